@@ -1,0 +1,18 @@
+//! What tests and benchmarks run against: loopback sites, and a token counter.
+
+mod django;
+mod http;
+mod server;
+mod tokens;
+
+pub use django::Django;
+pub use http::{Request, Response};
+pub use server::Site;
+pub use tokens::tokens;
+
+use std::path::Path;
+
+/// The repository's root, whatever the working directory is.
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("this package is a folder of the workspace")
+}
