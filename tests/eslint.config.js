@@ -1,0 +1,26 @@
+// Paths are from the repository's root, where `scripts/lint` runs.
+import js from "@eslint/js";
+import globals from "globals";
+
+const inPage = ["core/**/*.js", "tests/pages/**/*.js", "tests/frameworks/{react.jsx,vue.js}"];
+
+export default [
+  { ignores: ["**/target/", ".venv/", "tests/pages/built/"] },
+  js.configs.recommended,
+  {
+    rules: {
+      eqeqeq: ["error", "smart"],
+      "no-eval": "error",
+      "no-var": "error",
+      "prefer-const": "error",
+    },
+  },
+  { files: inPage, languageOptions: { globals: globals.browser } },
+  { ignores: inPage, languageOptions: { globals: globals.node } },
+  {
+    files: ["**/*.jsx"],
+    languageOptions: { parserOptions: { ecmaFeatures: { jsx: true } } },
+    // ESLint does not count a component's use in JSX.
+    rules: { "no-unused-vars": ["error", { varsIgnorePattern: "^[A-Z]" }] },
+  },
+];
