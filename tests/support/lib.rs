@@ -1,10 +1,12 @@
-//! What tests and benchmarks run against: loopback sites, and a token counter.
+//! What tests and benchmarks run against: loopback sites, a session to drive, and a token counter.
 
+mod agent;
 mod django;
 mod http;
 mod server;
 mod tokens;
 
+pub use agent::{Agent, step};
 pub use django::Django;
 pub use http::{Request, Response};
 pub use server::Site;

@@ -1,0 +1,136 @@
+//! The command line's shape.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use wellworn::Config;
+
+/// A browser for AI agents: do a task once, then replay it in one call.
+#[derive(Parser)]
+#[command(name = "wellworn", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print the whole result as JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+    #[command(flatten, next_help_heading = "Session")]
+    session: SessionArgs,
+}
+
+#[derive(Args)]
+struct SessionArgs {
+    /// The store's folder [default: WELLWORN_HOME, or the platform's data folder]
+    #[arg(long, global = true, value_name = "DIR")]
+    home: Option<PathBuf>,
+    /// A dotenv or JSON file of secrets [default: WELLWORN_SECRETS]
+    #[arg(long, global = true, value_name = "FILE")]
+    secrets: Option<PathBuf>,
+    /// Show the browser's window
+    #[arg(long, global = true)]
+    headed: bool,
+    /// Keep cookies and storage in a profile of this name
+    #[arg(long, global = true, value_name = "NAME", conflicts_with = "cdp")]
+    profile: Option<String>,
+    /// Attach to a running Chrome, by its debugging URL or DevToolsActivePort file
+    #[arg(long, global = true, value_name = "URL")]
+    cdp: Option<String>,
+    /// Let pages load from this origin only; may be repeated
+    #[arg(long, global = true, value_name = "ORIGIN")]
+    allow_origin: Vec<String>,
+    /// Let `upload` send files from this folder; may be repeated
+    #[arg(long, global = true, value_name = "DIR")]
+    upload_dir: Vec<PathBuf>,
+    /// Where downloads and other saved files go [default: downloads in the home folder]
+    #[arg(long, global = true, value_name = "DIR")]
+    download_dir: Option<PathBuf>,
+    /// Let steps read and change cookies, and show credential headers
+    #[arg(long, global = true)]
+    allow_cookies: bool,
+    /// Refuse steps that run JavaScript
+    #[arg(long, global = true)]
+    no_js: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a script
+    Run {
+        script: PathBuf,
+        /// Record the run as a task, which `flows compile` turns into a flow
+        #[arg(long, value_name = "TEXT")]
+        intent: Option<String>,
+        /// Start at this step, counting from 0
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        from: usize,
+        /// A value for ${ARG:KEY}; may be repeated
+        #[arg(long = "arg", value_name = "KEY=VALUE", value_parser = key_value)]
+        args: Vec<(String, String)>,
+    },
+    /// Show a page as an agent sees it
+    Scout {
+        url: String,
+        #[arg(long, value_name = "N")]
+        max_tokens: Option<usize>,
+    },
+    /// Compile, find, approve and run flows
+    #[command(subcommand)]
+    Flows(Flows),
+    /// Check the browser and the store
+    Doctor,
+}
+
+#[derive(Subcommand)]
+pub enum Flows {
+    /// Turn recorded tasks into flows
+    Compile,
+    /// List the stored flows
+    List,
+    /// Show a flow's steps
+    Show { name: String },
+    /// Show a flow that writes, and ask whether it may run
+    Approve { name: String },
+    /// Find flows by what they do
+    Find {
+        #[arg(long, value_name = "TEXT")]
+        intent: String,
+        #[arg(long)]
+        origin: Option<String>,
+    },
+    /// Replay a flow
+    Run {
+        name: String,
+        /// An argument of the flow; may be repeated
+        #[arg(long = "arg", value_name = "KEY=VALUE", value_parser = key_value)]
+        args: Vec<(String, String)>,
+        /// Run it on this origin, and not the one where it was recorded
+        #[arg(long)]
+        origin: Option<String>,
+    },
+}
+
+fn key_value(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned())).ok_or("write it as KEY=VALUE")
+}
+
+impl Cli {
+    pub fn config(&self) -> Config {
+        let args = &self.session;
+        let mut config = Config::default();
+        config.home.clone_from(&args.home);
+        config.secrets_file.clone_from(&args.secrets);
+        config.browser.headed = args.headed;
+        config.browser.profile.clone_from(&args.profile);
+        config.browser.cdp.clone_from(&args.cdp);
+        config.policy.allowed_origins = Some(args.allow_origin.clone()).filter(|origins| !origins.is_empty());
+        config.policy.upload_dirs.clone_from(&args.upload_dir);
+        config.policy.download_dir.clone_from(&args.download_dir);
+        config.policy.cookies = args.allow_cookies;
+        config.policy.run_js = !args.no_js;
+        // Whoever types the command is the host.
+        if let Command::Flows(Flows::Run { origin: Some(origin), .. }) = &self.command {
+            config.policy.flow_origins.push(origin.clone());
+        }
+        config
+    }
+}

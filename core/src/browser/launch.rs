@@ -1,0 +1,211 @@
+//! Starts a browser process, and ends it with everything that it started.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use tempfile::TempDir;
+
+use super::find_executable;
+use crate::cdp::Wire;
+use crate::deadline::Deadline;
+use crate::error::{Code, Error, Result};
+use crate::model::config::BrowserConfig;
+use crate::model::text::{clip, quote};
+
+const FLAGS: &[&str] = &[
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--no-startup-window",
+    // Tabs in the background must keep their timers and frames, or steps there would stall.
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-back-forward-cache",
+    "--disable-smooth-scrolling",
+    // Otherwise a new page drops input until its first frame, and holds tasks after input until the next.
+    "--allow-pre-commit-input",
+    "--disable-features=PaintHolding,DeferRendererTasksAfterInput,Translate,MediaRouter,OptimizationHints,\
+     AutofillServerCommunication,HttpsUpgrades,Prerender2",
+    "--window-size=1280,800",
+];
+
+/// What a browser is started with.
+#[derive(PartialEq)]
+pub(super) struct Launch {
+    executable: PathBuf,
+    flags: Vec<String>,
+    profile: Option<PathBuf>,
+}
+
+impl Launch {
+    pub fn new(config: &BrowserConfig, home: &Path) -> Result<Self> {
+        let mut flags: Vec<String> =
+            library_flags().chain(FLAGS.iter().copied()).map(str::to_owned).collect();
+        if !config.headed {
+            flags.extend(["--headless", "--disable-gpu", "--mute-audio"].map(str::to_owned));
+            // With no mouse attached, pages would see a touch screen and drop their hover styles.
+            flags.push(
+                "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4"
+                    .to_owned(),
+            );
+        }
+        #[cfg(unix)]
+        if rustix::process::geteuid().is_root() {
+            flags.push("--no-sandbox".to_owned());
+        }
+        let profile = config.profile.as_deref().map(|name| profile_folder(home, name)).transpose()?;
+        Ok(Self { executable: find_executable(config)?, flags, profile })
+    }
+
+    pub fn is_temporary(&self) -> bool {
+        self.profile.is_none()
+    }
+
+    pub fn start(&self, deadline: Deadline) -> Result<(Wire, Process)> {
+        self.spawn(deadline).map_err(|error| {
+            let executable = self.executable.display();
+            Error::new(Code::NoBrowser, format!("cannot start {executable}: {error}. Run `wellworn doctor`."))
+        })
+    }
+
+    fn spawn(&self, deadline: Deadline) -> io::Result<(Wire, Process)> {
+        let scratch = tempfile::Builder::new().prefix("wellworn-").tempdir()?;
+        let profile = self.profile.clone().unwrap_or_else(|| scratch.path().join("profile"));
+        let mut data_flag = std::ffi::OsString::from("--user-data-dir=");
+        data_flag.push(&profile);
+        let mut command = Command::new(&self.executable);
+        command.args(&self.flags).arg(data_flag);
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(scratch.path().join("log"))?);
+        connect(command, &profile, deadline, |child| Process {
+            child,
+            scratch,
+            executable: self.executable.clone(),
+        })
+    }
+}
+
+/// Pipes leave no port open, and the browser exits when they close, even if the host was killed.
+#[cfg(unix)]
+fn connect(
+    mut command: Command,
+    _: &Path,
+    _: Deadline,
+    own: impl FnOnce(Child) -> Process,
+) -> io::Result<(Wire, Process)> {
+    use std::os::unix::process::CommandExt;
+
+    use command_fds::{CommandFdExt, FdMapping};
+
+    let ((its_input, to_browser), (from_browser, its_output)) = (io::pipe()?, io::pipe()?);
+    let ends = vec![
+        FdMapping { parent_fd: its_input.into(), child_fd: 3 },
+        FdMapping { parent_fd: its_output.into(), child_fd: 4 },
+    ];
+    command.arg("--remote-debugging-pipe").process_group(0).fd_mappings(ends).map_err(io::Error::other)?;
+    Ok((Wire::pipes(from_browser, to_browser), own(command.spawn()?)))
+}
+
+#[cfg(not(unix))]
+fn connect(
+    mut command: Command,
+    profile: &Path,
+    deadline: Deadline,
+    own: impl FnOnce(Child) -> Process,
+) -> io::Result<(Wire, Process)> {
+    let port_file = profile.join("DevToolsActivePort");
+    let _ = std::fs::remove_file(&port_file);
+    let process = own(command.arg("--remote-debugging-port=0").spawn()?);
+    loop {
+        match super::attach::connect(&port_file.to_string_lossy(), deadline) {
+            Ok(wire) => return Ok((wire, process)),
+            Err(error) if deadline.passed() => return Err(io::Error::other(error)),
+            Err(_) => std::thread::sleep(POLL),
+        }
+    }
+}
+
+/// `headless_chrome`'s defaults, less the automation banner and the feature lists, which are ours to set.
+fn library_flags() -> impl Iterator<Item = &'static str> {
+    #[cfg(feature = "headless_chrome")]
+    let flags = headless_chrome::browser::DEFAULT_ARGS;
+    #[cfg(not(feature = "headless_chrome"))]
+    let flags = [
+        "--disable-dev-shm-usage",
+        "--disable-popup-blocking",
+        "--password-store=basic",
+        "--use-mock-keychain",
+    ];
+    flags.into_iter().filter(|flag| *flag != "--enable-automation" && !flag.contains("-features="))
+}
+
+fn profile_folder(home: &Path, name: &str) -> Result<PathBuf> {
+    match !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_ ".contains(c)) {
+        true => Ok(home.join("profiles").join(name)),
+        false => Err(Error::bad_input(format!(
+            "{} is not a profile name. Use letters, digits, spaces, - and _.",
+            quote(name, 60)
+        ))),
+    }
+}
+
+/// The standard library cannot wait for a process with a time limit.
+const POLL: Duration = Duration::from_millis(5);
+
+pub(super) struct Process {
+    child: Child,
+    executable: PathBuf,
+    /// Holds the log, and the profile if it is temporary.
+    scratch: TempDir,
+}
+
+impl Process {
+    pub fn await_exit(&mut self) {
+        let deadline = Deadline::after(Duration::from_secs(10));
+        while matches!(self.child.try_wait(), Ok(None)) && !deadline.passed() {
+            std::thread::sleep(POLL);
+        }
+    }
+
+    /// Why the browser never answered, in its own words.
+    pub fn failure(&self) -> Error {
+        let log = std::fs::read(self.scratch.path().join("log")).unwrap_or_default();
+        let log = String::from_utf8_lossy(&log);
+        let advice = match &log {
+            log if log.contains("Singleton") => {
+                "Another browser is using this profile: close it, or choose another."
+            }
+            log if log.contains("$DISPLAY") => "A window needs a display: run headless, or under xvfb-run.",
+            _ => "Check that it is Chrome or Chromium and is not already running on this profile.",
+        };
+        let last: Vec<_> = log.lines().rev().take(3).map(|line| clip(line, 300)).collect();
+        let said = last.iter().rev().fold(String::new(), |said, line| format!("{said}\n  {line}"));
+        Error::new(Code::NoBrowser, format!("{} did not start. {advice}{said}", self.executable.display()))
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // Debian's launchers are shell wrappers that may not `exec`, so the whole group is ended.
+        #[cfg(unix)]
+        if matches!(self.child.try_wait(), Ok(None)) {
+            let group = rustix::process::Pid::from_child(&self.child);
+            let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+        }
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+        // A helper that is still dying can add a file to a folder that is being removed.
+        let deadline = Deadline::after(Duration::from_secs(1));
+        while std::fs::remove_dir_all(self.scratch.path()).is_err()
+            && self.scratch.path().exists()
+            && !deadline.passed()
+        {
+            std::thread::sleep(POLL);
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Finding, starting, sharing and ending a browser, and each session's part of it.
+
+mod attach;
+mod context;
+mod find;
+mod launch;
+mod targets;
+
+use std::path::Path;
+use std::sync::{Arc, Weak};
+
+use once_cell::sync::Lazy;
+use parking_lot::Mutex;
+use serde::Deserialize;
+use serde_json::json;
+
+pub(crate) use context::Context;
+pub(crate) use find::find_executable;
+pub(crate) use targets::{Attached, Owner, auto_attach};
+
+use crate::cdp::{Channel, Connection};
+use crate::deadline::Deadline;
+use crate::error::{Code, Error, Result};
+use crate::model::config::BrowserConfig;
+use launch::{Launch, Process};
+use targets::Targets;
+
+/// What decides whether two sessions can share a browser.
+#[derive(PartialEq)]
+enum Source {
+    Launch(Launch),
+    Attach(String),
+}
+
+/// The browsers that some session of this process still holds.
+static RUNNING: Lazy<Mutex<Vec<(Source, Weak<Browser>)>>> = Lazy::new(Mutex::default);
+
+pub(crate) struct Browser {
+    connection: Arc<Connection>,
+    root: Channel,
+    targets: Arc<Targets>,
+    /// Absent for a browser that we attached to, which is not ours to end.
+    process: Option<Process>,
+    /// A temporary browser gives each session its own context. Any other holds the user's logins.
+    temporary: bool,
+    pub product: String,
+}
+
+impl Browser {
+    /// The browser that `config` describes, started now unless another session has it.
+    pub fn shared(config: &BrowserConfig, home: &Path, deadline: Deadline) -> Result<Arc<Self>> {
+        let source = match &config.cdp {
+            Some(endpoint) => Source::Attach(endpoint.clone()),
+            None => Source::Launch(Launch::new(config, home)?),
+        };
+        let mut running = RUNNING.lock();
+        running.retain(|(_, browser)| browser.strong_count() > 0);
+        let mut same =
+            running.iter().filter(|(other, _)| *other == source).filter_map(|(_, weak)| weak.upgrade());
+        if let Some(browser) = same.find(|browser| !browser.connection.is_closed()) {
+            return Ok(browser);
+        }
+        let browser = Arc::new(Self::start(&source, deadline)?);
+        running.push((source, Arc::downgrade(&browser)));
+        Ok(browser)
+    }
+
+    fn start(source: &Source, deadline: Deadline) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Version {
+            product: String,
+        }
+
+        let (wire, process, temporary) = match source {
+            Source::Attach(endpoint) => (attach::connect(endpoint, deadline)?, None, false),
+            Source::Launch(launch) => {
+                let (wire, process) = launch.start(deadline)?;
+                (wire, Some(process), launch.is_temporary())
+            }
+        };
+        let connection = Connection::open(wire)
+            .map_err(|error| Error::new(Code::NoBrowser, format!("cannot start a thread: {error}")))?;
+        let (root, targets) = (connection.root(), Arc::new(Targets::default()));
+        root.listen(targets.clone());
+        root.send("Target.setAutoAttach", auto_attach(&["page"]));
+        let mut browser = Self { connection, root, targets, process, temporary, product: String::new() };
+        match (browser.root.call("Browser.getVersion", json!({}), deadline), &mut browser.process) {
+            (Ok(Version { product }), _) => browser.product = product,
+            (Err(_), Some(process)) => return Err(process.failure()),
+            (Err(fault), None) => return Err(Error::new(Code::NoBrowser, fault.to_string())),
+        }
+        Ok(browser)
+    }
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        // A profile's cookies reach the disk only in an orderly exit.
+        if let Some(process) = self.process.as_mut().filter(|_| !self.temporary) {
+            self.root.send("Browser.close", json!({}));
+            process.await_exit();
+        }
+        self.process.take();
+        self.connection.close();
+    }
+}

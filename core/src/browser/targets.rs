@@ -1,0 +1,118 @@
+//! Decides whose each new tab is. One that is nobody's is released at once and never touched.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::cdp::{Channel, Event, Listener};
+
+/// Attaches to new targets of these types, paused, so that nothing they do is missed.
+pub(crate) fn auto_attach(types: &[&str]) -> Value {
+    let filter: Vec<Value> = types.iter().map(|kind| json!({"type": kind})).collect();
+    json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": filter})
+}
+
+/// A session's side of the browser. It is called on the reader thread.
+pub(crate) trait Owner: Send + Sync {
+    /// Takes a paused tab, and must resume it.
+    fn adopt(&self, root: &Channel, tab: Attached);
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Attached {
+    pub session_id: String,
+    pub target_info: TargetInfo,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct TargetInfo {
+    pub target_id: String,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub opener_id: Option<String>,
+    pub parent_frame_id: Option<String>,
+    browser_context_id: Option<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Targets {
+    claims: Mutex<Claims>,
+    /// Held while a tab is being created in a shared context.
+    creating: Mutex<()>,
+}
+
+#[derive(Default)]
+struct Claims {
+    /// By context id, or by tab id in a shared context.
+    owners: HashMap<String, Weak<dyn Owner>>,
+    /// A tab attaches before the reply that gives its id, so strangers wait here until that reply.
+    held: Option<Vec<Attached>>,
+}
+
+impl Targets {
+    pub fn claim(&self, id: &str, owner: Weak<dyn Owner>) {
+        let mut claims = self.claims.lock();
+        claims.owners.retain(|_, owner| owner.strong_count() > 0);
+        claims.owners.insert(id.to_owned(), owner);
+    }
+
+    /// Runs `create`, and gives the tab whose id it returns to `owner`.
+    pub fn claim_new<E>(
+        &self,
+        root: &Channel,
+        owner: Weak<dyn Owner>,
+        create: impl FnOnce() -> Result<String, E>,
+    ) -> Result<String, E> {
+        let _creating = self.creating.lock();
+        self.claims.lock().held = Some(Vec::new());
+        let created = create().inspect(|id| self.claim(id, owner));
+        let held = self.claims.lock().held.take();
+        held.into_iter().flatten().for_each(|tab| self.assign(root, tab));
+        created
+    }
+
+    fn assign(&self, root: &Channel, tab: Attached) {
+        let mut claims = self.claims.lock();
+        let info = &tab.target_info;
+        let keys = [info.browser_context_id.as_ref(), Some(&info.target_id), info.opener_id.as_ref()];
+        let owner = keys.into_iter().flatten().find_map(|key| claims.owners.get(key)?.upgrade());
+        match (owner, &mut claims.held) {
+            (Some(owner), _) => {
+                claims.owners.insert(info.target_id.clone(), Arc::downgrade(&owner));
+                drop(claims);
+                owner.adopt(root, tab);
+            }
+            (None, Some(held)) => held.push(tab),
+            (None, None) => {
+                root.attached(&tab.session_id, root.signal())
+                    .send("Runtime.runIfWaitingForDebugger", json!({}));
+                root.send("Target.detachFromTarget", json!({"sessionId": tab.session_id}));
+            }
+        }
+    }
+}
+
+impl Listener for Targets {
+    fn event(self: Arc<Self>, root: &Channel, event: Event) {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Detached {
+            target_id: String,
+        }
+
+        match event.method {
+            "Target.attachedToTarget" => event.parse().map_or((), |tab| self.assign(root, tab)),
+            "Target.detachedFromTarget" => {
+                if let Some(Detached { target_id }) = event.parse() {
+                    self.claims.lock().owners.remove(&target_id);
+                }
+            }
+            _ => {}
+        }
+    }
+}

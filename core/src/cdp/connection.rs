@@ -1,0 +1,266 @@
+//! Sends commands, and routes replies and events.
+
+use std::collections::HashMap;
+use std::io;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::wire::{Sender, Wire, mend_surrogates};
+use super::{Fault, Signal};
+use crate::deadline::Deadline;
+
+/// Hears one session's events on the reader thread, so it may send but must never wait.
+pub(crate) trait Listener: Send + Sync {
+    fn event(self: Arc<Self>, from: &Channel, event: Event);
+    /// The session is over.
+    fn ended(&self, _session: &Channel, _why: Fault) {}
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Event<'a> {
+    pub method: &'a str,
+    params: &'a str,
+}
+
+impl Event<'_> {
+    /// The fields of the event that `T` names.
+    pub fn parse<T: DeserializeOwned>(self) -> Option<T> {
+        let parsed = serde_json::from_str(self.params);
+        parsed.inspect_err(|error| tracing::debug!(self.method, %error, "unreadable event")).ok()
+    }
+}
+
+type Slot = Arc<Mutex<Option<Result<Box<RawValue>, Fault>>>>;
+
+struct Waiter {
+    slot: Slot,
+    session: Arc<str>,
+    signal: Arc<Signal>,
+}
+
+impl Waiter {
+    fn answer(self, reply: Result<Box<RawValue>, Fault>) {
+        *self.slot.lock() = Some(reply);
+        self.signal.notify();
+    }
+}
+
+#[derive(Default)]
+struct Routes {
+    last_id: u64,
+    waiters: HashMap<u64, Waiter>,
+    /// Commands whose replies go to the session's listener, as events of the command's name.
+    announced: HashMap<u64, &'static str>,
+    listeners: HashMap<Arc<str>, (Channel, Arc<dyn Listener>)>,
+    closed: bool,
+}
+
+pub(crate) struct Connection {
+    sender: Mutex<Option<Sender>>,
+    routes: Mutex<Routes>,
+}
+
+impl Connection {
+    pub fn open(Wire { send, mut receive }: Wire) -> io::Result<Arc<Self>> {
+        let connection = Arc::new(Self { sender: Mutex::new(Some(send)), routes: Mutex::default() });
+        let reader = connection.clone();
+        std::thread::Builder::new().name("wellworn-cdp".to_owned()).spawn(move || {
+            while let Some(mut message) = receive() {
+                mend_surrogates(&mut message);
+                reader.route(&String::from_utf8_lossy(&message));
+            }
+            reader.close();
+        })?;
+        Ok(connection)
+    }
+
+    /// The browser's own session.
+    pub fn root(self: &Arc<Self>) -> Channel {
+        Channel { connection: self.clone(), session: "".into(), signal: Arc::default() }
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.routes.lock().closed
+    }
+
+    /// Hangs up, and fails whatever is pending.
+    pub fn close(&self) {
+        self.routes.lock().closed = true;
+        self.end(|_| true, &Fault::Disconnected);
+        self.sender.lock().take();
+    }
+
+    fn end(&self, ends: impl Fn(&str) -> bool, why: &Fault) {
+        let (waiters, listeners): (Vec<_>, Vec<_>) = {
+            let routes = &mut *self.routes.lock();
+            let waiters = routes.waiters.extract_if(|_, waiter| ends(&waiter.session)).collect();
+            (waiters, routes.listeners.extract_if(|session, _| ends(session)).collect())
+        };
+        // Listeners first, so that a call which wakes with the fault sees the state that goes with it.
+        for (_, (channel, listener)) in listeners {
+            listener.ended(&channel, why.clone());
+            channel.signal.notify();
+        }
+        waiters.into_iter().for_each(|(_, waiter)| waiter.answer(Err(why.clone())));
+    }
+
+    fn route(&self, text: &str) {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Incoming<'a> {
+            id: Option<u64>,
+            result: Option<Box<RawValue>>,
+            error: Option<Refusal>,
+            method: Option<&'a str>,
+            #[serde(borrow)]
+            params: Option<&'a RawValue>,
+            #[serde(default)]
+            session_id: &'a str,
+        }
+        #[derive(Deserialize)]
+        struct Refusal {
+            message: String,
+        }
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Detached {
+            session_id: String,
+        }
+
+        let Ok(message) = serde_json::from_str::<Incoming>(text) else { return };
+        // Only names are logged: parameters and results may hold secrets.
+        tracing::trace!(id = message.id, method = message.method, "received");
+        let announced = message.id.and_then(|id| self.routes.lock().announced.remove(&id));
+        if let (Some(id), None) = (message.id, announced) {
+            let waiter = self.routes.lock().waiters.remove(&id);
+            let refusal = || Fault::Refused(message.error.map(|error| error.message).unwrap_or_default());
+            return waiter.map_or((), |waiter| waiter.answer(message.result.ok_or_else(refusal)));
+        }
+        let params = message.params.or(message.result.as_deref()).map_or("{}", RawValue::get);
+        let event = Event { method: announced.or(message.method).unwrap_or_default(), params };
+        match event.method {
+            "Inspector.targetCrashed" => self.end(|session| session == message.session_id, &Fault::Crashed),
+            "Target.detachedFromTarget" => {
+                if let Some(Detached { session_id }) = event.parse() {
+                    self.end(|session| session == session_id, &Fault::Detached);
+                }
+            }
+            _ => {}
+        }
+        let route = self.routes.lock().listeners.get(message.session_id).cloned();
+        if let Some((channel, listener)) = route {
+            listener.event(&channel, event);
+            channel.signal.notify();
+        }
+    }
+}
+
+/// One session of a connection, and the signal that its replies and events raise.
+#[derive(Clone)]
+pub(crate) struct Channel {
+    connection: Arc<Connection>,
+    session: Arc<str>,
+    signal: Arc<Signal>,
+}
+
+impl Channel {
+    pub fn attached(&self, session: &str, signal: &Arc<Signal>) -> Self {
+        Self { connection: self.connection.clone(), session: session.into(), signal: signal.clone() }
+    }
+
+    pub fn session(&self) -> &str {
+        &self.session
+    }
+
+    pub fn signal(&self) -> &Arc<Signal> {
+        &self.signal
+    }
+
+    pub fn listen(&self, listener: Arc<dyn Listener>) {
+        let mut routes = self.connection.routes.lock();
+        if routes.closed {
+            drop(routes);
+            return listener.ended(self, Fault::Disconnected);
+        }
+        routes.listeners.insert(self.session.clone(), (self.clone(), listener));
+    }
+
+    /// Sends at once. Commands pipeline, and a reply that nobody waits for is dropped.
+    pub fn send(&self, method: &str, params: Value) -> Pending {
+        self.transmit(method, params, None)
+    }
+
+    /// Sends a command whose reply the listener hears, in its place among the events.
+    pub fn ask_listener(&self, method: &'static str, params: Value) {
+        self.transmit(method, params, Some(method));
+    }
+
+    fn transmit(&self, method: &str, params: Value, announce: Option<&'static str>) -> Pending {
+        #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Command<'a> {
+            id: u64,
+            method: &'a str,
+            params: Value,
+            #[serde(skip_serializing_if = "str::is_empty")]
+            session_id: &'a str,
+        }
+
+        let slot = Slot::default();
+        let id = {
+            let mut routes = self.connection.routes.lock();
+            routes.last_id += 1;
+            let (id, session, signal) = (routes.last_id, self.session.clone(), self.signal.clone());
+            routes.waiters.insert(id, Waiter { slot: slot.clone(), session, signal });
+            routes.announced.extend(announce.map(|method| (id, method)));
+            id
+        };
+        tracing::trace!(id, method, "sent");
+        let command = serde_json::to_string(&Command { id, method, params, session_id: &self.session });
+        let sent = self.connection.sender.lock().as_mut().zip(command.ok()).map(|(send, text)| send(text));
+        if !matches!(sent, Some(Ok(()))) || self.connection.is_closed() {
+            self.connection.close();
+        }
+        Pending { id, slot, channel: self.clone() }
+    }
+
+    pub fn call<T: DeserializeOwned>(
+        &self,
+        method: &str,
+        params: Value,
+        deadline: Deadline,
+    ) -> Result<T, Fault> {
+        self.send(method, params).wait(deadline)
+    }
+}
+
+/// A reply that has not been taken yet.
+pub(crate) struct Pending {
+    id: u64,
+    slot: Slot,
+    channel: Channel,
+}
+
+impl Pending {
+    /// The reply, once, if it has come.
+    pub fn take<T: DeserializeOwned>(&self) -> Option<Result<T, Fault>> {
+        let unreadable = |error| Fault::Refused(format!("something unreadable ({error})"));
+        let reply = self.slot.lock().take()?;
+        Some(reply.and_then(|raw| serde_json::from_str(raw.get()).map_err(unreadable)))
+    }
+
+    pub fn wait<T: DeserializeOwned>(self, deadline: Deadline) -> Result<T, Fault> {
+        self.channel.signal.wait_for(deadline, || self.take()).unwrap_or(Err(Fault::TimedOut))
+    }
+}
+
+impl Drop for Pending {
+    fn drop(&mut self) {
+        self.channel.connection.routes.lock().waiters.remove(&self.id);
+    }
+}

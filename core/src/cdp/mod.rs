@@ -1,0 +1,40 @@
+//! A pipelined connection to the browser's DevTools protocol, with flat sessions.
+//!
+//! One thread reads. It hands each reply to its [`Pending`] and each event to its session's [`Listener`].
+
+mod connection;
+mod signal;
+mod wire;
+
+pub(crate) use connection::{Channel, Connection, Event, Listener, Pending};
+pub(crate) use signal::Signal;
+pub(crate) use wire::Wire;
+
+use crate::error::{Code, Error};
+
+/// Why a command has no result.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub(crate) enum Fault {
+    #[error("the browser answered: {0}")]
+    Refused(String),
+    #[error("the tab or frame was closed")]
+    Detached,
+    #[error("the page crashed")]
+    Crashed,
+    #[error("the browser has exited, or its connection was cut")]
+    Disconnected,
+    #[error("the browser did not answer in time. The page may be busy; if it stays so, close the tab.")]
+    TimedOut,
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        let code = match fault {
+            Fault::Refused(_) => Code::Protocol,
+            Fault::Detached => Code::NoTab,
+            Fault::Crashed | Fault::Disconnected => Code::BrowserLost,
+            Fault::TimedOut => Code::Timeout,
+        };
+        Self::new(code, fault.to_string())
+    }
+}

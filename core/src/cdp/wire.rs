@@ -1,0 +1,135 @@
+//! The two ways that messages travel: a pair of pipes, or a WebSocket.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::{Shutdown, TcpStream};
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tungstenite::protocol::{Role, WebSocketConfig};
+use tungstenite::{Message, WebSocket};
+use url::Url;
+
+pub(super) type Sender = Box<dyn FnMut(String) -> io::Result<()> + Send>;
+pub(super) type Receiver = Box<dyn FnMut() -> Option<Vec<u8>> + Send>;
+
+/// Both ends of a transport. Dropping `send` hangs up.
+pub(crate) struct Wire {
+    pub(super) send: Sender,
+    pub(super) receive: Receiver,
+}
+
+impl Wire {
+    /// `--remote-debugging-pipe`: each message ends with a NUL.
+    pub fn pipes(
+        from_browser: impl Read + Send + 'static,
+        mut to_browser: impl Write + Send + 'static,
+    ) -> Self {
+        let mut reader = BufReader::with_capacity(64 << 10, from_browser);
+        Self {
+            send: Box::new(move |mut message| {
+                message.push('\0');
+                to_browser.write_all(message.as_bytes())
+            }),
+            receive: Box::new(move || {
+                let mut message = Vec::new();
+                reader.read_until(0, &mut message).ok()?;
+                (message.pop() == Some(0)).then_some(message)
+            }),
+        }
+    }
+
+    pub fn websocket(url: &Url, patience: Duration) -> io::Result<Self> {
+        let stream = Self::dial(url, patience)?;
+        let socket = || stream.try_clone();
+        let writes = Arc::new(Mutex::new(socket()?));
+        let half = || Ok::<_, io::Error>(Half { socket: socket()?, writes: writes.clone() });
+        // A screenshot or a PDF is one message, larger than the default limits.
+        let config = Some(WebSocketConfig::default().max_message_size(None).max_frame_size(None));
+        let (mut reader, _) = tungstenite::client::client_with_config(url.as_str(), half()?, config)
+            .map_err(|error| io::Error::other(error.to_string()))?;
+        stream.set_read_timeout(None)?;
+        let mut writer = WebSocket::from_raw_socket(half()?, Role::Client, config);
+        Ok(Self {
+            send: Box::new(move |message| writer.send(Message::text(message)).map_err(io::Error::other)),
+            receive: Box::new(move || {
+                loop {
+                    if let Message::Text(text) = reader.read().ok()? {
+                        return Some(text.as_bytes().to_vec());
+                    }
+                }
+            }),
+        })
+    }
+
+    /// Connects to `url`'s host, with `patience` as the limit on connecting and on each read.
+    pub fn dial(url: &Url, patience: Duration) -> io::Result<TcpStream> {
+        let mut outcome = Err(io::Error::other("the host has no address"));
+        for address in url.socket_addrs(|| None)? {
+            outcome = outcome.or_else(|_| TcpStream::connect_timeout(&address, patience));
+        }
+        let stream = outcome?;
+        stream.set_nodelay(true)?;
+        stream.set_read_timeout(Some(patience))?;
+        Ok(stream)
+    }
+}
+
+/// One direction of a socket, so that a read never blocks a write. The reader writes too (pongs), so
+/// whole frames go out under a lock.
+struct Half {
+    socket: TcpStream,
+    writes: Arc<Mutex<TcpStream>>,
+}
+
+impl Read for Half {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.socket.read(buffer)
+    }
+}
+
+impl Write for Half {
+    fn write(&mut self, frames: &[u8]) -> io::Result<usize> {
+        self.writes.lock().write_all(frames).map(|()| frames.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Drop for Half {
+    fn drop(&mut self) {
+        let _ = self.socket.shutdown(Shutdown::Both);
+    }
+}
+
+/// Replaces each escaped lone surrogate with U+FFFD: pages yield them, and `serde_json` rejects them.
+pub(super) fn mend_surrogates(json: &mut [u8]) {
+    let unit = |json: &[u8], at: usize| {
+        let digits = json.get(at..at + 6)?.strip_prefix(b"\\u")?;
+        u16::from_str_radix(std::str::from_utf8(digits).ok()?, 16).ok()
+    };
+    let mut at = 0;
+    while let Some(offset) = json.get(at..).and_then(|rest| rest.iter().position(|byte| *byte == b'\\')) {
+        at += offset;
+        at += match unit(json, at) {
+            Some(0xd800..=0xdbff) if matches!(unit(json, at + 6), Some(0xdc00..=0xdfff)) => 12,
+            Some(0xd800..=0xdfff) => {
+                json[at + 2..at + 6].copy_from_slice(b"fffd");
+                6
+            }
+            _ => 2,
+        };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_lone_surrogates_are_replaced() {
+        let mut json = br#""\ud83d\ude00 \ud83d \ude00 \\ud83d""#.to_vec();
+        super::mend_surrogates(&mut json);
+        assert_eq!(serde_json::from_slice::<String>(&json).unwrap(), "😀 \u{fffd} \u{fffd} \\ud83d");
+    }
+}

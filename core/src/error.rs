@@ -1,0 +1,126 @@
+//! The one error type. Callers match on its [`Code`]; its message is for a model or a person.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// A result whose error is Wellworn's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed. Codes are stable, and new ones may be added.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[non_exhaustive]
+pub enum Code {
+    /// The call itself is wrong.
+    BadInput,
+    /// Nothing visible matches the target, or no flow has that name.
+    NotFound,
+    /// Several elements match equally well.
+    Ambiguous,
+    /// Another element lies over the target.
+    Covered,
+    /// The target is disabled or read-only.
+    Disabled,
+    /// The field did not keep the value.
+    ValueRejected,
+    /// A `pre` or `expect` check did not hold.
+    AssertionFailed,
+    /// The call reached its deadline.
+    Timeout,
+    /// The host's policy forbids it, or it needs a person's approval.
+    NotAllowed,
+    /// The session has no such tab.
+    NoTab,
+    /// A `confirm` or `prompt` is waiting for an answer.
+    DialogOpen,
+    /// A page or a request could not be loaded.
+    NavigationFailed,
+    /// The caller's JavaScript threw.
+    ScriptError,
+    /// The browser, its connection or the tab's renderer is gone.
+    BrowserLost,
+    /// No browser could be found, started or reached.
+    NoBrowser,
+    /// The store, or another local file, could not be read or written.
+    Storage,
+    /// The browser refused a command or gave an answer that makes no sense.
+    Protocol,
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// A failed call: a stable code, and a message that gives the cause and the next move.
+#[derive(Debug, Clone, thiserror::Error, Serialize)]
+#[error("{message}")]
+pub struct Error {
+    code: Code,
+    #[serde(rename = "error")]
+    message: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    candidates: Vec<String>,
+    #[serde(skip)]
+    stale: bool,
+}
+
+impl Error {
+    pub(crate) fn new(code: Code, message: impl Into<String>) -> Self {
+        Self { code, message: message.into(), candidates: Vec::new(), stale: false }
+    }
+
+    /// The document was replaced under a call. Whatever has sent no input may try again.
+    pub(crate) fn stale() -> Self {
+        Self {
+            stale: true,
+            ..Self::new(Code::Timeout, "the page kept being replaced. Try again once it has loaded.")
+        }
+    }
+
+    pub(crate) fn is_stale(&self) -> bool {
+        self.stale
+    }
+
+    pub(crate) fn bad_input(message: impl Into<String>) -> Self {
+        Self::new(Code::BadInput, message)
+    }
+
+    pub(crate) fn not_allowed(message: impl Into<String>) -> Self {
+        Self::new(Code::NotAllowed, message)
+    }
+
+    /// The kind of failure.
+    pub fn code(&self) -> Code {
+        self.code
+    }
+
+    /// Elements that the caller may have meant, each a digest line that starts with a ref.
+    pub fn candidates(&self) -> &[String] {
+        &self.candidates
+    }
+
+    /// Lists `candidates` after the message, under `heading`.
+    pub(crate) fn offering(mut self, heading: &str, candidates: Vec<String>) -> Self {
+        if !candidates.is_empty() {
+            self.message = format!("{}\n{heading}: {}.", self.message, candidates.join(", "));
+            self.candidates = candidates;
+        }
+        self
+    }
+
+    /// Says where it happened: a tool, a step or a file.
+    pub(crate) fn within(mut self, place: impl fmt::Display) -> Self {
+        self.message = format!("{place}: {}", self.message);
+        self
+    }
+
+    pub(crate) fn map_text(mut self, change: impl Fn(&str) -> String) -> Self {
+        self.message = change(&self.message);
+        self.candidates = self.candidates.iter().map(|line| change(line)).collect();
+        self
+    }
+}

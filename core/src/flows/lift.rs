@@ -1,0 +1,246 @@
+//! Turns the values that a task typed into arguments, and carries each to the later places where it recurs.
+
+use std::collections::{BTreeMap, HashSet};
+
+use crate::model::flow::Argument;
+use crate::model::naming::{identifier, unused};
+use crate::model::pattern::percent_decode;
+use crate::model::recording::{Entry, Facts};
+use crate::model::template::{Landing, Part, Slot, Source, escape, parts};
+
+/// A value, and the slot that stands for it from here on.
+struct Lift {
+    value: String,
+    slot: String,
+    /// The names, and the starts of addresses, that held the value before it was typed.
+    stood_in: HashSet<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Lifts {
+    /// The longest first, since one value may hold another.
+    lifts: Vec<Lift>,
+    pub args: BTreeMap<String, Argument>,
+    /// The names and the starts of addresses that the task has met so far.
+    met: HashSet<String>,
+}
+
+impl Lifts {
+    pub fn meet(&mut self, entry: &Entry) {
+        for url in [&entry.url_before, &entry.url_after] {
+            self.meet_url(url);
+        }
+        self.met
+            .extend(entry.elements.iter().filter_map(|element| element.identity.name.as_deref()).map(fold));
+    }
+
+    pub fn meet_url(&mut self, url: &str) {
+        self.met.extend(components(url).into_iter().map(|component| component.place(url)));
+    }
+
+    pub fn slot_of(&self, value: &str) -> Option<&str> {
+        self.lifts.iter().find(|lift| lift.value == value).map(|lift| lift.slot.as_str())
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &str> {
+        self.lifts.iter().map(|lift| lift.value.as_str())
+    }
+
+    /// The slot for a value that was typed into `field`. Fields that were given the same value share one.
+    pub fn typed(&mut self, value: &str, field: &Facts) -> String {
+        if let Some(slot) = self.slot_of(value) {
+            return slot.to_owned();
+        }
+        let slot =
+            self.argument(field, Argument { required: true, example: value.to_owned(), default: None });
+        for standing in &field.standing {
+            self.met.insert(fold(&standing.name));
+            standing.href.iter().for_each(|href| self.meet_url(href));
+        }
+        self.met.extend(field.identity.name.as_deref().map(fold));
+        self.add(value, &slot, self.met.clone());
+        slot
+    }
+
+    /// The slot for an option that was chosen. It stays as recorded unless the caller says otherwise.
+    pub fn chosen(&mut self, value: &str, field: &Facts) -> String {
+        let argument =
+            Argument { required: false, example: value.to_owned(), default: Some(value.to_owned()) };
+        self.slot_of(value).map(str::to_owned).unwrap_or_else(|| self.argument(field, argument))
+    }
+
+    fn argument(&mut self, field: &Facts, argument: Argument) -> String {
+        let label = field.label.as_deref().or(field.identity.name.as_deref()).unwrap_or_default();
+        // "Quantity for Kettle" names the same field whatever the product is.
+        let label =
+            self.lifts.iter().fold(label.to_owned(), |label, lift| match fold(&label) == fold(&lift.value) {
+                true => label,
+                false => replace_words(&label, &lift.value, ""),
+            });
+        let name = unused(&identifier(&label, "value"), |name| self.args.contains_key(name));
+        self.args.insert(name.clone(), argument);
+        Slot { source: Source::Arg, name: &name }.to_string()
+    }
+
+    pub fn add(&mut self, value: &str, slot: &str, stood_in: HashSet<String>) {
+        self.lifts.push(Lift { value: value.to_owned(), slot: slot.to_owned(), stood_in });
+        self.lifts.sort_by_key(|lift| std::cmp::Reverse(lift.value.len()));
+    }
+
+    /// Puts slots in a template wherever a lifted value recurs whole.
+    pub fn apply(&self, template: &str, landing: Landing) -> String {
+        if landing == Landing::Url {
+            return self.apply_to_url(template);
+        }
+        let is_new = |lift: &&Lift| !lift.stood_in.contains(&fold(template));
+        self.lifts.iter().filter(is_new).fold(template.to_owned(), |template, Lift { value, slot, .. }| {
+            map_text(&template, |text| match landing {
+                Landing::Text if fold(text) == fold(&escape(value)) => slot.clone(),
+                // A letter or a small number inside a longer name is chance.
+                Landing::Text if value.chars().count() > 2 || slot.starts_with("${OUT:") => {
+                    replace_words(text, &escape(value), slot)
+                }
+                Landing::Css | Landing::Script => ['"', '\''].iter().fold(text.to_owned(), |text, quote| {
+                    text.replace(&format!("{quote}{value}{quote}"), &format!("{quote}{slot}{quote}"))
+                }),
+                _ => text.to_owned(),
+            })
+        })
+    }
+
+    fn apply_to_url(&self, url: &str) -> String {
+        replace_components(url, |component| {
+            let is_recurrence = |lift: &&Lift| {
+                lift.value == component.value && !lift.stood_in.contains(&component.place(url))
+            };
+            self.lifts.iter().find(is_recurrence).map(|lift| lift.slot.clone())
+        })
+    }
+}
+
+fn fold(text: &str) -> String {
+    text.trim_end_matches([':', '*', ' ']).split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+/// Changes a template's text, which stays escaped, and leaves its slots alone.
+fn map_text(template: &str, change: impl Fn(&str) -> String) -> String {
+    let (mut mapped, mut text) = (String::new(), String::new());
+    for part in parts(template) {
+        match part {
+            Part::Text(more) => text.push_str(more),
+            Part::Slot(slot) => {
+                mapped.extend([change(&escape(&std::mem::take(&mut text))), slot.to_string()])
+            }
+        }
+    }
+    mapped + &change(&escape(&text))
+}
+
+/// Replaces `words` where they stand whole: "bob" is not a word of "bob.smith" or "bob@example.test".
+pub(super) fn replace_words(text: &str, words: &str, with: &str) -> String {
+    fn joins(mut beside: impl Iterator<Item = char>) -> bool {
+        let is_letter = |c: char| c.is_alphanumeric() && c < '\u{2e80}';
+        beside
+            .next()
+            .is_some_and(|c| is_letter(c) || (".+_@-".contains(c) && beside.next().is_some_and(is_letter)))
+    }
+    let Ok(pattern) = regex::Regex::new(&format!("(?i){}", regex::escape(words))) else {
+        return text.to_owned();
+    };
+    let replace = |found: &regex::Captures| {
+        let range = found.get_match().range();
+        let is_whole = !joins(text[..range.start].chars().rev()) && !joins(text[range.end..].chars());
+        if is_whole { with.to_owned() } else { text[range].to_owned() }
+    };
+    pattern.replace_all(text, replace).into_owned()
+}
+
+/// A path segment or a query value, in the address or in its fragment.
+pub(super) struct Component {
+    pub range: std::ops::Range<usize>,
+    /// Decoded.
+    pub value: String,
+    /// For a query value.
+    pub key: Option<String>,
+}
+
+impl Component {
+    /// Where it stands: the path up to it, or the path and its key, with its value.
+    fn place(&self, url: &str) -> String {
+        match &self.key {
+            Some(key) => format!("{}?{key}={}", url.split('?').next().unwrap_or_default(), self.value),
+            None => url[..self.range.end].to_owned(),
+        }
+    }
+}
+
+pub(super) fn components(url: &str) -> Vec<Component> {
+    let after_scheme = url.find("://").map_or(0, |at| at + 3);
+    let mut at = url[after_scheme..].find(['/', '?', '#']).map_or(url.len(), |offset| after_scheme + offset);
+    let mut found = Vec::new();
+    while let Some(separator) = url[at..].chars().next() {
+        let in_query = matches!(separator, '?' | '&');
+        let ends: &[char] = if in_query { &['&', '#'] } else { &['/', '?', '#'] };
+        let end = url[at + 1..].find(ends).map_or(url.len(), |offset| at + 1 + offset);
+        let text = &url[at + 1..end];
+        found.push(match text.split_once('=').filter(|_| in_query) {
+            Some((key, value)) => Component {
+                range: end - value.len()..end,
+                value: percent_decode(&value.replace('+', " ")),
+                key: Some(key.to_owned()),
+            },
+            None => Component { range: at + 1..end, value: percent_decode(text), key: None },
+        });
+        at = end;
+    }
+    found.retain(|component| !component.value.is_empty());
+    found
+}
+
+pub(super) fn replace_components(
+    url: &str,
+    mut replacement: impl FnMut(&Component) -> Option<String>,
+) -> String {
+    let mut url = url.to_owned();
+    for component in components(&url).iter().rev() {
+        if let Some(text) = replacement(component) {
+            url.replace_range(component.range.clone(), &text);
+        }
+    }
+    url
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn after_typing(value: &str, on: &str) -> Lifts {
+        let mut lifts = Lifts::default();
+        lifts.meet_url(on);
+        lifts.typed(value, &Facts { label: Some("Name".to_owned()), ..Facts::default() });
+        lifts
+    }
+
+    #[test]
+    fn a_value_is_not_lifted_where_it_stood_before() {
+        let lifts = after_typing("admin", "http://admin/admin/login/");
+        let lifted = lifts.apply("http://admin/admin/users/admin/?q=admin&by=administrator", Landing::Url);
+        assert_eq!(lifted, "http://admin/admin/users/${ARG:name}/?q=${ARG:name}&by=administrator");
+    }
+
+    #[test]
+    fn a_value_is_lifted_only_whole() {
+        let lifts = after_typing("Zoë B", "http://a/");
+        assert_eq!(
+            lifts.apply("http://a/#/find?q=Zo%C3%AB+B", Landing::Url),
+            "http://a/#/find?q=${ARG:name}"
+        );
+        assert_eq!(
+            lifts.apply("Edit “zoë b”, not Zoë Bell", Landing::Text),
+            "Edit “${ARG:name}”, not Zoë Bell"
+        );
+        assert_eq!(after_typing("bob", "").apply("bob@a.test", Landing::Text), "bob@a.test");
+        assert_eq!(after_typing("a", "").apply("a[title='a']", Landing::Css), "a[title='${ARG:name}']");
+        assert_eq!(after_typing("pass", "").apply("${SECRET:pass}", Landing::Text), "${SECRET:pass}");
+    }
+}

@@ -1,0 +1,106 @@
+//! Recognises values that the site made up, such as a new row's id, and finds where a replay can read them.
+
+use serde_json::json;
+
+use super::lift::{Component, components, replace_words};
+use crate::model::naming::slug;
+use crate::model::recording::Entry;
+use crate::model::step::Step;
+
+/// Query keys whose numbers say how to show a list, and name no record.
+const PAGING: [&str; 12] =
+    ["page", "p", "limit", "offset", "size", "per_page", "pagesize", "count", "o", "sort", "v", "year"];
+
+/// A number, or a code with digits in it. "v2" and "step3" are words.
+pub(super) fn looks_like_id(token: &str) -> bool {
+    let digits = token.chars().filter(char::is_ascii_digit).count();
+    let is_code = token.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    is_code && digits > 0 && (digits == token.len() || digits >= 3 || token.len() >= 8)
+}
+
+/// Whether a part of an address is an id, or a slug that the site made of a typed value.
+pub(super) fn is_made_up<'a>(component: &Component, mut typed: impl Iterator<Item = &'a str>) -> bool {
+    let is_paging = component.key.as_ref().is_some_and(|key| PAGING.contains(&key.to_lowercase().as_str()));
+    let is_slug = typed.any(|value| value != component.value && slug(value) == component.value);
+    is_slug || (looks_like_id(&component.value) && !is_paging)
+}
+
+pub(super) fn id_tokens(text: &str) -> impl Iterator<Item = &str> {
+    let tokens = text.split(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c));
+    // In "row-251" the id may be the whole, or only the number.
+    tokens
+        .flat_map(|token| [token, token.rsplit(['-', '_']).next().unwrap_or_default()])
+        .filter(|token| looks_like_id(token))
+}
+
+pub(super) fn mentions(text: &str, token: &str) -> bool {
+    replace_words(text, token, "") != text
+}
+
+/// A step that reads `id` again, if `entry` is where the task learnt it.
+pub(super) fn reader(entry: &Entry, step: &Step, id: &str) -> Option<Step> {
+    from_url(entry, id)
+        .or_else(|| {
+            let pattern = text_pattern(entry.text.as_deref().filter(|_| step.tool == "get_text")?, id)?;
+            let mut reader = Step { output: None, pre: Vec::new(), expect: Vec::new(), ..step.clone() };
+            reader.params.insert("match".to_owned(), pattern.into());
+            Some(reader)
+        })
+        .or_else(|| {
+            // A message's own element is not known, so it is found by the words before the id.
+            let pattern = entry.alerts.iter().find_map(|alert| text_pattern(&alert.text, id))?;
+            Some(Step::new("get_text", json!({"match": pattern}))).filter(|_| !pattern.starts_with('^'))
+        })
+}
+
+fn from_url(entry: &Entry, id: &str) -> Option<Step> {
+    let url = &entry.url_after;
+    let all = components(url);
+    let place =
+        all.iter().position(|component| component.value == id).filter(|_| *url != entry.url_before)?;
+    let pattern = match (&all[place].key, place.checked_sub(1).map(|before| &all[before])) {
+        (Some(key), _) => format!("[?&]{}=([^&#]+)", regex::escape(key)),
+        (None, Some(before)) if !looks_like_id(&before.value) => {
+            format!("/{}/([^/?#]+)", regex::escape(&url[before.range.clone()]))
+        }
+        _ => format!("^(?:[^/]*/){{{}}}([^/?#]+)", url[..all[place].range.start].matches('/').count()),
+    };
+    Some(Step::new("get_url", json!({"match": pattern})))
+}
+
+/// A pattern that finds, in a text like this one, what stands where `id` does.
+fn text_pattern(text: &str, id: &str) -> Option<String> {
+    let shape = if id.bytes().all(|byte| byte.is_ascii_digit()) { r"(\d+)" } else { r"([\w-]*\d[\w-]*)" };
+    let before = replace_words(text, id, "\0").split_once('\0')?.0.trim_end().to_owned();
+    let lead = before.split_whitespace().rev().take(2).collect::<Vec<_>>();
+    let leads = (1..=lead.len()).map(|count| {
+        lead[..count].iter().rev().map(|word| regex::escape(word)).collect::<Vec<_>>().join(r"\s+")
+    });
+    // A lone "#" says too little, so the word before it is taken too.
+    let patterns =
+        leads.filter(|lead| lead.contains(char::is_alphabetic)).map(|lead| format!(r"{lead}\s*{shape}"));
+    let finds_it = |pattern: &String| {
+        regex::Regex::new(pattern)
+            .ok()
+            .and_then(|it| it.captures(text))
+            .is_some_and(|groups| &groups[1] == id)
+    };
+    patterns.chain([format!(r"^\W*{shape}")]).find(finds_it)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pattern_finds_the_next_id_in_the_same_place() {
+        for (text, id, next, found) in [
+            ("2 items. Order #1042 is placed", "1042", "11 items. Order #7 is placed", "7"),
+            ("Ticket: AB-12-X9", "AB-12-X9", "Ticket: ZZ-3", "ZZ-3"),
+            ("1042", "1042", "9", "9"),
+        ] {
+            let pattern = regex::Regex::new(&text_pattern(text, id).unwrap()).unwrap();
+            assert_eq!(&pattern.captures(next).unwrap()[1], found);
+        }
+    }
+}

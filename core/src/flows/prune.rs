@@ -1,0 +1,97 @@
+//! Drops from a recording what the task did not need: looking around, failed attempts and wrong turns.
+
+use crate::model::changes::Effect;
+use crate::model::recording::{Entry, Kind};
+
+pub(super) fn prune(entries: &[Entry]) -> Vec<Entry> {
+    // A step that failed its checks after a write that the site took has still happened.
+    let happened = |entry: &&Entry| {
+        entry.ok || (entry.requests.iter().any(|it| it.is_write() && !it.failed()) && !entry.was_refused())
+    };
+    let mut kept: Vec<Entry> = Vec::new();
+    let last_action =
+        entries.iter().rposition(|entry| entry.ok && matches!(entry.kind, Kind::Act)).unwrap_or(0);
+    for (i, entry) in entries.iter().enumerate().filter(|(_, entry)| happened(entry)) {
+        let mut entry = entry.clone();
+        if !entry.ok {
+            entry.step.expect.clear();
+        }
+        match entry.kind {
+            Kind::Look if entry.step.output.is_none() => {}
+            // Reading a whole page on the way is a look too. At the end, it is the answer.
+            Kind::Read if i < last_action && entry.step.output.is_none() && !names_a_part(&entry) => {}
+            Kind::Read if kept.last().is_some_and(|last| last.step == entry.step) => {}
+            _ if entry.step.tool == "go_back"
+                && kept.last().is_some_and(|last| is_wrong_turn(last, &entry)) =>
+            {
+                _ = kept.pop()
+            }
+            _ => {
+                drop_superseded(&mut kept, &entry);
+                kept.push(entry);
+            }
+        }
+    }
+    // A task that changed nothing and read nothing got its answer from its last look.
+    if !kept.iter().any(|entry| entry.effect == Effect::Write || entry.kind != Kind::Act) {
+        kept.extend(
+            entries[last_action..].iter().rfind(|entry| entry.ok && entry.kind == Kind::Look).cloned(),
+        );
+    }
+    kept
+}
+
+fn names_a_part(entry: &Entry) -> bool {
+    ["target", "container", "match"].iter().any(|key| entry.step.params.contains_key(*key))
+}
+
+fn is_wrong_turn(went: &Entry, came_back: &Entry) -> bool {
+    let is_visit = went.step.tool == "navigate" || went.elements.iter().any(|element| element.href.is_some());
+    is_visit && went.effect == Effect::Read && went.url_before == came_back.url_after
+}
+
+fn fills_a_field(entry: &Entry) -> bool {
+    matches!(entry.step.tool.as_str(), "type" | "select_option" | "check")
+}
+
+/// A form that was turned down comes back as a new document, so elements are compared by how they are found.
+fn is_same_action(a: &Entry, b: &Entry) -> bool {
+    let path = |entry: &Entry| entry.url_before.split(['?', '#']).next().map(str::to_owned);
+    let element =
+        |entry: &Entry| entry.elements.first().map(|it| (it.identity.clone(), it.targets.first().cloned()));
+    a.step.tool == b.step.tool
+        && path(a) == path(b)
+        && element(a) == element(b)
+        && a.step.params.get("key") == b.step.params.get("key")
+}
+
+/// Removes what `next` corrects: an earlier value of the same field, or a submission that was turned down.
+fn drop_superseded(kept: &mut Vec<Entry>, next: &Entry) {
+    let is_submit = |entry: &Entry| matches!(entry.step.tool.as_str(), "click" | "press_key");
+    let is_refusal = |entry: &Entry| is_submit(entry) && entry.was_refused();
+    // The attempt at the form that is going on: its fields, its refusals, and the reading of its errors.
+    let in_attempt = |(i, entry): &(usize, &Entry)| {
+        let reads_error = entry.kind == Kind::Read
+            && entry.step.output.is_none()
+            && i.checked_sub(1).is_some_and(|before| is_refusal(&kept[before]));
+        (fills_a_field(entry) && entry.effect == Effect::Read) || is_refusal(entry) || reads_error
+    };
+    let start = kept.iter().enumerate().rev().take_while(in_attempt).last().map_or(kept.len(), |(i, _)| i);
+    let attempt = kept.split_off(start);
+    let submits_again = is_submit(next)
+        && attempt.iter().any(|entry| {
+            is_refusal(entry)
+                && (is_same_action(entry, next) || next.effect == entry.effect && next.effect != Effect::Read)
+        });
+    // A list that takes several choices is added to, not corrected.
+    let corrects = |entry: &Entry| {
+        fills_a_field(next)
+            && is_same_action(entry, next)
+            && entry.elements.iter().all(|it| it.identity.role != "listbox")
+    };
+    kept.extend(
+        attempt
+            .into_iter()
+            .filter(|entry| if submits_again { fills_a_field(entry) } else { !corrects(entry) }),
+    );
+}

@@ -1,0 +1,33 @@
+//! An embeddable browser for AI agents: scout a page in a few hundred tokens, act in batches, and replay
+//! what worked in one call.
+//!
+//! ```no_run
+//! use serde_json::json;
+//! use wellworn::{Config, Session};
+//!
+//! let session = Session::new(Config::default())?;
+//! let page = session.call("start_task", json!({"intent": "look around", "url": "https://shop.test"}))?;
+//! println!("{}", wellworn::model_text(&page));
+//! # Ok::<(), wellworn::Error>(())
+//! ```
+
+#![warn(missing_docs)]
+#![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
+
+mod browser;
+mod cdp;
+mod deadline;
+mod error;
+mod flows;
+mod model;
+mod page;
+mod session;
+mod steps;
+mod store;
+mod task;
+
+pub use error::{Code, Error, Result};
+pub use model::config::{BrowserConfig, Config, PageConfig, Policy, Secret};
+pub use model::report::model_text;
+pub use session::Session;
+pub use store::files::read_json;

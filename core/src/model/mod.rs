@@ -1,0 +1,25 @@
+//! Plain data and pure functions. Nothing here does I/O.
+
+pub(crate) mod assertion;
+pub(crate) mod changes;
+pub(crate) mod config;
+pub(crate) mod flow;
+pub(crate) mod naming;
+pub(crate) mod parse;
+pub(crate) mod pattern;
+pub(crate) mod recording;
+pub(crate) mod report;
+pub(crate) mod step;
+pub(crate) mod target;
+pub(crate) mod template;
+pub(crate) mod text;
+
+/// For `skip_serializing_if`: results leave out what holds its default.
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// The JSON form of one of our own types, none of which can fail to serialise.
+pub(crate) fn to_json(value: impl serde::Serialize) -> serde_json::Value {
+    serde_json::to_value(value).unwrap_or_default()
+}

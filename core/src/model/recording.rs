@@ -1,0 +1,105 @@
+//! What happened during a task. Text that came from a page is stored as a template, with secrets as slots.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::changes::{Alert, Effect, RequestLine};
+use super::step::{Identity, Step};
+use super::target::Target;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Recording {
+    /// The version of this format.
+    pub version: u32,
+    pub intent: String,
+    pub entries: Vec<Entry>,
+}
+
+/// What a tool is for, which decides what a report and a flow keep of it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Kind {
+    /// Does something, and reports what changed.
+    #[default]
+    Act,
+    /// Does something, and returns a value.
+    Compute,
+    /// Returns data from the page, which may be the task's answer.
+    Read,
+    /// Shows the page to the caller, in lines that page text cannot forge.
+    Look,
+    /// Runs steps or manages a task, and cannot be a step itself.
+    Call,
+}
+
+/// One step, or one field of a form.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub(crate) struct Entry {
+    pub step: Step,
+    pub kind: Kind,
+    pub ok: bool,
+    pub effect: Effect,
+    pub url_before: String,
+    pub url_after: String,
+    /// The tab that was current afterwards.
+    pub tab: String,
+    /// One for each target that the step named.
+    pub elements: Vec<Facts>,
+    /// For `navigate`: a link on the page before that led to the same address.
+    pub link: Option<Facts>,
+    pub requests: Vec<RequestLine>,
+    pub alerts: Vec<Remark>,
+    /// The start of the text that it read.
+    pub text: Option<String>,
+    /// The origins where it used each secret.
+    pub secrets: BTreeMap<String, Vec<String>>,
+}
+
+/// A message that the page showed after a step.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Remark {
+    pub text: String,
+    pub error: bool,
+}
+
+impl From<&Alert> for Remark {
+    fn from(alert: &Alert) -> Self {
+        Self { text: alert.text.clone(), error: alert.error }
+    }
+}
+
+/// What is known of an element that a step used.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub(crate) struct Facts {
+    pub identity: Identity,
+    /// The name of the text field, if it is one.
+    pub label: Option<String>,
+    pub password: bool,
+    /// The form sets a password, rather than checking one.
+    pub new_password: bool,
+    /// The caller's target matched its whole name.
+    pub exact: bool,
+    /// Durable targets, best first. Empty unless recording.
+    pub targets: Vec<Target>,
+    pub href: Option<String>,
+    /// The page's own controls that bore the text before it was typed here: a menu, not a search result.
+    pub standing: Vec<Standing>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Standing {
+    pub name: String,
+    pub href: Option<String>,
+}
+
+impl Entry {
+    /// Whether the site or the page turned down what the step submitted.
+    pub fn was_refused(&self) -> bool {
+        self.alerts.iter().any(|alert| alert.error)
+            || self.requests.iter().any(|it| it.is_write() && it.status >= Some(400))
+    }
+}

@@ -1,0 +1,137 @@
+//! What `batch`, `run_script` and `run_flow` return.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::changes::Effect;
+use super::target::Target;
+use crate::error::Code;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Report {
+    pub run_id: String,
+    pub outcome: Outcome,
+    /// The form that a model reads.
+    pub text: String,
+    /// What the steps that produce a value returned.
+    pub data: Vec<Datum>,
+    /// The values that have a name.
+    pub outputs: Map<String, Value>,
+    pub assertions: Vec<Verdict>,
+    pub steps: Vec<StepLine>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub halted_at: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Failure>,
+}
+
+/// From best to worst.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Outcome {
+    #[default]
+    Completed,
+    CompletedWithWarnings,
+    CompletedWithErrors,
+    Halted,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Datum {
+    pub i: usize,
+    pub tool: String,
+    pub result: Value,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct StepLine {
+    pub i: usize,
+    pub tool: String,
+    pub ok: bool,
+    pub ms: u64,
+    pub effect: Effect,
+    /// What it changed, in a few words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changed: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+}
+
+/// How one `pre` or `expect` check came out.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Verdict {
+    pub i: usize,
+    pub phase: Phase,
+    pub assert: String,
+    pub expected: Value,
+    pub actual: Value,
+    pub pass: bool,
+    pub disposition: Disposition,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Phase {
+    Pre,
+    Expect,
+}
+
+/// What the run did about a check.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Disposition {
+    Pass,
+    Warn,
+    Halt,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Failure {
+    pub code: Code,
+    pub error: String,
+    pub failed_step: usize,
+    pub steps_completed: usize,
+    pub url: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failed_assertion: Option<Verdict>,
+    /// The other targets that were tried.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub locator_fallbacks: Vec<Target>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub candidates: Vec<String>,
+    pub recovery: Recovery,
+    pub snapshot: Snapshot,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Recovery {
+    /// The page is still there, and the failed step wrote nothing.
+    Resume,
+    /// The page is gone, and nothing was written.
+    Restart,
+    /// Something may have been written. Look before doing it again.
+    VerifyFirst,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Snapshot {
+    pub url: String,
+    pub title: String,
+    pub tree_preview: String,
+}
+
+/// The compact form of any tool's result, which is what a model should be shown.
+pub fn model_text(result: &Value) -> String {
+    let Some(text) = result["text"].as_str() else {
+        return result.get("value").unwrap_or(result).to_string();
+    };
+    match (result["cursor"].as_u64(), result["remaining"].as_u64()) {
+        (Some(cursor), Some(left)) => format!("{text}\n[about {left} more tokens: pass cursor {cursor}]"),
+        _ => text.to_owned(),
+    }
+}

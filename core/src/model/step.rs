@@ -1,0 +1,163 @@
+//! Steps and scripts, as callers write them.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::assertion::Assertion;
+use super::is_default;
+use super::parse::parse;
+use super::target::Target;
+use crate::error::{Error, Result};
+
+/// The format of scripts and flows that this build reads and writes.
+pub(crate) const FORMAT: u32 = 1;
+
+pub(crate) type Params = Map<String, Value>;
+pub(crate) type Args = BTreeMap<String, String>;
+
+/// One call of one tool.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct Step {
+    pub tool: String,
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub params: Params,
+    /// A name for people, shown in errors.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    /// Names the step's value, for `outputs` and `${OUT:name}`.
+    #[serde(rename = "as", skip_serializing_if = "Option::is_none")]
+    pub output: Option<String>,
+    /// Checks made before the step.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pre: Vec<Assertion>,
+    /// Checks made after the step.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub expect: Vec<Assertion>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub on_error: OnError,
+    /// Targets to try, in order, when the step's own matches nothing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fallbacks: Vec<Target>,
+    /// What the element was when recorded. A fallback counts only if it finds the same.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recorded: Option<Identity>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum OnError {
+    #[default]
+    Halt,
+    Continue,
+}
+
+/// What an element is to a person.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Identity {
+    pub role: String,
+    /// Absent for an element that was read, whose text is expected to change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+}
+
+impl Step {
+    pub fn new(tool: &str, params: Value) -> Self {
+        let mut params = if let Value::Object(params) = params { params } else { Params::new() };
+        // Hosts and models send null for what they mean to leave out.
+        params.retain(|_, value| !value.is_null());
+        Self { tool: tool.to_owned(), params, ..Self::default() }
+    }
+
+    /// How errors name the step at `index`.
+    pub fn place(&self, index: usize) -> String {
+        match &self.label {
+            Some(label) => format!("step {index} ({label})"),
+            None => format!("step {index}"),
+        }
+    }
+
+    pub fn text_param(&self, name: &str) -> Option<&str> {
+        self.params.get(name)?.as_str()
+    }
+}
+
+/// Steps with a name and a format version.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Script {
+    #[serde(default = "current_format")]
+    pub version: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    #[serde(deserialize_with = "numbered_steps")]
+    pub steps: Vec<Step>,
+}
+
+fn current_format() -> u32 {
+    FORMAT
+}
+
+pub(crate) fn check_format(version: u32) -> Result<()> {
+    match version {
+        FORMAT => Ok(()),
+        _ => Err(Error::bad_input(format!(
+            "this is format version {version}, and this Wellworn reads version {FORMAT}. Upgrade Wellworn."
+        ))),
+    }
+}
+
+/// Reads a list of steps so that an error names the step as reports do.
+pub(crate) fn numbered_steps<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Vec<Step>, D::Error> {
+    let steps = Vec::<Value>::deserialize(input)?;
+    let read = |(i, step)| parse(step).map_err(|error| error.within(format_args!("step {i}")));
+    steps.iter().enumerate().map(read).collect::<Result<_>>().map_err(serde::de::Error::custom)
+}
+
+/// Rewrites `"selector": S` as `"target": {"css": S}`, here and in a form's fields.
+pub(crate) fn expand_selector(params: &mut Params) -> Result<()> {
+    if let Some(selector) = params.shift_remove("selector")
+        && params.insert("target".to_owned(), json!({"css": selector})).is_some()
+    {
+        return Err(Error::bad_input("give \"target\" or \"selector\", not both"));
+    }
+    let fields = params.get_mut("fields").and_then(Value::as_array_mut).into_iter().flatten();
+    fields.filter_map(Value::as_object_mut).try_for_each(expand_selector)
+}
+
+/// Text, or a number or boolean that stands for its text: models write `"value": 3`.
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[serde(transparent)]
+pub(crate) struct Scalar(pub String);
+
+impl<'de> Deserialize<'de> for Scalar {
+    fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        match Value::deserialize(input)? {
+            Value::String(text) => Ok(Self(text)),
+            value @ (Value::Number(_) | Value::Bool(_)) => Ok(Self(value.to_string())),
+            _ => Err(serde::de::Error::custom("expected text, a number, true or false")),
+        }
+    }
+}
+
+/// One value, or a list of them.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a value or a list of values")]
+pub(crate) enum OneOrMany<T> {
+    One(T),
+    Many(Vec<T>),
+}
+
+impl<T> OneOrMany<T> {
+    pub fn as_slice(&self) -> &[T] {
+        match self {
+            Self::One(one) => std::slice::from_ref(one),
+            Self::Many(many) => many,
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! Elements as results show them, and the refs that callers use to name them.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Page;
+use super::world::Document;
+use crate::error::{Code, Error, Result};
+use crate::model::changes::Alert;
+use crate::model::target::{Ref, Target};
+use crate::model::text::quote;
+
+/// What the page script says of one element.
+#[derive(Debug, Clone, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Brief {
+    #[serde(skip_serializing)]
+    #[schemars(skip)]
+    pub node: u32,
+    pub role: String,
+    pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub states: Vec<String>,
+    /// The first few of a list's options.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub options: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub option_count: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub level: Option<u8>,
+    /// For a sample row: how many rows it stands for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rows: Option<usize>,
+    /// The text of its row, or the part of the page that it is in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context: Option<String>,
+    /// Finds it again on a later visit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<Target>,
+}
+
+impl fmt::Display for Brief {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let limit = if self.role == "text" || self.rows.is_some() { 140 } else { 80 };
+        match (self.rows, self.level) {
+            (Some(rows), _) => write!(f, "row 1 of {rows}")?,
+            (_, Some(level)) => write!(f, "h{level}")?,
+            _ => f.write_str(&self.role)?,
+        }
+        if !self.name.is_empty() {
+            write!(f, " {}", quote(&self.name, limit))?;
+        }
+        if let Some(value) = &self.value {
+            write!(f, " = {}", quote(value, 60))?;
+        }
+        self.states.iter().try_for_each(|state| write!(f, " {state}"))?;
+        if !self.options.is_empty() {
+            let shown: Vec<String> = self.options.iter().map(|option| quote(option, 30)).collect();
+            let more = self.option_count.unwrap_or(0).saturating_sub(shown.len());
+            write!(
+                f,
+                " [{}{}]",
+                shown.join(" "),
+                if more > 0 { format!(" +{more}") } else { String::new() }
+            )?;
+        }
+        self.context.as_ref().map_or(Ok(()), |context| write!(f, " in {}", quote(context, 60)))
+    }
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub(crate) struct Element {
+    #[serde(rename = "ref")]
+    pub handle: Ref,
+    #[serde(flatten)]
+    pub brief: Brief,
+}
+
+impl fmt::Display for Element {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.handle, self.brief)
+    }
+}
+
+/// A message that the page shows.
+#[derive(Deserialize)]
+pub(super) struct Notice {
+    pub node: u32,
+    pub text: String,
+    pub error: bool,
+    #[serde(default)]
+    pub fresh: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Refs {
+    last: u32,
+    documents: HashMap<u64, Known>,
+}
+
+struct Known {
+    tab: std::sync::Weak<super::tab::Tab>,
+    frame: String,
+    refs: HashMap<u32, Ref>,
+}
+
+impl Known {
+    fn is_current(&self, document: u64) -> bool {
+        self.tab.upgrade().is_some_and(|tab| {
+            let state = tab.state();
+            state.fate.is_none()
+                && state.frames.get(&self.frame).is_some_and(|frame| frame.document == document)
+        })
+    }
+}
+
+impl Page {
+    pub(super) fn ref_to(&self, document: &Document, node: u32) -> Ref {
+        let Refs { last, documents } = &mut *self.tabs.refs.lock();
+        if !documents.contains_key(&document.id) {
+            documents.retain(|id, known| known.is_current(*id));
+        }
+        let known = documents.entry(document.id).or_insert_with(|| Known {
+            tab: std::sync::Arc::downgrade(&document.tab),
+            frame: document.frame.clone(),
+            refs: HashMap::new(),
+        });
+        *known.refs.entry(node).or_insert_with(|| {
+            *last += 1;
+            Ref(*last)
+        })
+    }
+
+    /// A ref at least as long as any of the next `count`, for pricing lines before they are chosen.
+    pub(super) fn longest_ref(&self, count: usize) -> Ref {
+        Ref(self.tabs.refs.lock().last.saturating_add(count as u32))
+    }
+
+    pub(super) fn element(&self, document: &Document, brief: Brief) -> Element {
+        Element { handle: self.ref_to(document, brief.node), brief }
+    }
+
+    pub(super) fn lines(&self, document: &Document, briefs: Vec<Brief>) -> Vec<String> {
+        briefs.into_iter().map(|brief| self.element(document, brief).to_string()).collect()
+    }
+
+    pub(super) fn alert(&self, document: &Document, notice: Notice) -> Alert {
+        Alert {
+            handle: self.ref_to(document, notice.node).to_string(),
+            text: notice.text,
+            error: notice.error,
+        }
+    }
+
+    /// The document that a ref is in, and the element's number there.
+    pub(super) fn resolve(&self, handle: Ref) -> Result<(Document, u32)> {
+        let refs = self.tabs.refs.lock();
+        let found =
+            refs.documents.iter().filter(|(id, known)| known.is_current(**id)).find_map(|(id, known)| {
+                let (node, _) = known.refs.iter().find(|(_, other)| **other == handle)?;
+                Some((*id, known.tab.upgrade()?, known.frame.clone(), *node))
+            });
+        let Some((id, tab, frame, node)) = found else {
+            return Err(if (1..=refs.last).contains(&handle.0) {
+                expired(handle)
+            } else {
+                never_given(handle)
+            });
+        };
+        drop(refs);
+        if tab.id != self.tab.id {
+            let id = &tab.id;
+            return Err(Error::new(
+                Code::NotFound,
+                format!("{handle} is in tab {id}. Add \"tab\": \"{id}\" to use it."),
+            ));
+        }
+        let document = tab.document(&frame, self.deadline())?;
+        if document.id == id { Ok((document, node)) } else { Err(expired(handle)) }
+    }
+}
+
+pub(super) fn expired(handle: Ref) -> Error {
+    Error::new(
+        Code::NotFound,
+        format!("{handle} has left the page. Scout again, or name it by role, label or text."),
+    )
+}
+
+fn never_given(handle: Ref) -> Error {
+    Error::new(Code::NotFound, format!("no observation gave the ref {handle}. Take refs from scout or find."))
+}

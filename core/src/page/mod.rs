@@ -1,0 +1,173 @@
+//! Tabs and what can be done in them: locating, input, settling and observing.
+
+pub(crate) mod console;
+pub(crate) mod documents;
+pub(crate) mod drag;
+pub(crate) mod network;
+pub(crate) mod pictures;
+pub(crate) mod snapshot;
+pub(crate) mod storage;
+pub(crate) mod transfer;
+pub(crate) mod waiting;
+
+mod choosing;
+mod digest;
+mod element;
+mod evaluate;
+mod find;
+mod frames;
+mod inbox;
+mod intercept;
+mod keys;
+mod locate;
+mod navigate;
+mod obstacle;
+mod pointer;
+mod read;
+mod readback;
+mod settle;
+mod tab;
+mod tabs;
+mod traffic;
+mod typing;
+mod world;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+pub(crate) use choosing::FieldKind;
+pub(crate) use digest::Digest;
+pub(crate) use find::{Findings, Needle};
+pub(crate) use keys::{Chord, Modifier};
+pub(crate) use navigate::WaitUntil;
+pub(crate) use pointer::{Button, Click, Point};
+pub(crate) use read::Exchange;
+pub(crate) use tabs::{Settings, TabInfo, Tabs};
+
+use crate::deadline::Deadline;
+use crate::error::Result;
+use crate::model::changes::{Changes, RequestLine};
+use crate::model::recording::Facts;
+use crate::model::step::Identity;
+use crate::model::target::Target;
+use settle::Mark;
+use tab::Tab;
+
+/// One step's view of a tab. It gathers what the step did, whether or not the step succeeds.
+pub(crate) struct Page {
+    tabs: Arc<Tabs>,
+    tab: Arc<Tab>,
+    errand: Errand,
+    /// Where the tab stood before the step's latest input.
+    mark: Mark,
+    /// The serial of the first request that the step can have caused.
+    first_request: u64,
+    changes: Changes,
+    pub trace: Trace,
+}
+
+/// Given an origin and the text that is bound for it (or `None` for all the step's parameters), refuses a
+/// secret that may not go there, and otherwise says whether there is one.
+pub(crate) type Admit = Box<dyn Fn(Option<&str>, Option<&str>) -> Result<bool> + Send>;
+
+/// What the executor asks of a step, beyond the tool's own parameters.
+pub(crate) struct Errand {
+    pub deadline: Deadline,
+    /// How long to wait for a target to be usable.
+    pub patience: Duration,
+    pub fallbacks: Vec<Target>,
+    pub recorded: Option<Identity>,
+    /// While recording: the values typed so far, which may be what picks out a row.
+    pub recording: Option<Vec<String>>,
+    pub admit: Option<Admit>,
+}
+
+#[derive(Default)]
+pub(crate) struct Trace {
+    /// How many inputs reached the page, or may have.
+    pub inputs: usize,
+    /// Input went out, and the page could not be watched until it had settled.
+    pub lost_sight: bool,
+    pub fields_filled: usize,
+    pub requests: Vec<RequestLine>,
+    pub sent_on_socket: bool,
+    /// One for each target that the caller named.
+    pub touches: Vec<Touch>,
+    /// The fallbacks that were tried, and whether one of them was used.
+    pub fallbacks_tried: Vec<Target>,
+    pub fell_back: bool,
+}
+
+/// An element that a step used.
+#[derive(Debug, Clone)]
+pub(crate) struct Touch {
+    /// The tool that worked it, which for a form differs from field to field.
+    pub tool: &'static str,
+    /// The same for the same element: its document, and its number there.
+    pub node: (u64, u32),
+    /// The origin of its frame.
+    pub origin: Option<String>,
+    /// Where its requests start in the trace.
+    pub first_request: usize,
+    pub facts: Facts,
+}
+
+impl Errand {
+    pub fn new(deadline: Deadline, patience: Duration) -> Self {
+        Self { deadline, patience, fallbacks: Vec::new(), recorded: None, recording: None, admit: None }
+    }
+}
+
+impl Page {
+    /// A view of the tab with this id or label, or else of the current tab, which is opened if there is none.
+    pub fn open(tabs: &Arc<Tabs>, tab: Option<&str>, errand: Errand) -> Result<Self> {
+        let tab = tabs.select(tab, errand.deadline)?;
+        let mark = Mark::of(&tab);
+        Ok(Self {
+            tabs: tabs.clone(),
+            tab,
+            errand,
+            first_request: mark.first_request,
+            mark,
+            changes: Changes::default(),
+            trace: Trace::default(),
+        })
+    }
+
+    pub fn url(&self) -> String {
+        self.tab.url()
+    }
+
+    pub fn tab_id(&self) -> String {
+        self.tab.id.clone()
+    }
+
+    pub fn deadline(&self) -> Deadline {
+        self.errand.deadline
+    }
+
+    /// What has changed since this was last asked.
+    pub fn take_changes(&mut self) -> Changes {
+        std::mem::take(&mut self.changes)
+    }
+
+    /// Ends the step, and gives what it did and the changes that no tool has taken.
+    pub fn finish(mut self) -> (Trace, Changes) {
+        if self.trace.inputs > 0 {
+            self.gather();
+        }
+        self.tab.state().traffic.rest();
+        (self.trace, self.changes)
+    }
+
+    /// Gives up this tab, so that the step can go on in another.
+    pub fn into_errand(self) -> Errand {
+        self.tab.state().traffic.rest();
+        self.errand
+    }
+
+    /// Fails if `text` holds a secret that may not go to `origin`, and otherwise says whether it holds one.
+    pub fn admit_to(&self, origin: Option<&str>, text: Option<&str>) -> Result<bool> {
+        self.errand.admit.as_ref().map_or(Ok(false), |admit| admit(origin, text))
+    }
+}

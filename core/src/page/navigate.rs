@@ -1,0 +1,211 @@
+//! Going to a URL, through history, and answering the dialogs that hold a page up.
+
+use std::time::{Duration, Instant};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::{Value, json};
+
+use super::Page;
+use super::tab::Answer;
+use crate::deadline::Deadline;
+use crate::error::{Code, Error, Result};
+use crate::model::changes::Wall;
+use crate::model::pattern::origin_of;
+use crate::model::text::short_url;
+
+/// How far a navigation must get. Without one, the page is parsed and has done its start-up work.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum WaitUntil {
+    /// The response has started to arrive.
+    Commit,
+    DomContentLoaded,
+    Load,
+    /// Loaded, and then no request for half a second.
+    NetworkIdle,
+}
+
+impl Page {
+    pub fn navigate(&mut self, url: &str, until: Option<WaitUntil>) -> Result<()> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Navigated {
+            error_text: Option<String>,
+            #[serde(default)]
+            is_download: bool,
+        }
+
+        let url = self.tabs.settings.policy.check_url(url)?;
+        self.admit_to(origin_of(url.as_str()).as_deref(), None)?;
+        let Some(Navigated { error_text, is_download }) =
+            self.go("Page.navigate", json!({"url": url.as_str()}))?
+        else {
+            return self.settle(None).map(drop);
+        };
+        let Some(cause) = error_text.filter(|cause| !cause.is_empty()) else { return self.arrive(until) };
+        self.tab.state().frames.main_mut().requested = None;
+        self.settle(None)?;
+        let advice = match cause.as_str() {
+            // The server answered, with an error and no page.
+            "net::ERR_HTTP_RESPONSE_CODE_FAILURE" => return Ok(()),
+            "net::ERR_INVALID_AUTH_CREDENTIALS" => {
+                self.changes.wall = Some(Wall::Unauthorized);
+                return Ok(());
+            }
+            _ if is_download => "It is a file: use download",
+            "net::ERR_ABORTED" => "It gave no page to show, or the page was asked to stay",
+            cause if cause.contains("CERT") => {
+                "Its certificate is not trusted; only the host can change that"
+            }
+            _ => "Check the address, and that the site is up",
+        };
+        Err(Error::new(
+            Code::NavigationFailed,
+            format!("{} did not load: {cause}. {advice}.", short_url(url.as_str())),
+        ))
+    }
+
+    /// Moves through history: -1 is back, and 1 is forward.
+    pub fn traverse(&mut self, step: isize, until: Option<WaitUntil>) -> Result<()> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct History {
+            current_index: usize,
+            entries: Vec<Entry>,
+        }
+        #[derive(Deserialize)]
+        struct Entry {
+            id: i64,
+            url: String,
+        }
+
+        let History { current_index, entries } = self.reading(|page| {
+            page.tab.reply(&page.tab.channel.send("Page.getNavigationHistory", json!({})), page.deadline())
+        })?;
+        // The blank page that a tab opens on is no part of its history.
+        let entry = current_index
+            .checked_add_signed(step)
+            .and_then(|index| entries.get(index).filter(|it| index > 0 || it.url != "about:blank"));
+        let Some(entry) = entry else {
+            let way = if step < 0 { "earlier" } else { "later" };
+            return Err(Error::new(Code::NotFound, format!("this tab has no {way} page. Use navigate.")));
+        };
+        self.go::<IgnoredAny>("Page.navigateToHistoryEntry", json!({"entryId": entry.id}))?;
+        self.arrive(until)
+    }
+
+    pub fn reload(&mut self, until: Option<WaitUntil>) -> Result<()> {
+        let state = self.tab.state();
+        let resubmits =
+            state.traffic.document_request(&self.tab.target_id).is_some_and(|it| it.line().is_write());
+        drop(state);
+        if resubmits {
+            return Err(Error::not_allowed(
+                "this page is the answer to a form, which reloading would send again. Use navigate.",
+            ));
+        }
+        self.go::<IgnoredAny>("Page.reload", json!({}))?;
+        self.arrive(until)
+    }
+
+    /// Starts a navigation. Gives no reply if a `beforeunload` dialog holds it up.
+    fn go<T: serde::de::DeserializeOwned>(&mut self, method: &str, params: Value) -> Result<Option<T>> {
+        self.tab.check_usable()?;
+        self.begin();
+        self.trace.inputs += 1;
+        self.tab.state().frames.main_mut().expect_navigation(Duration::ZERO);
+        match self.tab.answer(&self.tab.channel.send(method, params), self.deadline()) {
+            Err(error) if error.code() == Code::DialogOpen => Ok(None),
+            Err(error) if error.code() == Code::Timeout => {
+                // Left pending, it would hold up every later call on this tab.
+                let _ = self.tab.channel.call::<IgnoredAny>("Page.stopLoading", json!({}), self.grace());
+                self.tab.state().frames.main_mut().fetching = None;
+                Err(Error::new(
+                    Code::Timeout,
+                    "the server did not answer in time. Try again, or raise timeoutMs.",
+                ))
+            }
+            answer => {
+                answer?.map(Some).map_err(|fault| Error::new(Code::NavigationFailed, fault.to_string()))
+            }
+        }
+    }
+
+    fn arrive(&mut self, until: Option<WaitUntil>) -> Result<()> {
+        let Some(until) = until else { return self.settle(None).map(drop) };
+        let reached = self.tab.wait_for(self.deadline(), || {
+            let state = self.tab.state();
+            let main = state.frames.main();
+            let is_far_enough = match until {
+                WaitUntil::Commit => true,
+                WaitUntil::DomContentLoaded => main.parsed.is_some(),
+                WaitUntil::Load | WaitUntil::NetworkIdle => main.loaded,
+            };
+            (main.requested.is_none() && main.fetching.is_none() && is_far_enough).then_some(())
+        });
+        match reached {
+            Ok(None) => {
+                return Err(Error::new(
+                    Code::Timeout,
+                    format!("the page did not reach {until:?} in time. Drop waitUntil, or raise timeoutMs."),
+                ));
+            }
+            Ok(Some(())) if until == WaitUntil::NetworkIdle => {
+                self.await_network_idle(Duration::from_millis(500))?
+            }
+            _ => {}
+        }
+        self.gather();
+        self.trace.lost_sight = false;
+        self.changes.warnings.clear();
+        self.changes.wall = self.wall(None);
+        self.refuse_blocked_navigation()
+    }
+
+    /// Waits until no request has been open for `quiet`.
+    pub fn await_network_idle(&self, quiet: Duration) -> Result<()> {
+        let since = Instant::now();
+        let last_activity = || {
+            let state = self.tab.state();
+            let mut requests = state.traffic.since(0).filter(|request| request.kind != "EventSource");
+            requests.try_fold(since, |last, request| Some(last.max(request.quiet_from()?)))
+        };
+        while !self.deadline().passed() {
+            let Some(last) = self.tab.wait_for(self.deadline(), last_activity)? else { break };
+            let calm = Deadline::at(last + quiet);
+            let stirred = self
+                .tab
+                .wait_for(calm.min(self.deadline()), || (last_activity() != Some(last)).then_some(()))?;
+            if stirred.is_none() && calm.passed() {
+                return Ok(());
+            }
+        }
+        Err(Error::new(
+            Code::Timeout,
+            "the network never fell idle. Wait for an element or a response instead.",
+        ))
+    }
+
+    /// Answers the dialog that is open, and says so; or else arms the answer for the next one.
+    pub fn answer_dialog(&mut self, accept: bool, prompt_text: Option<String>) -> Result<bool> {
+        let answer = Answer { accept, prompt_text };
+        self.admit_to(origin_of(&self.url()).as_deref(), None)?;
+        self.begin();
+        let mut state = self.tab.state();
+        let Some(kind) = state.open_dialog.as_ref().map(|dialog| dialog.kind.clone()) else {
+            state.armed_answer = Some(answer);
+            return Ok(false);
+        };
+        if kind == "beforeunload" && accept {
+            let main = state.frames.main_mut();
+            main.expect_navigation(Duration::ZERO);
+            main.fetching.iter_mut().for_each(|(_, since)| *since = Instant::now());
+        }
+        self.trace.inputs += 1;
+        self.tab.answer_dialog(&mut state, &answer);
+        drop(state);
+        self.settle(None).map(|_| true)
+    }
+}

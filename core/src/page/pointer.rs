@@ -1,0 +1,226 @@
+//! Clicking, hovering, dragging and scrolling.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::locate::{Attempt, Located, Operation};
+use super::obstacle::{Hindrance, Obstacle, Outcome};
+use super::settle::{Delivery, Verdict};
+use super::world::Document;
+use super::{Modifier, Page};
+use crate::cdp::Pending;
+use crate::error::{Code, Error, Result};
+use crate::model::target::Target;
+
+/// CSS pixels from a top left corner.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Button {
+    #[default]
+    Left,
+    Right,
+    Middle,
+}
+
+#[derive(Default)]
+pub(crate) struct Click {
+    pub button: Button,
+    /// 1 for a double click.
+    pub repeats: u8,
+    pub modifiers: Vec<Modifier>,
+    /// Within the target. Without it, a free spot near the middle.
+    pub position: Option<Point>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Aim {
+    pub point: Point,
+}
+
+/// Where a scroller stands.
+#[derive(Deserialize)]
+pub(crate) struct Scrolled {
+    pub x: f64,
+    pub y: f64,
+    pub limit: f64,
+    pub moved: bool,
+}
+
+impl Page {
+    pub fn click(&mut self, target: &Target, click: &Click) -> Result<()> {
+        self.click_for(Some("click"), target, click)
+    }
+
+    pub(super) fn click_for(
+        &mut self,
+        tool: Option<&'static str>,
+        target: &Target,
+        click: &Click,
+    ) -> Result<()> {
+        let request = json!({"offset": click.position, "pressing": true});
+        let operation = Operation { name: "point", request, tool, undone: "clicked" };
+        self.act(target, &operation, |page, located, Aim { point }| page.press(located, point, click))
+    }
+
+    /// Presses and releases at a point that the script has checked and is guarding.
+    pub(super) fn press(
+        &mut self,
+        Located { document, .. }: &Located,
+        point: Point,
+        click: &Click,
+    ) -> Attempt<()> {
+        let point = match self.reach(document, point)? {
+            Ok(point) => point,
+            Err(obstacle) => return Ok(Err(obstacle)),
+        };
+        let modifiers = Modifier::mask(&click.modifiers);
+        let held = 1 << click.button as u8;
+        let mut events = vec![mouse("mouseMoved", point, json!({"modifiers": modifiers}))];
+        for count in 1..=1 + click.repeats {
+            for (kind, buttons) in [("mousePressed", held), ("mouseReleased", 0)] {
+                let extra = json!({"button": click.button, "buttons": buttons, "clickCount": count, "modifiers": modifiers});
+                events.push(mouse(kind, point, extra));
+            }
+        }
+        let requests = self.trace.requests.len();
+        let went_astray = self.shielded(document, |page| page.dispatch(events))?;
+        let verdict = self.settle(Some(document))?;
+        let wrote = self.trace.requests[requests..].iter().any(|request| request.is_write());
+        let hindrance = match verdict {
+            Some(Verdict { input: Delivery::Blocked, obstacle, .. }) => obstacle.unwrap_or(Hindrance::Moving),
+            Some(Verdict { input: Delivery::Slipped, .. }) if !wrote => Hindrance::Moving,
+            Some(Verdict { input: Delivery::Unseen, .. }) if went_astray => Hindrance::Moving,
+            Some(Verdict { input: Delivery::Unseen | Delivery::Slipped, .. }) => {
+                let message = "the click was sent, but its element did not see all of it. Check the page before trying again.";
+                return Err(Error::new(Code::Covered, message));
+            }
+            // A document that the click replaced gives no verdict, and only a delivered click replaces it.
+            Some(Verdict { input: Delivery::Delivered, .. }) | None => return Ok(Ok(())),
+        };
+        self.trace.inputs -= 1;
+        Ok(Err(Obstacle::Hindered(document.clone(), hindrance)))
+    }
+
+    /// Carries a point out to the top frame. In a child frame the pointer goes ahead, because the browser
+    /// routes input by where frames were last drawn.
+    fn reach(&mut self, document: &Document, point: Point) -> Attempt<Point> {
+        let outer = match self.through_frames(document, point, true)? {
+            Ok(outer) if !document.is_main() => outer,
+            done => return Ok(done),
+        };
+        let moved =
+            self.tab.channel.send("Input.dispatchMouseEvent", mouse("mouseMoved", outer, json!({})).1);
+        self.tab.reply::<IgnoredAny>(&moved, self.deadline())?;
+        let verdict: Option<Verdict> = document.call("verdict", Value::Null, self.deadline())?;
+        match verdict.is_some_and(|verdict| verdict.hovered) {
+            // The pointer's arrival may have raised something over the frame.
+            true => self.through_frames(document, point, true),
+            false => Ok(Err(Obstacle::Hindered(document.clone(), Hindrance::Moving))),
+        }
+    }
+
+    pub(super) fn through_frames(&self, document: &Document, point: Point, aim: bool) -> Attempt<Point> {
+        let Some((parent, owner)) = document.owner(self.deadline())? else { return Ok(Ok(point)) };
+        match parent.call("through", json!({"owner": owner, "point": point, "aim": aim}), self.deadline())? {
+            Outcome(Ok(Aim { point })) => self.through_frames(&parent, point, aim),
+            Outcome(Err(hindrance)) => Ok(Err(Obstacle::Hindered(parent, hindrance))),
+        }
+    }
+
+    /// Sends input while every other frame swallows whatever reaches it, and says whether any did.
+    pub(super) fn shielded(
+        &mut self,
+        document: &Document,
+        send: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<bool> {
+        let others = || Ok::<_, Error>(self.documents()?.into_iter().filter(|other| other.id != document.id));
+        let scopes = others()?.map(|other| (other, Value::Null)).collect();
+        let shields = self.ask_each::<IgnoredAny>(scopes, "shield", &|request| request)?;
+        let sent = send(self);
+        let lifted: Vec<_> = shields
+            .iter()
+            .map(|((other, _), _)| other.send::<Option<Verdict>>("disarm", Value::Null))
+            .collect();
+        sent?;
+        let soon = self.deadline().within(Duration::from_millis(500));
+        Ok(lifted
+            .iter()
+            .any(|call| matches!(call.wait(soon), Ok(Some(Verdict { input: Delivery::Blocked, .. })))))
+    }
+
+    /// Sends input events in one burst, and waits until the page has handled them.
+    pub(super) fn dispatch(&mut self, events: Vec<(&'static str, Value)>) -> Result<()> {
+        self.tab.check_usable()?;
+        self.trace.inputs += 1;
+        self.trace.lost_sight = true;
+        let sent: Vec<Pending> =
+            events.into_iter().map(|(method, params)| self.tab.channel.send(method, params)).collect();
+        for pending in &sent {
+            match self.tab.answer::<IgnoredAny>(pending, self.deadline()) {
+                // The input itself may open a dialog or close the tab, and then nothing acknowledges it.
+                Err(error) if matches!(error.code(), Code::DialogOpen | Code::NoTab) => break,
+                answer => _ = answer?,
+            }
+        }
+        Ok(())
+    }
+
+    pub fn hover(&mut self, target: &Target, position: Option<Point>) -> Result<()> {
+        let request = json!({"offset": position, "pressing": false});
+        let operation = Operation { name: "point", request, tool: Some("hover"), undone: "hovered" };
+        self.act(target, &operation, |page, Located { document, .. }, Aim { point }| {
+            let point = match page.reach(document, point)? {
+                Ok(point) => point,
+                Err(obstacle) => return Ok(Err(obstacle)),
+            };
+            page.dispatch(vec![mouse("mouseMoved", point, json!({}))])?;
+            Ok(match page.settle(Some(document))? {
+                Some(Verdict { hovered: false, .. }) => {
+                    Err(Obstacle::Hindered(document.clone(), Hindrance::Moving))
+                }
+                _ => Ok(()),
+            })
+        })
+    }
+
+    /// Scrolls the target, or the page, by an amount. With no amount, scrolls the target into view.
+    pub fn scroll(&mut self, target: Option<&Target>, dx: Option<f64>, dy: Option<f64>) -> Result<Scrolled> {
+        let request = match (dx, dy) {
+            (None, None) => json!({}),
+            _ => json!({"dx": dx.unwrap_or(0.0), "dy": dy.unwrap_or(0.0)}),
+        };
+        let operation =
+            Operation { name: "scroll", request, tool: target.map(|_| "scroll"), undone: "scrolled" };
+        let target = target.cloned().map_or_else(|| self.root(), Ok)?;
+        let (document, scrolled) = self.inspect(&target, &operation)?;
+        self.trace.inputs += 1;
+        // The page hears of a scroll with the next frame, and may load more then.
+        let _ = document.run("painted", self.deadline());
+        self.settle(Some(&document))?;
+        Ok(scrolled)
+    }
+
+    /// The main document's root element.
+    pub(super) fn root(&mut self) -> Result<Target> {
+        self.reading(|page| {
+            let document = page.tab.main_document(page.deadline())?;
+            Ok(Target::Ref(page.ref_to(&document, document.call("root", Value::Null, page.deadline())?)))
+        })
+    }
+}
+
+pub(super) fn mouse(kind: &str, Point { x, y }: Point, mut extra: Value) -> (&'static str, Value) {
+    (extra["type"], extra["x"], extra["y"]) = (kind.into(), x.into(), y.into());
+    ("Input.dispatchMouseEvent", extra)
+}

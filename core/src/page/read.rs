@@ -1,0 +1,161 @@
+//! Reading text and rows, counting matches, and looking at what a step's requests got.
+
+use std::collections::BTreeMap;
+
+use base64::Engine;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::Page;
+use super::locate::Operation;
+use crate::deadline::Deadline;
+use crate::error::Result;
+use crate::model::changes::RequestLine;
+use crate::model::recording::Facts;
+use crate::model::target::Target;
+
+#[derive(Default, Deserialize)]
+pub(crate) struct Census {
+    pub present: usize,
+    pub visible: usize,
+}
+
+/// A request that the step caused, as a check sees it.
+pub(crate) struct Exchange {
+    pub line: RequestLine,
+    /// The protocol's resource type.
+    pub kind: String,
+    /// It is not for a picture, a font or code.
+    pub is_data: bool,
+    pub is_over: bool,
+    serial: u64,
+}
+
+#[derive(Deserialize)]
+struct Text {
+    text: String,
+}
+
+impl Page {
+    /// The text of the target, or of the whole page.
+    pub fn text(&mut self, tool: Option<&'static str>, target: Option<&Target>) -> Result<String> {
+        let operation = Operation {
+            name: "text",
+            request: Value::Null,
+            tool: tool.filter(|_| target.is_some()),
+            undone: "read",
+        };
+        if let Some(target) = target {
+            return self.inspect(target, &operation).map(|(_, Text { text })| text);
+        }
+        self.reading(|page| {
+            let scopes = page.documents()?.into_iter().map(|document| (document, Value::Null)).collect();
+            let texts = page.ask_each::<String>(scopes, "pageText", &|request| request)?;
+            let is_shown = |document| page.frame_facts(document).is_ok_and(|frame| frame.shown);
+            let shown = texts.iter().filter(|((document, _), text)| !text.is_empty() && is_shown(document));
+            Ok(shown.map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("\n"))
+        })
+    }
+
+    /// A row for each match of `container`. None is an answer too, so this does not wait for one.
+    pub fn extract(&mut self, container: &Target, fields: Option<&Map<String, Value>>) -> Result<Vec<Value>> {
+        #[derive(Deserialize)]
+        struct Extracted {
+            rank: i32,
+            rows: Vec<Value>,
+        }
+
+        // A ref names one element, which a recording has to be able to find again.
+        if matches!(container, Target::Ref(_)) {
+            let operation =
+                Operation { name: "identify", request: Value::Null, tool: Some("extract"), undone: "read" };
+            self.inspect::<serde::de::IgnoredAny>(container, &operation)?;
+        }
+        self.reading(|page| {
+            let ask = |target| json!({"target": target, "fields": fields});
+            let found = page.ask_each::<Extracted>(page.scopes(container)?, "extract", &ask)?;
+            let best = found.iter().map(|(_, extracted)| extracted.rank | 1).max();
+            Ok(found
+                .into_iter()
+                .filter(|(_, it)| Some(it.rank | 1) == best)
+                .flat_map(|(_, it)| it.rows)
+                .collect())
+        })
+    }
+
+    /// How many elements match now.
+    pub fn census(&mut self, target: &Target) -> Result<Census> {
+        self.reading(|page| {
+            let scopes = match page.scopes(target) {
+                Err(error) if error.code() == crate::error::Code::NotFound => Vec::new(),
+                scopes => scopes?,
+            };
+            let mut total = Census::default();
+            for ((document, _), census) in
+                page.ask_each::<Census>(scopes, "census", &|target| json!({"target": target}))?
+            {
+                total.present += census.present;
+                total.visible +=
+                    if census.visible > 0 && page.frame_facts(&document)?.shown { census.visible } else { 0 };
+            }
+            Ok(total)
+        })
+    }
+
+    /// While recording, the link on this page that leads to `url`.
+    pub fn link_to(&self, url: &str) -> Option<Facts> {
+        let request = json!({"url": url, "typed": self.errand.recording.as_ref()?});
+        let soon = self.grace().min(self.deadline());
+        self.tab.state().frames.main().committed?;
+        self.tab.main_document(soon).ok()?.call("linkTo", request, soon).ok()?
+    }
+
+    /// Takes one look, for a check that does its own waiting. The last look may fall after the deadline.
+    pub fn unhurried<T>(&mut self, look: impl FnOnce(&mut Self) -> T) -> T {
+        let (deadline, patience) = (self.deadline(), std::mem::take(&mut self.errand.patience));
+        self.errand.deadline = deadline.max(self.grace());
+        let seen = look(self);
+        (self.errand.deadline, self.errand.patience) = (deadline, patience);
+        seen
+    }
+
+    /// Returns when the page may have changed.
+    pub fn pause(&self, until: Deadline) -> Result<()> {
+        self.await_change(until.min(self.deadline()));
+        self.tab.check_usable()
+    }
+
+    /// Lets time pass, unless the tab is lost first.
+    pub fn idle(&self, until: Deadline) -> Result<()> {
+        self.tab.wait_for(until, || None::<()>).map(drop)
+    }
+
+    /// The requests that the step has caused so far.
+    pub fn exchanges(&self) -> Vec<Exchange> {
+        let state = self.tab.state();
+        let describe = |request: &super::traffic::Request| Exchange {
+            line: request.line(),
+            kind: request.kind.clone(),
+            is_data: request.is_data(),
+            is_over: request.quiet_from().is_some(),
+            serial: request.serial,
+        };
+        state.traffic.since(self.first_request).filter(|request| !request.unprompted).map(describe).collect()
+    }
+
+    /// The response's body, while the browser still has it.
+    pub fn body_of(&self, exchange: &Exchange) -> Option<String> {
+        let state = self.tab.state();
+        let request = state.traffic.since(exchange.serial).next()?;
+        let asked = request.channel.send("Network.getResponseBody", json!({"requestId": request.id}));
+        drop(state);
+        let reply: BTreeMap<String, Value> = asked.wait(self.grace().max(self.deadline())).ok()?;
+        let body = reply.get("body")?.as_str()?;
+        match reply.get("base64Encoded")?.as_bool()? {
+            true => Some(
+                String::from_utf8_lossy(&base64::prelude::BASE64_STANDARD.decode(body).ok()?).into_owned(),
+            ),
+            false => Some(body.to_owned()),
+        }
+    }
+}

@@ -1,0 +1,53 @@
+// Runs in the isolated world before any of the page's code, so that its listeners come first.
+
+/**
+ * @typedef {object} Bridge
+ * @property {EventTarget | null} line The private node that `hook.js` talks on.
+ * @property {WeakMap<Element, ShadowRoot>} closedRoots
+ * @property {Map<Element, string>} refused Fields that native validation refused, with its message.
+ * @property {((event: Event) => void) | null} guard
+ * @property {() => void} listen
+ */
+
+/** @returns {Bridge} */
+function openBridge() {
+  const guarded = `pointermove pointerdown mousedown pointerup mouseup click dblclick auxclick contextmenu
+    keydown keypress keyup beforeinput input`.split(/\s+/);
+  /** @param {Event} event */
+  const onInput = (event) => void (event.isTrusted && opened.guard?.(event));
+  /** @param {Event} event */
+  const onInvalid = ({ target }) => {
+    const field = /** @type {HTMLInputElement} */ (target);
+    opened.refused.set(field, field.validationMessage);
+  };
+  /** @type {Bridge} */
+  const opened = {
+    line: null,
+    closedRoots: new WeakMap(),
+    refused: new Map(),
+    guard: null,
+    // Called again before each action, because `document.open()` removes every listener.
+    listen() {
+      for (const type of guarded) addEventListener(type, onInput, true);
+      addEventListener("invalid", onInvalid, true);
+    },
+  };
+  /** @param {Event} event */
+  const onHello = (event) => {
+    const line = /** @type {Comment} */ (/** @type {MouseEvent} */ (event).relatedTarget);
+    opened.line = line;
+    // An event cannot carry a closed root, so the hook puts the line inside it for an instant.
+    line.addEventListener("root", () => {
+      const root = line.parentNode;
+      if (root instanceof ShadowRoot) opened.closedRoots.set(root.host, root);
+    });
+  };
+  if (document.readyState === "loading" || location.href === "about:blank") {
+    addEventListener("wellworn", onHello, { once: true });
+  }
+  opened.listen();
+  return opened;
+}
+
+const world = /** @type {{wellwornBridge?: Bridge}} */ (globalThis);
+export const bridge = (world.wellwornBridge ??= openBridge());

@@ -1,0 +1,72 @@
+// One element, as the host shows it in a line.
+
+import { isRow } from "./durable.js";
+import { nameOf } from "./name.js";
+import { DIALOG_ROLES, FIELD_ROLES, LANDMARK_ROLES, ariaRole, roleOf } from "./role.js";
+import { shownValue, statesOf } from "./state.js";
+import { clip, collapse, excerpt, normal } from "./text.js";
+import { lineage, numberOf, parentOf } from "./tree.js";
+
+/**
+ * @typedef {object} Brief
+ * @property {number} node
+ * @property {string} role
+ * @property {string} name
+ * @property {string} [value]
+ * @property {string[]} [states]
+ * @property {string[]} [options]
+ * @property {number} [optionCount]
+ * @property {number} [level]
+ * @property {string} [context]
+ * @property {import("./locate.js").Query} [target]
+ */
+
+const SHOWN_OPTIONS = 5;
+
+/**
+ * @param {Element} element
+ * @returns {Brief}
+ */
+export function brief(element) {
+  const role = roleOf(element);
+  const isField = FIELD_ROLES.has(role) || element instanceof HTMLInputElement;
+  const name = nameOf(element) || (isField ? "" : excerpt(element, 100));
+  /** @type {Brief} */
+  const line = { node: numberOf(element), role: /^(generic|none|paragraph)$/.test(role) ? "text" : role, name: clip(name, 200) };
+  line.states = statesOf(element);
+  if (isField) line.value = clip(collapse(shownValue(element)), 200) || undefined;
+  if (role === "heading") line.level = headingLevel(element);
+  if (element instanceof HTMLSelectElement) {
+    line.options = [...element.options].slice(0, SHOWN_OPTIONS).map(({ label }) => clip(label, 60));
+    line.optionCount = element.length;
+  }
+  return line;
+}
+
+/** @param {Element} heading */
+export function headingLevel(heading) {
+  const level = Number(heading.getAttribute("aria-level") ?? /^h(\d)$/.exec(heading.localName)?.[1]);
+  return Number.isInteger(level) && level >= 1 && level <= 9 ? level : 2;
+}
+
+/**
+ * What tells this element from its likes: its row's text, or the part of the page that it is in.
+ * @param {Element} element
+ */
+export function contextOf(element) {
+  const own = normal(excerpt(element, 80));
+  for (const outer of lineage(parentOf(element))) {
+    const role = ariaRole(outer);
+    if (LANDMARK_ROLES.has(role) || DIALOG_ROLES.has(role) || role === "group") {
+      if (nameOf(outer) || (role !== "form" && role !== "group")) return clip(nameOf(outer), 80) || role;
+    }
+    const text = isRow(outer) || role === "paragraph" || role === "heading" ? excerpt(outer, 80) : "";
+    if (text && normal(text) !== own) return text;
+  }
+  return undefined;
+}
+
+/** @param {Element} element */
+export function briefInContext(element) {
+  return { ...brief(element), context: contextOf(element) };
+}

@@ -1,0 +1,176 @@
+// Watches input as it arrives, and swallows any that would reach the wrong element.
+
+import { coveredBy } from "./aim.js";
+import { bridge } from "./bridge.js";
+import { forget } from "./memo.js";
+import { allRoots, elementAt, encloses, focusedElement, lineage } from "./tree.js";
+import { drawnText } from "./text.js";
+import { isTextField, takesText } from "./state.js";
+
+/**
+ * @typedef {object} Verdict
+ * @property {"unseen" | "blocked" | "slipped" | "delivered"} input `slipped`: the press arrived and did
+ *   nothing, then the element moved or was replaced, so no click followed.
+ * @property {import("./aim.js").Obstacle} [obstacle]
+ * @property {boolean} [hovered]
+ * @property {string} [value] What the fields that were typed in hold now.
+ * @property {string} [peak] The most that they held.
+ * @property {boolean} [gone] The field has left the page.
+ */
+
+/** @type {(() => Verdict) | null} */
+let judge = null;
+let expiry = 0;
+
+/** @param {Event} event */
+function swallow(event) {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+/**
+ * @param {(event: Event) => void} watch
+ * @param {() => Verdict} verdict
+ */
+function arm(watch, verdict) {
+  // The host may die mid-step, and a person may then take over the window.
+  expiry = performance.now() + 60_000;
+  judge = verdict;
+  bridge.listen();
+  bridge.guard = (event) => {
+    forget();
+    if (performance.now() < expiry) watch(event);
+  };
+}
+
+/** What the guard has seen so far. */
+export function verdict() {
+  return judge?.();
+}
+
+export function disarm() {
+  bridge.guard = null;
+  return verdict();
+}
+
+export function dropVerdict() {
+  bridge.guard = judge = null;
+}
+
+/** For the frames that the target is not in: input that the browser routes here must not land. */
+export function shield() {
+  /** @type {Verdict} */
+  const seen = { input: "unseen" };
+  arm(
+    (event) => {
+      if (event.type === "pointermove") return;
+      seen.input = "blocked";
+      swallow(event);
+    },
+    () => seen,
+  );
+}
+
+/**
+ * For a field whose value is set rather than typed.
+ * @param {Element} field
+ * @param {() => string} read
+ */
+export function guardValue(field, read) {
+  judge = () => ({ input: "delivered", value: read(), gone: !field.isConnected });
+}
+
+/**
+ * Lets a press through only if it lands on `face` and `face` still says the same.
+ * @param {Element} face
+ */
+export function guardPointer(face) {
+  const wording = () => face.textContent?.slice(0, 200);
+  const said = wording();
+  /** @type {Verdict} */
+  const seen = { input: "unseen" };
+  /** @type {Event | null} */
+  let press = null;
+  let [reacted, place] = [false, ""];
+  const placeNow = () => JSON.stringify(face.getBoundingClientRect());
+  // Observers run right after each listener, while the event that caused the change is still in dispatch.
+  const observer = new MutationObserver(() => void (reacted ||= !!press?.eventPhase));
+  arm(
+    (event) => {
+      if (!(event instanceof MouseEvent)) return;
+      const top = elementAt(event.clientX, event.clientY);
+      const onFace = event.composedPath().includes(face) || encloses(face, top);
+      if (event.type === "pointermove") return void (seen.hovered = onFace);
+      if (seen.input === "unseen" && event.type === "pointerdown") {
+        seen.input = onFace && wording() === said ? "delivered" : "blocked";
+        if (!onFace && face.isConnected) seen.obstacle = coveredBy(face, top);
+        place = placeNow();
+        const changes = { subtree: true, childList: true, attributes: true, characterData: true };
+        if (onFace) for (const root of allRoots(document)) observer.observe(root, changes);
+      }
+      if (event.type === "pointerdown" || event.type === "mousedown") press = event;
+      if (event.type === "pointerup" && seen.input === "delivered" && place) {
+        const left = !face.isConnected || (!encloses(face, top) && placeNow() !== place);
+        if (left && !reacted) seen.input = "slipped";
+        place = "";
+        observer.disconnect();
+      }
+      if (seen.input !== "delivered") swallow(event);
+    },
+    () => {
+      observer.disconnect();
+      return seen;
+    },
+  );
+}
+
+/** @param {Element} field */
+function heldBy(field) {
+  return isTextField(field) ? field.value : drawnText(field);
+}
+
+/**
+ * Whether the focus moving from one field to the other is one value flowing on, as a code's digits do.
+ * @param {Element} from
+ * @param {Element} to
+ */
+function flowsOn(from, to) {
+  const near = [...lineage(from)].slice(1, 5).some((outer) => encloses(outer, to));
+  const length = heldBy(from).length;
+  const isFull = isTextField(from) && (from.maxLength > 0 ? length >= from.maxLength : length > 0 && length <= 4);
+  return near && takesText(to) && (isFull || !isTextField(from));
+}
+
+/**
+ * Lets keys through only to `field`, to what replaces it, or to the boxes that its value flows on into.
+ * @param {Element} field
+ * @param {boolean} anyAfterFirst A key press may move the focus before its own release.
+ */
+export function guardKeys(field, anyAfterFirst) {
+  const fields = [field];
+  /** @type {Verdict} */
+  const seen = { input: "unseen", peak: "" };
+  const held = () => fields.map(heldBy).join("");
+  arm(
+    (event) => {
+      if (event instanceof MouseEvent) return;
+      const [focus, last] = [focusedElement(), fields[fields.length - 1]];
+      if (event.type === "input" || event.type === "keyup") {
+        if (held().length >= (seen.peak ?? "").length) seen.peak = held();
+      } else if (focus && encloses(last, focus)) {
+        if (seen.input === "unseen") seen.input = "delivered";
+      } else if (seen.input !== "delivered") {
+        seen.input = "blocked";
+      } else if (focus && !last.isConnected && takesText(focus) && focus.localName === last.localName) {
+        fields[fields.length - 1] = focus;
+      } else if (focus && flowsOn(last, focus)) {
+        fields.push(focus);
+        if (isTextField(focus)) focus.select();
+      } else if (!anyAfterFirst) {
+        swallow(event);
+      }
+      if (seen.input === "blocked") swallow(event);
+    },
+    () => ({ ...seen, value: held(), gone: !fields[fields.length - 1].isConnected }),
+  );
+}

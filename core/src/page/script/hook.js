@@ -1,0 +1,188 @@
+// The one script in the page's own world. It sees what the isolated world cannot: timers, key listeners
+// and closed shadow roots. It adds no global, and uses only built-ins that it took before the page ran.
+// What it says decides how long a step waits and how text is typed, never what a step reports.
+
+/**
+ * @typedef {object} Timer
+ * @property {number} step The step during which its chain of timers began.
+ * @property {number} depth How many timers led to it.
+ * @property {number} delay The delay of the whole chain.
+ */
+
+const LONGEST_TIMER = 1100;
+const LONGEST_CHAIN = 1600;
+/** A chain deeper than this is a loop. */
+const DEEPEST = 3;
+
+const { apply } = Reflect;
+const [NativeEvent, NativeUIEvent] = [Event, UIEvent];
+
+/**
+ * @param {Function | undefined} method
+ * @returns {(self: unknown, ...args: unknown[]) => any}
+ */
+function detach(method) {
+  return (self, ...args) => method && apply(method, self, args);
+}
+
+const dispatch = detach(EventTarget.prototype.dispatchEvent);
+const refuse = detach(Event.prototype.preventDefault);
+const append = detach(Node.prototype.appendChild);
+const remove = detach(Node.prototype.removeChild);
+const sourceOf = detach(Function.prototype.toString);
+const currentEvent = detach(Object.getOwnPropertyDescriptor(window, "event")?.get);
+const remember = detach(WeakMap.prototype.set);
+const recall = detach(WeakMap.prototype.get);
+
+/** @returns {any} A dictionary that nothing added to `Object.prototype` shows through. */
+const table = () => ({ __proto__: null });
+
+const line = new Comment();
+const shadowRoots = new WeakMap();
+const keyListeners = new WeakMap();
+
+let step = 0;
+/** @type {Timer | null} */
+let running = null;
+/** @type {Record<string, boolean>} Timers that the step waits for, by id. */
+let awaited = table();
+let waiting = 0;
+/** @type {Record<string, number>} How often each kind of timer of unknown cause was set anew after firing. */
+let rounds = table();
+/** @type {Record<string, boolean>} */
+const loops = table();
+
+/**
+ * Replaces a built-in with a proxy, which keeps its name, length and source text.
+ * @param {any} owner
+ * @param {string} name
+ * @param {(original: Function, self: any, args: any[]) => unknown} call
+ */
+function intercept(owner, name, call) {
+  owner[name] = new Proxy(owner[name], /** @type {ProxyHandler<any>} */ ({ __proto__: null, apply: call }));
+}
+
+/** @param {string} id */
+function release(id) {
+  if (!awaited[id]) return;
+  delete awaited[id];
+  if (--waiting === 0) dispatch(line, new NativeEvent("idle"));
+}
+
+/**
+ * The name of this function on a request's stack tells the host that the step did not cause the request.
+ * @param {Function} callback
+ * @param {unknown} self
+ * @param {unknown[]} args
+ */
+function unpromptedTimer(callback, self, args) {
+  return apply(callback, self, args);
+}
+
+function inUserInput() {
+  const event = currentEvent(window);
+  return event?.isTrusted === true && event instanceof NativeUIEvent;
+}
+
+/**
+ * @param {string} name
+ * @param {string} kind Keeps the ids of frames and of timeouts apart.
+ * @param {boolean} repeats
+ */
+function watchTimers(name, kind, repeats) {
+  intercept(window, name, (schedule, self, args) => {
+    const callback = args[0];
+    if (typeof callback !== "function") return apply(schedule, self, args);
+    const delay = kind === "timeout" && (typeof args[1] === "number" || typeof args[1] === "string") ? +args[1] || 0 : 0;
+    /** @type {Timer} */
+    const timer = running
+      ? { step: running.step, depth: running.depth + 1, delay: running.delay + delay }
+      : { step, depth: 1, delay };
+    // After an `await` the cause is lost, so a loop shows only as the same timer being set again and again.
+    const likeness = running || inUserInput() ? "" : `${kind} ${delay} ${sourceOf(callback).length}`;
+    const round = (rounds[likeness] ?? 0) + 1;
+    if (likeness && round > (delay < 20 ? 10 * DEEPEST : DEEPEST)) loops[likeness] = true;
+    if (loops[likeness]) timer.depth += DEEPEST;
+    let id = "";
+    args[0] = function (/** @type {unknown[]} */ ...values) {
+      const outer = running;
+      running = timer;
+      if (timer.step === step) rounds[likeness] = round;
+      try {
+        const prompted = timer.step === step && timer.depth <= DEEPEST;
+        return prompted ? apply(callback, this, values) : unpromptedTimer(callback, this, values);
+      } finally {
+        running = outer;
+        if (repeats) timer.depth++;
+        release(id);
+      }
+    };
+    const handle = apply(schedule, self, args);
+    id = `${kind} ${handle}`;
+    const short = delay <= LONGEST_TIMER && timer.delay <= LONGEST_CHAIN;
+    if (!repeats && short && timer.step === step && timer.depth <= DEEPEST) {
+      awaited[id] = true;
+      waiting++;
+    }
+    return handle;
+  });
+}
+
+/**
+ * @param {string} name
+ * @param {string} kind
+ */
+function watchCancelling(name, kind) {
+  intercept(window, name, (cancel, self, args) => {
+    if (typeof args[0] === "number") release(`${kind} ${args[0]}`);
+    return apply(cancel, self, args);
+  });
+}
+
+function focusHasKeyListener() {
+  /** @type {any} */
+  let node = document.activeElement;
+  for (let inner; (inner = (node?.shadowRoot ?? recall(shadowRoots, node))?.activeElement); ) node = inner;
+  for (let depth = 0; node && depth < 500; depth++) {
+    if (recall(keyListeners, node) || node.onkeydown || node.onkeyup || node.onkeypress) return true;
+    node = node === document ? window : node === window ? null : (node.assignedSlot ?? node.parentNode ?? node.host);
+  }
+  return false;
+}
+
+line.addEventListener("begin", () => {
+  step++;
+  waiting = 0;
+  awaited = table();
+  rounds = table();
+});
+line.addEventListener("busy?", (event) => waiting > 0 && refuse(event));
+line.addEventListener("keys?", (event) => focusHasKeyListener() && refuse(event));
+
+watchTimers("setTimeout", "timeout", false);
+watchTimers("setInterval", "timeout", true);
+watchTimers("requestAnimationFrame", "frame", false);
+watchCancelling("clearTimeout", "timeout");
+watchCancelling("clearInterval", "timeout");
+watchCancelling("cancelAnimationFrame", "frame");
+
+intercept(EventTarget.prototype, "addEventListener", (listen, self, args) => {
+  const result = apply(listen, self, args);
+  const type = args[0];
+  if (type === "keydown" || type === "keyup" || type === "keypress") remember(keyListeners, self ?? window, true);
+  return result;
+});
+
+const modeOf = detach(Object.getOwnPropertyDescriptor(ShadowRoot.prototype, "mode")?.get);
+intercept(Element.prototype, "attachShadow", (attach, self, args) => {
+  const root = apply(attach, self, args);
+  if (modeOf(root) === "closed") {
+    remember(shadowRoots, self, root);
+    append(root, line);
+    dispatch(line, new NativeEvent("root"));
+    remove(root, line);
+  }
+  return root;
+});
+
+dispatch(window, new MouseEvent("wellworn", { relatedTarget: line }));

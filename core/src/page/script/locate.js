@@ -1,0 +1,232 @@
+// Finds the elements that a target describes, and ranks them.
+
+import { memo } from "./memo.js";
+import { labelsOf, nameOf, nearbyLabel } from "./name.js";
+import { FAINT, HIDDEN, SHUT_OFF, VISIBLE, reachOf } from "./reach.js";
+import { FIELD_ROLES, ROLE_SELECTORS, TEXT_ROLES, ariaRole, isControl, roleOf } from "./role.js";
+import { FIELDS, takesText } from "./state.js";
+import { EXACT, LOOSE, UNREAD, drawnText, fit, normal, squash } from "./text.js";
+import { allRoots, closest, elementNumbered, encloses, everywhere, lineage, parentOf, under } from "./tree.js";
+
+/**
+ * @typedef {object} Query
+ * @property {number} [node]
+ * @property {string} [role]
+ * @property {string} [name]
+ * @property {string} [label]
+ * @property {string} [text]
+ * @property {string} [placeholder]
+ * @property {string} [testId]
+ * @property {string} [css]
+ * @property {Query} [within]
+ * @property {Query} [has]
+ * @property {number} [nth]
+ * @property {boolean} [exact]
+ */
+
+/** @typedef {{element: Element, fit: number, name?: string}} Match */
+
+/**
+ * @typedef {object} Choice
+ * @property {Element[]} elements The best matches, all equally good.
+ * @property {number} rank Comparable between frames.
+ * @property {boolean} exact
+ * @property {boolean} doubtful The match is loose while an exact one is out of reach, and may be about to show.
+ */
+
+export const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-cy", "data-qa"];
+
+/** Above this many candidates, names are computed only for those whose text could match. */
+const MANY = 300;
+
+const squashedText = memo((/** @type {Element} */ element) => squash(element.textContent ?? ""));
+
+/** @type {(element: Element) => string | null} Text that holds the element's name, or null if there is no telling. */
+const roughName = memo((element) => {
+  const indirect = "[aria-label], [aria-labelledby], [alt], svg, input, select, textarea, slot, [aria-hidden]";
+  return element.matches(indirect) || element.querySelector(indirect) ? null : squashedText(element) || null;
+});
+
+const withRole = memo((/** @type {string} */ role) =>
+  everywhere(ROLE_SELECTORS.get(role) ?? "*").filter((element) => roleOf(element) === role),
+);
+
+/**
+ * @param {string} role
+ * @param {string | undefined} name
+ * @param {(element: Element) => boolean} inScope
+ * @returns {Match[]}
+ */
+function byRole(role, name, inScope) {
+  const own = withRole(role).filter(inScope);
+  if (name === undefined) return own.map((element) => ({ element, fit: EXACT }));
+  /** @param {Element} element */
+  const match = (element) => ({ element, fit: fit(nameOf(element), name), name: nameOf(element) });
+  const wanted = squash(name);
+  const likely = own.length > MANY ? own.filter((element) => roughName(element)?.includes(wanted) ?? true) : own;
+  let matches = likely.map(match);
+  // Style sheets can add to a name.
+  if (likely !== own && !matches.some((found) => found.fit)) matches = own.map(match);
+  if (role !== "textbox" || matches.some((found) => found.fit === EXACT)) return matches;
+  // To a caller, any field that takes text is a text box.
+  const kin = [...TEXT_ROLES].flatMap((other) => (other === role ? [] : withRole(other)));
+  return [...matches, ...kin.filter((element) => inScope(element) && takesText(element)).map(match)];
+}
+
+/**
+ * @param {string} label
+ * @param {(element: Element) => boolean} inScope
+ * @returns {Match[]}
+ */
+function byLabel(label, inScope) {
+  const labelled = everywhere(`${FIELDS}, button, meter, output, progress, [aria-label], [aria-labelledby]`);
+  const matches = labelled.filter(inScope).map((element) => {
+    const isField = FIELD_ROLES.has(ariaRole(element)) || element.matches("input[type=file]");
+    const named = isField || element.matches("[aria-label], [aria-labelledby]");
+    const names = [...(named ? [nameOf(element)] : []), ...labelsOf(element).map((tag) => drawnText(tag))];
+    // A placeholder can be the name of a field whose real label is the words beside it.
+    if (isField && names[0] === element.getAttribute("placeholder")) names.push(nearbyLabel(element));
+    return { element, fit: Math.max(0, ...names.map((name) => fit(name, label))), name: names[0], isField };
+  });
+  // A form, a group or an open list often shares its label with the field that is meant.
+  const best = Math.max(0, ...matches.map((match) => match.fit));
+  const fields = matches.filter((match) => match.isField && match.fit && reachOf(match.element) > HIDDEN);
+  const inputs = fields.filter(({ element }) => ariaRole(element) !== "listbox");
+  return [inputs, fields].find((group) => group.some((match) => match.fit === best)) ?? matches;
+}
+
+/**
+ * The innermost elements that show the text.
+ * @param {string} text
+ * @param {(element: Element) => boolean} inScope
+ */
+function byText(text, inScope) {
+  const wanted = squash(text);
+  /** @type {Match[]} */
+  const matches = [];
+  /**
+   * @param {Element} element
+   * @returns {number} The best fit in or at the element.
+   */
+  const visit = (element) => {
+    if (UNREAD.has(element.localName) || !squashedText(element).includes(wanted)) return 0;
+    let inner = 0;
+    for (let child = element.firstElementChild; child; child = child.nextElementSibling) {
+      inner = Math.max(inner, visit(child));
+    }
+    const tooLong = squashedText(element).length > wanted.length + 8;
+    if (inner === EXACT || (inner && tooLong) || element.localName === "textarea") return inner;
+    const name = drawnText(element, 5000);
+    const direct = [...element.childNodes].map((node) => (node instanceof Text ? node.data : " ")).join("");
+    const own = fit(direct, text) === EXACT ? EXACT : fit(name, text);
+    if (own > inner) matches.push({ element, fit: own, name });
+    return Math.max(own, inner);
+  };
+  for (const root of allRoots(document)) for (const top of root.children) visit(top);
+  for (const element of everywhere("input:is([type=submit], [type=button], [type=reset])")) {
+    matches.push({ element, fit: fit(nameOf(element), text), name: nameOf(element) });
+  }
+  return matches.filter(({ element }) => inScope(element));
+}
+
+/**
+ * @param {string} css
+ * @param {Element[] | null} scopes
+ */
+function byCss(css, scopes) {
+  return scopes ? [...new Set(scopes.flatMap((scope) => under(scope, css)))] : everywhere(css);
+}
+
+/**
+ * @param {Query} query
+ * @returns {Match[]}
+ */
+function candidatesFor(query) {
+  /** @param {Element[]} elements */
+  const exactly = (elements) => elements.map((element) => ({ element, fit: EXACT }));
+  if (query.node !== undefined) return exactly([elementNumbered(query.node) ?? []].flat());
+  const scopes = query.within ? choose(query.within).elements : null;
+  if (query.css !== undefined) return exactly(byCss(query.css, scopes));
+  const scopeSet = new Set(scopes);
+  /** @param {Element} element */
+  const inScope = (element) =>
+    !scopes || !!closest(query.text === undefined ? parentOf(element) : element, (outer) => scopeSet.has(outer));
+  if (query.role !== undefined) return byRole(query.role, query.name, inScope);
+  if (query.label !== undefined) return byLabel(query.label, inScope);
+  if (query.text !== undefined) return byText(query.text, inScope);
+  if (query.testId !== undefined) {
+    const marked = everywhere(TEST_IDS.map((name) => `[${name}]`).join()).filter(inScope);
+    return exactly(marked.filter((element) => TEST_IDS.some((name) => element.getAttribute(name) === query.testId)));
+  }
+  return everywhere("[placeholder], [aria-placeholder]")
+    .filter(inScope)
+    .map((element) => {
+      const name = element.getAttribute("placeholder") ?? element.getAttribute("aria-placeholder") ?? "";
+      return { element, fit: fit(name, query.placeholder ?? ""), name };
+    });
+}
+
+/**
+ * Every match, seen or not, before `nth` is applied.
+ * @param {Query} query
+ * @returns {Match[]}
+ */
+export function matchesOf(query) {
+  const matches = candidatesFor(query).filter((match) => match.fit >= (query.exact ? EXACT : LOOSE));
+  if (!query.has) return matches;
+  const parts = matchesOf(query.has);
+  const best = parts.some((part) => part.fit === EXACT) ? EXACT : LOOSE;
+  const among = new Map(matches.map((match) => [match.element, match]));
+  // Rows nest in layout tables, so each part counts for the innermost match around it.
+  const holders = parts
+    .filter((part) => part.fit === best)
+    .map((part) => [...lineage(part.element)].find((outer) => among.has(outer)));
+  return matches.filter(({ element }) => holders.includes(element));
+}
+
+/**
+ * Within reach beats out of reach, then exact beats loose, then plain to see beats faint.
+ * @param {Match} match
+ */
+function rankOf({ element, fit }) {
+  const reach = reachOf(element);
+  return (reach >= FAINT ? 8 : reach === SHUT_OFF ? 4 : 0) + (fit === EXACT ? 2 : 0) + (reach === VISIBLE ? 1 : 0);
+}
+
+/**
+ * The best matches. With `toPress`, text on a control beats the same text in a heading.
+ * @param {Query} query
+ * @param {boolean} toPress
+ * @returns {Choice}
+ */
+export function choose(query, toPress = false) {
+  let matches = matchesOf(query);
+  const hasExact = matches.some((match) => match.fit === EXACT);
+  // While the real "Transfer" is out of reach, "Transfer now" may stand in for it; "Cancel transfer" may not.
+  const wanted = normal(query.name ?? query.label ?? query.text ?? query.placeholder ?? "");
+  if (hasExact) matches = matches.filter((match) => match.fit === EXACT || normal(match.name ?? "").startsWith(wanted));
+  // A place in a list is counted among all that a person could point at, hovered or not.
+  const ranks = matches.map((match) => rankOf(match) & (query.nth === undefined ? ~0 : ~1));
+  const rank = ranks.reduce((a, b) => Math.max(a, b), -1);
+  let elements = matches.filter((_, i) => ranks[i] === rank).map(({ element }) => element);
+  if (toPress && query.text !== undefined && query.nth === undefined) elements = preferControls(elements);
+  const exact = (rank & 2) !== 0;
+  if (query.nth !== undefined) elements = elements.slice(query.nth, query.nth + 1);
+  return { elements, rank, exact, doubtful: hasExact && !exact };
+}
+
+/** @param {Element[]} elements */
+function preferControls(elements) {
+  const isTitle = (/** @type {Element} */ element) =>
+    !closest(element, isControl) && closest(element, (outer) => ariaRole(outer) === "heading" || outer.localName === "legend");
+  const others = elements.filter((element) => !isTitle(element));
+  return others.some((element) => closest(element, isControl)) ? others : elements;
+}
+
+/**
+ * Whether an element lies in or at the target.
+ * @param {{target: Query, node: number}} request
+ */
+export function isWithin({ target, node }) {
+  return choose(target).elements.some((scope) => encloses(scope, elementNumbered(node)));
+}

@@ -1,0 +1,194 @@
+// What the host can call. `page/world.rs` joins these modules into one script.
+
+import { blur, checkedState, commit, enter, fieldKind, fileInput, focus, point, scroll, through, toggle } from "./actions.js";
+import { brief, briefInContext } from "./brief.js";
+import { durableTargets, standingControls } from "./durable.js";
+import { find, haystack } from "./find.js";
+import { disarm, shield, verdict } from "./guard.js";
+import { adoptRoot, suspectHosts } from "./hosts.js";
+import { choose, isWithin, matchesOf } from "./locate.js";
+import { forget } from "./memo.js";
+import { accessibleName, nameOf } from "./name.js";
+import { option, select } from "./options.js";
+import { FAINT, isDrawn, isOnShow, reachOf } from "./reach.js";
+import { extract, textOf } from "./read.js";
+import { begin, breathe, changed, painted, rest } from "./rest.js";
+import { isControl, roleOf } from "./role.js";
+import { scout } from "./scout.js";
+import { fieldBehind, isPassword, takesText } from "./state.js";
+import { EXACT, fit, squash } from "./text.js";
+import { closest, elementNumbered, everywhere, numberOf } from "./tree.js";
+
+/** @typedef {import("./locate.js").Query} Query */
+
+/** @type {Record<string, (element: Element, request: any) => object>} What can be done with a located element. */
+const operations = {
+  point,
+  enter,
+  focus,
+  toggle,
+  fieldKind,
+  select,
+  scroll,
+  identify: () => ({ status: "ready" }),
+  text: (element) => ({ status: "ready", text: textOf(element) }),
+  name: (element) => ({ status: "ready", text: accessibleName(element) }),
+  file(element) {
+    const input = fileInput(element);
+    return { status: "ready", input: input && { node: numberOf(input), multiple: input.multiple, disabled: input.disabled } };
+  },
+};
+
+/**
+ * @typedef {object} Search
+ * @property {Query} target
+ * @property {boolean} [toPress]
+ * @property {{role: string, name?: string}} [mustBe] What a fallback has to find.
+ */
+
+/** @param {Search} search */
+function search({ target, toPress, mustBe }) {
+  const choice = choose(target, toPress);
+  if (!mustBe) return choice;
+  /** @param {Element} element */
+  const isSame = (element) => {
+    const { role, name } = identityOf(element);
+    return role === mustBe.role && (mustBe.name === undefined || fit(name, mustBe.name) === EXACT);
+  };
+  return { ...choice, elements: choice.elements.every(isSame) ? choice.elements : [] };
+}
+
+/**
+ * What the element is to a person: text inside a button is the button.
+ * @param {Element} element
+ */
+function identityOf(element) {
+  const control = closest(element, isControl) ?? element;
+  return { role: roleOf(control), name: nameOf(control) || brief(control).name };
+}
+
+/** @param {import("./locate.js").Choice} choice */
+function summary({ elements, rank, exact, doubtful }) {
+  const matches = elements.slice(0, 8).map(elements.length > 1 ? briefInContext : brief);
+  return { count: elements.length, rank, exact, doubtful, matches };
+}
+
+/**
+ * What the executor and a recording need to know of an element that a step used.
+ * @param {Element} element
+ * @param {{reading: boolean, typed: string[], text?: string} | null} record
+ */
+function factsAbout(element, record) {
+  const field = record?.reading ? null : fieldBehind(element, takesText);
+  const link = closest(element, (outer) => outer instanceof HTMLAnchorElement);
+  const passwords = field && isPassword(field) ? everywhere("input").filter((input) => isPassword(input) && isDrawn(input)) : [];
+  const form = field?.closest("form") ?? null;
+  return {
+    identity: identityOf(element),
+    label: field && nameOf(field),
+    password: !!field && isPassword(field),
+    newPassword: passwords.filter((input) => input.closest("form") === form).length > 1 || !!field?.matches("[autocomplete=new-password]"),
+    targets: record ? durableTargets(element, { ...record, most: 8 }) : [],
+    standing: record?.text ? standingControls(record.text) : [],
+    href: link?.hasAttribute("href") ? `${/** @type {HTMLAnchorElement} */ (link).href}` : null,
+  };
+}
+
+/** @type {Record<string, (request: any) => unknown>} */
+const methods = {
+  /** @param {Search} request */
+  locate: (request) => summary(search(request)),
+
+  /**
+   * Locates and, if there is one sure match, operates on it in the same breath.
+   * @param {Search & {operation: string, request: object, evenIfDoubtful: boolean, record?: any}} request
+   */
+  act({ operation, request, evenIfDoubtful, record, ...wanted }) {
+    const choice = search(wanted);
+    const found = summary(choice);
+    if (found.count !== 1 || (found.doubtful && !evenIfDoubtful)) return { found };
+    const [element] = choice.elements;
+    return { found, facts: factsAbout(element, record), outcome: operations[operation](element, request) };
+  },
+
+  /** @param {{target: Query}} request */
+  census({ target }) {
+    const matches = matchesOf(target);
+    const best = matches.some((match) => match.fit === EXACT) ? matches.filter((match) => match.fit === EXACT) : matches;
+    const counted = target.nth === undefined ? best.map(({ element }) => element) : choose(target).elements;
+    return { present: counted.length, visible: counted.filter(isOnShow).length };
+  },
+
+  /**
+   * Controls whose names are near to one that matched nothing.
+   * @param {{words: string}} request
+   */
+  lookalikes({ words }) {
+    const wanted = squash(words);
+    const pairs = (/** @type {string} */ text) => new Set([...text].map((_, i) => text.slice(i, i + 2)));
+    const controls = everywhere("a[href], button, input, select, textarea, summary, [role]").slice(0, 1500);
+    const scored = controls.filter(isControl).map((element) => {
+      const [own, other] = [pairs(squash(nameOf(element))), pairs(wanted)];
+      return { element, score: own.intersection(other).size / Math.max(1, Math.min(own.size, other.size)) };
+    });
+    const near = scored.filter(({ element, score }) => score >= 0.5 && isDrawn(element));
+    return near.sort((a, b) => b.score - a.score).slice(0, 4).map(({ element }) => brief(element));
+  },
+
+  /**
+   * A link that leads to `url`, which a flow can follow in place of an address that the site made up.
+   * @param {{url: string, typed: string[]}} request
+   */
+  linkTo({ url, typed }) {
+    const links = everywhere("a[href]").filter((link) => /** @type {HTMLAnchorElement} */ (link).href === url);
+    const link = links.find(isOnShow);
+    return link ? factsAbout(link, { reading: false, typed }) : null;
+  },
+
+  /** @param {{node: number}} request */
+  frameFacts({ node }) {
+    const frame = elementNumbered(node);
+    if (!frame) return { reachable: false, shown: false, name: "" };
+    const [target] = durableTargets(frame, { most: 1 });
+    return { reachable: reachOf(frame) >= FAINT, shown: isOnShow(frame), name: nameOf(frame), target };
+  },
+
+  hasFocus: () => document.hasFocus(),
+  root: () => numberOf(document.documentElement),
+  pageText: () => (document.documentElement ? textOf(document.documentElement) : ""),
+  adoptRoot,
+  suspectHosts,
+  element: elementNumbered,
+  numberOf,
+  begin,
+  blur,
+  breathe,
+  changed,
+  checkedState,
+  commit,
+  disarm,
+  extract,
+  find,
+  isWithin,
+  haystack,
+  option,
+  painted,
+  rest,
+  scout,
+  shield,
+  through,
+  verdict,
+};
+
+/**
+ * @param {string} method
+ * @param {unknown} request
+ */
+export function main(method, request) {
+  forget();
+  try {
+    return methods[method](request);
+  } finally {
+    forget();
+  }
+}

@@ -1,0 +1,84 @@
+// What the page is telling its user: alerts, validation messages, and walls that need a person.
+
+import { bridge } from "./bridge.js";
+import { nameOf } from "./name.js";
+import { isDrawn, isOnShow } from "./reach.js";
+import { FIELDS, isPassword } from "./state.js";
+import { excerpt } from "./text.js";
+import { closest, encloses, everywhere, numberOf, referenced } from "./tree.js";
+
+/** @typedef {{node: number, text: string, error: boolean}} Notice */
+
+const ANNOUNCED = "[role=alert], [role=status], [aria-live=polite], [aria-live=assertive], output";
+const KINDS = ["alert", "error", "flash", "toast", "snackbar", "notice", "notification", "success", "warning", "invalid"];
+const CLASSED = KINDS.map((kind) => `[class*=${kind} i]`).join();
+const CLASS_WORD = new RegExp(`(^|[-_ ])(${KINDS.join("|")})(s|list|note|message|msg)?($|[-_ ])`, "i");
+const FAULT = /error|danger|invalid|fail/i;
+const LONGEST_NOTICE = 300;
+const MOST_NOTICES = 8;
+
+/** @param {Element} element */
+const classesOf = (element) => element.getAttribute("class") ?? "";
+
+/**
+ * Most pages mark a message only by a class, and use the same words for buttons, badges and wrappers.
+ * @param {Element} element
+ */
+function isClassedMessage(element) {
+  if (!CLASS_WORD.test(classesOf(element)) || element.matches(FIELDS) || element.querySelector(FIELDS)) return false;
+  const elsewhere = `a, button, label, nav, pre, code${FAULT.test(classesOf(element)) ? "" : ", td, article"}`;
+  return !closest(element, (outer) => outer.matches(elsewhere));
+}
+
+/** @returns {Notice[]} */
+export function notices() {
+  /** @type {Map<Element, Notice>} */
+  const found = new Map();
+  /**
+   * @param {Element} element
+   * @param {string} text
+   * @param {boolean} error
+   */
+  const add = (element, text, error) => found.set(element, { node: numberOf(element), text, error });
+  /** @param {Element} element */
+  const isNew = (element) =>
+    found.size < MOST_NOTICES && ![...found.keys()].some((other) => encloses(other, element) || encloses(element, other));
+  for (const [field, message] of bridge.refused) {
+    if (field.isConnected && field.matches(":invalid") && isNew(field)) add(field, `${nameOf(field)}: ${message}`, true);
+  }
+  for (const field of everywhere("[aria-invalid=true]")) {
+    const notes = [...referenced(field, "aria-errormessage"), ...referenced(field, "aria-describedby")].filter(isDrawn);
+    const note = notes.find((next) => FAULT.test(`${classesOf(next)} ${next.id}`)) ?? notes.at(-1);
+    const label = nameOf(field).replace(/[:* ]+$/, "");
+    if (note && isNew(note) && excerpt(note, 1)) add(note, `${label}: ${excerpt(note, LONGEST_NOTICE)}`, true);
+  }
+  for (const element of everywhere(`${ANNOUNCED}, ${CLASSED}`)) {
+    const isAnnounced = element.matches(ANNOUNCED);
+    if (!(isAnnounced || isClassedMessage(element)) || !isNew(element) || !isOnShow(element)) continue;
+    const text = excerpt(element, LONGEST_NOTICE);
+    const fits = text.length <= LONGEST_NOTICE || element.matches("[role=alert]");
+    const isFault = FAULT.test(classesOf(element)) || !!element.querySelector("[class*=error i]");
+    if (text && fits && element.checkVisibility({ opacityProperty: true })) add(element, text, isFault);
+  }
+  return [...found.values()];
+}
+
+const CAPTCHAS = `iframe:is([src*="/recaptcha/"], [src*=hcaptcha], [src*="challenges.cloudflare"], [src*=arkoselabs],
+  [title*=captcha i]):not([src*="size=invisible"]), :is(.g-recaptcha, .h-captcha, .cf-turnstile):not(button, input),
+  input[name*=captcha i], img[alt*=captcha i]`;
+const CODE_WORDS = /one.time|verification code|authenticat(or|ion) code|two.(factor|step)|\b(2fa|t?otp)\b|\d.digit code/i;
+
+/** @returns {"captcha" | "one_time_code" | "login" | undefined} */
+export function wall() {
+  if (everywhere(CAPTCHAS).some(isOnShow)) return "captcha";
+  const inputs = everywhere("input:not([type=hidden], [type=checkbox], [type=radio], [type=submit], [type=button])");
+  // A wall is a short form. A long one that happens to hold such a field is not.
+  const shown = inputs.length <= 20 ? inputs.filter(isDrawn) : [];
+  const asksCode = (/** @type {Element} */ input) =>
+    CODE_WORDS.test(`${input.getAttribute("autocomplete")} ${input.getAttribute("name")} ${nameOf(input)}`);
+  if (shown.some(asksCode) || shown.filter((input) => input.matches("[maxlength='1']")).length >= 4) return "one_time_code";
+  const secrets = shown.filter(isPassword);
+  const form = secrets[0]?.closest("form") ?? document.body;
+  const isLogin = secrets.length === 1 && shown.filter((input) => encloses(form, input)).length <= 3;
+  return isLogin && secrets[0].getAttribute("autocomplete") !== "new-password" ? "login" : undefined;
+}

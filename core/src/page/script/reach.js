@@ -1,0 +1,162 @@
+// How far an element is from a person's reach.
+
+import { memo } from "./memo.js";
+import { labelsOf } from "./name.js";
+import { DIALOG_ROLES, ariaRole } from "./role.js";
+import { childElements, childrenOf, closest, elementAt, encloses, everywhere, lineage, parentOf, styleOf } from "./tree.js";
+
+/** Not drawn. */
+export const HIDDEN = 0;
+/** Drawn where no scrolling leads, or behind a modal. */
+export const SHUT_OFF = 1;
+/** In place but see-through, as a button that appears on hover is. */
+export const FAINT = 2;
+export const VISIBLE = 3;
+
+/**
+ * The boxes that the element draws, or else those of its contents.
+ * @param {Element} element
+ * @returns {DOMRect[]}
+ */
+export function boxesOf(element) {
+  /** @param {DOMRectList} boxes */
+  const solid = (boxes) => [...boxes].filter((box) => box.width > 0 && box.height > 0);
+  const own = solid(element.getClientRects());
+  if (own.length) return own;
+  const { display, overflow } = styleOf(element);
+  if (display === "none" || overflow !== "visible") return [];
+  return childrenOf(element).flatMap((child) => {
+    if (child instanceof Element) return boxesOf(child);
+    const range = new Range();
+    range.selectNodeContents(child);
+    return solid(range.getClientRects());
+  });
+}
+
+/**
+ * Whether the element is laid out at all. If not, neither is anything inside it.
+ * @param {Element} element
+ */
+export function isLaidOut(element) {
+  return element.checkVisibility() || styleOf(element).display === "contents";
+}
+
+/** @param {Element} element */
+export function isDrawn(element) {
+  return isLaidOut(element) && styleOf(element).visibility === "visible" && boxesOf(element).length > 0;
+}
+
+/**
+ * Whether the box lies where no scrolling brings it into view.
+ * @param {Element} element
+ * @param {DOMRect} box
+ */
+function isOutOfView(element, box) {
+  let position = styleOf(element).position;
+  for (const outer of lineage(parentOf(element))) {
+    if (outer === document.body || outer === document.documentElement) break;
+    const style = styleOf(outer);
+    const anchors = style.transform !== "none" || (position === "absolute" && style.position !== "static");
+    if ((position === "fixed" || position === "absolute") && !anchors) continue;
+    position = style.position;
+    if (style.overflow === "visible" || style.display === "inline" || style.display === "contents") continue;
+    const edge = outer.getBoundingClientRect();
+    const cutX = box.right <= edge.left || box.left >= edge.right || edge.width === 0;
+    const cutY = box.bottom <= edge.top || box.top >= edge.bottom || edge.height === 0;
+    if ((cutX && /hidden|clip/.test(style.overflowX)) || (cutY && /hidden|clip/.test(style.overflowY))) return true;
+    // It scrolls into this container, so what matters next is where the container is.
+    if (cutX || cutY) box = edge;
+  }
+  if (position === "fixed") return box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight;
+  const rightToLeft = styleOf(document.documentElement).direction === "rtl";
+  return box.bottom + scrollY <= 0 || (rightToLeft ? box.left + scrollX >= innerWidth : box.right + scrollX <= 0);
+}
+
+/** @type {(document: Document) => Element[]} Dialogs that are showing, the topmost first. */
+export const openDialogs = memo(() =>
+  everywhere("dialog[open], [role=dialog], [role=alertdialog]")
+    .filter((dialog) => DIALOG_ROLES.has(ariaRole(dialog)) && ownReach(dialog) >= FAINT)
+    .reverse(),
+);
+
+/** @type {(document: Document) => Element | null} A fixed layer over the whole view, such as a modal's backdrop. */
+const blanket = memo(() => {
+  const fixed = closest(elementAt(2, innerHeight - 2), (layer) => styleOf(layer).position === "fixed");
+  const box = fixed?.getBoundingClientRect();
+  return box && box.width >= innerWidth - 20 && box.height >= innerHeight - 20 ? fixed : null;
+});
+
+/**
+ * @param {Element} element
+ * @param {DOMRect} box
+ */
+function isBehindModal(element, box) {
+  const modal = openDialogs(document).find((dialog) => dialog.matches(":modal"));
+  if (modal) return !encloses(modal, element);
+  const layer = blanket(document);
+  if (!layer || encloses(layer, element) || encloses(element, layer)) return false;
+  // Dialogs and their lists are often the backdrop's siblings, so only a hit test tells.
+  const top = elementAt(box.left + box.width / 2, box.top + box.height / 2);
+  const above = closest(element, (outer) => openDialogs(document).includes(outer));
+  return !above && !(top && (encloses(element, top) || closest(top, (outer) => outer.contains(element) && isLayer(outer))));
+}
+
+/** @param {Element} element */
+const isLayer = (element) => /fixed|absolute/.test(styleOf(element).position) && !encloses(element, blanket(document));
+
+/** @type {(element: Element) => number} */
+const ownReach = memo((element) => {
+  if (!isDrawn(element)) return HIDDEN;
+  const [box] = boxesOf(element);
+  if ((box.width <= 1 && box.height <= 1) || isOutOfView(element, box)) return SHUT_OFF;
+  if (closest(element, (outer) => outer.hasAttribute("inert"))) return SHUT_OFF;
+  return styleOf(element).display === "contents" || element.checkVisibility({ opacityProperty: true }) ? VISIBLE : FAINT;
+});
+
+/** @type {(element: Element) => number} A control that is hidden behind its label is as reachable as the label. */
+export const reachOf = memo((element) => {
+  const styled = element instanceof HTMLInputElement && /^(checkbox|radio|file)$/.test(element.type);
+  const reaches = [element, ...(styled ? labelsOf(element) : [])].map((face) => {
+    const reach = ownReach(face);
+    return reach > SHUT_OFF && isBehindModal(face, boxesOf(face)[0]) ? SHUT_OFF : reach;
+  });
+  return Math.max(...reaches);
+});
+
+/**
+ * Whether an observation should list it: drawn and not tucked away, though perhaps behind a modal.
+ * @param {Element} element
+ */
+export function isOnShow(element) {
+  return ownReach(element) >= FAINT || reachOf(element) >= FAINT;
+}
+
+/**
+ * The nearest element, from this one up, that a wheel would scroll.
+ * @param {Element} element
+ */
+export function scrollerOf(element) {
+  return closest(element, isScroller) ?? document.scrollingElement ?? document.documentElement;
+}
+
+/** @param {Element} element */
+export function isScroller(element) {
+  if (element === document.documentElement) return false;
+  if (element === document.body && styleOf(document.documentElement).overflow === "visible") return false;
+  const { overflowX, overflowY } = styleOf(element);
+  return (
+    (/auto|scroll/.test(overflowY) && element.scrollHeight > element.clientHeight) ||
+    (/auto|scroll/.test(overflowX) && element.scrollWidth > element.clientWidth)
+  );
+}
+
+/**
+ * The largest scroller in or at `element`.
+ * @param {Element} element
+ * @returns {Element | undefined}
+ */
+export function innerScroller(element) {
+  if (isScroller(element)) return element;
+  const inner = childElements(element).flatMap((child) => (isLaidOut(child) && innerScroller(child)) || []);
+  return inner.sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight)[0];
+}

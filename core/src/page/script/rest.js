@@ -1,0 +1,101 @@
+// The two ends of a step inside the page: marking its start, and waiting for what it set going.
+
+import { brief } from "./brief.js";
+import { bridge } from "./bridge.js";
+import { disarm, dropVerdict, verdict } from "./guard.js";
+import { forget } from "./memo.js";
+import { notices, wall } from "./notices.js";
+import { openDialogs } from "./reach.js";
+import { numberOf } from "./tree.js";
+
+/** What the caller has been told of, so that a step reports only what is new. */
+let told = new Set();
+let toldNext = told;
+
+/**
+ * Puts a yes-or-no question to the hook in the page's world.
+ * @param {"busy?" | "keys?"} question
+ */
+export function askHook(question) {
+  return bridge.line?.dispatchEvent(new Event(question, { cancelable: true })) === false;
+}
+
+/** From here on, timers are the step's. */
+export function begin() {
+  dropVerdict();
+  told = toldNext;
+  bridge.refused.clear();
+  bridge.line?.dispatchEvent(new Event("begin"));
+}
+
+/**
+ * @param {(done: () => void) => unknown} start
+ * @param {number} ms
+ * @returns {Promise<void>}
+ */
+function atMost(start, ms) {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, ms);
+    start(() => resolve(clearTimeout(timer)));
+  });
+}
+
+/** A task of the lowest priority runs once the page has done all the work that it had queued. */
+function drained() {
+  const { scheduler } = /** @type {any} */ (globalThis);
+  return atMost((done) => scheduler.postTask(done, { priority: "background" }), 50);
+}
+
+/** Between two keys: lets the page do what the last one set going, such as moving the focus. */
+export async function breathe() {
+  await drained();
+  if (askHook("busy?")) await atMost(onIdle, 100);
+}
+
+/** @param {() => void} done */
+function onIdle(done) {
+  bridge.line?.addEventListener("idle", done, { once: true });
+}
+
+/** Scrolling reaches the page's listeners, and the browser's hit testing, with the next frame. */
+export function painted() {
+  return atMost((done) => requestAnimationFrame(() => requestAnimationFrame(done)), 200);
+}
+
+/** Resolves soon after the page changes. Styles change without a mutation, hence the limit. */
+export async function changed() {
+  /** @type {MutationObserver | undefined} */
+  let observer;
+  await atMost((done) => {
+    observer = new MutationObserver(() => requestAnimationFrame(done));
+    observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+  }, 50);
+  observer?.disconnect();
+}
+
+/**
+ * Waits for the step's timers, then says what came of its input and what the page now shows.
+ * @param {{ms: number}} request
+ */
+export async function rest({ ms }) {
+  if (disarm()?.input === "blocked") return { verdict: verdict() };
+  const end = performance.now() + ms;
+  await drained();
+  while (askHook("busy?") && performance.now() < end) {
+    await atMost(onIdle, end - performance.now());
+    await drained();
+  }
+  forget();
+  const [shown, [dialog]] = [notices(), openDialogs(document)];
+  /** @param {{node: number, text: string}} notice */
+  const key = ({ node, text }) => `${node} ${text}`;
+  const dialogKey = dialog && `${numberOf(dialog)}`;
+  toldNext = new Set([...shown.map(key), dialogKey]);
+  return {
+    verdict: verdict(),
+    closing: window.closed,
+    notices: shown.map((notice) => ({ ...notice, fresh: !told.has(key(notice)) })),
+    modal: dialog && !told.has(dialogKey) ? brief(dialog) : undefined,
+    wall: wall(),
+  };
+}

@@ -1,0 +1,194 @@
+// The controls and headings of a page, with repeated rows folded, ranked by how likely they are to matter.
+
+import { brief, contextOf, headingLevel } from "./brief.js";
+import { durableTargets } from "./durable.js";
+import { uninspectedHosts } from "./hosts.js";
+import { labelsOf, nameOf } from "./name.js";
+import { notices, wall } from "./notices.js";
+import { isLaidOut, isOnShow } from "./reach.js";
+import { CONTROL_ROLES, DIALOG_ROLES, FIELD_ROLES, LANDMARK_ROLES, TOGGLE_ROLES, looksClickable, roleOf } from "./role.js";
+import { UNREAD, drawnText, excerpt } from "./text.js";
+import { childElements, numberOf, styleOf } from "./tree.js";
+
+/** @typedef {"dialog" | "main" | "rest" | "footer"} Zone */
+/** @typedef {"fields" | "buttons" | "links" | "headings" | "rows"} Kind */
+/** @typedef {{element: Element | null, zone: Zone}} Section */
+
+/**
+ * @typedef {object} Item
+ * @property {Element} element
+ * @property {Kind} kind
+ * @property {Section} section
+ * @property {number} [rows] For the first of some folded rows: how many there are.
+ * @property {number} [rank] Lower is shown first.
+ */
+
+/** @type {Record<Zone, Record<Kind, [number, number]>>} The rank of the first of a kind, and the step to each next. */
+const RANKS = {
+  dialog: { fields: [-900, 1], buttons: [-900, 1], headings: [-900, 2], rows: [-900, 2], links: [-890, 2] },
+  main: { fields: [0, 1], buttons: [0, 2], headings: [0, 4], rows: [0, 4], links: [2, 2] },
+  rest: { fields: [10, 4], buttons: [24, 6], headings: [60, 12], rows: [50, 12], links: [24, 4] },
+  footer: { fields: [60, 6], buttons: [60, 6], headings: [200, 12], rows: [200, 12], links: [90, 8] },
+};
+/** More like siblings than this are folded. */
+const FEW_ROWS = 8;
+
+/**
+ * @param {Element} element
+ * @param {string} role
+ * @returns {Kind | null}
+ */
+export function kindOf(element, role) {
+  if (FIELD_ROLES.has(role)) return role === "listbox" && element.localName !== "select" ? null : "fields";
+  if (role === "link") return "links";
+  if (role === "heading") return "headings";
+  const isPlainItem = (role === "img" || role === "listitem" || role === "cell" || role === "gridcell") && looksClickable(element);
+  if (role !== "clickable" && !isPlainItem) return CONTROL_ROLES.has(role) ? "buttons" : null;
+  // A wrapper that only passes clicks to the control inside it is not a second control.
+  return element.querySelector("a[href], button, input, select, [role]") ? null : "buttons";
+}
+
+/**
+ * @param {Element} element
+ * @param {string} role
+ * @param {Section} outer
+ * @returns {Section}
+ */
+function sectionAt(element, role, outer) {
+  if (DIALOG_ROLES.has(role)) return { element, zone: "dialog" };
+  const isPart = LANDMARK_ROLES.has(role) && role !== "form" && role !== "region";
+  if (!isPart || outer.zone === "dialog") return outer;
+  if (role === "main" || role === "search") return { element, zone: "main" };
+  return { element, zone: role === "contentinfo" || outer.zone === "footer" ? "footer" : "rest" };
+}
+
+/** Walks the page once, and gives its items in order with a count of what folding left out. */
+function survey() {
+  /** @type {Record<string, number>} */
+  const skipped = {};
+  /**
+   * @param {string} kind
+   * @param {number} count
+   */
+  const skip = (kind, count) => void (skipped[kind] = (skipped[kind] ?? 0) + count);
+
+  /**
+   * @param {Element} element
+   * @param {Section} outer
+   * @returns {Item[]}
+   */
+  const visit = (element, outer) => {
+    if (UNREAD.has(element.localName)) return [];
+    if (!isLaidOut(element) && !(element instanceof HTMLInputElement && labelsOf(element).length)) return [];
+    const role = roleOf(element);
+    const section = sectionAt(element, role, outer);
+    const kind = kindOf(element, role);
+    const own = kind && element.getAttribute("aria-hidden") !== "true" ? [{ element, kind, section }] : [];
+    if (kind && kind !== "headings" && !/^(treeitem|menuitem|combobox|clickable)$/.test(role)) return own;
+    if (element.localName === "svg" && !element.querySelector("a, [role], [onclick]")) return own;
+    const children = element.localName === "select" ? [] : childElements(element);
+    const groups = children.map((child) => visit(child, section));
+    if (children.length > FEW_ROWS) fold(children, groups, section, skip);
+    return own.length ? [...own, ...groups.flat()] : groups.length === 1 ? groups[0] : groups.flat();
+  };
+  const hasMain = !!document.querySelector("main, [role=main]");
+  return { items: visit(document.documentElement ?? document.createElement("html"), { element: null, zone: hasMain ? "rest" : "main" }), skipped, skip };
+}
+
+/**
+ * What makes siblings rows of one list, or null for one that must stand alone.
+ * @param {Element} child
+ * @param {Item[]} items
+ */
+function shapeOf(child, items) {
+  const isListed = /^(row|listitem)$/.test(roleOf(child));
+  if (items.length > 16 || (!items.length && !isListed) || items.some(({ rows }) => rows) || !isLaidOut(child)) return null;
+  // The lines of a form look alike too, but each asks for something else.
+  const marks = items.map(({ element, kind }) => {
+    const isAsking = kind === "fields" && !TOGGLE_ROLES.has(roleOf(element));
+    return isAsking ? (isListed ? nameOf(element).replace(/\d+/g, "") : numberOf(element)) : roleOf(element);
+  });
+  return `${child.localName} ${isListed ? "" : child.classList[0]} ${[...new Set(marks)]}`;
+}
+
+/**
+ * Keeps the first few of each run of like rows, in place.
+ * @param {Element[]} children
+ * @param {Item[][]} groups The items of each child.
+ * @param {Section} section
+ * @param {(kind: string, count: number) => void} skip
+ */
+function fold(children, groups, section, skip) {
+  for (const [shape, run] of Map.groupBy(children.keys(), (i) => shapeOf(children[i], groups[i]))) {
+    if (shape === null || run.length <= FEW_ROWS) continue;
+    const [first] = run;
+    // A menu's entries differ in meaning, so more of them show. One row of data stands for the rest.
+    const isMenu = groups[first].length === 1 && excerpt(children[first], 60) === excerpt(groups[first][0].element, 60);
+    if (isMenu && run.length <= 3 * FEW_ROWS) continue;
+    const folded = run.slice(isMenu ? FEW_ROWS : 2);
+    skip("rows", folded.length);
+    for (const i of folded) for (const { kind } of groups[i].splice(0)) skip(kind, 1);
+    groups[first].unshift({ element: children[first], kind: "rows", section, rows: run.length });
+  }
+}
+
+/** @param {Item[]} items */
+function rank(items) {
+  /** @type {Record<string, number>} */
+  const counts = {};
+  let sample = /** @type {Item | null} */ (null);
+  for (const item of items) {
+    const { element, kind, section } = item;
+    const minor = kind === "headings" && headingLevel(element) > 2;
+    const key = `${section.zone} ${kind} ${minor}`;
+    const [first, step] = RANKS[section.zone][kind];
+    counts[key] = (counts[key] ?? 0) + 1;
+    item.rank = first + step * (counts[key] - 1) + (minor ? 20 : 0);
+    if (kind === "rows") sample = item;
+    // A sample is of no use without its controls.
+    else if (sample?.element.contains(element)) item.rank = Math.min(item.rank, (sample.rank ?? 0) + 1);
+  }
+}
+
+/** @param {Item} item */
+function describe({ element, kind, rows }) {
+  if (kind === "rows") {
+    const name = drawnText(element, 120).split(/[\t\n]+/).filter(Boolean).join(" | ");
+    return { node: numberOf(element), role: "row", name: name.slice(0, 120), rows };
+  }
+  const line = brief(element);
+  const [target] = durableTargets(element, { most: 1 });
+  const isPlainlyNamed = line.name && target?.name && !target.within;
+  const href = kind === "links" && !line.name ? element.getAttribute("href") : null;
+  return { ...line, target, context: isPlainlyNamed ? undefined : (href ?? contextOf(element)) };
+}
+
+/**
+ * Names and targets are the costly part, so only the `most` items that could fit get them.
+ * @param {{most: number}} request
+ */
+export function scout({ most }) {
+  const { items, skipped, skip } = survey();
+  rank(items);
+  const chosen = new Set();
+  for (const item of items.toSorted((a, b) => (a.rank ?? 0) - (b.rank ?? 0))) {
+    const hasRoom = chosen.size < most;
+    if (hasRoom && isOnShow(item.element)) chosen.add(item);
+    else if (!hasRoom && styleOf(item.element).visibility === "visible") skip(item.kind, 1);
+  }
+  const sections = Map.groupBy(items.filter((item) => chosen.has(item)), ({ section }) => section);
+  return {
+    title: document.title.slice(0, 200),
+    sections: [...sections].map(([{ element, zone }, members]) => ({
+      zone,
+      landmark: element && { node: numberOf(element), role: roleOf(element), name: nameOf(element).slice(0, 200), target: durableTargets(element, { most: 1 })[0] },
+      items: members.map((item) => ({ ...describe(item), kind: item.kind, rank: item.rank })),
+    })),
+    skipped,
+    notices: notices(),
+    wall: wall(),
+    suspects: uninspectedHosts(false).length > 0,
+    // A page with nothing to act on, such as an error page, is known by its words.
+    lead: chosen.size < 4 && document.body ? excerpt(document.body, 200) : undefined,
+  };
+}

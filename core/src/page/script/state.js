@@ -1,0 +1,105 @@
+// What a control holds, and whether it can be used.
+
+import { TOGGLE_ROLES, ariaRole } from "./role.js";
+import { drawnText } from "./text.js";
+import { closest, under } from "./tree.js";
+
+/** @typedef {HTMLInputElement | HTMLTextAreaElement} TextField */
+
+export const FIELDS = `input:not([type=hidden]), select, textarea, [contenteditable]:not([contenteditable=false]),
+  [role=textbox], [role=searchbox], [role=combobox], [role=listbox], [role=checkbox], [role=radio], [role=switch],
+  [role=slider], [role=spinbutton]`;
+
+/**
+ * @param {Element} element
+ * @returns {element is TextField}
+ */
+export function isTextField(element) {
+  const unwritten = /^(button|checkbox|file|hidden|image|radio|reset|submit)$/;
+  return element instanceof HTMLTextAreaElement || (element instanceof HTMLInputElement && !unwritten.test(element.type));
+}
+
+/** @param {Element} element */
+export function takesText(element) {
+  return isTextField(element) || (element instanceof HTMLElement && element.isContentEditable);
+}
+
+/** @type {WeakSet<Element>} */
+const passwords = new WeakSet();
+
+/**
+ * A field stays a password field after its "show" button turns it into text.
+ * @param {Element} element
+ */
+export function isPassword(element) {
+  const marked = /^(current|new)-password$/.test(element.getAttribute("autocomplete") ?? "");
+  if (element instanceof HTMLInputElement && (element.type === "password" || marked)) passwords.add(element);
+  return passwords.has(element);
+}
+
+/** @param {Element} element */
+export function isDisabled(element) {
+  const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
+  return !!closest(control, (outer) => {
+    // A disabled fieldset disables only its fields, and `:disabled` on each already says so.
+    return outer.getAttribute("aria-disabled") === "true" || outer.matches(":disabled:not(fieldset)");
+  });
+}
+
+/**
+ * Null for what cannot be checked.
+ * @param {Element} element
+ */
+export function isChecked(element) {
+  if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type)) return element.checked;
+  const state = element.getAttribute("aria-checked") ?? element.getAttribute("aria-pressed");
+  return state !== null || TOGGLE_ROLES.has(ariaRole(element)) ? state === "true" : null;
+}
+
+/**
+ * What a field shows. A password's value is never read out.
+ * @param {Element} element
+ */
+export function shownValue(element) {
+  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(", ");
+  if (element instanceof HTMLInputElement && element.files) return [...element.files].map(({ name }) => name).join(", ");
+  if (isTextField(element)) return isPassword(element) && element.value ? "•••" : element.value;
+  const stated = element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");
+  return stated ?? (takesText(element) || ariaRole(element) === "combobox" ? drawnText(element) : "");
+}
+
+/**
+ * The field that a caller means by a label, or by a wrapper around one field.
+ * @param {Element} element
+ * @param {(field: Element) => unknown} suits
+ */
+export function fieldBehind(element, suits) {
+  if (suits(element)) return element;
+  const label = closest(element, (outer) => outer instanceof HTMLLabelElement);
+  const labelled = label instanceof HTMLLabelElement ? label.control : null;
+  if (labelled && suits(labelled)) return labelled;
+  const inner = under(element, FIELDS).filter(suits);
+  return inner.length === 1 ? inner[0] : (closest(element, (outer) => outer.matches(FIELDS) && suits(outer)) ?? null);
+}
+
+/**
+ * The states worth a word in a digest.
+ * @param {Element} element
+ */
+export function statesOf(element) {
+  /** @param {string} name */
+  const aria = (name) => element.getAttribute(`aria-${name}`);
+  const type = element instanceof HTMLInputElement ? element.type : "";
+  const states = {
+    [type]: /^(password|file|date|time|month|week|datetime-local|color)$/.test(type),
+    checked: isChecked(element) && aria("pressed") === null,
+    pressed: aria("pressed") === "true",
+    selected: aria("selected") === "true",
+    expanded: aria("expanded") === "true" || element.matches("details[open] > summary"),
+    collapsed: (aria("expanded") === "false" && ariaRole(element) !== "combobox") || element.matches("details:not([open]) > summary"),
+    required: element.hasAttribute("required") || aria("required") === "true",
+    invalid: aria("invalid") === "true" || element.matches(":user-invalid"),
+    disabled: isDisabled(element),
+  };
+  return Object.keys(states).filter((state) => states[state]);
+}

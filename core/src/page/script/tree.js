@@ -1,0 +1,178 @@
+// The document as it is drawn: through shadow roots and slots.
+
+import { bridge } from "./bridge.js";
+import { memo } from "./memo.js";
+
+/** @typedef {Document | ShadowRoot | Element} Scope */
+
+// A form's fields shadow its properties by name, even here, so these go round the element.
+const parentNodeOf = /** @type {() => Node | null} */ (Object.getOwnPropertyDescriptor(Node.prototype, "parentNode")?.get);
+
+export const styleOf = memo((/** @type {Element} */ element) => getComputedStyle(element));
+
+/** @param {Element} element */
+export function shadowOf(element) {
+  return element.shadowRoot ?? bridge.closedRoots.get(element) ?? null;
+}
+
+/**
+ * @param {Node} node
+ * @returns {Element | null}
+ */
+export function parentOf(node) {
+  const parent = parentNodeOf.call(node);
+  if (parent instanceof ShadowRoot) return parent.host;
+  if (!(parent instanceof Element)) return null;
+  const slots = shadowOf(parent)?.querySelectorAll("slot") ?? [];
+  for (const slot of slots) if (slot.assignedNodes().includes(node)) return slot;
+  return parent;
+}
+
+/**
+ * @param {Element} element
+ * @returns {Node[]}
+ */
+export function childrenOf(element) {
+  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
+  if (assigned.length) return assigned;
+  const children = [];
+  for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling) children.push(child);
+  return children;
+}
+
+/** @param {Element} element */
+export function childElements(element) {
+  return childrenOf(element).filter((child) => child instanceof Element);
+}
+
+/**
+ * The element, then each of its ancestors.
+ * @param {Element | null} element
+ * @returns {Generator<Element>}
+ */
+export function* lineage(element) {
+  for (; element; element = parentOf(element)) yield element;
+}
+
+/**
+ * @param {Element | null} element
+ * @param {(candidate: Element) => unknown} test
+ */
+export function closest(element, test) {
+  for (; element; element = parentOf(element)) if (test(element)) return element;
+  return null;
+}
+
+/**
+ * @param {Element} outer
+ * @param {Element | null} inner
+ */
+export function encloses(outer, inner) {
+  return outer.contains(inner) || (allRoots(document).length > 1 && !!closest(inner, (next) => next === outer));
+}
+
+/** @type {(root: Document | ShadowRoot) => (Document | ShadowRoot)[]} The root, and every shadow root under it. */
+export const allRoots = memo((root) => {
+  const roots = [root];
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+  while (walker.nextNode()) {
+    const shadow = shadowOf(/** @type {Element} */ (walker.currentNode));
+    if (shadow) roots.push(...allRoots(shadow));
+  }
+  return roots;
+});
+
+/** @type {(selector: string) => Element[]} Every match in the document and its shadow roots, as drawn. */
+export const everywhere = memo((selector) => {
+  const groups = allRoots(document).map((root) => [...root.querySelectorAll(selector)]);
+  const found = groups.flat();
+  if (found.length === groups[0].length) return found;
+  const order = drawingOrder(document.documentElement);
+  return found.sort((a, b) => (order.get(a) ?? order.size) - (order.get(b) ?? order.size));
+});
+
+const drawingOrder = memo((/** @type {Element} */ top) => {
+  /** @type {Map<Element, number>} */
+  const order = new Map();
+  for (const stack = [top]; stack.length; ) {
+    const element = /** @type {Element} */ (stack.pop());
+    order.set(element, order.size);
+    for (const child of childElements(element).reverse()) stack.push(child);
+  }
+  return order;
+});
+
+/**
+ * Every match under `scope`.
+ * @param {Element} scope
+ * @param {string} selector
+ */
+export function under(scope, selector) {
+  const own = [...scope.querySelectorAll(selector)];
+  if (allRoots(document).length === 1) return own;
+  const drawn = everywhere(selector).filter((element) => element !== scope && encloses(scope, element));
+  return [...new Set([...drawn, ...own])];
+}
+
+/**
+ * The innermost element that a press at this point would reach.
+ * @param {number} x
+ * @param {number} y
+ */
+export function elementAt(x, y) {
+  let element = document.elementFromPoint(x, y);
+  for (let root; element && (root = shadowOf(element)); ) {
+    const inner = root.elementFromPoint(x, y);
+    if (!inner || inner.getRootNode() !== root) return slotAt(root, x, y) ?? element;
+    element = inner;
+  }
+  return element;
+}
+
+/**
+ * Hit testing gives the host for slotted text, not the element of its shadow tree that draws the text.
+ * @param {ShadowRoot} root
+ * @param {number} x
+ * @param {number} y
+ */
+function slotAt(root, x, y) {
+  return root.elementsFromPoint(x, y).find((element) => element.getRootNode() === root);
+}
+
+export function focusedElement() {
+  let element = document.activeElement;
+  for (let inner; element && (inner = shadowOf(element)?.activeElement); ) element = inner;
+  return element;
+}
+
+/**
+ * The elements that an attribute such as `aria-controls` names.
+ * @param {Element} element
+ * @param {string} attribute
+ */
+export function referenced(element, attribute) {
+  const root = element.getRootNode();
+  const ids = element.getAttribute(attribute)?.split(/\s+/) ?? [];
+  return root instanceof Document || root instanceof ShadowRoot ? ids.flatMap((id) => root.getElementById(id) ?? []) : [];
+}
+
+/** @type {WeakMap<Element, number>} */
+const numbers = new WeakMap();
+/** @type {WeakRef<Element>[]} */
+const numbered = [];
+
+/**
+ * The number by which the host knows this element.
+ * @param {Element} element
+ */
+export function numberOf(element) {
+  let number = numbers.get(element);
+  if (number === undefined) numbers.set(element, (number = numbered.push(new WeakRef(element)) - 1));
+  return number;
+}
+
+/** @param {number} number */
+export function elementNumbered(number) {
+  const element = numbered[number]?.deref();
+  return element?.isConnected ? element : null;
+}

@@ -1,0 +1,226 @@
+//! The tabs that one session opened, and which of them is current.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::IgnoredAny;
+
+use super::element::Refs;
+use super::tab::Tab;
+use crate::browser::{Attached, Browser, Context, Owner};
+use crate::cdp::{Channel, Fault, Signal};
+use crate::deadline::Deadline;
+use crate::error::{Code, Error, Result};
+use crate::model::config::{BrowserConfig, PageConfig, Policy};
+use crate::model::text::{quote, short_url};
+
+/// The host's settings, with defaults resolved.
+pub(crate) struct Settings {
+    pub home: PathBuf,
+    pub browser: BrowserConfig,
+    pub page: PageConfig,
+    pub policy: Policy,
+}
+
+/// Outlives any one browser, so that no tab id or ref is ever used twice.
+pub(crate) struct Tabs {
+    pub settings: Arc<Settings>,
+    /// Absent until first use, and after the browser was let go or lost.
+    context: Mutex<Option<Arc<Context>>>,
+    list: Mutex<List>,
+    signal: Arc<Signal>,
+    pub(super) refs: Mutex<Refs>,
+}
+
+#[derive(Default)]
+struct List {
+    tabs: Vec<Arc<Tab>>,
+    /// The tabs that have been current, the latest last. When one closes, the one before takes over.
+    history: Vec<String>,
+    opened: usize,
+    /// Why the last tabs went away, until a call has said so.
+    loss: Option<Error>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct TabInfo {
+    pub id: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    pub url: String,
+    pub current: bool,
+}
+
+impl std::fmt::Display for TabInfo {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let label = self.label.as_ref().map(|label| format!(" {}", quote(label, 60))).unwrap_or_default();
+        write!(
+            f,
+            "{}{label} {}{}",
+            self.id,
+            short_url(&self.url),
+            if self.current { " (current)" } else { "" }
+        )
+    }
+}
+
+impl Tabs {
+    pub fn new(settings: Settings) -> Arc<Self> {
+        let (context, list, signal, refs) = Default::default();
+        Arc::new(Self { settings: Arc::new(settings), context, list, signal, refs })
+    }
+
+    /// This session's part of the browser, which is started now if need be.
+    pub fn context(self: &Arc<Self>, deadline: Deadline) -> Result<Arc<Context>> {
+        self.prune();
+        let mut held = self.context.lock();
+        if let Some(context) = &*held {
+            return Ok(context.clone());
+        }
+        let browser = Browser::shared(&self.settings.browser, &self.settings.home, deadline)?;
+        let owner: Weak<Self> = Arc::downgrade(self);
+        Ok(held.insert(Arc::new(Context::new(browser, owner, deadline)?)).clone())
+    }
+
+    /// Opens a blank tab and makes it current.
+    pub fn open(self: &Arc<Self>, label: Option<String>, deadline: Deadline) -> Result<String> {
+        if let Some(label) = label.as_deref().filter(|label| self.named(label).is_ok()) {
+            return Err(Error::bad_input(format!(
+                "a tab is already called {}. Choose another label.",
+                quote(label, 60)
+            )));
+        }
+        let target = self.context(deadline)?.open_tab(deadline)?;
+        let adopted = || self.list.lock().tabs.iter().find(|tab| tab.target_id == target).cloned();
+        let tab = self.signal.wait_for(deadline, adopted).ok_or(Fault::TimedOut)?;
+        tab.wait_for(deadline, || tab.state().is_ready.then_some(()))?.ok_or(Fault::TimedOut)?;
+        tab.state().label = label;
+        self.make_current(&tab);
+        Ok(tab.id.clone())
+    }
+
+    pub(super) fn select(self: &Arc<Self>, name: Option<&str>, deadline: Deadline) -> Result<Arc<Tab>> {
+        let tab = match (name, self.current()) {
+            (Some(name), _) => self.named(name)?,
+            (None, Some(tab)) => tab,
+            (None, None) => self.named(&self.open(None, deadline)?)?,
+        };
+        self.make_current(&tab);
+        Ok(tab)
+    }
+
+    pub(super) fn named(&self, name: &str) -> Result<Arc<Tab>> {
+        self.prune();
+        let is_named = |tab: &&Arc<Tab>| tab.id == name || tab.state().label.as_deref() == Some(name);
+        let found = self.list.lock().tabs.iter().find(is_named).cloned();
+        found.ok_or_else(|| {
+            let open = self.list().iter().map(TabInfo::to_string).collect();
+            Error::new(Code::NoTab, format!("this session has no tab {}.", quote(name, 60)))
+                .offering("Its tabs", open)
+        })
+    }
+
+    pub(super) fn current(&self) -> Option<Arc<Tab>> {
+        self.prune();
+        let list = self.list.lock();
+        let visited = list.history.iter().rev().find_map(|id| list.tabs.iter().find(|tab| tab.id == *id));
+        visited.or(list.tabs.last()).cloned()
+    }
+
+    pub(super) fn make_current(&self, tab: &Tab) {
+        let history = &mut self.list.lock().history;
+        history.retain(|id| *id != tab.id);
+        history.push(tab.id.clone());
+    }
+
+    pub fn current_url(&self) -> Option<String> {
+        self.current().map(|tab| tab.url())
+    }
+
+    pub fn list(&self) -> Vec<TabInfo> {
+        let current = self.current().map(|tab| tab.id.clone());
+        let describe = |tab: &Arc<Tab>| {
+            let label = tab.state().label.clone();
+            TabInfo { id: tab.id.clone(), label, url: tab.url(), current: current.as_ref() == Some(&tab.id) }
+        };
+        self.list.lock().tabs.iter().map(describe).collect()
+    }
+
+    /// Closes the named tab, or the current one, and gives its id.
+    pub fn close(&self, name: Option<&str>, deadline: Deadline) -> Result<String> {
+        let none = || Error::new(Code::NoTab, "no tab is open.");
+        let tab = name.map_or_else(|| self.current().ok_or_else(none), |name| self.named(name))?;
+        self.context.lock().as_ref().ok_or_else(none)?.close_tab(&tab.target_id);
+        self.signal.wait_for(deadline, || tab.state().fate.clone()).ok_or(Fault::TimedOut)?;
+        Ok(tab.id.clone())
+    }
+
+    /// Closes every tab and lets go of the browser, which ends if no other session has it.
+    pub fn release(&self, why: Error) {
+        let context = self.context.lock().take();
+        let tabs = {
+            let mut list = self.list.lock();
+            list.loss = list.loss.take().or(Some(why).filter(|_| !list.tabs.is_empty()));
+            std::mem::take(&mut list.tabs)
+        };
+        // A context of our own takes its tabs with it. The user's must be left as it was found.
+        if let Some(context) = context.filter(|context| context.is_shared() && !context.is_lost()) {
+            let deadline = Deadline::after(Duration::from_secs(2));
+            tabs.iter().for_each(|tab| _ = context.close_tab(&tab.target_id).wait::<IgnoredAny>(deadline));
+            self.signal
+                .wait_for(deadline, || tabs.iter().all(|tab| tab.state().fate.is_some()).then_some(()));
+        }
+    }
+
+    /// Why the session's tabs are gone, once.
+    pub fn take_loss(&self) -> Option<Error> {
+        self.prune();
+        self.list.lock().loss.take()
+    }
+
+    /// Drops the tabs that can no longer be used, and the browser if it has gone.
+    fn prune(&self) {
+        let context = self.context.lock().clone();
+        let Some(context) = context else { return };
+        if context.is_lost() {
+            return self.release(Error::new(
+                Code::BrowserLost,
+                "the browser was lost, and its tabs are gone. Navigating starts a new one.",
+            ));
+        }
+        let list = &mut *self.list.lock();
+        for tab in list.tabs.extract_if(.., |tab| tab.state().fate.is_some()) {
+            list.history.retain(|id| *id != tab.id);
+            if tab.state().fate == Some(Fault::Crashed) {
+                list.loss = Some(Error::new(
+                    Code::BrowserLost,
+                    format!("tab {} crashed and is gone. Navigate to open the page again.", tab.id),
+                ));
+                context.close_tab(&tab.target_id);
+            }
+        }
+    }
+}
+
+impl Owner for Tabs {
+    fn adopt(&self, root: &Channel, Attached { session_id, target_info: target }: Attached) {
+        let channel = root.attached(&session_id, &self.signal);
+        let mut list = self.list.lock();
+        list.opened += 1;
+        let tab = Tab::new(format!("t{}", list.opened), target.target_id, channel, self.settings.clone());
+        // A link that is opened with a modifier key has no opener, but its tab was asked for.
+        let opener = list.tabs.iter().find(|tab| target.opener_id.as_ref() == Some(&tab.target_id));
+        if let Some(opener) =
+            opener.or_else(|| list.tabs.iter().find(|tab| tab.state().awaits_popup().is_some()))
+        {
+            opener.add_popup(&tab);
+        }
+        tab.start(&tab.channel, true);
+        list.tabs.push(tab);
+        self.signal.notify();
+    }
+}

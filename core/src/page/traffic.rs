@@ -1,0 +1,316 @@
+//! A tab's recent requests, and which of them a step caused.
+
+use std::collections::{HashMap, VecDeque};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::{Duration, Instant};
+
+use serde::Deserialize;
+
+use super::frames::Commit;
+use crate::cdp::{Channel, Event};
+use crate::model::changes::{RequestLine, is_safe_method};
+
+/// How many requests are kept between steps, and how many at the most.
+const KEPT: usize = 200;
+const MOST: usize = 2000;
+/// A body that the page does not read never finishes, so a pause this long counts as its end.
+const PAUSE_IN_SIZED_BODY: Duration = Duration::from_millis(100);
+const PAUSE_IN_STREAM: Duration = Duration::from_millis(750);
+
+/// One request, or one hop of a redirect.
+pub(super) struct Request {
+    /// Counts up through the life of the tab.
+    pub serial: u64,
+    pub id: String,
+    pub channel: Channel,
+    pub frame: String,
+    loader: String,
+    pub method: String,
+    pub url: String,
+    /// The protocol's resource type, such as `Document` or `XHR`.
+    pub kind: String,
+    pub status: Option<u16>,
+    pub failure: Option<String>,
+    pub started: Instant,
+    pub ended: Option<Instant>,
+    /// Once the headers are in: when data last came, and how long a pause means that no more will.
+    flowing: Option<(Instant, Duration)>,
+    /// The page would have made it anyway: a poll, a stream or a beacon.
+    pub unprompted: bool,
+    habit: u64,
+}
+
+impl Request {
+    pub fn line(&self) -> RequestLine {
+        RequestLine { method: self.method.clone(), url: self.url.clone(), status: self.status }
+    }
+
+    /// Whether it carries the site's data, rather than a picture, a font or code.
+    pub fn is_data(&self) -> bool {
+        matches!(self.kind.as_str(), "Document" | "XHR" | "Fetch") || !is_safe_method(&self.method)
+    }
+
+    /// Whether the page is likely to act on its answer. Documents are waited for by their frames.
+    pub fn is_awaited(&self) -> bool {
+        let is_code = matches!(self.kind.as_str(), "Script" | "Stylesheet") && !self.loader.is_empty();
+        !self.unprompted && (is_code || matches!(self.kind.as_str(), "XHR" | "Fetch"))
+    }
+
+    /// Since when it has been over, or as good as over. `None` while it waits for an answer.
+    pub fn quiet_from(&self) -> Option<Instant> {
+        self.ended.or(self.flowing.map(|(last, _)| last))
+    }
+
+    /// Until when it holds a step up, if it may take `limit` in all.
+    pub fn holds_until(&self, limit: Instant) -> Option<Instant> {
+        let paused = self.flowing.map_or(limit, |(last, pause)| limit.min(last + pause));
+        (self.is_awaited() && self.ended.is_none()).then_some(paused)
+    }
+}
+
+/// What is known of the requests that come from one place in the page's code.
+#[derive(Default)]
+struct Habit {
+    /// The step during or after which it last started, and how often it has since that step's input.
+    step: u64,
+    rounds: u32,
+    starts_between_steps: u32,
+    is_poll: bool,
+    /// The step during which one that began earlier ended.
+    carried_into: Option<u64>,
+}
+
+#[derive(Default)]
+pub(super) struct Traffic {
+    requests: VecDeque<Request>,
+    pub next_serial: u64,
+    habits: HashMap<u64, Habit>,
+    step: u64,
+    in_step: bool,
+    pub socket_sends: u64,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct NetworkEvent {
+    request_id: String,
+    loader_id: String,
+    frame_id: String,
+    #[serde(rename = "type")]
+    kind: String,
+    request: Asked,
+    initiator: Initiator,
+    redirect_response: Option<Answer>,
+    response: Answer,
+    error_text: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Asked {
+    method: String,
+    url: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct Answer {
+    status: u16,
+    mime_type: String,
+    headers: HashMap<String, serde::de::IgnoredAny>,
+    payload_data: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Initiator {
+    stack: Stack,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct Stack {
+    call_frames: Vec<CallSite>,
+}
+
+#[derive(Default, Deserialize, Hash)]
+#[serde(rename_all = "camelCase", default)]
+struct CallSite {
+    function_name: String,
+    url: String,
+    line_number: i64,
+    column_number: i64,
+}
+
+impl Traffic {
+    /// Marks a step's input, and gives the serial that its first request will have.
+    pub fn begin(&mut self) -> u64 {
+        (self.step, self.in_step) = (self.step + 1, true);
+        self.next_serial
+    }
+
+    /// Marks the end of a step. What starts after this, nobody asked for.
+    pub fn rest(&mut self) {
+        self.in_step = false;
+        self.requests.drain(..self.requests.len().saturating_sub(KEPT));
+    }
+
+    pub fn since(&self, serial: u64) -> impl DoubleEndedIterator<Item = &Request> {
+        self.requests.range(self.requests.partition_point(|request| request.serial < serial)..)
+    }
+
+    /// The request that brought the frame its document.
+    pub fn document_request(&self, frame: &str) -> Option<&Request> {
+        self.since(0).rfind(|it| {
+            it.kind == "Document" && it.frame == frame && it.status.is_some_and(|status| status != 204)
+        })
+    }
+
+    /// The step ran out of patience, so whatever kept repeating is a poll and later steps need not wait for it.
+    pub fn learn_polls(&mut self) {
+        let step = self.step;
+        let reads = self.requests.iter().filter(|request| is_safe_method(&request.method));
+        for request in reads {
+            if let Some(habit) = self.habits.get_mut(&request.habit) {
+                habit.is_poll |= habit.step == step && habit.rounds >= 3;
+            }
+        }
+    }
+
+    /// The old document's requests get no further events.
+    pub fn commit(&mut self, commit: &Commit, is_main: bool) {
+        let replaced = |request: &&mut Request| {
+            request.loader != commit.loader && (is_main || request.frame == commit.frame)
+        };
+        self.requests
+            .iter_mut()
+            .filter(replaced)
+            .for_each(|request| _ = request.ended.get_or_insert_with(Instant::now));
+        if is_main {
+            self.habits.clear();
+        }
+    }
+
+    /// Gives the loader of a navigation that this event shows to have failed.
+    pub fn observe(&mut self, from: &Channel, event: Event) -> Option<String> {
+        let told: NetworkEvent = event.parse()?;
+        let now = Instant::now();
+        if event.method == "Network.webSocketFrameSent" {
+            self.socket_sends += u64::from(!is_heartbeat(&told.response.payload_data));
+        }
+        let request = self.requests.iter_mut().rev().find(|request| request.id == told.request_id);
+        match (event.method, request) {
+            ("Network.requestWillBeSent", previous) => {
+                let hop = previous.zip(told.redirect_response.as_ref()).map(|(previous, answer)| {
+                    (previous.status, previous.ended) = (Some(answer.status), Some(now));
+                    (previous.unprompted, previous.habit)
+                });
+                self.start(told, from, hop);
+            }
+            ("Network.responseReceived", Some(request)) => {
+                let Answer { status, mime_type, headers, .. } = told.response;
+                let pause = match mime_type.as_str() {
+                    "text/event-stream" => Duration::ZERO,
+                    _ if headers.keys().any(|name| name.eq_ignore_ascii_case("content-length")) => {
+                        PAUSE_IN_SIZED_BODY
+                    }
+                    _ => PAUSE_IN_STREAM,
+                };
+                // Only `fetch` can leave a body unread. A document's body is in the session that shows it.
+                request.flowing = (request.kind == "Fetch").then_some((now, pause));
+                (request.status, request.channel) = (Some(status), from.clone());
+            }
+            ("Network.dataReceived", Some(Request { flowing: Some((last, _)), .. })) => *last = now,
+            ("Network.loadingFinished" | "Network.loadingFailed", Some(request)) => {
+                request.ended = Some(now);
+                request.failure = Some(told.error_text).filter(|text| !text.is_empty());
+                if let Some(habit) =
+                    self.habits.get_mut(&request.habit).filter(|habit| habit.step != self.step)
+                {
+                    habit.carried_into = Some(self.step).filter(|_| request.failure.is_none());
+                }
+                return (request.kind == "Document" && request.failure.is_some())
+                    .then(|| request.loader.clone());
+            }
+            _ => {}
+        }
+        None
+    }
+
+    fn start(&mut self, told: NetworkEvent, from: &Channel, redirected: Option<(bool, u64)>) {
+        if !told.request.url.starts_with("http") && told.kind != "Document" {
+            return;
+        }
+        let (unprompted, habit) = redirected.unwrap_or_else(|| self.judge(&told));
+        if self.requests.len() >= MOST {
+            // What a step wrote must outlast a flood of reads.
+            let spare = self
+                .requests
+                .iter()
+                .position(|request| request.kind != "Document" && is_safe_method(&request.method));
+            self.requests.remove(spare.unwrap_or(0));
+        }
+        self.requests.push_back(Request {
+            serial: self.next_serial,
+            id: told.request_id,
+            channel: from.clone(),
+            frame: told.frame_id,
+            loader: told.loader_id,
+            method: told.request.method,
+            url: told.request.url,
+            kind: told.kind,
+            status: None,
+            failure: None,
+            started: Instant::now(),
+            ended: None,
+            flowing: None,
+            unprompted,
+            habit,
+        });
+        self.next_serial += 1;
+    }
+
+    /// Whether the page makes this request unprompted, and the key of its habit.
+    fn judge(&mut self, told: &NetworkEvent) -> (bool, u64) {
+        if !matches!(told.kind.as_str(), "XHR" | "Fetch") {
+            return (
+                matches!(
+                    told.kind.as_str(),
+                    "Ping" | "EventSource" | "CSPViolationReport" | "Preflight" | "Prefetch"
+                ),
+                0,
+            );
+        }
+        let sites = &told.initiator.stack.call_frames;
+        let mut hasher = DefaultHasher::new();
+        // Digits are left out, because a poll's cursor or time stamp changes.
+        (&told.request.method, told.request.url.replace(|c: char| c.is_ascii_digit(), "")).hash(&mut hasher);
+        sites.iter().filter(|site| !site.url.is_empty()).for_each(|site| site.hash(&mut hasher));
+        let key = hasher.finish();
+        if self.habits.len() >= MOST {
+            self.habits.retain(|_, habit| habit.is_poll);
+        }
+        let is_known = self.habits.contains_key(&key);
+        let habit = self.habits.entry(key).or_default();
+        habit.rounds = if habit.step == self.step { habit.rounds + 1 } else { 1 };
+        habit.step = self.step;
+        habit.starts_between_steps += u32::from(!self.in_step);
+        // `hook.js` puts this name on the stack. A write has to have been seen before: in doubt, it counts.
+        let by_old_timer =
+            sites.iter().any(|site| site.function_name == "unpromptedTimer" && site.url.is_empty());
+        let is_safe = is_safe_method(&told.request.method);
+        let restarts = is_safe && habit.carried_into == Some(self.step);
+        let is_poll = habit.is_poll || habit.starts_between_steps >= if is_safe { 2 } else { 3 };
+        (is_poll || restarts || (by_old_timer && (is_safe || is_known)), key)
+    }
+}
+
+/// The frames by which common libraries keep a socket alive.
+fn is_heartbeat(payload: &str) -> bool {
+    let is_short = payload.len() < 80;
+    matches!(payload, "" | "2" | "3")
+        || (is_short
+            && ["ping", "pong", "heartbeat"].iter().any(|word| {
+                payload.split(|c: char| !c.is_alphabetic()).any(|it| it.eq_ignore_ascii_case(word))
+            }))
+}

@@ -1,0 +1,210 @@
+//! Typing text and pressing keys.
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::{Value, json};
+
+use super::Page;
+use super::keys::{Chord, insert, stroke};
+use super::locate::{Attempt, Located, Operation};
+use super::obstacle::{Hindrance, Obstacle, Outcome};
+use super::readback::kept;
+use super::settle::{Delivery, Verdict};
+use super::world::Document;
+use crate::error::{Code, Error, Result};
+use crate::model::target::Target;
+use crate::model::text::quote;
+
+/// A page that listens for keys gets this many of the last characters as keys, and the rest in one go.
+const MOST_KEYS: usize = 120;
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Method {
+    /// All at once, as a paste would.
+    Insert,
+    /// A burst of keys.
+    Keys,
+    /// Key by key, letting the page react to each.
+    Paced,
+    /// Set by the script: a date, a colour or a slider.
+    Set,
+}
+
+#[derive(Deserialize)]
+struct Entry {
+    method: Method,
+    /// For a date drawn as separate sections, the largest value of each.
+    #[serde(default)]
+    sections: Vec<u32>,
+}
+
+impl Page {
+    /// Replaces what the field holds, and reads it back.
+    pub fn type_text(&mut self, tool: Option<&'static str>, target: &Target, text: &str) -> Result<()> {
+        let (original, text) = (text, text.replace("\r\n", "\n"));
+        let mut request = json!({"length": text.encode_utf16().count(), "multiline": text.contains('\n')});
+        if self.errand.recording.is_some() && self.errand.admit.is_none() {
+            request["text"] = text.as_str().into();
+        }
+        let operation = Operation { name: "enter", request, tool, undone: "typed" };
+        let mut is_second_try = false;
+        self.act(target, &operation, |page, located, entry: Entry| {
+            let has_secret = page.admit(&located.document, Some(original))?;
+            if entry.method == Method::Set {
+                return page.commit(located, &text);
+            }
+            let text = in_section_order(&text, &entry.sections);
+            let method = if is_second_try { Method::Paced } else { entry.method };
+            let requests = page.trace.requests.len();
+            page.shielded(&located.document, |page| page.send_text(&located.document, &text, method))?;
+            let Some(verdict) = page.settle(Some(&located.document))? else { return Ok(Ok(())) };
+            let again = Ok(Err(Obstacle::Hindered(located.document.clone(), Hindrance::Unfocused)));
+            if matches!(verdict.input, Delivery::Blocked | Delivery::Unseen) {
+                page.trace.inputs -= 1;
+                return again;
+            }
+            let wrote = page.trace.requests[requests..].iter().any(|request| request.is_write());
+            let is_secret = page.trace.touches.last().is_some_and(|touch| touch.facts.password) || has_secret;
+            if kept(&text, &verdict.value) {
+                page.changes.value =
+                    Some(verdict.value).filter(|value| *value != text && !is_secret && tool.is_some());
+                Ok(Ok(()))
+            } else if (verdict.gone || wrote) && kept(&text, &verdict.peak) {
+                // The page took the whole value and moved on, as a code prompt does at its last digit.
+                Ok(Ok(()))
+            } else if method != Method::Paced && !wrote {
+                is_second_try = true;
+                again
+            } else {
+                Err(rejected(located, (!is_secret).then_some(&verdict.value)))
+            }
+        })
+    }
+
+    fn send_text(&mut self, document: &Document, text: &str, method: Method) -> Result<()> {
+        let keys_from = text.char_indices().rev().nth(MOST_KEYS - 1).map_or(0, |(at, _)| at);
+        let (head, tail) = text.split_at(if method == Method::Insert { text.len() } else { keys_from });
+        let head = (!head.is_empty()).then(|| vec![insert(head)]);
+        let mut strokes = head.into_iter().chain(tail.chars().map(stroke));
+        if text.is_empty() {
+            // Backspace in an empty field would remove the tag before it.
+            return self.dispatch(Chord::parse("Delete")?.events());
+        }
+        if method != Method::Paced {
+            return self.dispatch(strokes.flatten().collect());
+        }
+        let inputs = self.trace.inputs;
+        let sent = strokes.try_for_each(|events| {
+            self.dispatch(events)?;
+            document.call::<IgnoredAny>("breathe", Value::Null, self.deadline()).map(drop)
+        });
+        self.trace.inputs = self.trace.inputs.min(inputs + 1);
+        // The last key may be what sends the page away.
+        sent.or_else(|error| {
+            if strokes.next().is_none() && error.code() != Code::BrowserLost { Ok(()) } else { Err(error) }
+        })
+    }
+
+    /// Makes the change that the script has staged, and checks that the page let it stand.
+    pub(super) fn commit(&mut self, located: &Located, text: &str) -> Attempt<()> {
+        #[derive(Deserialize)]
+        struct Committed {
+            holds: String,
+        }
+
+        self.trace.inputs += 1;
+        let holds = match located.document.call("commit", json!({"text": text}), self.deadline()) {
+            Ok(Outcome(Ok(Committed { holds }))) => Some(holds),
+            Ok(Outcome(Err(hindrance))) => {
+                self.trace.inputs -= 1;
+                return Ok(Err(Obstacle::Hindered(located.document.clone(), hindrance)));
+            }
+            Err(error) if error.is_stale() || error.code() == Code::DialogOpen => None,
+            Err(error) => return Err(error),
+        };
+        let requests = self.trace.requests.len();
+        match self.settle(Some(&located.document))?.zip(holds) {
+            // A list of actions goes back to its prompt once it has acted.
+            Some((Verdict { value, gone: false, .. }, holds))
+                if value != holds
+                    && self.trace.requests.len() == requests
+                    && self.changes.modal.is_none() =>
+            {
+                Err(rejected(located, Some(&value)))
+            }
+            _ => Ok(Ok(())),
+        }
+    }
+
+    /// Presses a key or a chord, in the target or wherever the focus is.
+    pub fn press_key(&mut self, chord: &Chord, target: Option<&Target>) -> Result<()> {
+        let Some(target) = target else {
+            let focused = self.reading(Self::focused_document)?;
+            self.admit(&focused, None)?;
+            self.begin();
+            focused.run("begin", self.deadline())?;
+            self.dispatch(chord.events())?;
+            return self.settle(Some(&focused)).map(drop);
+        };
+        let operation =
+            Operation { name: "focus", request: Value::Null, tool: Some("press_key"), undone: "pressed" };
+        self.act(target, &operation, |page, Located { document, .. }, _: IgnoredAny| {
+            page.admit(document, None)?;
+            page.dispatch(chord.events())?;
+            if page.settle(Some(document))?.is_some_and(|verdict| verdict.input == Delivery::Blocked) {
+                page.trace.inputs -= 1;
+                return Ok(Err(Obstacle::Hindered(document.clone(), Hindrance::Unfocused)));
+            }
+            Ok(Ok(()))
+        })
+    }
+
+    fn focused_document(&mut self) -> Result<Document> {
+        let scopes: Vec<_> =
+            self.documents()?.into_iter().skip(1).map(|document| (document, Value::Null)).collect();
+        let focused =
+            self.ask_each::<bool>(scopes, "hasFocus", &|request| request)?.into_iter().rfind(|(_, has)| *has);
+        focused.map_or_else(|| self.tab.main_document(self.deadline()), |((document, _), _)| Ok(document))
+    }
+
+    /// Takes the focus from the field that has it, and says whether there was one.
+    pub(super) fn blur(&mut self, document: &Document) -> Result<bool> {
+        self.begin();
+        let blurred = document.call("blur", Value::Null, self.deadline()).unwrap_or(false);
+        if blurred {
+            self.settle(Some(document))?;
+        }
+        Ok(blurred)
+    }
+
+    /// As [`Self::admit_to`], for a document's origin.
+    pub(super) fn admit(&self, document: &Document, text: Option<&str>) -> Result<bool> {
+        let origin = self.tab.state().frames.origin(&document.frame);
+        if document.is_current() { self.admit_to(origin.as_deref(), text) } else { Err(Error::stale()) }
+    }
+}
+
+fn rejected(Located { brief, .. }: &Located, held: Option<&String>) -> Error {
+    let held = held.map(|held| format!(": it holds {}", quote(held, 120))).unwrap_or_default();
+    let field = quote(&brief.name, 80);
+    Error::new(
+        Code::ValueRejected,
+        format!("{} {field} did not keep the value{held}. Check its limits and format.", brief.role),
+    )
+}
+
+/// The keys for an ISO date in a field whose sections come in the page's own order.
+fn in_section_order(text: &str, sections: &[u32]) -> String {
+    let parts: Vec<&str> = text.split('-').collect();
+    let [year, month, day] = parts[..] else { return text.to_owned() };
+    if sections.len() != 3 || year.len() != 4 {
+        return text.to_owned();
+    }
+    let part = |largest: &u32| match largest {
+        12 => month,
+        28..=31 => day,
+        _ => year,
+    };
+    sections.iter().map(part).collect()
+}

@@ -1,0 +1,299 @@
+//! Calls into Wellworn's script, which runs in an isolated world of each document.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use once_cell::sync::Lazy;
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use super::tab::Tab;
+use crate::cdp::{Channel, Pending};
+use crate::deadline::Deadline;
+use crate::error::{Code, Error, Result};
+use crate::model::text::clip;
+
+pub(super) const WORLD: &str = "wellworn";
+
+macro_rules! modules {
+    ($($name:literal)*) => { [$(include_str!(concat!("script/", $name, ".js"))),*] };
+}
+
+/// In an order in which each module's top level finds what it uses.
+const MODULES: &[&str] = &modules! {
+    "bridge" "memo" "tree" "text" "role" "name" "reach" "state" "locate" "durable" "brief" "aim" "guard"
+    "hosts" "notices" "rest" "actions" "options" "scout" "find" "read" "main"
+};
+
+static SCRIPT: Lazy<String> = Lazy::new(|| bundle(MODULES, "return (globalThis.wellwornMain ??= main);"));
+pub(super) static BRIDGE: Lazy<String> = Lazy::new(|| bundle(&modules!("bridge"), ""));
+pub(super) static HOOK: Lazy<String> = Lazy::new(|| bundle(&modules!("hook"), ""));
+
+/// Joins modules into one function, so that building needs no Node. They share its scope.
+fn bundle(modules: &[&str], ending: &str) -> String {
+    let mut script = String::from("(() => {\n'use strict';\n");
+    let mut in_import = false;
+    for line in modules.iter().flat_map(|module| module.lines()).map(str::trim_start) {
+        let is_import = in_import || line.starts_with("import ");
+        in_import = is_import && !line.ends_with(';');
+        let is_comment = line.starts_with("//") || line.starts_with("* ") || line == "/**" || line == "*/";
+        if !is_import && !is_comment {
+            script.extend([line.strip_prefix("export ").unwrap_or(line), "\n"]);
+        }
+    }
+    script + ending + "})()"
+}
+
+/// The script in one document. Context ids are reused between processes and object ids are not, so calls
+/// go by the object's.
+#[derive(Clone)]
+pub(super) struct World {
+    object: Arc<str>,
+    context: i64,
+}
+
+/// One document of one frame. Calls on it fail as stale once it is replaced.
+#[derive(Clone)]
+pub(super) struct Document {
+    pub tab: Arc<Tab>,
+    pub frame: String,
+    pub id: u64,
+    pub channel: Channel,
+    world: World,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Evaluated {
+    pub result: Remote,
+    pub exception_details: Option<Thrown>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Remote {
+    pub value: Option<Box<RawValue>>,
+    pub object_id: Option<String>,
+    pub description: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Thrown {
+    text: String,
+    exception: Option<Remote>,
+}
+
+impl Thrown {
+    /// An error thrown while code runs has a stack, and one found while compiling it has none.
+    pub fn is_compile_error(&self) -> bool {
+        let description = self.exception.as_ref().and_then(|thrown| thrown.description.as_deref());
+        description.is_some_and(|text| text.starts_with("SyntaxError: ") && !text.contains("\n    at "))
+    }
+
+    /// The error's message, without its stack.
+    pub fn message(&self) -> String {
+        let said = self.exception.as_ref().and_then(|thrown| {
+            thrown.description.clone().or_else(|| Some(thrown.value.as_ref()?.get().to_owned()))
+        });
+        clip(said.as_deref().unwrap_or(&self.text).split("\n    at ").next().unwrap_or_default(), 500)
+    }
+}
+
+impl Tab {
+    /// The frame's current document, with the script in it.
+    pub(super) fn document(self: &Arc<Self>, frame: &str, deadline: Deadline) -> Result<Document> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Created {
+            execution_context_id: i64,
+        }
+
+        self.check_usable()?;
+        let known =
+            self.state().frames.get(frame).map(|it| (it.document, it.channel.clone(), it.world.clone()));
+        let (id, channel, world) = known.ok_or_else(Error::stale)?;
+        let document = |world| Document {
+            tab: self.clone(),
+            frame: frame.to_owned(),
+            id,
+            channel: channel.clone(),
+            world,
+        };
+        if let Some(world) = world {
+            return Ok(document(world));
+        }
+        let created = channel.send("Page.createIsolatedWorld", json!({"frameId": frame, "worldName": WORLD}));
+        let Created { execution_context_id: context } = self.reply(&created, deadline)?;
+        let loaded = channel.send("Runtime.evaluate", json!({"expression": *SCRIPT, "contextId": context}));
+        let Evaluated { result, exception_details } = self.reply(&loaded, deadline)?;
+        if let Some(thrown) = exception_details {
+            let message =
+                format!("this browser cannot run Wellworn's script ({}). Upgrade it.", thrown.message());
+            return Err(Error::new(Code::Protocol, message));
+        }
+        let world = World { object: result.object_id.ok_or_else(Error::stale)?.into(), context };
+        let mut state = self.state();
+        let current = state.frames.get_mut(frame).filter(|it| it.document == id).ok_or_else(Error::stale)?;
+        current.world = Some(world.clone());
+        Ok(document(world))
+    }
+
+    pub(super) fn main_document(self: &Arc<Self>, deadline: Deadline) -> Result<Document> {
+        self.document(&self.target_id, deadline)
+    }
+}
+
+impl Document {
+    pub fn is_main(&self) -> bool {
+        self.frame == self.tab.target_id
+    }
+
+    pub fn is_current(&self) -> bool {
+        self.tab.state().frames.get(&self.frame).is_some_and(|frame| frame.document == self.id)
+    }
+
+    /// Starts one of `main.js`'s methods. Values travel as arguments, never as source.
+    pub fn send<T: DeserializeOwned>(&self, method: &str, request: Value) -> Call<T> {
+        self.start(method, json!({"value": request}), true)
+    }
+
+    pub fn call<T: DeserializeOwned>(&self, method: &str, request: Value, deadline: Deadline) -> Result<T> {
+        self.send(method, request).wait(deadline)
+    }
+
+    /// Calls a method for its effect.
+    pub fn run(&self, method: &str, deadline: Deadline) -> Result<()> {
+        self.call::<IgnoredAny>(method, Value::Null, deadline).map(drop)
+    }
+
+    fn start<T>(&self, method: &str, argument: Value, by_value: bool) -> Call<T> {
+        let params = json!({
+            "functionDeclaration": "function (method, request) { return this(method, request); }",
+            "objectId": *self.world.object,
+            "arguments": [{"value": method}, argument],
+            "returnByValue": by_value,
+            "awaitPromise": true,
+        });
+        Call {
+            pending: self.channel.send("Runtime.callFunctionOn", params),
+            document: self.clone(),
+            result: PhantomData,
+        }
+    }
+
+    /// The protocol's handle on a numbered element.
+    pub fn object_of(&self, node: u32, deadline: Deadline) -> Result<String> {
+        let call = self.start::<()>("element", json!({"value": node}), false);
+        call.remote(deadline)?.object_id.ok_or_else(Error::stale)
+    }
+
+    /// Calls a method on a node that only the browser could name.
+    pub fn call_on_node<T: DeserializeOwned>(
+        &self,
+        method: &str,
+        backend_node: i64,
+        deadline: Deadline,
+    ) -> Result<T> {
+        #[derive(Deserialize)]
+        struct Resolved {
+            object: Remote,
+        }
+
+        let params = json!({"backendNodeId": backend_node, "executionContextId": self.world.context});
+        let Resolved { object } = self.tab.reply(&self.channel.send("DOM.resolveNode", params), deadline)?;
+        self.start(method, json!({"objectId": object.object_id}), true).wait(deadline)
+    }
+
+    /// The parent's document, and this frame's element there. `None` for the main frame.
+    pub fn owner(&self, deadline: Deadline) -> Result<Option<(Document, u32)>> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Owner {
+            backend_node_id: i64,
+        }
+
+        let known = self.tab.state().frames.get(&self.frame).map(|frame| (frame.parent.clone(), frame.owner));
+        let (Some(parent), cached) = known.ok_or_else(Error::stale)? else { return Ok(None) };
+        let parent = self.tab.document(&parent, deadline)?;
+        if let Some((_, node)) = cached.filter(|(document, _)| *document == parent.id) {
+            return Ok(Some((parent, node)));
+        }
+        let asked = parent.channel.send("DOM.getFrameOwner", json!({"frameId": self.frame}));
+        let Owner { backend_node_id } = self.tab.reply(&asked, deadline)?;
+        let node = parent.call_on_node("numberOf", backend_node_id, deadline)?;
+        if let Some(frame) = self.tab.state().frames.get_mut(&self.frame) {
+            frame.owner = Some((parent.id, node));
+        }
+        Ok(Some((parent, node)))
+    }
+
+    /// Lets the script into closed shadow roots that were written in HTML, which the hook never sees made.
+    pub fn open_closed_roots(&self, thorough: bool, deadline: Deadline) -> Result<bool> {
+        let mut opened = false;
+        for host in self.call::<Vec<u32>>("suspectHosts", json!({"thorough": thorough}), deadline)? {
+            let params = json!({"objectId": self.object_of(host, deadline)?, "depth": 0});
+            let described: Value =
+                self.tab.reply(&self.channel.send("DOM.describeNode", params), deadline)?;
+            let root = &described["node"]["shadowRoots"][0];
+            if let Some(root) = root["backendNodeId"].as_i64().filter(|_| root["shadowRootType"] == "closed")
+            {
+                self.call_on_node::<IgnoredAny>("adoptRoot", root, deadline)?;
+                opened = true;
+            }
+        }
+        Ok(opened)
+    }
+}
+
+/// A call into the script that has been sent.
+pub(super) struct Call<T> {
+    pending: Pending,
+    pub document: Document,
+    result: PhantomData<T>,
+}
+
+impl<T: DeserializeOwned> Call<T> {
+    pub fn wait(&self, deadline: Deadline) -> Result<T> {
+        let remote = self.remote(deadline)?;
+        serde_json::from_str(remote.value.as_deref().map_or("null", RawValue::get)).map_err(|error| {
+            Error::new(Code::Protocol, format!("the page script's answer is unreadable: {error}"))
+        })
+    }
+
+    fn remote(&self, deadline: Deadline) -> Result<Remote> {
+        let Document { tab, frame, id, .. } = &self.document;
+        let evaluated: Evaluated = tab.reply(&self.pending, deadline).inspect_err(|error| {
+            if error.is_stale() {
+                tab.state().frames.forget_world(frame, *id);
+            }
+        })?;
+        let Some(message) = evaluated.exception_details.map(|thrown| thrown.message()) else {
+            return Ok(evaluated.result);
+        };
+        Err(match message.split_once("': ").filter(|_| message.ends_with("is not a valid selector.")) {
+            Some((_, cause)) => {
+                Error::bad_input(format!("{cause} Use plain CSS, or a role, label or text target."))
+            }
+            None => Error::new(Code::Protocol, format!("the page could not be read: {message}")),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    /// Functions of the same name would silently replace each other in the shared scope.
+    #[test]
+    fn top_level_names_are_unique() {
+        let declaration =
+            regex::Regex::new(r"(?m)^(?:export )?(?:async )?(?:function\*?|const|let) (\w+)").unwrap();
+        let mut seen = HashSet::new();
+        for name in super::MODULES.iter().flat_map(|module| declaration.captures_iter(module)) {
+            assert!(seen.insert(name[1].to_owned()), "{} is declared twice", &name[1]);
+        }
+        assert!(seen.contains("main"));
+    }
+}

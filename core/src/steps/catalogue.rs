@@ -1,0 +1,80 @@
+//! Each tool is declared once, as a type. Validation and schemas derive from that declaration.
+
+use schemars::{JsonSchema, Schema};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::Context;
+use crate::error::{Error, Result};
+use crate::model::config::Policy;
+use crate::model::parse::{parse, unknown};
+use crate::model::recording::Kind;
+use crate::model::to_json;
+
+/// A tool's parameters. The type's doc comment is the tool's description.
+pub(crate) trait Tool: DeserializeOwned + JsonSchema + 'static {
+    const NAME: &str;
+    const KIND: Kind;
+    type Output: Serialize + JsonSchema;
+
+    /// Refuses what can be refused before any step of the run has been sent.
+    fn check(&self, _policy: &Policy) -> Result<()> {
+        Ok(())
+    }
+
+    fn run(self, cx: &mut Context) -> Result<Self::Output>;
+}
+
+/// A tool with its parameters read.
+pub(super) trait Ready {
+    fn check(&self, policy: &Policy) -> Result<()>;
+    fn run(self: Box<Self>, cx: &mut Context) -> Result<Value>;
+}
+
+impl<T: Tool> Ready for T {
+    fn check(&self, policy: &Policy) -> Result<()> {
+        Tool::check(self, policy)
+    }
+
+    fn run(self: Box<Self>, cx: &mut Context) -> Result<Value> {
+        Tool::run(*self, cx).map(to_json)
+    }
+}
+
+pub(crate) struct Declaration {
+    pub name: &'static str,
+    pub kind: Kind,
+    pub(super) read: fn(&Value) -> Result<Box<dyn Ready>>,
+    /// Of the parameters, and of the result.
+    pub schemas: fn() -> (Schema, Schema),
+}
+
+#[derive(Default)]
+pub(crate) struct Catalogue {
+    tools: Vec<Declaration>,
+}
+
+impl Catalogue {
+    pub fn add<T: Tool>(&mut self) -> &mut Self {
+        self.tools.push(Declaration {
+            name: T::NAME,
+            kind: T::KIND,
+            read: |params| Ok(Box::new(parse::<T>(params)?)),
+            schemas: || {
+                let results = schemars::generate::SchemaSettings::default().for_serialize().into_generator();
+                (schemars::schema_for!(T), results.into_root_schema_for::<T::Output>())
+            },
+        });
+        self
+    }
+
+    pub fn all(&self) -> &[Declaration] {
+        &self.tools
+    }
+
+    pub fn get(&self, name: &str) -> Result<&Declaration> {
+        let known = self.tools.iter().find(|tool| tool.name == name);
+        known.ok_or_else(|| Error::bad_input(unknown("tool", name, self.tools.iter().map(|tool| tool.name))))
+    }
+}

@@ -1,0 +1,91 @@
+//! What a session holds between calls, and what one tool is given of it.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::effect::Effects;
+use super::{Catalogue, Recorder, Vault};
+use crate::deadline::Deadline;
+use crate::error::{Code, Error, Result};
+use crate::model::changes::Changes;
+use crate::model::config::Policy;
+use crate::model::recording::Facts;
+use crate::page::{Errand, Page, Settings, Tabs};
+use crate::store::Store;
+
+pub(crate) struct Workspace {
+    pub catalogue: &'static Catalogue,
+    pub tabs: Arc<Tabs>,
+    pub vault: Arc<Mutex<Vault>>,
+    /// Present while a task is being recorded.
+    pub recorder: Option<Recorder>,
+    pub(super) effects: Effects,
+    store: Option<Store>,
+}
+
+impl Workspace {
+    pub fn new(catalogue: &'static Catalogue, settings: Settings, vault: Vault) -> Self {
+        let (tabs, vault) = (Tabs::new(settings), Arc::new(Mutex::new(vault)));
+        Self { catalogue, tabs, vault, recorder: None, effects: Effects::default(), store: None }
+    }
+
+    pub fn policy(&self) -> &Policy {
+        &self.tabs.settings.policy
+    }
+
+    /// The store, which is opened on first use.
+    pub fn store(&mut self) -> Result<&mut Store> {
+        let store = self.store.take().map_or_else(|| Store::open(&self.tabs.settings.home), Ok)?;
+        Ok(self.store.insert(store))
+    }
+}
+
+/// One tool's call.
+pub(crate) struct Context<'a> {
+    pub workspace: &'a mut Workspace,
+    /// The tab that the caller named.
+    pub tab: Option<String>,
+    /// For a tool that runs steps, this is far off unless the caller gave `timeoutMs`.
+    pub deadline: Deadline,
+    /// The tool may have changed something in a way that its requests do not show.
+    pub wrote: bool,
+    /// What the page did, for a tool that acts.
+    pub(super) changes: Changes,
+    /// For `navigate`: the link that leads to the same address.
+    pub(super) link: Option<Facts>,
+    pub(super) page: Option<Page>,
+    errand: Option<Errand>,
+}
+
+impl<'a> Context<'a> {
+    pub(super) fn new(workspace: &'a mut Workspace, tab: Option<String>, errand: Errand) -> Self {
+        let (deadline, changes) = (errand.deadline, Changes::default());
+        Self { workspace, tab, deadline, wrote: false, changes, link: None, page: None, errand: Some(errand) }
+    }
+
+    /// The tab that the step is for. The browser starts, and a tab opens, if there is none.
+    pub fn page(&mut self) -> Result<&mut Page> {
+        if let Some(errand) = self.errand.take() {
+            self.page = Some(Page::open(&self.workspace.tabs, self.tab.as_deref(), errand)?);
+        }
+        self.page.as_mut().ok_or_else(|| Error::new(Code::NoTab, "no tab could be opened."))
+    }
+
+    /// Has the rest of the step, and its checks, work on another tab.
+    pub(super) fn switch_to(&mut self, tab: &str) -> Result<()> {
+        self.errand = self.errand.take().or(self.page.take().map(Page::into_errand));
+        self.tab = Some(tab.to_owned());
+        self.page().map(drop)
+    }
+
+    pub fn redact(&self, text: &str) -> String {
+        self.workspace.vault.lock().redact(text)
+    }
+
+    /// Takes what the page has changed, and keeps a copy for the report and the recording.
+    pub fn take_changes(&mut self) -> Changes {
+        self.changes = self.page.as_mut().map(Page::take_changes).unwrap_or_default();
+        self.changes.clone()
+    }
+}

@@ -1,0 +1,80 @@
+//! Decides whether a step read, signed in, or wrote.
+
+use std::collections::HashMap;
+
+use crate::model::changes::Effect;
+use crate::model::step::Step;
+use crate::page::Trace;
+
+/// Words by which a link, though it only GETs, plainly changes something.
+const DRASTIC: [&str; 10] =
+    ["delete", "remove", "destroy", "pay", "unsubscribe", "logout", "signout", "logoff", "revoke", "approve"];
+const SIGNING_IN: [&str; 8] =
+    ["login", "logon", "signin", "session", "sessions", "authenticate", "auth", "token"];
+const NOT_SIGNING_IN: [&str; 7] = ["signup", "register", "create", "delete", "remove", "change", "reset"];
+
+/// What has been typed and not yet submitted.
+#[derive(Default)]
+pub(super) struct Effects {
+    typed: HashMap<(u64, u32), Typed>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Typed {
+    Text,
+    Password,
+    NewPassword,
+}
+
+impl Effects {
+    pub fn judge(&mut self, step: &Step, trace: &Trace, wrote: bool) -> Effect {
+        for touch in trace.touches.iter().filter(|touch| touch.tool == "type") {
+            self.typed.retain(|(document, _), _| *document == touch.node.0);
+            let kind = match (touch.facts.new_password, touch.facts.password) {
+                (true, _) => Typed::NewPassword,
+                (_, true) => Typed::Password,
+                _ => Typed::Text,
+            };
+            self.typed.insert(touch.node, kind);
+        }
+        if wrote || trace.sent_on_socket || (trace.inputs > 0 && trace.lost_sight && !is_plain_visit(step)) {
+            return Effect::Write;
+        }
+        let writes: Vec<&str> =
+            trace.requests.iter().filter(|it| it.is_write()).map(|it| path_of(&it.url)).collect();
+        let control = trace.touches.last().filter(|touch| touch.tool == "click").map(|touch| &touch.facts);
+        let name = control.and_then(|facts| facts.identity.name.as_deref()).unwrap_or_default();
+        if writes.is_empty() {
+            let followed = control.and_then(|facts| facts.href.as_deref()).or(step.text_param("url"));
+            let is_drastic = followed.is_some_and(|url| says(path_of(url), &DRASTIC) || says(name, &DRASTIC));
+            return if is_drastic && trace.inputs > 0 { Effect::Write } else { Effect::Read };
+        }
+        let typed: Vec<Typed> = self.typed.drain().map(|(_, kind)| kind).collect();
+        let count = |kind| typed.iter().filter(|other| **other == kind).count();
+        let is_credentials =
+            count(Typed::Password) == 1 && count(Typed::NewPassword) == 0 && count(Typed::Text) <= 1;
+        let clues = format!("{name} {}", writes[0]);
+        if is_credentials && says(&clues, &SIGNING_IN) && !says(&clues, &NOT_SIGNING_IN) {
+            return Effect::SignIn;
+        }
+        Effect::Write
+    }
+}
+
+/// Going to an address sends a GET, even if nobody saw what came of it.
+fn is_plain_visit(step: &Step) -> bool {
+    step.tool == "navigate" && !says(path_of(step.text_param("url").unwrap_or_default()), &DRASTIC)
+}
+
+/// The path and query, without the host, whose name says nothing of the request.
+fn path_of(url: &str) -> &str {
+    url.splitn(4, '/').nth(3).unwrap_or_default()
+}
+
+/// Whether `text` has one of the words, alone or in two parts such as "log out".
+fn says(text: &str, words: &[&str]) -> bool {
+    let text = text.to_lowercase();
+    let found: Vec<&str> = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+    found.iter().any(|word| words.contains(word))
+        || found.windows(2).any(|pair| words.contains(&pair.concat().as_str()))
+}

@@ -1,0 +1,168 @@
+//! Runs one step: its guards, the tool, its checks, and the recording of it.
+
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+use super::checks;
+use super::plan::{Bindings, Call, Filled};
+use super::recorder::Performance;
+use super::{Context, Workspace};
+use crate::deadline::Deadline;
+use crate::error::{Error, Result};
+use crate::model::changes::{Changes, Effect};
+use crate::model::recording::Kind;
+use crate::model::report::{Phase, Verdict};
+use crate::model::step::Step;
+use crate::page::{Errand, Trace};
+
+/// Without `timeoutMs`: how long a step may take, and how long of that it waits for a target or a check.
+const STEP_TIME: Duration = Duration::from_secs(30);
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// A step that has been tried. Nothing in it holds a secret.
+pub(super) struct Performed {
+    pub result: Result<Value>,
+    pub kind: Kind,
+    pub changes: Changes,
+    pub effect: Effect,
+    pub verdicts: Vec<Verdict>,
+    pub trace: Trace,
+    pub took: Duration,
+}
+
+impl Workspace {
+    /// One call of any tool.
+    pub fn call(&mut self, tool: &str, params: Value) -> Result<Value> {
+        let declaration = self.catalogue.get(tool)?;
+        if !params.is_object() && !params.is_null() {
+            return Err(Error::bad_input("its parameters must be a JSON object").within(tool));
+        }
+        if declaration.kind != Kind::Call {
+            return self.step(tool, params, Deadline::after(Duration::MAX));
+        }
+        let result = Call::read(declaration, Step::new(tool, params).params).and_then(
+            |Call { tool, tab, timeout }| {
+                tool.check(self.policy())?;
+                let errand = Errand::new(Deadline::after(timeout.unwrap_or(Duration::MAX)), PATIENCE);
+                tool.run(&mut Context::new(self, tab, errand))
+            },
+        );
+        result.map_err(|error| self.vault.lock().redact_error(error.within(tool)))
+    }
+
+    /// One step by itself, whose failure is an error and not a report.
+    pub fn step(&mut self, tool: &str, params: Value, limit: Deadline) -> Result<Value> {
+        let (step, bindings) = (Step::new(tool, params), Bindings::default());
+        bindings.validate_step(&step, &[], self)?;
+        self.perform(0, &step, &bindings, limit).result
+    }
+
+    pub(super) fn perform(
+        &mut self,
+        i: usize,
+        step: &Step,
+        bindings: &Bindings,
+        limit: Deadline,
+    ) -> Performed {
+        let started = Instant::now();
+        let mut performed = Performed {
+            result: Ok(Value::Null),
+            kind: Kind::Act,
+            changes: Changes::default(),
+            effect: Effect::Read,
+            verdicts: Vec::new(),
+            trace: Trace::default(),
+            took: Duration::ZERO,
+        };
+        let result = self.attempt(i, step, bindings, limit, &mut performed);
+        let vault = self.vault.lock();
+        performed.result = result
+            .map(|value| vault.redact_json(value))
+            .map_err(|error| vault.redact_error(error.within(&step.tool)));
+        for verdict in &mut performed.verdicts {
+            verdict.expected = vault.redact_json(verdict.expected.take());
+            verdict.actual = vault.redact_json(verdict.actual.take());
+        }
+        performed.changes = vault.redact_in(&performed.changes).unwrap_or_default();
+        performed.trace.fallbacks_tried =
+            vault.redact_in(&performed.trace.fallbacks_tried).unwrap_or_default();
+        performed.took = started.elapsed();
+        performed
+    }
+
+    fn attempt(
+        &mut self,
+        i: usize,
+        written: &Step,
+        bindings: &Bindings,
+        limit: Deadline,
+        performed: &mut Performed,
+    ) -> Result<Value> {
+        let declaration = self.catalogue.get(&written.tool)?;
+        performed.kind = declaration.kind;
+        let Filled { step, secrets } = bindings.fill(written, self)?;
+        let Call { tool, tab, timeout } = Call::read(declaration, step.params.clone())?;
+        tool.check(self.policy())?;
+        let loss = self.tabs.take_loss();
+        if let Some(loss) =
+            loss.clone().filter(|_| !["navigate", "open_tab", "list_tabs"].contains(&declaration.name))
+        {
+            return Err(loss);
+        }
+
+        let patience = timeout.unwrap_or(PATIENCE);
+        let mut errand = Errand::new(limit.within(timeout.unwrap_or(STEP_TIME)), patience);
+        (errand.fallbacks, errand.recorded) = (step.fallbacks.clone(), step.recorded.clone());
+        errand.recording = self.recorder.as_ref().map(|recorder| recorder.typed());
+        let gate = super::secrets::Gate::new(&self.vault, secrets, &bindings.secret_origins);
+        errand.admit = gate.admit();
+        let url_before = self.tabs.current_url().unwrap_or_default();
+
+        let mut cx = Context::new(self, tab, errand);
+        let verdicts = &mut performed.verdicts;
+        let mut result = checks::run(&step.pre, Phase::Pre, i, patience, &mut cx, verdicts).and_then(|()| {
+            let value = tool.run(&mut cx)?;
+            checks::run(&step.expect, Phase::Expect, i, patience, &mut cx, verdicts).map(|()| value)
+        });
+        let Context { page, mut changes, link, wrote, .. } = cx;
+        if let Some(page) = page {
+            let late;
+            (performed.trace, late) = page.finish();
+            if result.is_err() && changes.lines().is_empty() {
+                changes = late;
+            }
+        }
+        if let (Some(loss), Ok(Value::Object(value))) = (loss, &mut result) {
+            let text = value.get("text").and_then(Value::as_str).unwrap_or_default();
+            value.insert("text".to_owned(), format!("{loss}\n{text}").into());
+            changes.warnings.push(loss.to_string());
+        }
+        performed.effect = self.effects.judge(&step, &performed.trace, wrote);
+        performed.changes = changes;
+
+        let mut kept = bindings.with_args(written)?;
+        self.vault.lock().learn_passwords(&mut kept, &step, &performed.trace.touches, &gate);
+        if let Some(recorder) = &mut self.recorder {
+            let (url_after, tab) = self
+                .tabs
+                .list()
+                .into_iter()
+                .find(|tab| tab.current)
+                .map(|it| (it.url, it.id))
+                .unwrap_or_default();
+            let performance = Performance {
+                step: kept,
+                result: &result,
+                performed,
+                url_before,
+                url_after,
+                tab,
+                link,
+                secrets: gate.used(),
+            };
+            recorder.add(performance);
+        }
+        result
+    }
+}

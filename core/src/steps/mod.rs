@@ -1,0 +1,20 @@
+//! The tool catalogue, and the one executor that single calls, batches, scripts and flows all go through.
+
+mod catalogue;
+mod checks;
+mod context;
+mod effect;
+mod executor;
+mod plan;
+mod recorder;
+mod run;
+mod secrets;
+mod summary;
+mod tools;
+
+pub(crate) use catalogue::{Catalogue, Declaration, Tool};
+pub(crate) use context::{Context, Workspace};
+pub(crate) use recorder::Recorder;
+pub(crate) use run::Run;
+pub(crate) use secrets::Vault;
+pub(crate) use tools::register;

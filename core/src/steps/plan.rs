@@ -1,0 +1,206 @@
+//! Turns a step as it was written into one that can run, and refuses bad input before any has.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::Workspace;
+use super::catalogue::{Declaration, Ready};
+use crate::error::{Error, Result};
+use crate::model::parse::{parse, unknown};
+use crate::model::recording::Kind;
+use crate::model::step::{Args, Params, Step, expand_selector};
+use crate::model::template::{
+    Landing, Part, Slot, Source, escape, fill, parts, refuse_stand_in, visit_strings,
+};
+use crate::model::to_json;
+
+/// What a run's placeholders stand for.
+#[derive(Default)]
+pub(super) struct Bindings {
+    pub args: Args,
+    pub outputs: Map<String, Value>,
+    /// For a flow: where its recording used each secret.
+    pub secret_origins: BTreeMap<String, Vec<String>>,
+}
+
+/// The parameters that every tool takes.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Common {
+    tab: Option<String>,
+    timeout_ms: Option<u64>,
+}
+
+/// A tool that is ready to run.
+pub(super) struct Call {
+    pub tool: Box<dyn Ready>,
+    pub tab: Option<String>,
+    pub timeout: Option<Duration>,
+}
+
+impl Call {
+    pub fn read(declaration: &Declaration, mut params: Params) -> Result<Self> {
+        let common: Params =
+            ["tab", "timeoutMs"].iter().filter_map(|key| params.shift_remove_entry(*key)).collect();
+        let Common { tab, timeout_ms } = parse(&common.into())?;
+        if let Some(key) = params
+            .keys()
+            .find(|key| ["timeout", "timeoutms"].contains(&key.to_lowercase().replace('_', "").as_str()))
+        {
+            return Err(Error::bad_input(unknown("parameter", key, ["timeoutMs"])));
+        }
+        if timeout_ms == Some(0) {
+            return Err(Error::bad_input("timeoutMs must be at least 1"));
+        }
+        expand_selector(&mut params)?;
+        Ok(Self {
+            tool: (declaration.read)(&params.into())?,
+            tab,
+            timeout: timeout_ms.map(Duration::from_millis),
+        })
+    }
+}
+
+/// A step with its placeholders filled in.
+pub(super) struct Filled {
+    pub step: Step,
+    /// The secrets that its parameters hold.
+    pub secrets: BTreeSet<String>,
+}
+
+/// Applies `change` to every template in the step.
+fn map_templates(step: &Step, mut change: impl FnMut(&mut String, Landing) -> Result<()>) -> Result<Step> {
+    let mut json = to_json(step);
+    for key in ["params", "pre", "expect", "fallbacks", "recorded"] {
+        json.get_mut(key)
+            .map_or(Ok(()), |part| visit_strings(part, &mut |_, text, landing| change(text, landing)))?;
+    }
+    parse(&json)
+}
+
+impl Bindings {
+    pub fn fill(&self, step: &Step, workspace: &Workspace) -> Result<Filled> {
+        self.fill_with(step, workspace, |name| self.output(name))
+    }
+
+    fn fill_with(
+        &self,
+        step: &Step,
+        workspace: &Workspace,
+        output: impl Fn(&str) -> Result<String>,
+    ) -> Result<Filled> {
+        let mut secrets = BTreeSet::new();
+        let mut lookup = |Slot { source, name }: Slot| match source {
+            Source::Arg => self.arg(name),
+            Source::Out => output(name),
+            Source::Secret => {
+                workspace.vault.lock().reveal(name).inspect(|_| _ = secrets.insert(name.to_owned()))
+            }
+        };
+        let step = map_templates(step, |text, landing| {
+            refuse_stand_in(text)?;
+            fill(text, landing, &mut lookup).map(|filled| *text = filled)
+        })?;
+        Ok(Filled { step, secrets })
+    }
+
+    /// The step as a recording keeps it: with this run's arguments in place, and its other placeholders intact.
+    pub fn with_args(&self, step: &Step) -> Result<Step> {
+        let mut step = map_templates(step, |text, landing| {
+            let mut kept = String::new();
+            for part in parts(text) {
+                kept += &match part {
+                    Part::Text(text) => escape(text),
+                    Part::Slot(Slot { source: Source::Arg, name }) => {
+                        escape(&landing.encode(&self.arg(name)?, &kept))
+                    }
+                    Part::Slot(slot) => slot.to_string(),
+                };
+            }
+            *text = kept;
+            Ok(())
+        })?;
+        expand_selector(&mut step.params).map(|()| step)
+    }
+
+    fn arg(&self, name: &str) -> Result<String> {
+        let value = self
+            .args
+            .get(name)
+            .ok_or_else(|| Error::bad_input(format!("missing argument \"{name}\". Give it in args.")))?;
+        refuse_stand_in(value).map_err(|error| error.within(format_args!("argument {name}")))?;
+        Ok(value.clone())
+    }
+
+    /// `name` is a result's `value` or `text`, and `name.rows.0.title` is a part of that result.
+    fn output(&self, reference: &str) -> Result<String> {
+        let mut path = reference.split('.');
+        let result = path.next().and_then(|name| self.outputs.get(name));
+        let main = result.map(|result| result.get("value").or(result.get("text")).unwrap_or(result));
+        let follow = |from: Option<&'_ Value>| {
+            let inner = |value: &'_ Value, key: &str| {
+                value.get(key).or_else(|| value.get(key.parse::<usize>().ok()?)).cloned()
+            };
+            path.clone().try_fold(from?.clone(), |value, key| inner(&value, key))
+        };
+        match follow(main).or_else(|| follow(result)) {
+            Some(Value::String(text)) => Ok(text),
+            Some(Value::Null) | None => {
+                Err(Error::bad_input(format!("${{OUT:{reference}}} has no value: its step gave none there.")))
+            }
+            Some(other) => Ok(other.to_string()),
+        }
+    }
+
+    /// Checks a whole run. What depends on an earlier step's value is checked again when it is known.
+    pub fn validate(&self, steps: &[Step], first: usize, workspace: &Workspace) -> Result<()> {
+        let mut named: Vec<&str> = self.outputs.keys().map(String::as_str).collect();
+        for (i, step) in steps.iter().enumerate().skip(first) {
+            self.validate_step(step, &named, workspace).map_err(|error| error.within(step.place(i)))?;
+            named.extend(step.output.as_deref());
+        }
+        Ok(())
+    }
+
+    pub fn validate_step(&self, step: &Step, named: &[&str], workspace: &Workspace) -> Result<()> {
+        let declaration = workspace.catalogue.get(&step.tool)?;
+        let uses_output = std::cell::Cell::new(false);
+        let validate = || {
+            if declaration.kind == Kind::Call {
+                return Err(Error::bad_input("it cannot be a step. Call it by itself."));
+            }
+            if step.output.as_ref().is_some_and(|name| name.is_empty() || name.contains(['.', '}'])) {
+                return Err(Error::bad_input("the name in \"as\" must be a word, with no dot"));
+            }
+            if step.pre.iter().any(|assertion| assertion.check.layer() == "network") {
+                return Err(Error::bad_input(
+                    "a network check sees what its step caused, so it belongs in expect",
+                ));
+            }
+            let filled = self.fill_with(step, workspace, |reference| {
+                let name = reference.split('.').next().unwrap_or_default();
+                uses_output.set(true);
+                if named.contains(&name) {
+                    Ok("0".to_owned())
+                } else {
+                    Err(Error::bad_input(unknown("output", name, named.iter().copied())))
+                }
+            })?;
+            filled
+                .step
+                .pre
+                .iter()
+                .chain(&filled.step.expect)
+                .try_for_each(|assertion| assertion.check.check_patterns())?;
+            let call = Call::read(declaration, filled.step.params)?;
+            match call.tool.check(workspace.policy()) {
+                Err(error) if uses_output.get() && error.code() == crate::error::Code::BadInput => Ok(()),
+                checked => checked,
+            }
+        };
+        validate().map_err(|error| workspace.vault.lock().redact_error(error.within(&step.tool)))
+    }
+}

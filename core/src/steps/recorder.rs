@@ -1,0 +1,140 @@
+//! Keeps what each step did while a task is being recorded.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::Vault;
+use super::executor::Performed;
+use crate::error::Result;
+use crate::model::changes::Effect;
+use crate::model::recording::{Entry, Facts, Kind, Recording, Remark};
+use crate::model::step::{FORMAT, Step};
+use crate::model::template::{escape, literal, map_strings};
+use crate::model::text::clip;
+use crate::model::to_json;
+
+/// Enough of a read text to find a value in that a later step reuses.
+const TEXT_KEPT: usize = 2000;
+
+pub(crate) struct Recorder {
+    recording: Recording,
+}
+
+/// A step that has just been tried.
+pub(super) struct Performance<'a> {
+    pub step: Step,
+    pub result: &'a Result<Value>,
+    pub performed: &'a Performed,
+    pub url_before: String,
+    pub url_after: String,
+    pub tab: String,
+    pub link: Option<Facts>,
+    pub secrets: BTreeMap<String, Vec<String>>,
+}
+
+impl Recorder {
+    pub fn new(intent: &str) -> Self {
+        Self {
+            recording: Recording { version: FORMAT, intent: intent.trim().to_owned(), entries: Vec::new() },
+        }
+    }
+
+    /// The values typed so far, less secrets.
+    pub(super) fn typed(&self) -> Vec<String> {
+        let typing = self.recording.entries.iter().filter(|entry| entry.ok && entry.step.tool == "type");
+        typing
+            .filter_map(|entry| literal(entry.step.text_param("text")?))
+            .filter(|text| !text.trim().is_empty())
+            .collect()
+    }
+
+    pub(super) fn add(&mut self, performance: Performance) {
+        let Performance { step, result, performed, url_before, url_after, tab, link, secrets } = performance;
+        let Performed { trace, changes, kind, effect, .. } = performed;
+        let text =
+            result.as_ref().ok().filter(|_| *kind == Kind::Read).and_then(|value| value["text"].as_str());
+        let whole = from_page(Entry {
+            kind: *kind,
+            ok: result.is_ok(),
+            effect: *effect,
+            url_before,
+            url_after,
+            tab,
+            elements: trace.touches.iter().map(|touch| touch.facts.clone()).collect(),
+            link,
+            requests: trace.requests.clone(),
+            alerts: changes.alerts.iter().map(Remark::from).collect(),
+            text: text.map(|text| clip(text, TEXT_KEPT)),
+            secrets,
+            ..Entry::default()
+        });
+        let Some(fields) =
+            step.params.get("fields").and_then(Value::as_array).filter(|_| step.tool == "fill_form")
+        else {
+            return self.recording.entries.push(Entry { step, ..whole });
+        };
+        // A form is kept as its fields, so that each has its own targets and argument.
+        for (n, (field, touch)) in fields.iter().zip(&trace.touches).enumerate() {
+            let is_last = n + 1 == trace.touches.len();
+            let end = trace.touches.get(n + 1).map_or(whole.requests.len(), |next| next.first_request);
+            let requests = whole.requests.get(touch.first_request..end).unwrap_or_default().to_vec();
+            let mut part = field_step(touch.tool, field, &step);
+            if n == 0 {
+                part.pre.clone_from(&step.pre);
+            }
+            if is_last {
+                part.expect.clone_from(&step.expect);
+            }
+            self.recording.entries.push(Entry {
+                step: part,
+                ok: whole.ok || n < trace.fields_filled,
+                effect: if requests.iter().any(|it| it.is_write()) || trace.sent_on_socket {
+                    whole.effect
+                } else {
+                    Effect::Read
+                },
+                elements: whole.elements[n..=n].to_vec(),
+                requests,
+                ..whole.clone()
+            });
+        }
+    }
+
+    /// The recording, with every secret that is known by now turned into its slot.
+    pub fn redacted(&self, vault: &Vault) -> Recording {
+        let mut recording = self.recording.clone();
+        recording.intent = vault.redact(&recording.intent);
+        for entry in &mut recording.entries {
+            let mut json = to_json(&*entry);
+            vault.redact_templates(&mut json);
+            // If redaction has broken the entry, it must not be kept with the secret in it.
+            *entry = serde_json::from_value(json).unwrap_or_default();
+        }
+        recording
+    }
+}
+
+/// Makes templates of the strings that came from the page, so that none can pose as a placeholder.
+fn from_page(entry: Entry) -> Entry {
+    serde_json::from_value(map_strings(&to_json(entry), |_, text, _| escape(text))).unwrap_or_default()
+}
+
+fn field_step(tool: &str, field: &Value, form: &Step) -> Step {
+    let (target, value) = (&field["target"], &field["value"]);
+    let mut step = match tool {
+        "check" => Step::new(tool, json!({"target": target, "checked": super::tools::truth(value)})),
+        "select_option" => Step::new(tool, json!({"target": target, "value": value})),
+        _ => Step::new(
+            tool,
+            json!({"target": target, "text": value.as_str().map_or_else(|| value.to_string(), str::to_owned)}),
+        ),
+    };
+    step.params.extend(
+        form.params
+            .iter()
+            .filter(|(key, _)| *key != "fields")
+            .map(|(key, value)| (key.clone(), value.clone())),
+    );
+    step
+}

@@ -1,0 +1,210 @@
+//! Secrets: held in memory, typed only where they belong, and taken out of whatever is shown or stored.
+
+mod file;
+mod redaction;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::error::{Error, Result};
+use crate::model::config::Secret;
+use crate::model::naming::{identifier, unused};
+use crate::model::parse::unknown;
+use crate::model::pattern::{origin_matches, parse_origin};
+use crate::model::step::Step;
+use crate::model::template::{Slot, Source, slots};
+use crate::model::to_json;
+use crate::page::{Admit, Touch};
+use redaction::Redactor;
+
+#[derive(Default)]
+pub(crate) struct Vault {
+    secrets: BTreeMap<String, Secret>,
+    /// For secrets that came with no origins: where each was first used.
+    first_used: BTreeMap<String, String>,
+    redactor: Redactor,
+}
+
+impl Vault {
+    pub fn load(given: BTreeMap<String, Secret>, file: Option<&Path>) -> Result<Self> {
+        let setting = std::env::var_os("WELLWORN_SECRETS").filter(|value| !value.is_empty());
+        let mut secrets =
+            file.or(setting.as_deref().map(Path::new)).map(file::read).transpose()?.unwrap_or_default();
+        secrets.extend(given);
+        let mut vault = Self::default();
+        for (name, secret) in secrets {
+            secret
+                .origins
+                .iter()
+                .try_for_each(|it| parse_origin(it).map(drop))
+                .map_err(|it| it.within(format_args!("secret {name}")))?;
+            vault.add(name, secret);
+        }
+        Ok(vault)
+    }
+
+    fn add(&mut self, name: String, secret: Secret) {
+        self.redactor.add(&name, &secret.value);
+        self.secrets.insert(name, secret);
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.secrets.contains_key(name)
+    }
+
+    pub(super) fn reveal(&self, name: &str) -> Result<String> {
+        self.secrets.get(name).map(|secret| secret.value.clone()).ok_or_else(|| {
+            let known = unknown("secret", name, self.secrets.keys().map(String::as_str));
+            Error::bad_input(format!(
+                "{known} The host gives secrets, on the command line with --secrets FILE."
+            ))
+        })
+    }
+
+    /// Whether the secret may go to `origin`, which binds one that had no origins yet.
+    fn admit(&mut self, name: &str, origin: Option<&str>, recorded: &[String]) -> Result<String> {
+        let given = self.secrets.get(name).map(|secret| secret.origins.as_slice()).unwrap_or_default();
+        let first = self.first_used.get(name).map(std::slice::from_ref).unwrap_or_default();
+        let allowed = [given, recorded, first].into_iter().find(|origins| !origins.is_empty());
+        let Some(origin) =
+            origin.filter(|origin| allowed.is_none_or(|all| all.iter().any(|it| origin_matches(it, origin))))
+        else {
+            let belongs =
+                allowed.map(|origins| format!(" It belongs to {}.", origins.join(", "))).unwrap_or_default();
+            let place = origin.unwrap_or("a page with no origin");
+            return Err(Error::not_allowed(format!(
+                "secret \"{name}\" may not go to {place}.{belongs} Only the host can change that."
+            )));
+        };
+        self.first_used.entry(name.to_owned()).or_insert_with(|| origin.to_owned());
+        Ok(origin.to_owned())
+    }
+
+    /// Makes a secret of each literal that went into a password field, and puts its slot in `kept`.
+    pub(super) fn learn_passwords(&mut self, kept: &mut Step, filled: &Step, touches: &[Touch], gate: &Gate) {
+        for (n, touch) in
+            touches.iter().enumerate().filter(|(_, touch)| touch.tool == "type" && touch.facts.password)
+        {
+            let place =
+                if kept.tool == "fill_form" { format!("/fields/{n}/value") } else { "/text".to_owned() };
+            let mut params = Value::Object(std::mem::take(&mut kept.params));
+            let typed = to_json(&filled.params)
+                .pointer(&place)
+                .map(|it| it.as_str().map_or_else(|| it.to_string(), str::to_owned));
+            let is_literal =
+                |template: &&mut Value| slots(template.as_str().unwrap_or_default()).next().is_none();
+            if let Some((template, value)) =
+                params.pointer_mut(&place).filter(is_literal).zip(typed.filter(|it| !it.is_empty()))
+            {
+                let known = self
+                    .secrets
+                    .iter()
+                    .find(|(_, secret)| secret.value == value)
+                    .map(|(name, _)| name.clone());
+                let label = identifier(touch.facts.label.as_deref().unwrap_or_default(), "password");
+                let name = known.unwrap_or_else(|| unused(&label, |name| self.has(name)));
+                if !self.has(&name) {
+                    self.add(name.clone(), Secret::new(value));
+                    self.first_used.extend(touch.origin.clone().map(|origin| (name.clone(), origin)));
+                }
+                gate.used.lock().entry(name.clone()).or_default().extend(touch.origin.clone());
+                *template = Slot { source: Source::Secret, name: &name }.to_string().into();
+            }
+            kept.params = if let Value::Object(params) = params { params } else { continue };
+        }
+    }
+
+    pub fn redact(&self, text: &str) -> String {
+        self.redactor.redact(text)
+    }
+
+    pub fn redact_error(&self, error: Error) -> Error {
+        error.map_text(|text| self.redact(text))
+    }
+
+    pub fn redact_json(&self, value: Value) -> Value {
+        match value {
+            _ if self.secrets.is_empty() => value,
+            Value::String(text) => self.redact(&text).into(),
+            Value::Array(items) => items.into_iter().map(|item| self.redact_json(item)).collect(),
+            Value::Object(fields) => {
+                fields.into_iter().map(|(key, field)| (key, self.redact_json(field))).collect()
+            }
+            other => other,
+        }
+    }
+
+    /// A redacted copy, unless redaction has made it unreadable.
+    pub(super) fn redact_in<T: Serialize + DeserializeOwned>(&self, value: &T) -> Option<T> {
+        serde_json::from_value(self.redact_json(to_json(value))).ok()
+    }
+
+    /// Redacts a recording's entry, but for the words that are Wellworn's own.
+    pub(super) fn redact_templates(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => *text = self.redact(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.redact_templates(item)),
+            Value::Object(fields) => {
+                let is_own = |key: &str| {
+                    ["tool", "kind", "effect", "role", "assert", "method", "secrets"].contains(&key)
+                };
+                fields
+                    .iter_mut()
+                    .filter(|(key, _)| !is_own(key))
+                    .for_each(|(_, field)| self.redact_templates(field));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Stands between one step's secrets and the page, and notes where they went.
+pub(super) struct Gate {
+    vault: Arc<Mutex<Vault>>,
+    /// Each secret of the step, with the origins that a flow's recording allows it.
+    secrets: Vec<(String, Vec<String>)>,
+    used: Arc<Mutex<BTreeMap<String, Vec<String>>>>,
+}
+
+impl Gate {
+    pub fn new(
+        vault: &Arc<Mutex<Vault>>,
+        names: BTreeSet<String>,
+        recorded: &BTreeMap<String, Vec<String>>,
+    ) -> Self {
+        let with_origins = |name: String| (recorded.get(&name).cloned().unwrap_or_default(), name);
+        let secrets = names.into_iter().map(with_origins).map(|(origins, name)| (name, origins)).collect();
+        Self { vault: vault.clone(), secrets, used: Arc::default() }
+    }
+
+    pub fn admit(&self) -> Option<Admit> {
+        let (vault, secrets, used) = (self.vault.clone(), self.secrets.clone(), self.used.clone());
+        (!secrets.is_empty()).then(|| -> Admit {
+            Box::new(move |origin, text| {
+                let mut vault = vault.lock();
+                // A form may hold a secret for one frame and plain text for another.
+                let carried: Vec<_> = secrets
+                    .iter()
+                    .filter(|(name, _)| {
+                        text.is_none_or(|text| vault.reveal(name).is_ok_and(|it| text.contains(&it)))
+                    })
+                    .collect();
+                for (name, recorded) in &carried {
+                    let origin = vault.admit(name, origin, recorded)?;
+                    used.lock().entry(name.clone()).or_default().push(origin);
+                }
+                Ok(!carried.is_empty())
+            })
+        })
+    }
+
+    pub fn used(&self) -> BTreeMap<String, Vec<String>> {
+        self.used.lock().clone()
+    }
+}

@@ -1,0 +1,157 @@
+//! Replaces a secret with its slot, in every spelling that a page or a request is likely to give it.
+
+use base64::Engine;
+use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
+use regex::{Regex, RegexBuilder};
+
+use crate::model::template::{Slot, Source};
+
+/// A shorter secret is replaced only where it stands as a word, or every result would be in shreds.
+const SHORT: usize = 6;
+/// The start of a secret counts from this length, where a digest has cut the rest off.
+const TELLING_START: usize = 8;
+
+#[derive(Default)]
+pub(super) struct Redactor {
+    /// The longest first, since one secret may hold another.
+    secrets: Vec<Known>,
+}
+
+struct Known {
+    value: String,
+    slot: String,
+    /// Absent for a value too long to spell out, which is then matched as it is.
+    spellings: Option<Regex>,
+}
+
+impl Redactor {
+    pub fn add(&mut self, name: &str, value: &str) {
+        if value.is_empty() {
+            return;
+        }
+        let edge = |c: Option<char>| {
+            if value.len() < SHORT && c.is_some_and(|c| c.is_ascii_alphanumeric()) { r"(?-u:\b)" } else { "" }
+        };
+        let spelt = format!(
+            "{}{}{}",
+            edge(value.chars().next()),
+            value.chars().map(spellings).collect::<String>(),
+            edge(value.chars().last())
+        );
+        let pattern = [spelt].into_iter().chain(in_base64(value)).collect::<Vec<_>>().join("|");
+        let spellings = RegexBuilder::new(&pattern).size_limit(64 << 20).build().ok();
+        self.secrets.push(Known {
+            value: value.to_owned(),
+            slot: Slot { source: Source::Secret, name }.to_string(),
+            spellings,
+        });
+        self.secrets.sort_by_key(|known| std::cmp::Reverse(known.value.len()));
+    }
+
+    pub fn redact(&self, text: &str) -> String {
+        // Slots are left alone: a secret may be spelt like its own name.
+        let slots = self
+            .secrets
+            .iter()
+            .flat_map(|known| text.match_indices(&known.slot).map(|(at, slot)| (at..at + slot.len(), slot)));
+        let mut found: Vec<(std::ops::Range<usize>, &str)> = slots.collect();
+        for Known { value, slot, spellings } in &self.secrets {
+            let whole: Vec<_> = match spellings {
+                Some(spellings) => spellings.find_iter(text).map(|it| it.range()).collect(),
+                None => text.match_indices(value).map(|(at, _)| at..at + value.len()).collect(),
+            };
+            let cut_short = text.match_indices('…').filter_map(|(end, _)| {
+                let mut starts = value
+                    .char_indices()
+                    .rev()
+                    .map(|(at, _)| &value[..at])
+                    .filter(|start| start.len() >= TELLING_START);
+                starts.find(|start| text[..end].ends_with(start)).map(|start| end - start.len()..end)
+            });
+            found.extend(whole.into_iter().chain(cut_short).map(|range| (range, slot.as_str())));
+        }
+        found.sort_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
+        let (mut redacted, mut done) = (String::new(), 0);
+        for (range, slot) in found {
+            if range.end > done {
+                redacted.extend([&text[done..range.start.max(done)], slot]);
+                done = range.end;
+            }
+        }
+        redacted + &text[done..]
+    }
+}
+
+/// One character as itself, percent-encoded (once or twice), escaped in JSON, or as an HTML reference.
+fn spellings(c: char) -> String {
+    if c.is_ascii_alphanumeric() {
+        return c.to_string();
+    }
+    let percent: String = c.to_string().bytes().map(|byte| format!("%(?:25)?{byte:02x}")).collect();
+    let unicode: String = c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!(r"\\+u{unit:04x}")).collect();
+    let special = match c {
+        ' ' => r"|\+",
+        '\n' => r"|\\+n| ",
+        '\t' => r"|\\+t| ",
+        '&' => "|&amp;",
+        '<' => "|&lt;",
+        '>' => "|&gt;",
+        '"' => "|&quot;",
+        // A template doubles it before a brace.
+        '$' => r"|\$\$",
+        _ => "",
+    };
+    let (plain, code) = (regex::escape(&c.to_string()), u32::from(c));
+    format!(r"(?:(?i:{percent}|{unicode}|&#0*{code};|&#x0*{code:x};){special}|\\*{plain})")
+}
+
+/// What is certain of the value's base64, at each of the three places where it can start in a longer text.
+fn in_base64(value: &str) -> impl Iterator<Item = String> {
+    let shifts = if value.len() < SHORT { 0..0 } else { 0..3 };
+    shifts.flat_map(move |shift: usize| {
+        let bytes = [&[0; 2][..shift], value.as_bytes()].concat();
+        let certain = (shift * 8).div_ceil(6)..bytes.len() * 8 / 6;
+        [BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD].map(|alphabet| {
+            alphabet.encode(&bytes)[certain.clone()]
+                .replace('+', r"(?:\+|%2[Bb])")
+                .replace('/', "(?:/|%2[Ff])")
+        })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use base64::prelude::BASE64_STANDARD;
+
+    use super::*;
+
+    #[test]
+    fn every_spelling_becomes_the_slot() {
+        let mut redactor = Redactor::default();
+        redactor.add("pass", "c\"ö r&se/9");
+        for spelling in [
+            "c\"ö r&se/9",
+            "c%22%C3%B6+r%26se%2F9",
+            "c%22%c3%b6%20r&se/9",
+            r#"c\"\u00f6 r&se\/9"#,
+            "c&quot;ö r&amp;se/9",
+        ] {
+            assert_eq!(redactor.redact(&format!("<{spelling}>")), "<${SECRET:pass}>");
+        }
+        for before in ["", "a", "u:", "me:"] {
+            assert!(
+                redactor
+                    .redact(&BASE64_STANDARD.encode(format!("{before}c\"ö r&se/9!")))
+                    .contains("${SECRET:pass}")
+            );
+        }
+        assert_eq!(redactor.redact("= c\"ö r&se…"), "= ${SECRET:pass}…");
+    }
+
+    #[test]
+    fn slots_and_longer_words_are_left_alone() {
+        let mut redactor = Redactor::default();
+        redactor.add("pass", "pass");
+        assert_eq!(redactor.redact("pass password ${SECRET:pass}"), "${SECRET:pass} password ${SECRET:pass}");
+    }
+}

@@ -1,0 +1,103 @@
+//! A run's report as a model reads it: a line or two, whatever went oddly, and the data.
+
+use serde_json::Value;
+
+use super::executor::Performed;
+use crate::model::changes::{Changes, Effect};
+use crate::model::recording::Kind;
+use crate::model::report::{Disposition, Outcome, Recovery, Report, model_text};
+use crate::model::step::Step;
+use crate::model::text::{plural, quote, short_url};
+
+#[derive(Default)]
+pub(super) struct Summary {
+    remarks: Vec<String>,
+    /// What the page is showing since the last action, and the writes that led there.
+    standing: Changes,
+    data: Vec<String>,
+    /// The last step was a `scout`, which shows the address and the messages itself.
+    ends_in_scout: bool,
+}
+
+impl Summary {
+    pub fn add(&mut self, i: usize, step: &Step, performed: &Performed) {
+        let Performed { result, kind, changes, verdicts, trace, .. } = performed;
+        let mut odd = changes.clone();
+        let standing = &mut self.standing;
+        if odd.url.take().is_some() {
+            (standing.alerts, standing.modal, standing.wall) = (Vec::new(), None, None);
+        }
+        if *kind == Kind::Act {
+            standing.modal = odd.modal.take();
+        }
+        standing.wall = odd.wall.take().or(standing.wall);
+        standing.requests.extend(odd.requests.extract_if(.., |request| !request.failed()));
+        standing.alerts.retain(|old| odd.alerts.iter().all(|new| new.handle != old.handle));
+        standing.alerts.extend(odd.alerts.extract_if(.., |alert| !alert.error));
+
+        let mut remarks = odd.lines();
+        remarks.extend(
+            trace.fell_back.then(|| "its target was gone, and a fallback found the same element".to_owned()),
+        );
+        let warned = verdicts.iter().filter(|verdict| verdict.disposition == Disposition::Warn);
+        remarks.extend(warned.map(|verdict| format!("warning: {}", super::checks::describe(verdict))));
+        if !remarks.is_empty() {
+            self.remarks.push(format!("{}: {}", step.place(i), remarks.join("; ")));
+        }
+        self.ends_in_scout = step.tool == "scout" && result.is_ok();
+        let name = step.output.as_ref().unwrap_or(&step.tool);
+        match (result, kind) {
+            (Ok(value), Kind::Look) => self.data.push(model_text(value)),
+            (Ok(value), Kind::Read | Kind::Compute) => self.data.push(format!("{name}: {}", as_data(value))),
+            _ => {}
+        }
+    }
+
+    pub fn text(mut self, report: &Report, steps: &[Step], url: Option<&str>) -> String {
+        let done = plural(report.steps.iter().filter(|step| step.ok).count(), "step");
+        let mut first = match report.outcome {
+            Outcome::Completed => format!("completed {done}"),
+            Outcome::CompletedWithWarnings => format!("completed {done}, with warnings"),
+            Outcome::CompletedWithErrors => format!("completed {done}, with errors"),
+            Outcome::Halted => format!("halted after {done}"),
+        };
+        if self.ends_in_scout || report.failure.is_some() {
+            (self.standing.alerts, self.standing.modal, self.standing.wall) = (Vec::new(), None, None);
+        } else {
+            first.extend(url.map(|url| format!(" at {}", short_url(url))));
+        }
+        // A message that was also read is said once.
+        self.standing
+            .alerts
+            .retain(|alert| !self.data.iter().any(|data| data.contains(&quote(&alert.text, usize::MAX))));
+        let standing = Some(self.standing.lines().join("; ")).filter(|line| !line.is_empty());
+        let errors = report.steps.iter().filter_map(|line| {
+            Some(format!("{} failed: {}", steps[line.i].place(line.i), line.error.as_ref()?))
+        });
+        let mut lines: Vec<String> =
+            [first].into_iter().chain(standing).chain(self.remarks).chain(self.data).chain(errors).collect();
+        if let Some(failure) = &report.failure {
+            let has_written = report.steps.iter().any(|step| step.effect == Effect::Write);
+            let advice = match failure.recovery {
+                Recovery::Resume if has_written => {
+                    "go on from that step; earlier ones have written, so do not repeat them"
+                }
+                Recovery::Resume => "go on from that step",
+                Recovery::Restart => "nothing was written, so start again",
+                Recovery::VerifyFirst => "something may have been written: check before repeating it",
+            };
+            lines.push(format!("{}: {advice}.", failure.code));
+            lines.extend(Some(failure.snapshot.tree_preview.clone()).filter(|preview| !preview.is_empty()));
+        }
+        lines.join("\n")
+    }
+}
+
+/// Page data on one line, so that it cannot pass for a line of the report.
+fn as_data(result: &Value) -> String {
+    match (result.get("rows"), result.get("text")) {
+        (Some(rows), _) if result.get("cursor").is_none() => rows.to_string(),
+        (_, Some(_)) => quote(&model_text(result), usize::MAX),
+        _ => model_text(result),
+    }
+}

@@ -1,0 +1,170 @@
+//! `type`, `fill_form`, `press_key`, `select_option` and `check`.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::Acted;
+use crate::error::{Error, Result};
+use crate::model::config::Policy;
+use crate::model::recording::Kind;
+use crate::model::step::{OneOrMany, Scalar};
+use crate::model::target::Target;
+use crate::model::text::plural;
+use crate::page::{Chord, FieldKind, Page};
+use crate::steps::{Catalogue, Context, Tool};
+
+pub(super) fn register(catalogue: &mut Catalogue) {
+    catalogue.add::<Type>().add::<FillForm>().add::<PressKey>().add::<SelectOption>().add::<Check>();
+}
+
+/// Replace what a field holds, and read it back. Dates and times take ISO values.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Type {
+    target: Target,
+    text: Scalar,
+}
+
+impl Tool for Type {
+    const NAME: &str = "type";
+    const KIND: Kind = Kind::Act;
+    type Output = Acted;
+
+    fn run(self, cx: &mut Context) -> Result<Acted> {
+        cx.act(|page| page.type_text(Some(Self::NAME), &self.target, &self.text.0))
+    }
+}
+
+/// Fill several fields in order: text, lists, checkboxes and radio buttons.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct FillForm {
+    fields: Vec<Field>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Field {
+    target: Target,
+    /// Text, an option's label, or true or false.
+    value: OneOrMany<Scalar>,
+}
+
+/// What a value means for a checkbox.
+pub(in crate::steps) fn truth(value: &Value) -> Option<bool> {
+    match value.as_str().map_or_else(|| value.to_string(), str::to_lowercase).as_str() {
+        "true" | "yes" | "on" | "1" => Some(true),
+        "false" | "no" | "off" | "0" => Some(false),
+        _ => None,
+    }
+}
+
+fn texts(values: &OneOrMany<Scalar>) -> Vec<String> {
+    values.as_slice().iter().map(|value| value.0.clone()).collect()
+}
+
+impl Field {
+    fn fill(&self, page: &mut Page) -> Result<()> {
+        match (page.field_kind(&self.target)?, &self.value) {
+            (FieldKind::List, values) => page.select(&self.target, &texts(values)),
+            (FieldKind::Text, OneOrMany::One(text)) => {
+                page.type_text(Some(Type::NAME), &self.target, &text.0)
+            }
+            (FieldKind::Toggle, OneOrMany::One(state)) => {
+                let checked = truth(&state.0.as_str().into());
+                page.check(
+                    &self.target,
+                    checked
+                        .ok_or_else(|| Error::bad_input(format!("{} takes true or false.", self.target)))?,
+                )
+            }
+            _ => Err(Error::bad_input(format!("{} takes one value, not a list.", self.target))),
+        }
+    }
+}
+
+impl Tool for FillForm {
+    const NAME: &str = "fill_form";
+    const KIND: Kind = Kind::Act;
+    type Output = Acted;
+
+    fn check(&self, _: &Policy) -> Result<()> {
+        if self.fields.is_empty() {
+            Err(Error::bad_input("there are no fields. Give at least one."))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn run(self, cx: &mut Context) -> Result<Acted> {
+        cx.act(|page| {
+            for (n, field) in self.fields.iter().enumerate() {
+                field
+                    .fill(page)
+                    .map_err(|error| error.within(format_args!("after {}", plural(n, "field"))))?;
+                page.trace.fields_filled += 1;
+            }
+            Ok(())
+        })
+    }
+}
+
+/// Press a key or a chord, such as `Enter` or `Control+a`, in a target or wherever the focus is.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct PressKey {
+    key: String,
+    target: Option<Target>,
+}
+
+impl Tool for PressKey {
+    const NAME: &str = "press_key";
+    const KIND: Kind = Kind::Act;
+    type Output = Acted;
+
+    fn check(&self, _: &Policy) -> Result<()> {
+        Chord::parse(&self.key).map(drop)
+    }
+
+    fn run(self, cx: &mut Context) -> Result<Acted> {
+        cx.act(|page| page.press_key(&Chord::parse(&self.key)?, self.target.as_ref()))
+    }
+}
+
+/// Choose from a list, native or custom, by an option's label or value.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct SelectOption {
+    target: Target,
+    value: OneOrMany<Scalar>,
+}
+
+impl Tool for SelectOption {
+    const NAME: &str = "select_option";
+    const KIND: Kind = Kind::Act;
+    type Output = Acted;
+
+    fn run(self, cx: &mut Context) -> Result<Acted> {
+        cx.act(|page| page.select(&self.target, &texts(&self.value)))
+    }
+}
+
+/// Set a checkbox, a radio button or a switch. One that is already so is left alone.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Check {
+    target: Target,
+    /// Default: true.
+    checked: Option<bool>,
+}
+
+impl Tool for Check {
+    const NAME: &str = "check";
+    const KIND: Kind = Kind::Act;
+    type Output = Acted;
+
+    fn run(self, cx: &mut Context) -> Result<Acted> {
+        cx.act(|page| page.check(&self.target, self.checked.unwrap_or(true)))
+    }
+}

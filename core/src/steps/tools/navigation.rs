@@ -1,0 +1,74 @@
+//! `navigate`, `go_back`, `go_forward` and `reload`.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::Acted;
+use crate::error::Result;
+use crate::model::config::Policy;
+use crate::model::recording::Kind;
+use crate::page::WaitUntil;
+use crate::steps::{Catalogue, Context, Tool};
+
+pub(super) fn register(catalogue: &mut Catalogue) {
+    catalogue.add::<Navigate>().add::<GoBack>().add::<GoForward>().add::<Reload>();
+}
+
+/// Open a URL, and wait for the page to start up.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Navigate {
+    url: String,
+    wait_until: Option<WaitUntil>,
+}
+
+impl Tool for Navigate {
+    const NAME: &str = "navigate";
+    const KIND: Kind = Kind::Act;
+    type Output = Acted;
+
+    fn check(&self, policy: &Policy) -> Result<()> {
+        policy.check_url(&self.url).map(drop)
+    }
+
+    fn run(self, cx: &mut Context) -> Result<Acted> {
+        cx.link = cx.page()?.link_to(&self.url);
+        cx.act(|page| page.navigate(&self.url, self.wait_until))
+    }
+}
+
+/// Declares a tool that takes only `waitUntil`.
+macro_rules! history_tool {
+    ($(#[$doc:meta])* $tool:ident, $name:literal, $go:expr) => {
+        $(#[$doc])*
+        #[derive(Deserialize, JsonSchema)]
+        #[serde(rename_all = "camelCase", deny_unknown_fields)]
+        struct $tool {
+            wait_until: Option<WaitUntil>,
+        }
+
+        impl Tool for $tool {
+            const NAME: &str = $name;
+            const KIND: Kind = Kind::Act;
+            type Output = Acted;
+
+            fn run(self, cx: &mut Context) -> Result<Acted> {
+                let go: fn(&mut crate::page::Page, Option<WaitUntil>) -> Result<()> = $go;
+                cx.act(|page| go(page, self.wait_until))
+            }
+        }
+    };
+}
+
+history_tool! {
+    /// Go back one page.
+    GoBack, "go_back", |page, until| page.traverse(-1, until)
+}
+history_tool! {
+    /// Go forward one page.
+    GoForward, "go_forward", |page, until| page.traverse(1, until)
+}
+history_tool! {
+    /// Load the page again. Refused if that would send a form again.
+    Reload, "reload", |page, until| page.reload(until)
+}

@@ -1,0 +1,3 @@
+use crate::steps::Catalogue;
+
+pub(super) fn register(_: &mut Catalogue) {}

@@ -1,0 +1,92 @@
+//! One SQLite file that holds everything Wellworn remembers.
+
+pub(crate) mod files;
+mod flows;
+mod recordings;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rusqlite::{Connection, TransactionBehavior};
+
+pub(crate) use flows::StoredFlow;
+
+use crate::error::{Code, Error, Result};
+
+/// Each takes the schema one version further. A released one is never edited.
+const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql")];
+const PATIENCE: Duration = Duration::from_secs(10);
+
+pub(crate) struct Store {
+    db: Connection,
+    pub path: PathBuf,
+}
+
+/// The folder that the host chose, or `WELLWORN_HOME`, or one in the platform's data folder.
+pub(crate) fn home(chosen: Option<PathBuf>) -> Result<PathBuf> {
+    let setting = std::env::var_os("WELLWORN_HOME").filter(|value| !value.is_empty()).map(PathBuf::from);
+    let home = chosen.or(setting).or_else(|| Some(dirs::data_dir()?.join("wellworn")));
+    home.and_then(|home| std::path::absolute(home).ok())
+        .ok_or_else(|| Error::new(Code::Storage, "there is no folder for the store. Set WELLWORN_HOME."))
+}
+
+impl Store {
+    pub fn open(home: &Path) -> Result<Self> {
+        let path = home.join("wellworn.db");
+        // SQLite gives its other files the mode of this one.
+        files::create_private(home, &path)?;
+        let open = || {
+            let db = Connection::open(&path)?;
+            db.busy_timeout(PATIENCE)?;
+            let mut store = Self { db, path: path.clone() };
+            store.migrate().map(|()| store)
+        };
+        open().map_err(|error| error.within(path.display()))
+    }
+
+    pub fn version(&self) -> Result<usize> {
+        Ok(self.db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? as usize)
+    }
+
+    fn migrate(&mut self) -> Result<()> {
+        self.db.pragma_update(None, "foreign_keys", true)?;
+        let version = self.version()?;
+        if version > MIGRATIONS.len() {
+            let message = format!(
+                "a newer Wellworn wrote this store (schema {version}). Upgrade, or use another home."
+            );
+            return Err(Error::new(Code::Storage, message));
+        }
+        if version == MIGRATIONS.len() {
+            return Ok(());
+        }
+        // Changing the journal's mode ignores the busy timeout, and processes may be starting together.
+        let deadline = crate::deadline::Deadline::after(PATIENCE);
+        while let Err(error) = self.db.pragma_update(None, "journal_mode", "WAL") {
+            if error.sqlite_error_code() != Some(rusqlite::ErrorCode::DatabaseBusy) || deadline.passed() {
+                return Err(error.into());
+            }
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        let transaction = self.db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let version: u32 = transaction.pragma_query_value(None, "user_version", |row| row.get(0))?;
+        for (done, migration) in (1_u32..).zip(MIGRATIONS).skip(version as usize) {
+            transaction.execute_batch(migration)?;
+            transaction.pragma_update(None, "user_version", done)?;
+        }
+        Ok(transaction.commit()?)
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        use rusqlite::ErrorCode::{DatabaseBusy, DatabaseCorrupt, NotADatabase};
+
+        let advice = match error.sqlite_error_code() {
+            Some(NotADatabase | DatabaseCorrupt) => "It was left untouched: restore it, or move it aside",
+            Some(DatabaseBusy) => "Another process is holding it: try again",
+            _ => "Check the folder's permissions and free space",
+        };
+        Self::new(Code::Storage, format!("the store cannot be used ({error}). {advice}."))
+    }
+}
