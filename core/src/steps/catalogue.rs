@@ -1,5 +1,7 @@
 //! Each tool is declared once, as a type. Validation and schemas derive from that declaration.
 
+use std::time::Duration;
+
 use schemars::{JsonSchema, Schema};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -16,6 +18,8 @@ use crate::model::to_json;
 pub(crate) trait Tool: DeserializeOwned + JsonSchema + 'static {
     const NAME: &str;
     const KIND: Kind;
+    /// How long a step may take without `timeoutMs`.
+    const TIME: Duration = Duration::from_secs(30);
     type Output: Serialize + JsonSchema;
 
     /// Refuses what can be refused before any step of the run has been sent.
@@ -45,6 +49,7 @@ impl<T: Tool> Ready for T {
 pub(crate) struct Declaration {
     pub name: &'static str,
     pub kind: Kind,
+    pub(super) time: Duration,
     pub(super) read: fn(&Value) -> Result<Box<dyn Ready>>,
     /// Of the parameters, and of the result.
     pub schemas: fn() -> (Schema, Schema),
@@ -60,6 +65,7 @@ impl Catalogue {
         self.tools.push(Declaration {
             name: T::NAME,
             kind: T::KIND,
+            time: T::TIME,
             read: |params| Ok(Box::new(parse::<T>(params)?)),
             schemas: || {
                 let results = schemars::generate::SchemaSettings::default().for_serialize().into_generator();

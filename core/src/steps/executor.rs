@@ -16,8 +16,7 @@ use crate::model::report::{Phase, Verdict};
 use crate::model::step::Step;
 use crate::page::{Errand, Trace};
 
-/// Without `timeoutMs`: how long a step may take, and how long of that it waits for a target or a check.
-const STEP_TIME: Duration = Duration::from_secs(30);
+/// Without `timeoutMs`: how long a step waits for a target or a check.
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// A step that has been tried. Nothing in it holds a secret.
@@ -112,7 +111,7 @@ impl Workspace {
         }
 
         let patience = timeout.unwrap_or(PATIENCE);
-        let mut errand = Errand::new(limit.within(timeout.unwrap_or(STEP_TIME)), patience);
+        let mut errand = Errand::new(limit.within(timeout.unwrap_or(declaration.time)), patience);
         (errand.fallbacks, errand.recorded) = (step.fallbacks.clone(), step.recorded.clone());
         errand.recording = self.recorder.as_ref().map(|recorder| recorder.typed());
         let gate = super::secrets::Gate::new(&self.vault, secrets, &bindings.secret_origins);
