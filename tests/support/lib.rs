@@ -3,6 +3,7 @@
 mod agent;
 mod django;
 mod http;
+pub mod journey;
 mod server;
 mod tokens;
 

@@ -53,9 +53,15 @@ impl Page {
 
     /// Clicks the box if it is not as wanted, and checks that it then is.
     pub fn check(&mut self, target: &Target, checked: bool) -> Result<()> {
+        self.toggle(target, checked, true)
+    }
+
+    fn toggle(&mut self, target: &Target, checked: bool, may_repeat: bool) -> Result<()> {
         #[derive(Deserialize)]
         struct Toggle {
             point: Option<Point>,
+            #[serde(default)]
+            mixed: bool,
         }
 
         let operation = Operation {
@@ -64,12 +70,12 @@ impl Page {
             tool: Some("check"),
             undone: "clicked",
         };
-        let clicked = self.act(target, &operation, |page, located, Toggle { point }| {
+        let clicked = self.act(target, &operation, |page, located, Toggle { point, mixed }| {
             let Some(point) = point else { return Ok(Ok(None)) };
             let pressed = page.press(located, point, &Click::default())?;
-            Ok(pressed.map(|()| Some((located.document.clone(), located.brief.clone()))))
+            Ok(pressed.map(|()| Some((located.document.clone(), located.brief.clone(), mixed))))
         })?;
-        let Some((document, brief)) = clicked else { return Ok(()) };
+        let Some((document, brief, was_mixed)) = clicked else { return Ok(()) };
         // A slow switch moves only when its server has answered, by a way that may not be seen.
         let give_up = self.deadline().within(self.errand.patience.min(Duration::from_secs(2)));
         loop {
@@ -78,6 +84,11 @@ impl Page {
             // A box that has left the page, such as a finished to-do's, has done its job.
             if !matches!(state, Ok(Some(state)) if state != checked) {
                 return Ok(());
+            }
+            if was_mixed && may_repeat {
+                // A click takes a mixed box to whichever state the page prefers.
+                self.trace.touches.pop();
+                return self.toggle(target, checked, false);
             }
             if give_up.passed() {
                 let (name, state) = (quote(&brief.name, 80), if checked { "unchecked" } else { "checked" });

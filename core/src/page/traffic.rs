@@ -68,7 +68,7 @@ impl Request {
     }
 }
 
-/// What is known of the requests that come from one place in the page's code.
+/// What is known of the requests that differ only in their numbers.
 #[derive(Default)]
 struct Habit {
     /// The step during or after which it last started, and how often it has since that step's input.
@@ -106,10 +106,11 @@ struct NetworkEvent {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(rename_all = "camelCase", default)]
 struct Asked {
     method: String,
     url: String,
+    post_data: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -133,13 +134,11 @@ struct Stack {
     call_frames: Vec<CallSite>,
 }
 
-#[derive(Default, Deserialize, Hash)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 struct CallSite {
     function_name: String,
     url: String,
-    line_number: i64,
-    column_number: i64,
 }
 
 impl Traffic {
@@ -281,11 +280,10 @@ impl Traffic {
                 0,
             );
         }
-        let sites = &told.initiator.stack.call_frames;
+        let Asked { method, url, post_data } = &told.request;
         let mut hasher = DefaultHasher::new();
         // Digits are left out, because a poll's cursor or time stamp changes.
-        (&told.request.method, told.request.url.replace(|c: char| c.is_ascii_digit(), "")).hash(&mut hasher);
-        sites.iter().filter(|site| !site.url.is_empty()).for_each(|site| site.hash(&mut hasher));
+        [method, url, post_data].map(|text| text.replace(|c: char| c.is_ascii_digit(), "")).hash(&mut hasher);
         let key = hasher.finish();
         if self.habits.len() >= MOST {
             self.habits.retain(|_, habit| habit.is_poll);
@@ -295,9 +293,13 @@ impl Traffic {
         habit.rounds = if habit.step == self.step { habit.rounds + 1 } else { 1 };
         habit.step = self.step;
         habit.starts_between_steps += u32::from(!self.in_step);
-        // `hook.js` puts this name on the stack. A write has to have been seen before: in doubt, it counts.
-        let by_old_timer =
-            sites.iter().any(|site| site.function_name == "unpromptedTimer" && site.url.is_empty());
+        let caller = told.initiator.stack.call_frames.first().filter(|site| site.url.is_empty());
+        // `hook.js` makes the request from a function whose name gives the cause.
+        let by_old_timer = match caller.map(|site| site.function_name.as_str()) {
+            Some("promptedRequest") => return (false, key),
+            name => name == Some("unpromptedRequest"),
+        };
+        // A write has to have been seen before: in doubt, it counts.
         let is_safe = is_safe_method(&told.request.method);
         let restarts = is_safe && habit.carried_into == Some(self.step);
         let is_poll = habit.is_poll || habit.starts_between_steps >= if is_safe { 2 } else { 3 };

@@ -7,7 +7,7 @@ import { FAINT, SHUT_OFF, innerScroller, isDrawn, isScroller, reachOf, scrollerO
 import { askHook, begin } from "./rest.js";
 import { ariaRole } from "./role.js";
 import { fieldBehind, isChecked, isDisabled, isTextField, takesText } from "./state.js";
-import { closest, elementNumbered, encloses, focusedElement, under } from "./tree.js";
+import { closest, elementNumbered, encloses, focusedElement, is, parentOf, under } from "./tree.js";
 
 /** @typedef {import("./aim.js").Point} Point */
 
@@ -86,7 +86,7 @@ export function obstacleTo(field) {
  * @returns {boolean} Whether it has the focus now.
  */
 function takeFocus(element) {
-  const host = closest(element, (outer) => !(outer.parentElement?.isContentEditable ?? false)) ?? element;
+  const host = closest(element, (outer) => !(/** @type {HTMLElement | null} */ (parentOf(outer))?.isContentEditable === true)) ?? element;
   /** @type {HTMLElement} */ (host).focus();
   forget();
   return encloses(host, focusedElement());
@@ -181,9 +181,10 @@ export function focus(element) {
 export function toggle(element, { checked }) {
   const box = fieldBehind(element, (field) => isChecked(field) !== null);
   if (!box) return unsuited("is not a checkbox, a radio button or a switch. Use click");
-  if (isChecked(box) === checked) return { status: "ready" };
+  const mixed = box.getAttribute("aria-checked") === "mixed" || is(box, "[type=checkbox]:indeterminate");
+  if (isChecked(box) === checked && !mixed) return { status: "ready" };
   if (!checked && /radio/.test(ariaRole(box))) return unsuited("is a radio button. Check another one instead");
-  return point(box, { pressing: true });
+  return { ...point(box, { pressing: true }), mixed };
 }
 
 /** @param {number} node */
@@ -234,6 +235,6 @@ export function scroll(element, { dx, dy }) {
  * @param {Element} element
  */
 export function fileInput(element) {
-  const input = fieldBehind(element, (field) => field.matches("input[type=file]"));
+  const input = fieldBehind(element, (field) => is(field, "input[type=file]"));
   return input instanceof HTMLInputElement ? input : null;
 }

@@ -6,7 +6,7 @@ import { labelsOf } from "./name.js";
 import { boxesOf, isDrawn, isOnShow, openDialogs, scrollerOf } from "./reach.js";
 import { CONTROL_ROLES, DIALOG_ROLES, ariaRole } from "./role.js";
 import { FIELDS } from "./state.js";
-import { closest, elementAt, encloses, lineage, parentOf, styleOf, under } from "./tree.js";
+import { closest, elementAt, encloses, is, lineage, parentOf, styleOf, under } from "./tree.js";
 
 /** @typedef {{x: number, y: number}} Point */
 /** @typedef {import("./brief.js").Brief} Brief */
@@ -24,12 +24,12 @@ const isWidget = (element) => CONTROL_ROLES.has(ariaRole(element));
  */
 export function facesOf(element) {
   const faces = [element];
-  if (element.matches("input, select, textarea")) {
+  if (is(element, "input, select, textarea")) {
     faces.push(...labelsOf(element));
     const wrappers = [...lineage(parentOf(element))].slice(0, 3);
     const isSnug = (/** @type {Element} */ wrapper) =>
       wrapper !== document.body && wrapper.getBoundingClientRect().height <= 64 && under(wrapper, FIELDS).length === 1;
-    if (element.matches("[type=checkbox], [type=radio], [role=combobox]")) faces.push(...wrappers.filter(isSnug));
+    if (is(element, "[type=checkbox], [type=radio], [role=combobox]")) faces.push(...wrappers.filter(isSnug));
   } else if (!isWidget(element) && styleOf(element).pointerEvents === "none") {
     faces.push(...[closest(element, (outer) => styleOf(outer).pointerEvents !== "none") ?? []].flat().filter(isWidget));
   }
@@ -140,7 +140,7 @@ export function middleOf(element) {
 export function aimAt(element, offset) {
   const faces = facesOf(element).filter((face, i) => isDrawn(face) && (i === 0 || !offset));
   // Only toggles are worked through their labels when they are not drawn at all.
-  if (!faces.length || (faces[0] !== element && !element.matches("[type=checkbox], [type=radio], [type=file], [role=combobox]"))) {
+  if (!faces.length || (faces[0] !== element && !is(element, "[type=checkbox], [type=radio], [type=file], [role=combobox]"))) {
     return { status: "hidden" };
   }
   if (isMoving(faces[0])) return { status: "moving" };

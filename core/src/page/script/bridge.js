@@ -20,6 +20,7 @@ function openBridge() {
     const field = /** @type {HTMLInputElement} */ (target);
     opened.refused.set(field, field.validationMessage);
   };
+  let [served, listeners] = [document, new AbortController()];
   /** @type {Bridge} */
   const opened = {
     line: null,
@@ -28,8 +29,14 @@ function openBridge() {
     guard: null,
     // Called again before each action, because `document.open()` removes every listener.
     listen() {
-      for (const type of guarded) addEventListener(type, onInput, true);
-      addEventListener("invalid", onInvalid, true);
+      // A popup's first page inherits the blank page's window, whose listeners then stay and never fire.
+      if (served !== document) {
+        listeners.abort();
+        [served, listeners] = [document, new AbortController()];
+      }
+      const options = { capture: true, signal: listeners.signal };
+      for (const type of guarded) addEventListener(type, onInput, options);
+      addEventListener("invalid", onInvalid, options);
     },
   };
   /** @param {Event} event */
@@ -45,9 +52,9 @@ function openBridge() {
   if (document.readyState === "loading" || location.href === "about:blank") {
     addEventListener("wellworn", onHello, { once: true });
   }
-  opened.listen();
   return opened;
 }
 
 const world = /** @type {{wellwornBridge?: Bridge}} */ (globalThis);
 export const bridge = (world.wellwornBridge ??= openBridge());
+bridge.listen();

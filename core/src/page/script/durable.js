@@ -4,7 +4,7 @@ import { TEST_IDS, choose } from "./locate.js";
 import { labelsOf, nameOf } from "./name.js";
 import { DIALOG_ROLES, FIELD_ROLES, LANDMARK_ROLES, ariaRole, isControl, roleOf } from "./role.js";
 import { collapse, drawnText, indexOfWords, normal } from "./text.js";
-import { closest, encloses, everywhere, lineage, parentOf } from "./tree.js";
+import { childElements, closest, encloses, everywhere, lineage, parentOf } from "./tree.js";
 
 /** @typedef {import("./locate.js").Query} Query */
 
@@ -89,7 +89,7 @@ function textsIn(row, except) {
   const walker = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
   while (texts.length < 12 && walker.nextNode()) {
     const [holder, text] = [walker.currentNode.parentElement, collapse(walker.currentNode.textContent ?? "")];
-    if (text && text.length <= LONGEST_NAME && holder?.checkVisibility() && !except?.contains(holder)) texts.push(text);
+    if (text && text.length <= LONGEST_NAME && holder?.checkVisibility() && !(except && encloses(except, holder))) texts.push(text);
   }
   return texts;
 }
@@ -125,12 +125,19 @@ function* containersOf(element) {
 }
 
 /** @param {Element} element */
+function siblingsOf(element) {
+  const parent = parentOf(element);
+  return parent ? childElements(parent) : [element];
+}
+
+/** @param {Element} element */
 function cssPath(element) {
   const steps = [];
-  for (let next = /** @type {Element | null} */ (element); next; next = next.parentElement) {
+  for (const next of lineage(element)) {
+    if (next.getRootNode() !== element.getRootNode()) break;
     const id = next.getAttribute("id");
     if (id && isHandWritten(id)) return [`#${CSS.escape(id)}`, ...steps].join(" > ");
-    const twins = [...(next.parentNode?.childNodes ?? [])].filter((node) => node.nodeName === next?.nodeName);
+    const twins = siblingsOf(next).filter((other) => other.localName === next.localName);
     steps.unshift(CSS.escape(next.localName) + (twins.length > 1 ? `:nth-of-type(${twins.indexOf(next) + 1})` : ""));
   }
   return steps.join(" > ");
@@ -197,7 +204,7 @@ function* attempts(element, reading, typed) {
   const kinds = [...byKind(element)];
   const ownsValue = !reading && typed.some((value) => normal(value) === normal(nameOf(element)));
   const row = typed.length && !ownsValue ? anchoredRow(element, typed) : null;
-  const cell = { css: `:scope > :nth-child(${[...(element.parentElement?.children ?? [])].indexOf(element) + 1})` };
+  const cell = { css: `:scope > :nth-child(${siblingsOf(element).indexOf(element) + 1})` };
   if (row) for (const query of [...named, ...kinds, cell]) yield { ...query, within: row };
   // Words in context say more than a mark does, so the first of them is tried in each container first.
   const [first, ...rest] = reading ? [...named, ...kinds] : named.length ? named : kinds;

@@ -8,7 +8,7 @@ import { FIELD_ROLES, roleOf, words } from "./role.js";
 import { kindOf } from "./scout.js";
 import { shownValue } from "./state.js";
 import { UNREAD, clip, collapse, normal } from "./text.js";
-import { childElements, childrenOf } from "./tree.js";
+import { childElements, childrenOf, is } from "./tree.js";
 
 /**
  * @typedef {object} Unit
@@ -29,7 +29,7 @@ let units = [];
  */
 function searchable(element, wanted) {
   const own = element.textContent ?? "";
-  const isPlain = own.trim() && !element.matches("[aria-label], [aria-labelledby]") && !element.querySelector("[alt], [aria-label], svg");
+  const isPlain = own.trim() && !is(element, "[aria-label], [aria-labelledby]") && !element.querySelector("[alt], [aria-label], svg");
   const isField = FIELD_ROLES.has(roleOf(element));
   if (wanted !== undefined && isPlain && !isField && !normal(own).replaceAll(" ", "").includes(wanted.replaceAll(" ", ""))) return "";
   const options = element instanceof HTMLSelectElement ? [...element.options].map(({ label }) => label) : [];

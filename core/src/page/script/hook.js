@@ -1,12 +1,13 @@
-// The one script in the page's own world. It sees what the isolated world cannot: timers, key listeners
-// and closed shadow roots. It adds no global, and uses only built-ins that it took before the page ran.
-// What it says decides how long a step waits and how text is typed, never what a step reports.
+// The one script in the page's own world. It sees what the isolated world cannot: timers, what set off
+// a request, key listeners and closed shadow roots. It adds no global, and uses only built-ins that it took
+// before the page ran. It steers waiting and typing; the results of steps never come from it.
 
 /**
  * @typedef {object} Timer
  * @property {number} step The step during which its chain of timers began.
  * @property {number} depth How many timers led to it.
  * @property {number} delay The delay of the whole chain.
+ * @property {boolean} prompted The chain began while the page was handling input.
  */
 
 const LONGEST_TIMER = 1100;
@@ -15,6 +16,7 @@ const LONGEST_CHAIN = 1600;
 const DEEPEST = 3;
 
 const { apply } = Reflect;
+const queueMicrotaskNatively = queueMicrotask;
 const [NativeEvent, NativeUIEvent] = [Event, UIEvent];
 
 /**
@@ -53,7 +55,7 @@ let rounds = table();
 const loops = table();
 
 /**
- * Replaces a built-in with a proxy, which keeps its name, length and source text.
+ * Replaces a built-in with a proxy, which keeps its name and length.
  * @param {any} owner
  * @param {string} name
  * @param {(original: Function, self: any, args: any[]) => unknown} call
@@ -69,14 +71,32 @@ function release(id) {
   if (--waiting === 0) dispatch(line, new NativeEvent("idle"));
 }
 
+// The browser reports the innermost function of the stack that made a request. These two names tell the
+// host what is known of its cause.
+
+/** @type {(original: Function, self: unknown, args: unknown[]) => unknown} */
+const promptedRequest = (original, self, args) => apply(original, self, args);
+/** @type {typeof promptedRequest} */
+const unpromptedRequest = (original, self, args) => apply(original, self, args);
+
+/** @type {typeof promptedRequest} */
+function sendRequest(original, self, args) {
+  if (running && !isOfThisStep(running)) return unpromptedRequest(original, self, args);
+  return running?.prompted || inUserInput() ? promptedRequest(original, self, args) : apply(original, self, args);
+}
+
+/** @param {Timer} timer */
+function isOfThisStep(timer) {
+  return timer.step === step && timer.depth <= DEEPEST;
+}
+
 /**
- * The name of this function on a request's stack tells the host that the step did not cause the request.
- * @param {Function} callback
- * @param {unknown} self
- * @param {unknown[]} args
+ * Keeps a timer current through the `await`s that it wakes, which run before any other task can.
+ * @param {number} hops
  */
-function unpromptedTimer(callback, self, args) {
-  return apply(callback, self, args);
+function endTimer(hops) {
+  if (hops) apply(queueMicrotaskNatively, window, [() => endTimer(hops - 1)]);
+  else running = null;
 }
 
 function inUserInput() {
@@ -96,31 +116,29 @@ function watchTimers(name, kind, repeats) {
     const delay = kind === "timeout" && (typeof args[1] === "number" || typeof args[1] === "string") ? +args[1] || 0 : 0;
     /** @type {Timer} */
     const timer = running
-      ? { step: running.step, depth: running.depth + 1, delay: running.delay + delay }
-      : { step, depth: 1, delay };
-    // After an `await` the cause is lost, so a loop shows only as the same timer being set again and again.
-    const likeness = running || inUserInput() ? "" : `${kind} ${delay} ${sourceOf(callback).length}`;
+      ? { step: running.step, depth: running.depth + 1, delay: running.delay + delay, prompted: running.prompted }
+      : { step, depth: 1, delay, prompted: inUserInput() };
+    // After a request the cause is lost, so a loop shows only as the same timer being set again and again.
+    const likeness = running || timer.prompted ? "" : `${kind} ${delay} ${sourceOf(callback).length}`;
     const round = (rounds[likeness] ?? 0) + 1;
     if (likeness && round > (delay < 20 ? 10 * DEEPEST : DEEPEST)) loops[likeness] = true;
     if (loops[likeness]) timer.depth += DEEPEST;
     let id = "";
     args[0] = function (/** @type {unknown[]} */ ...values) {
-      const outer = running;
-      running = timer;
+      if (repeats) timer.depth++;
       if (timer.step === step) rounds[likeness] = round;
+      running = timer;
       try {
-        const prompted = timer.step === step && timer.depth <= DEEPEST;
-        return prompted ? apply(callback, this, values) : unpromptedTimer(callback, this, values);
+        return apply(callback, this, values);
       } finally {
-        running = outer;
-        if (repeats) timer.depth++;
+        endTimer(6);
         release(id);
       }
     };
     const handle = apply(schedule, self, args);
     id = `${kind} ${handle}`;
     const short = delay <= LONGEST_TIMER && timer.delay <= LONGEST_CHAIN;
-    if (!repeats && short && timer.step === step && timer.depth <= DEEPEST) {
+    if (!repeats && short && isOfThisStep(timer)) {
       awaited[id] = true;
       waiting++;
     }
@@ -165,6 +183,9 @@ watchTimers("requestAnimationFrame", "frame", false);
 watchCancelling("clearTimeout", "timeout");
 watchCancelling("clearInterval", "timeout");
 watchCancelling("cancelAnimationFrame", "frame");
+
+intercept(window, "fetch", sendRequest);
+intercept(XMLHttpRequest.prototype, "send", sendRequest);
 
 intercept(EventTarget.prototype, "addEventListener", (listen, self, args) => {
   const result = apply(listen, self, args);

@@ -6,7 +6,7 @@ import { FAINT, HIDDEN, SHUT_OFF, VISIBLE, reachOf } from "./reach.js";
 import { FIELD_ROLES, ROLE_SELECTORS, TEXT_ROLES, ariaRole, isControl, roleOf } from "./role.js";
 import { FIELDS, takesText } from "./state.js";
 import { EXACT, LOOSE, UNREAD, drawnText, fit, normal, squash } from "./text.js";
-import { allRoots, closest, elementNumbered, encloses, everywhere, lineage, parentOf, under } from "./tree.js";
+import { allRoots, closest, elementNumbered, encloses, everywhere, is, lineage, parentOf, under } from "./tree.js";
 
 /**
  * @typedef {object} Query
@@ -44,7 +44,7 @@ const squashedText = memo((/** @type {Element} */ element) => squash(element.tex
 /** @type {(element: Element) => string | null} Text that holds the element's name, or null if there is no telling. */
 const roughName = memo((element) => {
   const indirect = "[aria-label], [aria-labelledby], [alt], svg, input, select, textarea, slot, [aria-hidden]";
-  return element.matches(indirect) || element.querySelector(indirect) ? null : squashedText(element) || null;
+  return is(element, indirect) || element.querySelector(indirect) ? null : squashedText(element) || null;
 });
 
 const withRole = memo((/** @type {string} */ role) =>
@@ -81,8 +81,8 @@ function byRole(role, name, inScope) {
 function byLabel(label, inScope) {
   const labelled = everywhere(`${FIELDS}, button, meter, output, progress, [aria-label], [aria-labelledby]`);
   const matches = labelled.filter(inScope).map((element) => {
-    const isField = FIELD_ROLES.has(ariaRole(element)) || element.matches("input[type=file]");
-    const named = isField || element.matches("[aria-label], [aria-labelledby]");
+    const isField = FIELD_ROLES.has(ariaRole(element)) || is(element, "input[type=file]");
+    const named = isField || is(element, "[aria-label], [aria-labelledby]");
     const names = [...(named ? [nameOf(element)] : []), ...labelsOf(element).map((tag) => drawnText(tag))];
     // A placeholder can be the name of a field whose real label is the words beside it.
     if (isField && names[0] === element.getAttribute("placeholder")) names.push(nearbyLabel(element));

@@ -5,7 +5,7 @@ import { nameOf } from "./name.js";
 import { isDrawn, isOnShow } from "./reach.js";
 import { FIELDS, isPassword } from "./state.js";
 import { excerpt } from "./text.js";
-import { closest, encloses, everywhere, numberOf, referenced } from "./tree.js";
+import { closest, encloses, everywhere, is, numberOf, referenced } from "./tree.js";
 
 /** @typedef {{node: number, text: string, error: boolean}} Notice */
 
@@ -25,9 +25,9 @@ const classesOf = (element) => element.getAttribute("class") ?? "";
  * @param {Element} element
  */
 function isClassedMessage(element) {
-  if (!CLASS_WORD.test(classesOf(element)) || element.matches(FIELDS) || element.querySelector(FIELDS)) return false;
+  if (!CLASS_WORD.test(classesOf(element)) || is(element, FIELDS) || element.querySelector(FIELDS)) return false;
   const elsewhere = `a, button, label, nav, pre, code${FAULT.test(classesOf(element)) ? "" : ", td, article"}`;
-  return !closest(element, (outer) => outer.matches(elsewhere));
+  return !closest(element, (outer) => is(outer, elsewhere));
 }
 
 /** @returns {Notice[]} */
@@ -44,7 +44,7 @@ export function notices() {
   const isNew = (element) =>
     found.size < MOST_NOTICES && ![...found.keys()].some((other) => encloses(other, element) || encloses(element, other));
   for (const [field, message] of bridge.refused) {
-    if (field.isConnected && field.matches(":invalid") && isNew(field)) add(field, `${nameOf(field)}: ${message}`, true);
+    if (field.isConnected && is(field, ":invalid") && isNew(field)) add(field, `${nameOf(field)}: ${message}`, true);
   }
   for (const field of everywhere("[aria-invalid=true]")) {
     const notes = [...referenced(field, "aria-errormessage"), ...referenced(field, "aria-describedby")].filter(isDrawn);
@@ -53,10 +53,10 @@ export function notices() {
     if (note && isNew(note) && excerpt(note, 1)) add(note, `${label}: ${excerpt(note, LONGEST_NOTICE)}`, true);
   }
   for (const element of everywhere(`${ANNOUNCED}, ${CLASSED}`)) {
-    const isAnnounced = element.matches(ANNOUNCED);
+    const isAnnounced = is(element, ANNOUNCED);
     if (!(isAnnounced || isClassedMessage(element)) || !isNew(element) || !isOnShow(element)) continue;
     const text = excerpt(element, LONGEST_NOTICE);
-    const fits = text.length <= LONGEST_NOTICE || element.matches("[role=alert]");
+    const fits = text.length <= LONGEST_NOTICE || is(element, "[role=alert]");
     const isFault = FAULT.test(classesOf(element)) || !!element.querySelector("[class*=error i]");
     if (text && fits && element.checkVisibility({ opacityProperty: true })) add(element, text, isFault);
   }
@@ -76,7 +76,7 @@ export function wall() {
   const shown = inputs.length <= 20 ? inputs.filter(isDrawn) : [];
   const asksCode = (/** @type {Element} */ input) =>
     CODE_WORDS.test(`${input.getAttribute("autocomplete")} ${input.getAttribute("name")} ${nameOf(input)}`);
-  if (shown.some(asksCode) || shown.filter((input) => input.matches("[maxlength='1']")).length >= 4) return "one_time_code";
+  if (shown.some(asksCode) || shown.filter((input) => is(input, "[maxlength='1']")).length >= 4) return "one_time_code";
   const secrets = shown.filter(isPassword);
   const form = secrets[0]?.closest("form") ?? document.body;
   const isLogin = secrets.length === 1 && shown.filter((input) => encloses(form, input)).length <= 3;

@@ -10,7 +10,7 @@ import { begin } from "./rest.js";
 import { ariaRole } from "./role.js";
 import { fieldBehind, isChecked, isDisabled, takesText } from "./state.js";
 import { EXACT, fit } from "./text.js";
-import { elementNumbered, encloses, everywhere, numberOf, referenced, under } from "./tree.js";
+import { elementNumbered, encloses, everywhere, is, numberOf, referenced, under } from "./tree.js";
 
 const OPTIONS = "[role=option], [role=menuitem], [role=menuitemradio], [role=menuitemcheckbox], [role=treeitem]";
 const RADIOS = "input[type=radio], [role=radio]";
@@ -59,7 +59,7 @@ function chooseNative(list, values) {
   const chosen = [];
   for (const value of values) {
     const found = optionsCalled([...list.options], value);
-    const usable = found.filter((option) => !option.matches(":disabled"));
+    const usable = found.filter((option) => !is(option, ":disabled"));
     if (!found.length) return noSuchOption([...list.options].map(({ label }) => label), value);
     if (!usable.length) return { status: "disabled" };
     if (new Set(usable.map((option) => option.value)).size > 1) {

@@ -3,7 +3,7 @@
 import { memo } from "./memo.js";
 import { labelsOf } from "./name.js";
 import { DIALOG_ROLES, ariaRole } from "./role.js";
-import { childElements, childrenOf, closest, elementAt, encloses, everywhere, lineage, parentOf, styleOf } from "./tree.js";
+import { childElements, childrenOf, closest, elementAt, encloses, everywhere, is, lineage, parentOf, styleOf } from "./tree.js";
 
 /** Not drawn. */
 export const HIDDEN = 0;
@@ -91,14 +91,14 @@ const blanket = memo(() => {
  * @param {DOMRect} box
  */
 function isBehindModal(element, box) {
-  const modal = openDialogs(document).find((dialog) => dialog.matches(":modal"));
+  const modal = openDialogs(document).find((dialog) => is(dialog, ":modal"));
   if (modal) return !encloses(modal, element);
   const layer = blanket(document);
   if (!layer || encloses(layer, element) || encloses(element, layer)) return false;
   // Dialogs and their lists are often the backdrop's siblings, so only a hit test tells.
   const top = elementAt(box.left + box.width / 2, box.top + box.height / 2);
   const above = closest(element, (outer) => openDialogs(document).includes(outer));
-  return !above && !(top && (encloses(element, top) || closest(top, (outer) => outer.contains(element) && isLayer(outer))));
+  return !above && !(top && (encloses(element, top) || closest(top, (outer) => encloses(outer, element) && isLayer(outer))));
 }
 
 /** @param {Element} element */

@@ -5,7 +5,7 @@ import { isDrawn } from "./reach.js";
 import { ariaRole } from "./role.js";
 import { isPassword, isTextField, shownValue } from "./state.js";
 import { collapse, drawnText } from "./text.js";
-import { closest, parentOf, under } from "./tree.js";
+import { closest, is, parentOf, under } from "./tree.js";
 
 /** @typedef {Record<string, string | null>} Row */
 
@@ -38,7 +38,7 @@ function readField(container, field) {
   const [, selector, attribute] = /^(.*?)(?:@([\w:-]+))?$/s.exec(field.trim()) ?? [];
   const isSelf = !selector.trim() || selector === "." || selector === ":scope";
   const matches = isSelf ? [container] : under(container, selector);
-  const element = matches.find(isDrawn) ?? matches[0] ?? (container.matches(selector) ? container : null);
+  const element = matches.find(isDrawn) ?? matches[0] ?? (is(container, selector) ? container : null);
   if (!element) return null;
   return attribute ? attributeOf(element, attribute) : textOf(element);
 }

@@ -8,7 +8,7 @@ import { notices, wall } from "./notices.js";
 import { isLaidOut, isOnShow } from "./reach.js";
 import { CONTROL_ROLES, DIALOG_ROLES, FIELD_ROLES, LANDMARK_ROLES, TOGGLE_ROLES, looksClickable, roleOf } from "./role.js";
 import { UNREAD, drawnText, excerpt } from "./text.js";
-import { childElements, numberOf, styleOf } from "./tree.js";
+import { childElements, encloses, numberOf, styleOf } from "./tree.js";
 
 /** @typedef {"dialog" | "main" | "rest" | "footer"} Zone */
 /** @typedef {"fields" | "buttons" | "links" | "headings" | "rows"} Kind */
@@ -146,7 +146,7 @@ function rank(items) {
     item.rank = first + step * (counts[key] - 1) + (minor ? 20 : 0);
     if (kind === "rows") sample = item;
     // A sample is of no use without its controls.
-    else if (sample?.element.contains(element)) item.rank = Math.min(item.rank, (sample.rank ?? 0) + 1);
+    else if (sample && encloses(sample.element, element)) item.rank = Math.min(item.rank, (sample.rank ?? 0) + 1);
   }
 }
 

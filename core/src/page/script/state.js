@@ -2,7 +2,7 @@
 
 import { TOGGLE_ROLES, ariaRole } from "./role.js";
 import { drawnText } from "./text.js";
-import { closest, under } from "./tree.js";
+import { closest, is, under } from "./tree.js";
 
 /** @typedef {HTMLInputElement | HTMLTextAreaElement} TextField */
 
@@ -42,7 +42,7 @@ export function isDisabled(element) {
   const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
   return !!closest(control, (outer) => {
     // A disabled fieldset disables only its fields, and `:disabled` on each already says so.
-    return outer.getAttribute("aria-disabled") === "true" || outer.matches(":disabled:not(fieldset)");
+    return outer.getAttribute("aria-disabled") === "true" || is(outer, ":disabled:not(fieldset)");
   });
 }
 
@@ -79,7 +79,7 @@ export function fieldBehind(element, suits) {
   const labelled = label instanceof HTMLLabelElement ? label.control : null;
   if (labelled && suits(labelled)) return labelled;
   const inner = under(element, FIELDS).filter(suits);
-  return inner.length === 1 ? inner[0] : (closest(element, (outer) => outer.matches(FIELDS) && suits(outer)) ?? null);
+  return inner.length === 1 ? inner[0] : (closest(element, (outer) => is(outer, FIELDS) && suits(outer)) ?? null);
 }
 
 /**
@@ -95,10 +95,10 @@ export function statesOf(element) {
     checked: isChecked(element) && aria("pressed") === null,
     pressed: aria("pressed") === "true",
     selected: aria("selected") === "true",
-    expanded: aria("expanded") === "true" || element.matches("details[open] > summary"),
-    collapsed: (aria("expanded") === "false" && ariaRole(element) !== "combobox") || element.matches("details:not([open]) > summary"),
+    expanded: aria("expanded") === "true" || is(element, "details[open] > summary"),
+    collapsed: (aria("expanded") === "false" && ariaRole(element) !== "combobox") || is(element, "details:not([open]) > summary"),
     required: element.hasAttribute("required") || aria("required") === "true",
-    invalid: aria("invalid") === "true" || element.matches(":user-invalid"),
+    invalid: aria("invalid") === "true" || is(element, ":user-invalid"),
     disabled: isDisabled(element),
   };
   return Object.keys(states).filter((state) => states[state]);

@@ -8,6 +8,14 @@ import { memo } from "./memo.js";
 // A form's fields shadow its properties by name, even here, so these go round the element.
 const parentNodeOf = /** @type {() => Node | null} */ (Object.getOwnPropertyDescriptor(Node.prototype, "parentNode")?.get);
 
+/**
+ * @param {Element} element
+ * @param {string} selector
+ */
+export function is(element, selector) {
+  return Element.prototype.matches.call(element, selector);
+}
+
 export const styleOf = memo((/** @type {Element} */ element) => getComputedStyle(element));
 
 /** @param {Element} element */
@@ -68,7 +76,7 @@ export function closest(element, test) {
  * @param {Element | null} inner
  */
 export function encloses(outer, inner) {
-  return outer.contains(inner) || (allRoots(document).length > 1 && !!closest(inner, (next) => next === outer));
+  return Node.prototype.contains.call(outer, inner) || (allRoots(document).length > 1 && !!closest(inner, (next) => next === outer));
 }
 
 /** @type {(root: Document | ShadowRoot) => (Document | ShadowRoot)[]} The root, and every shadow root under it. */

@@ -1,0 +1,5 @@
+//! The `wellworn` command, run as a process.
+
+mod django;
+mod exits;
+mod shell;
