@@ -107,7 +107,7 @@ fn a_list_of_a_hundred_rows_is_scouted_within_the_budget() {
     {
         assert!(text.contains(wanted), "{wanted} is not in {text}");
     }
-    assert_eq!(digest["skipped"]["rows"], 98);
+    assert_eq!(digest["skipped"]["rows"], 99);
     let found = agent.ok("find", json!({"text": "user097", "role": "link"}));
     agent.ok("click", json!({"target": found["matches"][0]["ref"]}));
     assert_eq!(agent.read("#id_username"), "user097");

@@ -1,17 +1,29 @@
 //! The library, in a real browser against servers on loopback. Each module is a behaviour.
 
 mod accessible_names;
+mod acting;
+mod batches;
 mod browsers;
+mod checks;
 mod console;
 mod documents;
 mod drag;
+mod flows;
+mod frameworks;
 mod hard_pages;
+mod isolation;
 mod large_pages;
+mod layers;
+mod navigation;
 mod network;
 mod pictures;
 mod policy;
+mod scouting;
+mod secrets;
 mod snapshot;
 mod storage;
+mod tabs;
+mod targets;
 mod transfer;
 mod waiting;
 mod walls;

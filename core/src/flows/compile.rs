@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde_json::{Value, json};
 
-use super::lift::{Lifts, components, replace_components};
+use super::lift::{Component, Lifts, components, replace_components};
 use super::made_up::{id_tokens, is_made_up, looks_like_id, mentions, reader};
 use super::prune::prune;
 use crate::model::assertion::{Assertion, Check, NetworkCheck};
@@ -192,7 +192,7 @@ impl<'a> Compiler<'a> {
                 .name
                 .as_ref()
                 .filter(|_| kind == Kind::Act)
-                .map(|name| self.lifts.apply(name, Landing::Text));
+                .map(|name| self.lifts.apply_to_text(name, Landing::Text, first.is_in_row()));
             step.recorded = Some(Identity { role: element.identity.role.clone(), name });
         }
         step.params.insert(key.to_owned(), to_json(first));
@@ -202,13 +202,10 @@ impl<'a> Compiler<'a> {
     /// The targets with values lifted, less those that hold a made-up id.
     fn usable(&self, targets: &[&Target], element: &Facts) -> Vec<Target> {
         let mut usable: Vec<Target> = Vec::new();
-        for lifted in targets.iter().map(|target| self.lifted(&to_json(target))) {
-            let target = self
-                .ids_in(&lifted, element)
-                .is_empty()
-                .then(|| serde_json::from_value(lifted).ok())
-                .flatten();
-            usable.extend(target.filter(|target| !usable.contains(target)));
+        for target in targets.iter().map(|target| self.lifts.apply_to_target(target, false)) {
+            if self.ids_in(&to_json(&target), element).is_empty() && !usable.contains(&target) {
+                usable.push(target);
+            }
         }
         usable
     }
@@ -363,12 +360,9 @@ impl<'a> Compiler<'a> {
         let request = writes()
             .find(|request| origin_of(&request.url) == origin_of(&entry.url_before))
             .or_else(|| writes().next())?;
-        let path = url::Url::parse(&request.url).ok()?.path().to_owned();
-        let may_vary = |it: &super::lift::Component| {
-            is_made_up(it, self.lifts.values())
-                || self.lifts.slot_of(&it.value).is_some()
-                || it.value.contains("${")
-        };
+        let lifted = self.lifts.apply(request.url.split(['?', '#']).next()?, Landing::Url);
+        let path = format!("/{}", lifted.splitn(4, '/').nth(3)?);
+        let may_vary = |it: &Component| is_made_up(it, self.lifts.values()) || it.value.contains("${");
         let check = NetworkCheck {
             method: Some(request.method.clone()),
             url: Some(replace_components(&path, |component| may_vary(component).then(|| "*".to_owned()))),

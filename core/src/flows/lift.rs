@@ -6,6 +6,7 @@ use crate::model::flow::Argument;
 use crate::model::naming::{identifier, unused};
 use crate::model::pattern::percent_decode;
 use crate::model::recording::{Entry, Facts};
+use crate::model::target::{Query, Target};
 use crate::model::template::{Landing, Part, Slot, Source, escape, parts};
 
 /// A value, and the slot that stands for it from here on.
@@ -89,10 +90,28 @@ impl Lifts {
 
     /// Puts slots in a template wherever a lifted value recurs whole.
     pub fn apply(&self, template: &str, landing: Landing) -> String {
-        if landing == Landing::Url {
-            return self.apply_to_url(template);
+        match landing {
+            Landing::Url => self.apply_to_url(template),
+            _ => self.apply_to_text(template, landing, false),
         }
-        let is_new = |lift: &&Lift| !lift.stood_in.contains(&fold(template));
+    }
+
+    /// In a row, a name is data, whatever menu bore the same name before.
+    pub fn apply_to_target(&self, target: &Target, in_row: bool) -> Target {
+        let Some(mut query) = target.query().cloned() else { return target.clone() };
+        let in_row = in_row || target.is_in_row();
+        let Query { name, label, text, placeholder, test_id, css, within, has, .. } = &mut query;
+        for words in [name, label, text, placeholder, test_id].into_iter().flatten() {
+            *words = self.apply_to_text(words, Landing::Text, in_row);
+        }
+        *css = css.as_ref().map(|css| self.apply(css, Landing::Css));
+        *within = within.as_ref().map(|within| self.apply_to_target(within, false));
+        *has = has.as_ref().map(|has| self.apply_to_target(has, true));
+        query.into()
+    }
+
+    pub fn apply_to_text(&self, template: &str, landing: Landing, in_row: bool) -> String {
+        let is_new = |lift: &&Lift| in_row || !lift.stood_in.contains(&fold(template));
         self.lifts.iter().filter(is_new).fold(template.to_owned(), |template, Lift { value, slot, .. }| {
             map_text(&template, |text| match landing {
                 Landing::Text if fold(text) == fold(&escape(value)) => slot.clone(),

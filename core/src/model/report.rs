@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 
 use super::changes::Effect;
 use super::target::Target;
+use super::text::json_line;
 use crate::error::Code;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -128,7 +129,7 @@ pub(crate) struct Snapshot {
 /// The compact form of any tool's result, which is what a model should be shown.
 pub fn model_text(result: &Value) -> String {
     let Some(text) = result["text"].as_str() else {
-        return result.get("value").unwrap_or(result).to_string();
+        return json_line(result.get("value").unwrap_or(result));
     };
     match (result["cursor"].as_u64(), result["remaining"].as_u64()) {
         (Some(cursor), Some(left)) => format!("{text}\n[about {left} more tokens: pass cursor {cursor}]"),

@@ -114,6 +114,15 @@ impl Target {
         })
     }
 
+    /// Whether it is a row of a table or a list, or is looked for inside one.
+    pub fn is_in_row(&self) -> bool {
+        self.query().is_some_and(|query| {
+            let is_row =
+                matches!(query.role.as_deref(), Some("row" | "listitem" | "article" | "listbox" | "option"));
+            is_row || query.has.is_some() || query.within.as_ref().is_some_and(Self::is_in_row)
+        })
+    }
+
     /// The same target, looked for only inside `frame`.
     pub fn inside(self, frame: Option<&Self>) -> Self {
         match (self, frame) {

@@ -17,6 +17,15 @@ pub(crate) fn quote(text: &str, limit: usize) -> String {
     quoted
 }
 
+/// A JSON value on one line, with the separators that some readers take for line breaks escaped.
+pub(crate) fn json_line(value: &serde_json::Value) -> String {
+    value
+        .to_string()
+        .replace('\u{2028}', "\\u2028")
+        .replace('\u{2029}', "\\u2029")
+        .replace('\u{85}', "\\u0085")
+}
+
 pub(crate) fn clip(text: &str, limit: usize) -> String {
     match text.char_indices().nth(limit) {
         Some((end, _)) => format!("{}…", &text[..end]),
@@ -35,7 +44,12 @@ pub(crate) fn plural(count: usize, noun: &str) -> String {
 
 /// An estimate of o200k tokens that errs high. The real vocabulary would cost each host 50 MB.
 pub(crate) fn tokens(text: &str) -> usize {
-    pieces(text).map(|(_, cost)| cost).sum::<f32>().ceil() as usize
+    cost(text).ceil() as usize
+}
+
+/// As [`tokens`], unrounded, for adding up many lines.
+pub(crate) fn cost(text: &str) -> f32 {
+    pieces(text).map(|(_, cost)| cost).sum()
 }
 
 /// The length in bytes of the longest start of `text` that fits `budget`, ending on a line if one is near.
@@ -61,16 +75,23 @@ fn pieces(text: &str) -> impl Iterator<Item = (&str, f32)> {
         let run =
             |most: usize, test: fn(&u8) -> bool| after.iter().take(most).take_while(|b| test(b)).count();
         let (more, cost) = match first {
+            'A'..='Z' if run(2, u8::is_ascii_uppercase) == 2 => {
+                let more = run(24, u8::is_ascii_uppercase);
+                (more, word_cost(&rest[..=more]) * 1.5)
+            }
             'a'..='z' | 'A'..='Z' => {
                 let more = run(24, u8::is_ascii_lowercase);
-                (more, word_cost(&rest[..=more]))
+                // Letters that run on into capitals or digits are a code, and split worse than a word.
+                let runs_on = after.get(more).is_some_and(u8::is_ascii_alphanumeric);
+                (more, word_cost(&rest[..=more]) * if runs_on { 1.25 } else { 1.0 })
             }
             '0'..='9' => (run(2, u8::is_ascii_digit), 1.0),
             // A space joins the word or mark after it.
             ' ' if after.first().is_some_and(|b| b.is_ascii_graphic() && !b.is_ascii_digit()) => (0, 0.0),
             ' ' => (run(8, |b| *b == b' '), 1.0),
-            '\n' => (0, 0.6),
-            c if c.is_ascii() => (0, 0.9),
+            '\n' => (0, 1.0),
+            // A mark takes in the quote and the line break after it.
+            c if c.is_ascii() => (run(2, |b| matches!(b, b'"' | b'\n')), 1.0),
             '\u{80}'..='\u{24f}' => (0, 1.0),
             '\u{370}'..='\u{6ff}' | '\u{900}'..='\u{e7f}' => (0, 0.7),
             '\u{3000}'..='\u{30ff}' => (0, 1.0),
@@ -88,7 +109,7 @@ fn word_cost(word: &str) -> f32 {
     let vowels = word.bytes().filter(|b| b"aeiouyAEIOUY".contains(b)).count() as f32;
     let rare = word.bytes().filter(|b| b"jkqxz".contains(b)).count() as f32;
     let pronounceable = vowels * 4.0 >= length && rare * 5.0 <= length && length <= 14.0;
-    if pronounceable { (length / 4.2).max(1.0) } else { (length * 0.6).max(1.0) }
+    if pronounceable { (length / 4.5).max(1.0) } else { (length * 0.6).max(1.0) }
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ use super::element::{Brief, Element, Notice};
 use super::world::Document;
 use crate::error::Result;
 use crate::model::changes::{Alert, Wall};
-use crate::model::text::{clip, fitting, quote, short_url, tokens};
+use crate::model::text::{clip, cost, fitting, quote, short_url};
 
 /// No line costs fewer tokens than this, which bounds how many elements need names.
 const CHEAPEST_LINE: usize = 6;
@@ -44,6 +44,7 @@ pub(crate) enum Kind {
     Buttons,
     Links,
     Headings,
+    Landmarks,
     Alerts,
 }
 
@@ -103,11 +104,13 @@ impl Part {
 }
 
 /// What is left of a token budget.
-struct Purse(usize);
+struct Purse(f32);
 
 impl Purse {
     fn spend(&mut self, line: &str) -> bool {
-        self.0.checked_sub(tokens(line) + 1).map(|left| self.0 = left).is_some()
+        let left = self.0 - cost(&format!("{line}\n"));
+        self.0 = if left >= 0.0 { left } else { self.0 };
+        left >= 0.0
     }
 }
 
@@ -161,7 +164,7 @@ impl Page {
 
         let title = format!("{} {}", quote(&clip(&digest.title, budget / 8), 100), short_url(&digest.url));
         let mut lines = vec![title[..fitting(&title, budget / 3)].to_owned()];
-        let mut purse = Purse(budget);
+        let mut purse = Purse(budget as f32);
         purse.spend(&lines[0]);
         purse.spend(&skipped_line(&most_skipped(&digest.skipped, &parts, notices.len())));
         let remarks = digest
@@ -171,10 +174,10 @@ impl Page {
             .chain(lead.map(|lead| format!("text {}", quote(&lead, 200))));
         lines.extend(remarks.filter(|line| purse.spend(line)));
         // Messages may have up to half of what is left.
-        let floor = purse.0 / 2;
+        let floor = purse.0 / 2.0;
         for alert in notices {
             let line = alert.to_string();
-            if purse.0 > floor + tokens(&line) && purse.spend(&line) {
+            if purse.0 > floor + cost(&line) && purse.spend(&line) {
                 lines.push(line);
                 digest.alerts.push(alert);
             } else {
@@ -200,14 +203,14 @@ impl Page {
         let handle = self.longest_ref(order.len() + parts.len());
         for (p, i) in order {
             let part = &mut parts[p];
-            let mut cost = format!("{handle} {}", part.section.items[i].brief);
+            let mut lines = format!("{handle} {}", part.section.items[i].brief);
             if !part.section.items.iter().any(|item| item.shown) {
-                cost = format!(
-                    "{}\n{cost}",
+                lines = format!(
+                    "{}\n{lines}",
                     part.heading(part.section.landmark.as_ref().map(|it| format!("{handle} {it}")))
                 );
             }
-            part.section.items[i].shown = purse.spend(&cost);
+            part.section.items[i].shown = purse.spend(&lines);
         }
     }
 
@@ -232,6 +235,7 @@ impl Page {
                 Kind::Buttons => &mut digest.buttons,
                 Kind::Links => &mut digest.links,
                 Kind::Headings => &mut digest.headings,
+                Kind::Landmarks => &mut digest.landmarks,
                 Kind::Rows | Kind::Alerts => &mut digest.rows,
             }
             .push(element);

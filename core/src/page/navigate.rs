@@ -97,10 +97,7 @@ impl Page {
     }
 
     pub fn reload(&mut self, until: Option<WaitUntil>) -> Result<()> {
-        let state = self.tab.state();
-        let resubmits =
-            state.traffic.document_request(&self.tab.target_id).is_some_and(|it| it.line().is_write());
-        drop(state);
+        let resubmits = self.tab.state().traffic.document.as_ref().is_some_and(|request| request.is_write());
         if resubmits {
             return Err(Error::not_allowed(
                 "this page is the answer to a form, which reloading would send again. Use navigate.",

@@ -8,7 +8,11 @@ pub(super) fn kept(typed: &str, held: &str) -> bool {
         shown.flat_map(char::to_lowercase).collect()
     };
     let (typed, held) = (visible(typed), visible(held));
-    if typed == held {
+    // An email field gives its domain in ASCII.
+    let as_email = typed
+        .rsplit_once('@')
+        .map(|(user, domain)| format!("{user}@{}", url::quirks::domain_to_ascii(domain)));
+    if typed == held || as_email.is_some_and(|email| email == held && held.contains("xn--")) {
         return true;
     }
     let only = |text: &str, keep: fn(&char) -> bool| text.chars().filter(keep).collect::<String>();
@@ -72,6 +76,7 @@ mod tests {
             ("14032027", "14.03.2027"),
             ("sw1a1aa", "SW1A 1AA"),
             ("ab12", "AB-12"),
+            ("a@bücher.test", "a@xn--bcher-kva.test"),
             ("two\nlines ", "two\n\nlines"),
             ("", "(___) ___-____"),
         ] {

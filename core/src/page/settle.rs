@@ -71,7 +71,11 @@ impl Mark {
             let is_awaited_write = !is_safe_method(&request.method) && !started_up && request.started < limit;
             request.holds_until(if is_awaited_write { request.started + WRITES } else { limit })
         });
-        let holds = state.frames.all().flat_map(by_frame).chain(by_request).chain([state.awaits_popup()]);
+        let others = [
+            state.awaits_popup(),
+            state.traffic.awaits_socket().filter(|_| state.traffic.socket_sends != self.socket_sends),
+        ];
+        let holds = state.frames.all().flat_map(by_frame).chain(by_request).chain(others);
         let now = Instant::now();
         holds.flatten().filter(|until| *until > now).min()
     }
@@ -121,6 +125,9 @@ struct Rested {
 impl Page {
     /// From here on, what the tab does is this step's doing.
     pub(super) fn begin(&mut self) {
+        if self.trace.inputs > 0 {
+            self.gather();
+        }
         self.mark = Mark::of(&self.tab);
         if self.trace.inputs == 0 {
             self.first_request = self.mark.first_request;
@@ -331,7 +338,7 @@ impl Page {
         let has = |name: &str| {
             url::Url::parse(&main.url).is_ok_and(|url| url.query_pairs().any(|(key, _)| key == name))
         };
-        match (shown, state.traffic.document_request(&main.id).and_then(|request| request.status)) {
+        match (shown, state.traffic.document.as_ref().and_then(|request| request.status)) {
             (Some(Wall::Captcha | Wall::OneTimeCode), _) => shown,
             _ if has("SAMLRequest")
                 || (has("client_id") && (has("redirect_uri") || has("response_type"))) =>

@@ -16,6 +16,7 @@ const MOST: usize = 2000;
 /// A body that the page does not read never finishes, so a pause this long counts as its end.
 const PAUSE_IN_SIZED_BODY: Duration = Duration::from_millis(100);
 const PAUSE_IN_STREAM: Duration = Duration::from_millis(750);
+const SOCKET_ANSWER: Duration = Duration::from_millis(750);
 
 /// One request, or one hop of a redirect.
 pub(super) struct Request {
@@ -88,6 +89,9 @@ pub(super) struct Traffic {
     step: u64,
     in_step: bool,
     pub socket_sends: u64,
+    socket_unanswered: Option<Instant>,
+    /// The request that brought the main frame its document.
+    pub document: Option<RequestLine>,
 }
 
 #[derive(Default, Deserialize)]
@@ -158,11 +162,9 @@ impl Traffic {
         self.requests.range(self.requests.partition_point(|request| request.serial < serial)..)
     }
 
-    /// The request that brought the frame its document.
-    pub fn document_request(&self, frame: &str) -> Option<&Request> {
-        self.since(0).rfind(|it| {
-            it.kind == "Document" && it.frame == frame && it.status.is_some_and(|status| status != 204)
-        })
+    /// Until when an answer to a socket message is waited for. Nothing says whether one will come.
+    pub fn awaits_socket(&self) -> Option<Instant> {
+        self.socket_unanswered.map(|sent| sent + SOCKET_ANSWER)
     }
 
     /// The step ran out of patience, so whatever kept repeating is a poll and later steps need not wait for it.
@@ -187,6 +189,9 @@ impl Traffic {
             .for_each(|request| _ = request.ended.get_or_insert_with(Instant::now));
         if is_main {
             self.habits.clear();
+            let request =
+                self.requests.iter().rfind(|it| it.kind == "Document" && it.loader == commit.loader);
+            self.document = request.map(Request::line);
         }
     }
 
@@ -194,8 +199,10 @@ impl Traffic {
     pub fn observe(&mut self, from: &Channel, event: Event) -> Option<String> {
         let told: NetworkEvent = event.parse()?;
         let now = Instant::now();
-        if event.method == "Network.webSocketFrameSent" {
-            self.socket_sends += u64::from(!is_heartbeat(&told.response.payload_data));
+        if event.method.starts_with("Network.webSocketFrame") && !is_heartbeat(&told.response.payload_data) {
+            let is_sent = event.method.ends_with("Sent");
+            self.socket_sends += u64::from(is_sent);
+            self.socket_unanswered = is_sent.then_some(now);
         }
         let request = self.requests.iter_mut().rev().find(|request| request.id == told.request_id);
         match (event.method, request) {

@@ -13,7 +13,7 @@ use crate::model::assertion::{
 };
 use crate::model::pattern::{UrlGlob, percent_decode, regex};
 use crate::model::report::{Disposition, Phase, Verdict};
-use crate::model::text::clip;
+use crate::model::text::{clip, json_line};
 use crate::model::to_json;
 use crate::page::{Exchange, Page};
 
@@ -64,7 +64,7 @@ pub(super) fn run(
 }
 
 pub(super) fn describe(Verdict { assert, expected, actual, .. }: &Verdict) -> String {
-    format!("expected {assert} {expected}, and saw {}", clip(&actual.to_string(), 400))
+    format!("expected {assert} {expected}, and saw {}", clip(&json_line(actual), 400))
 }
 
 fn await_check(page: &mut Page, check: &Check, on_fail: OnFail, patience: Duration) -> Result<Seen> {

@@ -7,7 +7,7 @@ use crate::model::changes::{Changes, Effect};
 use crate::model::recording::Kind;
 use crate::model::report::{Disposition, Outcome, Recovery, Report, model_text};
 use crate::model::step::Step;
-use crate::model::text::{plural, quote, short_url};
+use crate::model::text::{json_line, plural, quote, short_url};
 
 #[derive(Default)]
 pub(super) struct Summary {
@@ -96,7 +96,7 @@ impl Summary {
 /// Page data on one line, so that it cannot pass for a line of the report.
 fn as_data(result: &Value) -> String {
     match (result.get("rows"), result.get("text")) {
-        (Some(rows), _) if result.get("cursor").is_none() => rows.to_string(),
+        (Some(rows), _) if result.get("cursor").is_none() => json_line(rows),
         (_, Some(_)) => quote(&model_text(result), usize::MAX),
         _ => model_text(result),
     }

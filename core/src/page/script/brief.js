@@ -3,9 +3,9 @@
 import { isRow } from "./durable.js";
 import { nameOf } from "./name.js";
 import { DIALOG_ROLES, FIELD_ROLES, LANDMARK_ROLES, ariaRole, roleOf } from "./role.js";
-import { shownValue, statesOf } from "./state.js";
+import { FIELDS, shownValue, statesOf } from "./state.js";
 import { clip, collapse, excerpt, normal } from "./text.js";
-import { lineage, numberOf, parentOf } from "./tree.js";
+import { is, lineage, numberOf, parentOf } from "./tree.js";
 
 /**
  * @typedef {object} Brief
@@ -34,13 +34,24 @@ export function brief(element) {
   /** @type {Brief} */
   const line = { node: numberOf(element), role: /^(generic|none|paragraph)$/.test(role) ? "text" : role, name: clip(name, 200) };
   line.states = statesOf(element);
-  if (isField) line.value = clip(collapse(shownValue(element)), 200) || undefined;
+  if (isField) line.value = clip(collapse(shownValue(element) || drawnChoice(element)), 200) || undefined;
   if (role === "heading") line.level = headingLevel(element);
   if (element instanceof HTMLSelectElement) {
     line.options = [...element.options].slice(0, SHOWN_OPTIONS).map(({ label }) => clip(label, 60));
     line.optionCount = element.length;
   }
   return line;
+}
+
+/**
+ * Many lists keep their input empty, and draw the choice beside it.
+ * @param {Element} field
+ */
+function drawnChoice(field) {
+  const wrappers = is(field, "input[role=combobox]") ? [...lineage(field)].slice(1, 3) : [];
+  const bare = wrappers.filter((wrapper) => wrapper.querySelectorAll(`${FIELDS}, label, legend`).length === 1);
+  const text = bare.map((wrapper) => excerpt(wrapper, 60)).find(Boolean) ?? "";
+  return normal(text) === normal(nameOf(field)) || text.length > 60 ? "" : text;
 }
 
 /** @param {Element} heading */

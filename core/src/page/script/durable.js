@@ -161,14 +161,19 @@ function mentions(text, value) {
 }
 
 /**
+ * Whether it is part of the page's frame, as a menu is, and not one of its records.
+ * @param {Element} element
+ */
+function isFurniture(element) {
+  const isIn = (/** @type {RegExp} */ roles) => !!closest(element, (outer) => roles.test(ariaRole(outer)));
+  return isIn(/^(navigation|banner|contentinfo|menubar|toolbar)$/) || !isIn(/^(row|listitem|article|option)$/);
+}
+
+/**
  * The page's own controls that already bear `value`. Those in rows are data, such as a search's results.
  * @param {string} value
  */
 export function standingControls(value) {
-  /** @param {Element} control */
-  const isFurniture = (control) =>
-    closest(control, (outer) => /^(navigation|banner|contentinfo|menubar|toolbar)$/.test(ariaRole(outer))) ||
-    !closest(control, (outer) => /^(row|listitem|article|option)$/.test(ariaRole(outer)));
   const controls = everywhere("a[href], button, input, select, textarea, [role]").slice(0, 1500).filter(isControl);
   return controls
     .filter((control) => mentions(nameOf(control), value) && isFurniture(control))
@@ -208,6 +213,10 @@ function* attempts(element, reading, typed) {
   if (row) for (const query of [...named, ...kinds, cell]) yield { ...query, within: row };
   // Words in context say more than a mark does, so the first of them is tried in each container first.
   const [first, ...rest] = reading ? [...named, ...kinds] : named.length ? named : kinds;
+  // Another run's value may also be the name of something in a menu.
+  const holders = isFurniture(element) ? /^main$/ : /^(row|listitem|article|listbox)$/;
+  const holder = ownsValue && closest(parentOf(element), (outer) => holders.test(ariaRole(outer)));
+  if (holder) yield { ...first, within: { role: ariaRole(holder) } };
   yield first;
   if (!findsOnly(first, element)) {
     for (const within of containersOf(element)) {

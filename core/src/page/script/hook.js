@@ -184,6 +184,13 @@ watchCancelling("clearTimeout", "timeout");
 watchCancelling("clearInterval", "timeout");
 watchCancelling("cancelAnimationFrame", "frame");
 
+// What a worker does with a message cannot be seen from here, so it gets a moment in which to start.
+const wait = setTimeout;
+intercept(Worker.prototype, "postMessage", (post, self, args) => {
+  if (running?.prompted || inUserInput()) apply(wait, window, [() => {}, 100]);
+  return apply(post, self, args);
+});
+
 intercept(window, "fetch", sendRequest);
 intercept(XMLHttpRequest.prototype, "send", sendRequest);
 

@@ -73,6 +73,11 @@ function byRole(role, name, inScope) {
   return [...matches, ...kin.filter((element) => inScope(element) && takesText(element)).map(match)];
 }
 
+/** @param {Element} field */
+function isMeantToBeUsed(field) {
+  return reachOf(field) > HIDDEN && field.getAttribute("aria-hidden") !== "true";
+}
+
 /**
  * @param {string} label
  * @param {(element: Element) => boolean} inScope
@@ -90,7 +95,7 @@ function byLabel(label, inScope) {
   });
   // A form, a group or an open list often shares its label with the field that is meant.
   const best = Math.max(0, ...matches.map((match) => match.fit));
-  const fields = matches.filter((match) => match.isField && match.fit && reachOf(match.element) > HIDDEN);
+  const fields = matches.filter((match) => match.isField && match.fit && isMeantToBeUsed(match.element));
   const inputs = fields.filter(({ element }) => ariaRole(element) !== "listbox");
   return [inputs, fields].find((group) => group.some((match) => match.fit === best)) ?? matches;
 }

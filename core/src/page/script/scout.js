@@ -8,10 +8,10 @@ import { notices, wall } from "./notices.js";
 import { isLaidOut, isOnShow } from "./reach.js";
 import { CONTROL_ROLES, DIALOG_ROLES, FIELD_ROLES, LANDMARK_ROLES, TOGGLE_ROLES, looksClickable, roleOf } from "./role.js";
 import { UNREAD, drawnText, excerpt } from "./text.js";
-import { childElements, encloses, numberOf, styleOf } from "./tree.js";
+import { childElements, encloses, is, numberOf, styleOf } from "./tree.js";
 
 /** @typedef {"dialog" | "main" | "rest" | "footer"} Zone */
-/** @typedef {"fields" | "buttons" | "links" | "headings" | "rows"} Kind */
+/** @typedef {"fields" | "buttons" | "links" | "headings" | "rows" | "landmarks"} Kind */
 /** @typedef {{element: Element | null, zone: Zone}} Section */
 
 /**
@@ -25,10 +25,10 @@ import { childElements, encloses, numberOf, styleOf } from "./tree.js";
 
 /** @type {Record<Zone, Record<Kind, [number, number]>>} The rank of the first of a kind, and the step to each next. */
 const RANKS = {
-  dialog: { fields: [-900, 1], buttons: [-900, 1], headings: [-900, 2], rows: [-900, 2], links: [-890, 2] },
-  main: { fields: [0, 1], buttons: [0, 2], headings: [0, 4], rows: [0, 4], links: [2, 2] },
-  rest: { fields: [10, 4], buttons: [24, 6], headings: [60, 12], rows: [50, 12], links: [24, 4] },
-  footer: { fields: [60, 6], buttons: [60, 6], headings: [200, 12], rows: [200, 12], links: [90, 8] },
+  dialog: { fields: [-900, 1], buttons: [-900, 1], headings: [-900, 2], rows: [-900, 2], links: [-890, 2], landmarks: [-900, 2] },
+  main: { fields: [0, 1], buttons: [0, 2], headings: [0, 4], rows: [0, 4], links: [2, 2], landmarks: [4, 6] },
+  rest: { fields: [10, 4], buttons: [24, 6], headings: [60, 12], rows: [50, 12], links: [24, 4], landmarks: [10, 20] },
+  footer: { fields: [60, 6], buttons: [60, 6], headings: [200, 12], rows: [200, 12], links: [90, 8], landmarks: [200, 12] },
 };
 /** More like siblings than this are folded. */
 const FEW_ROWS = 8;
@@ -56,8 +56,8 @@ export function kindOf(element, role) {
  */
 function sectionAt(element, role, outer) {
   if (DIALOG_ROLES.has(role)) return { element, zone: "dialog" };
-  const isPart = LANDMARK_ROLES.has(role) && role !== "form" && role !== "region";
-  if (!isPart || outer.zone === "dialog") return outer;
+  if (!LANDMARK_ROLES.has(role) || outer.zone === "dialog") return outer;
+  if (role === "form" || role === "region") return nameOf(element) ? { element, zone: outer.zone } : outer;
   if (role === "main" || role === "search") return { element, zone: "main" };
   return { element, zone: role === "contentinfo" || outer.zone === "footer" ? "footer" : "rest" };
 }
@@ -89,7 +89,9 @@ function survey() {
     const children = element.localName === "select" ? [] : childElements(element);
     const groups = children.map((child) => visit(child, section));
     if (children.length > FEW_ROWS) fold(children, groups, section, skip);
-    return own.length ? [...own, ...groups.flat()] : groups.length === 1 ? groups[0] : groups.flat();
+    const items = own.length ? [...own, ...groups.flat()] : groups.length === 1 ? groups[0] : groups.flat();
+    // A landmark with nothing to act on, such as a receipt, is listed by itself so that it can be read.
+    return section !== outer && !items.length && excerpt(element, 1) ? [{ element, kind: "landmarks", section: outer }] : items;
   };
   const hasMain = !!document.querySelector("main, [role=main]");
   return { items: visit(document.documentElement ?? document.createElement("html"), { element: null, zone: hasMain ? "rest" : "main" }), skipped, skip };
@@ -125,7 +127,7 @@ function fold(children, groups, section, skip) {
     // A menu's entries differ in meaning, so more of them show. One row of data stands for the rest.
     const isMenu = groups[first].length === 1 && excerpt(children[first], 60) === excerpt(groups[first][0].element, 60);
     if (isMenu && run.length <= 3 * FEW_ROWS) continue;
-    const folded = run.slice(isMenu ? FEW_ROWS : 2);
+    const folded = run.slice(isMenu ? FEW_ROWS : 1);
     skip("rows", folded.length);
     for (const i of folded) for (const { kind } of groups[i].splice(0)) skip(kind, 1);
     groups[first].unshift({ element: children[first], kind: "rows", section, rows: run.length });
@@ -136,6 +138,7 @@ function fold(children, groups, section, skip) {
 function rank(items) {
   /** @type {Record<string, number>} */
   const counts = {};
+  let submits = 0;
   let sample = /** @type {Item | null} */ (null);
   for (const item of items) {
     const { element, kind, section } = item;
@@ -144,6 +147,9 @@ function rank(items) {
     const [first, step] = RANKS[section.zone][kind];
     counts[key] = (counts[key] ?? 0) + 1;
     item.rank = first + step * (counts[key] - 1) + (minor ? 20 : 0);
+    // However long a form is, its end matters. What cannot be used yet matters less.
+    if (section.zone === "main" && is(element, "form :is(input[type=submit], button[type=submit])")) item.rank = Math.min(item.rank, step * ++submits);
+    if (is(element, ":disabled:not([type=submit])")) item.rank += 30;
     if (kind === "rows") sample = item;
     // A sample is of no use without its controls.
     else if (sample && encloses(sample.element, element)) item.rank = Math.min(item.rank, (sample.rank ?? 0) + 1);
@@ -151,7 +157,7 @@ function rank(items) {
 }
 
 /** @param {Item} item */
-function describe({ element, kind, rows }) {
+function describe({ element, kind, rows, section }) {
   if (kind === "rows") {
     const name = drawnText(element, 120).split(/[\t\n]+/).filter(Boolean).join(" | ");
     return { node: numberOf(element), role: "row", name: name.slice(0, 120), rows };
@@ -160,7 +166,10 @@ function describe({ element, kind, rows }) {
   const [target] = durableTargets(element, { most: 1 });
   const isPlainlyNamed = line.name && target?.name && !target.within;
   const href = kind === "links" && !line.name ? element.getAttribute("href") : null;
-  return { ...line, target, context: isPlainlyNamed ? undefined : (href ?? contextOf(element)) };
+  const context = isPlainlyNamed || line.name.length > 60 ? undefined : (href ?? contextOf(element));
+  // The section's heading has said that much.
+  const isSaid = section.element && [nameOf(section.element), roleOf(section.element)].includes(context ?? "");
+  return { ...line, target, context: isSaid ? undefined : context };
 }
 
 /**

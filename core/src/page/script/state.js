@@ -51,8 +51,10 @@ export function isDisabled(element) {
  * @param {Element} element
  */
 export function isChecked(element) {
-  if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type)) return element.checked;
   const state = element.getAttribute("aria-checked") ?? element.getAttribute("aria-pressed");
+  // A switch that is built on a checkbox often cancels its click, and keeps its state in the attribute.
+  const isNative = element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type);
+  if (isNative && (state === null || ariaRole(element) !== "switch")) return element.checked;
   return state !== null || TOGGLE_ROLES.has(ariaRole(element)) ? state === "true" : null;
 }
 

@@ -2,8 +2,8 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
+pub(crate) use crate::model::text::json_line;
 use crate::model::text::{fitting, tokens};
 
 /// Room for the note that says how to get the rest.
@@ -81,13 +81,4 @@ pub(crate) fn page_of_items<T>(
         Rest::default()
     };
     (shown, Paged { text: lines.join("\n"), rest })
-}
-
-/// A JSON value on one line, with the separators that some readers take for line breaks escaped.
-pub(crate) fn json_line(value: &Value) -> String {
-    value
-        .to_string()
-        .replace('\u{2028}', "\\u2028")
-        .replace('\u{2029}', "\\u2029")
-        .replace('\u{85}', "\\u0085")
 }

@@ -1,0 +1,102 @@
+//! Secrets reach the field that they are for, and nothing else.
+
+use serde_json::{Value, json};
+use wellworn::{Code, Secret};
+use wellworn_tests::{Agent, Response, Site, step};
+
+const PASSWORD: &str = "c\"orrect hörse&9";
+const LOGIN: &str = "<form method=post action=/login><label>User <input name=user></label>
+    <label>Password <input type=password name=pass></label><button>Log in</button></form>";
+
+fn site() -> Site {
+    Site::with(|request| match (request.method.as_str(), request.path.as_str()) {
+        ("GET", "/login") => Some(Response::html(LOGIN)),
+        // A careless site, which puts the password in its address and on its page.
+        ("POST", "/login") => Some(Response::redirect(&format!("/home?{}", request.text()))),
+        (_, "/home") => Some(Response::html(format!(
+            "<p role=alert>Welcome, {}</p>",
+            request.param("pass")?.replace('&', "&amp;")
+        ))),
+        _ => None,
+    })
+}
+
+fn enter(label: &str, text: &str) -> Value {
+    step("type", json!({"target": {"label": label}, "text": text}))
+}
+
+#[test]
+fn a_password_shows_nowhere_whether_it_was_named_or_typed() {
+    for (text, name) in [("${SECRET:pass}", "pass"), (PASSWORD, "password")] {
+        let site = site();
+        let agent = Agent::with(|config| {
+            config.secrets.extend((name == "pass").then(|| (name.to_owned(), PASSWORD.into())))
+        });
+        agent.ok("start_task", json!({"intent": "read my greeting", "url": site.url("/login")}));
+        let report = agent.batch([
+            enter("User", "ash"),
+            enter("Password", text),
+            step("click", json!({"target": {"role": "button"}})),
+            step("scout", json!({})),
+            step("get_text", json!({"selector": "p"})),
+        ]);
+        let offer = agent.ok("finish_task", json!({"success": true}))["flow"].take();
+        let replayed = agent.ok("run_flow", json!({"name": offer["name"], "args": {"user": "birch"}}));
+        assert_eq!(
+            (&report["steps"][2]["effect"], &offer["sideEffects"]),
+            (&json!("sign_in"), &json!("read-only"))
+        );
+        assert_eq!(replayed["outputs"]["text"]["text"], format!("Welcome, ${{SECRET:{name}}}"));
+        let sent = site
+            .requests()
+            .into_iter()
+            .filter(|request| request.method == "POST")
+            .map(|request| request.param("pass").unwrap());
+        assert_eq!(Vec::from_iter(sent), [PASSWORD; 2]);
+
+        let encoded = agent.js("const p = new URL(location).searchParams.get('pass'); [encodeURIComponent(p), JSON.stringify(p), btoa(unescape(encodeURIComponent(p)))]");
+        let error = agent.fails(
+            "run_js",
+            json!({"code": "throw new Error(document.body.innerText)"}),
+            Code::ScriptError,
+        );
+        let stored: Vec<u8> = std::fs::read_dir(agent.home())
+            .unwrap()
+            .flat_map(|file| std::fs::read(file.unwrap().path()).unwrap_or_default())
+            .collect();
+        let everything =
+            format!("{report}{offer}{replayed}{encoded}{error}{}", String::from_utf8_lossy(&stored));
+        assert!(
+            !everything.contains("orrect") && !everything.contains("YyJvcnJlY3Qg"),
+            "{report}{encoded}{error}"
+        );
+    }
+}
+
+#[test]
+fn a_secret_is_refused_outside_its_origin() {
+    let site = site();
+    let framed =
+        site.page(format!("<label>Own <input></label><iframe src={}></iframe>", site.other_url("/login")));
+    for secret in [Secret::new(PASSWORD), Secret::new(PASSWORD).for_origins([site.origin()])] {
+        let agent = Agent::with(|config| _ = config.secrets.insert("pass".to_owned(), secret));
+        agent.goto(&framed);
+        agent.batch([enter("Own", "${SECRET:pass}")]);
+        agent.fails("type", enter("Password", "${SECRET:pass}")["params"].take(), Code::NotAllowed);
+        agent.fails("navigate", json!({"url": site.other_url("/hit?p=${SECRET:pass}")}), Code::NotAllowed);
+        assert_eq!((agent.read("[type=password]").as_str(), site.hits("/hit")), ("", 0));
+    }
+}
+
+#[test]
+fn signing_up_is_a_write() {
+    let site = Site::start();
+    for form in
+        [LOGIN.replace("Log in", "Sign up"), LOGIN.replace("<button>", "<input type=password><button>")]
+    {
+        let agent = Agent::at(&site.page(form));
+        let report =
+            agent.batch([enter("Password", PASSWORD), step("click", json!({"target": {"role": "button"}}))]);
+        assert_eq!(report["steps"][1]["effect"], "write");
+    }
+}
