@@ -216,7 +216,10 @@ function* attempts(element, reading, typed) {
   // Another run's value may also be the name of something in a menu.
   const holders = isFurniture(element) ? /^main$/ : /^(row|listitem|article|listbox)$/;
   const holder = ownsValue && closest(parentOf(element), (outer) => holders.test(ariaRole(outer)));
-  if (holder) yield { ...first, within: { role: ariaRole(holder) } };
+  if (holder) {
+    const inMain = !!closest(parentOf(holder), (outer) => ariaRole(outer) === "main");
+    yield { ...first, within: { role: ariaRole(holder), within: inMain ? { role: "main" } : undefined } };
+  }
   yield first;
   if (!findsOnly(first, element)) {
     for (const within of containersOf(element)) {
