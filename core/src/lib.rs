@@ -29,5 +29,6 @@ mod task;
 pub use error::{Code, Error, Result};
 pub use model::config::{BrowserConfig, Config, PageConfig, Policy, Secret};
 pub use model::report::model_text;
+pub use page::HumanWait;
 pub use session::Session;
 pub use store::files::read_json;

@@ -2,6 +2,7 @@
 
 mod attach;
 mod context;
+mod downloads;
 mod find;
 mod launch;
 mod targets;
@@ -15,6 +16,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 pub(crate) use context::Context;
+pub(crate) use downloads::{Download, Downloads, Progress};
 pub(crate) use find::find_executable;
 pub(crate) use targets::{Attached, Owner, auto_attach};
 

@@ -15,7 +15,9 @@ mod digest;
 mod element;
 mod evaluate;
 mod find;
+mod framed;
 mod frames;
+mod handover;
 mod inbox;
 mod intercept;
 mod keys;
@@ -38,6 +40,7 @@ use std::time::Duration;
 pub(crate) use choosing::FieldKind;
 pub(crate) use digest::Digest;
 pub(crate) use find::{Findings, Needle};
+pub use handover::HumanWait;
 pub(crate) use keys::{Chord, Modifier};
 pub(crate) use navigate::WaitUntil;
 pub(crate) use pointer::{Button, Click, Point};
@@ -155,6 +158,7 @@ impl Page {
     pub fn finish(mut self) -> (Trace, Changes) {
         if self.trace.inputs > 0 {
             self.gather();
+            self.note_action();
         }
         self.tab.state().traffic.rest();
         (self.trace, self.changes)

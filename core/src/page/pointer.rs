@@ -114,7 +114,7 @@ impl Page {
 
     /// Carries a point out to the top frame. In a child frame the pointer goes ahead, because the browser
     /// routes input by where frames were last drawn.
-    fn reach(&mut self, document: &Document, point: Point) -> Attempt<Point> {
+    pub(super) fn reach(&mut self, document: &Document, point: Point) -> Attempt<Point> {
         let outer = match self.through_frames(document, point, true)? {
             Ok(outer) if !document.is_main() => outer,
             done => return Ok(done),

@@ -25,7 +25,7 @@ const WRITES: Duration = Duration::from_secs(20);
 
 /// Where a tab stood just before a step's input.
 pub(super) struct Mark {
-    at: Instant,
+    pub at: Instant,
     pub first_request: u64,
     document: u64,
     url: String,

@@ -12,7 +12,9 @@ use super::Settings;
 use super::frames::{Frames, opens_a_page};
 use super::inbox::Inboxes;
 use super::intercept::{self, Blocked};
+use super::snapshot::Seen;
 use super::traffic::Traffic;
+use super::waiting::Action;
 use super::world::{BRIDGE, HOOK, WORLD};
 use crate::browser::{Attached, auto_attach};
 use crate::cdp::{Channel, Event, Fault, Listener, Pending};
@@ -54,6 +56,8 @@ pub(super) struct State {
     pub popups: Vec<Arc<Tab>>,
     /// The wall that the caller was last told of, and in which document.
     pub wall: Option<(u64, Wall)>,
+    pub seen: Seen,
+    pub last_action: Option<Action>,
 }
 
 impl State {
@@ -87,6 +91,8 @@ impl Tab {
             popup_asked: None,
             popups: Vec::new(),
             wall: None,
+            seen: Seen::default(),
+            last_action: None,
         };
         Arc::new(Self { id, target_id, channel, settings, state: Mutex::new(state) })
     }

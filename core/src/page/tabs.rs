@@ -10,7 +10,9 @@ use serde::Serialize;
 use serde::de::IgnoredAny;
 
 use super::element::Refs;
+use super::handover::Handover;
 use super::tab::Tab;
+use super::transfer::Folder;
 use crate::browser::{Attached, Browser, Context, Owner};
 use crate::cdp::{Channel, Fault, Signal};
 use crate::deadline::Deadline;
@@ -34,6 +36,7 @@ pub(crate) struct Tabs {
     list: Mutex<List>,
     signal: Arc<Signal>,
     pub(super) refs: Mutex<Refs>,
+    pub handover: Handover,
 }
 
 #[derive(Default)]
@@ -70,8 +73,8 @@ impl std::fmt::Display for TabInfo {
 
 impl Tabs {
     pub fn new(settings: Settings) -> Arc<Self> {
-        let (context, list, signal, refs) = Default::default();
-        Arc::new(Self { settings: Arc::new(settings), context, list, signal, refs })
+        let (context, list, signal, refs, handover) = Default::default();
+        Arc::new(Self { settings: Arc::new(settings), context, list, signal, refs, handover })
     }
 
     /// This session's part of the browser, which is started now if need be.
@@ -84,6 +87,10 @@ impl Tabs {
         let browser = Browser::shared(&self.settings.browser, &self.settings.home, deadline)?;
         let owner: Weak<Self> = Arc::downgrade(self);
         Ok(held.insert(Arc::new(Context::new(browser, owner, deadline)?)).clone())
+    }
+
+    pub(super) fn held_context(&self) -> Option<Arc<Context>> {
+        self.context.lock().clone()
     }
 
     /// Opens a blank tab and makes it current.
@@ -207,6 +214,14 @@ impl Tabs {
 }
 
 impl Owner for Tabs {
+    fn download_folder(&self) -> PathBuf {
+        Folder::of(&self.settings).0
+    }
+
+    fn shows_frame(&self, frame: &str) -> bool {
+        self.list.lock().tabs.iter().any(|tab| tab.state().frames.get(frame).is_some())
+    }
+
     fn adopt(&self, root: &Channel, Attached { session_id, target_info: target }: Attached) {
         let channel = root.attached(&session_id, &self.signal);
         let mut list = self.list.lock();

@@ -4,17 +4,19 @@ mod doctor;
 mod idle;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use once_cell::sync::Lazy;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
+use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::flows::{self, Offer, Shown};
 use crate::model::config::Config;
 use crate::model::pattern::parse_origin;
 use crate::model::to_json;
-use crate::page::{Settings, Tabs};
+use crate::page::{HumanWait, Settings, Tabs};
 use crate::steps::{self, Catalogue, Vault, Workspace};
 use crate::{store, task};
 use idle::IdleWatch;
@@ -111,6 +113,17 @@ impl Session {
             let store = workspace.store()?;
             store.approve_flow(&store.flow(name)?.flow)
         })
+    }
+
+    /// The `wait_for_human` step that is on, or that begins within `timeout`. It does not wait its turn, so
+    /// another thread can ask while that step runs.
+    pub fn human_wait(&self, timeout: Duration) -> Option<HumanWait> {
+        self.tabs.handover.current(Deadline::after(timeout))
+    }
+
+    /// Ends the `wait_for_human` step that is on. If none is, it gives false and is not remembered.
+    pub fn proceed(&self) -> bool {
+        self.human_wait(Duration::ZERO).is_some_and(|wait| wait.proceed())
     }
 
     /// Tries the store and the browser. Gives `ok`, and `checks` with what each found.

@@ -71,6 +71,7 @@ impl Context<'_> {
     /// Runs an action on the page, and reports what it changed.
     fn act(&mut self, action: impl FnOnce(&mut Page) -> Result<()>) -> Result<Acted> {
         action(self.page()?)?;
+        self.page()?.mention_downloads();
         let changes = self.take_changes();
         let text = Some(changes.lines().join("\n")).filter(|text| !text.is_empty());
         Ok(Acted { text: text.unwrap_or_else(|| "ok".to_owned()), changes })
