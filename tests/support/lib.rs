@@ -4,12 +4,14 @@ mod agent;
 mod django;
 mod http;
 pub mod journey;
+mod pages;
 mod server;
 mod tokens;
 
 pub use agent::{Agent, step};
 pub use django::Django;
 pub use http::{Request, Response};
+pub use pages::read_in_pages;
 pub use server::Site;
 pub use tokens::tokens;
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Browser, Owner};
+use super::{Browser, Downloads, Owner};
 use crate::cdp::Pending;
 use crate::deadline::Deadline;
 use crate::error::Result;
@@ -15,6 +15,7 @@ pub(crate) struct Context {
     /// Absent for the browser's default context.
     id: Option<String>,
     owner: Weak<dyn Owner>,
+    pub downloads: Arc<Downloads>,
 }
 
 impl Context {
@@ -32,7 +33,8 @@ impl Context {
             browser.targets.claim(&created.browser_context_id, owner.clone());
             id = Some(created.browser_context_id);
         }
-        Ok(Self { browser, id, owner })
+        let downloads = browser.targets.track_downloads(&browser.root, id.clone(), owner.clone());
+        Ok(Self { browser, id, owner, downloads })
     }
 
     pub fn product(&self) -> &str {

@@ -1,13 +1,15 @@
 //! Decides whose each new tab is. One that is nobody's is released at once and never touched.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::cdp::{Channel, Event, Listener};
+use super::Downloads;
+use crate::cdp::{Channel, Event, Fault, Listener};
 
 /// Attaches to new targets of these types, paused, so that nothing they do is missed.
 pub(crate) fn auto_attach(types: &[&str]) -> Value {
@@ -19,6 +21,9 @@ pub(crate) fn auto_attach(types: &[&str]) -> Value {
 pub(crate) trait Owner: Send + Sync {
     /// Takes a paused tab, and must resume it.
     fn adopt(&self, root: &Channel, tab: Attached);
+    fn download_folder(&self) -> PathBuf;
+    /// Whether the frame is in one of its tabs.
+    fn shows_frame(&self, frame: &str) -> bool;
 }
 
 #[derive(Deserialize)]
@@ -44,6 +49,9 @@ pub(super) struct Targets {
     claims: Mutex<Claims>,
     /// Held while a tab is being created in a shared context.
     creating: Mutex<()>,
+    downloads: Mutex<Vec<Weak<Downloads>>>,
+    /// Held while a shared context's downloads go to one session.
+    diverting: Arc<Mutex<()>>,
 }
 
 #[derive(Default)]
@@ -74,6 +82,24 @@ impl Targets {
         let held = self.claims.lock().held.take();
         held.into_iter().flatten().for_each(|tab| self.assign(root, tab));
         created
+    }
+
+    /// Starts telling a session of its downloads, which the browser reports on its own channel.
+    pub fn track_downloads(
+        &self,
+        root: &Channel,
+        context: Option<String>,
+        owner: Weak<dyn Owner>,
+    ) -> Arc<Downloads> {
+        let downloads = Arc::new(Downloads::new(root, context, owner, self.diverting.clone()));
+        let mut all = self.downloads.lock();
+        all.retain(|other| other.strong_count() > 0);
+        all.push(Arc::downgrade(&downloads));
+        downloads
+    }
+
+    fn all_downloads(&self) -> Vec<Arc<Downloads>> {
+        self.downloads.lock().iter().filter_map(Weak::upgrade).collect()
     }
 
     fn assign(&self, root: &Channel, tab: Attached) {
@@ -112,7 +138,14 @@ impl Listener for Targets {
                     self.claims.lock().owners.remove(&target_id);
                 }
             }
+            "Browser.downloadWillBegin" | "Browser.downloadProgress" => {
+                self.all_downloads().iter().for_each(|downloads| _ = downloads.observe(event));
+            }
             _ => {}
         }
+    }
+
+    fn ended(&self, _: &Channel, _: Fault) {
+        self.all_downloads().iter().for_each(|downloads| downloads.fail_running());
     }
 }

@@ -1,1 +1,150 @@
+//! Dragging. The browser turns the same mouse input into an HTML5 drag where the page asks for one.
 
+use serde::de::IgnoredAny;
+use serde_json::{Value, json};
+
+use super::locate::{Attempt, Located, Operation};
+use super::obstacle::{Hindrance, Obstacle};
+use super::pointer::{Aim, mouse};
+use super::settle::{Delivery, Verdict};
+use super::world::Document;
+use super::{Page, Point};
+use crate::error::{Code, Error, Result};
+use crate::model::target::Target;
+
+/// Pixels to move before looking for the other end. Browsers and libraries start a drag within this.
+const NUDGE: f64 = 12.0;
+/// Code that follows the pointer expects to see it on the way.
+const STRIDES: u32 = 5;
+
+/// One end of a drag.
+pub(crate) struct End<'a> {
+    pub target: &'a Target,
+    pub position: Option<Point>,
+}
+
+impl Page {
+    pub fn drag(&mut self, from: End, to: End) -> Result<()> {
+        let landing = |tool, dragging| Operation {
+            name: "landing",
+            request: json!({"offset": to.position, "dragging": dragging}),
+            tool,
+            undone: "dropped",
+        };
+        // What is wrong with the far end is best known before the press. Some ends only show after it.
+        let census = self.census(to.target)?;
+        if census.visible > 0 || (census.present == 0 && matches!(to.target, Target::Ref(_))) {
+            self.inspect::<IgnoredAny>(to.target, &landing(None, false))?;
+        }
+        let request = json!({"offset": from.position, "pressing": true});
+        let grab = Operation { name: "point", request, tool: Some("drag"), undone: "dragged" };
+        let (source, start) =
+            self.act(from.target, &grab, |page, located, Aim { point }| page.grab(located, point))?;
+        // They stand in for `from` alone.
+        self.errand.fallbacks.clear();
+
+        let carried = self.carry(&source, start, to.target, &landing(Some("drag"), true));
+        let released = match &carried {
+            Ok(end) => self.dispatch(vec![button("mouseReleased", *end)]),
+            Err(_) => {
+                self.abandon(&source, start);
+                Ok(())
+            }
+        };
+        let settled = self.settle(Some(&source));
+        if source.call("endDrag", Value::Null, self.grace()).unwrap_or(false) && carried.is_ok() {
+            self.changes.warnings.push("the page did not accept the drop there".to_owned());
+        }
+        carried.and(released).and(settled).map(drop)
+    }
+
+    /// Presses at a point that the script is guarding. The button stays down only if this succeeds.
+    fn grab(&mut self, Located { document, .. }: &Located, point: Point) -> Attempt<(Document, Point)> {
+        let point = match self.reach(document, point)? {
+            Ok(point) => point,
+            Err(obstacle) => return Ok(Err(obstacle)),
+        };
+        let mut seen = None;
+        let went_astray = self.shielded(document, |page| {
+            let pressed = page
+                .dispatch(vec![mouse("mouseMoved", point, json!({})), button("mousePressed", point)])
+                .and_then(|()| document.call::<Option<Verdict>>("verdict", Value::Null, page.deadline()));
+            // While the guards are up, they swallow the release too.
+            if !matches!(pressed, Ok(Some(Verdict { input: Delivery::Delivered, .. }))) {
+                page.send_anyway(button("mouseReleased", point));
+            }
+            pressed.map(|verdict| seen = verdict)
+        })?;
+        if matches!(seen, Some(Verdict { input: Delivery::Delivered, .. })) {
+            return Ok(Ok((document.clone(), point)));
+        }
+        self.settle(Some(document))?;
+        let hindrance = match seen {
+            Some(Verdict { input: Delivery::Blocked, obstacle, .. }) => obstacle.unwrap_or(Hindrance::Moving),
+            _ if went_astray => Hindrance::Moving,
+            _ => {
+                let message =
+                    "the press was sent, but its element did not see it. Check the page before trying again.";
+                return Err(Error::new(Code::Covered, message));
+            }
+        };
+        self.trace.inputs -= 1;
+        Ok(Err(Obstacle::Hindered(document.clone(), hindrance)))
+    }
+
+    /// Moves the held pointer onto the target, and gives where it stopped.
+    fn carry(&mut self, source: &Document, start: Point, to: &Target, landing: &Operation) -> Result<Point> {
+        source.run("watchDrag", self.deadline())?;
+        // Towards the top left unless there is no room, since that edge is the one whose place is known.
+        let shift = |at: f64| if at > NUDGE { at - NUDGE } else { at + NUDGE };
+        let nudged = Point { x: shift(start.x), y: start.y };
+        self.glide(start, nudged, 3)?;
+        // Locating starts a new mark, which would lose what the press has caused.
+        self.gather();
+        let end = self.act(to, landing, |page, Located { document, .. }, Aim { point }| {
+            match page.through_frames(document, point, true)? {
+                // The thing being carried may be what lies over the frame.
+                Err(Obstacle::Hindered(_, Hindrance::Covered { .. })) => {
+                    page.through_frames(document, point, false)
+                }
+                placed => Ok(placed),
+            }
+        })?;
+        // Input is routed by where things were last drawn, and finding the target may have scrolled.
+        source.run("painted", self.deadline())?;
+        self.glide(nudged, end, STRIDES)?;
+        // A target takes a drop only after a `dragover`, and the move that enters it gives just `dragenter`.
+        self.glide(end, end, 2)?;
+        source.run("breathe", self.deadline())?;
+        Ok(end)
+    }
+
+    /// Each move waits for the last, or the browser would merge them.
+    fn glide(&mut self, from: Point, to: Point, strides: u32) -> Result<()> {
+        (1..=strides).try_for_each(|stride| {
+            let part = f64::from(stride) / f64::from(strides);
+            let at = Point { x: from.x + (to.x - from.x) * part, y: from.y + (to.y - from.y) * part };
+            self.dispatch(vec![mouse("mouseMoved", at, json!({"button": "left", "buttons": 1}))])
+        })
+    }
+
+    /// Puts the thing back and lets go, without a drop or a click.
+    fn abandon(&mut self, source: &Document, start: Point) {
+        if source.call("isNativeDrag", Value::Null, self.grace()).unwrap_or(false) {
+            self.send_anyway(("Input.cancelDragging", json!({})));
+        }
+        let _ = source.run("forbidClick", self.grace());
+        self.send_anyway(mouse("mouseMoved", start, json!({"button": "left", "buttons": 1})));
+        self.send_anyway(button("mouseReleased", start));
+    }
+
+    /// Sends input even if the deadline has passed or a dialog is open.
+    fn send_anyway(&self, (method, params): (&'static str, Value)) {
+        let _ = self.tab.answer::<IgnoredAny>(&self.tab.channel.send(method, params), self.grace());
+    }
+}
+
+fn button(kind: &str, point: Point) -> (&'static str, Value) {
+    let held = u8::from(kind == "mousePressed");
+    mouse(kind, point, json!({"button": "left", "buttons": held, "clickCount": 1}))
+}

@@ -24,7 +24,8 @@ macro_rules! modules {
 /// In an order in which each module's top level finds what it uses.
 const MODULES: &[&str] = &modules! {
     "bridge" "memo" "tree" "text" "role" "name" "reach" "state" "locate" "durable" "brief" "aim" "guard"
-    "hosts" "notices" "rest" "actions" "options" "scout" "find" "read" "main"
+    "hosts" "notices" "rest" "actions" "options" "scout" "find" "read"
+    "shown" "outline" "markdown" "markup" "picture" "drag" "transfer" "main"
 };
 
 static SCRIPT: Lazy<String> = Lazy::new(|| bundle(MODULES, "return (globalThis.wellwornMain ??= main);"));
@@ -289,7 +290,7 @@ mod tests {
     #[test]
     fn top_level_names_are_unique() {
         let declaration =
-            regex::Regex::new(r"(?m)^(?:export )?(?:async )?(?:function\*?|const|let) (\w+)").unwrap();
+            regex::Regex::new(r"(?m)^(?:export )?(?:async )?(?:function\*?|const|let|class) (\w+)").unwrap();
         let mut seen = HashSet::new();
         for name in super::MODULES.iter().flat_map(|module| declaration.captures_iter(module)) {
             assert!(seen.insert(name[1].to_owned()), "{} is declared twice", &name[1]);

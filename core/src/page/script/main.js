@@ -1,15 +1,20 @@
 // What the host can call. `page/world.rs` joins these modules into one script.
 
-import { blur, checkedState, commit, enter, fieldKind, fileInput, focus, point, scroll, through, toggle } from "./actions.js";
+import { blur, checkedState, commit, enter, fieldKind, focus, point, scroll, through, toggle } from "./actions.js";
 import { brief, briefInContext } from "./brief.js";
+import { endDrag, forbidClick, isNativeDrag, landing, watchDrag } from "./drag.js";
 import { durableTargets, standingControls } from "./durable.js";
 import { find, haystack } from "./find.js";
 import { disarm, shield, verdict } from "./guard.js";
 import { adoptRoot, suspectHosts } from "./hosts.js";
 import { choose, isWithin, matchesOf } from "./locate.js";
+import { markdown } from "./markdown.js";
+import { html, links } from "./markup.js";
 import { forget } from "./memo.js";
-import { accessibleName, nameOf } from "./name.js";
+import { nameOf } from "./name.js";
 import { option, select } from "./options.js";
+import { outline } from "./outline.js";
+import { controlAreas, drawMarks, pose, posedArea } from "./picture.js";
 import { FAINT, isDrawn, isOnShow, reachOf } from "./reach.js";
 import { extract, textOf } from "./read.js";
 import { begin, breathe, changed, painted, rest } from "./rest.js";
@@ -17,6 +22,7 @@ import { isControl, roleOf } from "./role.js";
 import { scout } from "./scout.js";
 import { fieldBehind, isPassword, takesText } from "./state.js";
 import { EXACT, fit, squash } from "./text.js";
+import { fileField, saveDocument } from "./transfer.js";
 import { closest, elementNumbered, everywhere, numberOf } from "./tree.js";
 
 /** @typedef {import("./locate.js").Query} Query */
@@ -32,11 +38,13 @@ const operations = {
   scroll,
   identify: () => ({ status: "ready" }),
   text: (element) => ({ status: "ready", text: textOf(element) }),
-  name: (element) => ({ status: "ready", text: accessibleName(element) }),
-  file(element) {
-    const input = fileInput(element);
-    return { status: "ready", input: input && { node: numberOf(input), multiple: input.multiple, disabled: input.disabled } };
-  },
+  fileField,
+  html,
+  landing,
+  links,
+  markdown,
+  outline,
+  pose,
 };
 
 /**
@@ -81,13 +89,13 @@ function summary({ elements, rank, exact, doubtful }) {
 function factsAbout(element, record) {
   const field = record?.reading ? null : fieldBehind(element, takesText);
   const link = closest(element, (outer) => outer instanceof HTMLAnchorElement);
-  const passwords = field && isPassword(field) ? everywhere("input").filter((input) => isPassword(input) && isDrawn(input)) : [];
-  const form = field?.closest("form") ?? null;
+  const passwords = field && isPassword(field) ? everywhere("input").filter(isPassword).filter(isDrawn) : [];
+  const inSameForm = passwords.filter((input) => input.closest("form") === field?.closest("form"));
   return {
     identity: identityOf(element),
     label: field && nameOf(field),
     password: !!field && isPassword(field),
-    newPassword: passwords.filter((input) => input.closest("form") === form).length > 1 || !!field?.matches("[autocomplete=new-password]"),
+    newPassword: inSameForm.length > 1 || !!field?.matches("[autocomplete=new-password]"),
     targets: record ? durableTargets(element, { ...record, most: 8 }) : [],
     standing: record?.text ? standingControls(record.text) : [],
     href: link?.hasAttribute("href") ? `${/** @type {HTMLAnchorElement} */ (link).href}` : null,
@@ -114,7 +122,8 @@ const methods = {
   /** @param {{target: Query}} request */
   census({ target }) {
     const matches = matchesOf(target);
-    const best = matches.some((match) => match.fit === EXACT) ? matches.filter((match) => match.fit === EXACT) : matches;
+    const exact = matches.filter((match) => match.fit === EXACT);
+    const best = exact.length ? exact : matches;
     const counted = target.nth === undefined ? best.map(({ element }) => element) : choose(target).elements;
     return { present: counted.length, visible: counted.filter(isOnShow).length };
   },
@@ -153,6 +162,11 @@ const methods = {
     return { reachable: reachOf(frame) >= FAINT, shown: isOnShow(frame), name: nameOf(frame), target };
   },
 
+  /** @param {{operation: string, request: object}} request */
+  onRoot: ({ operation, request }) =>
+    operations[operation](document.documentElement ?? document.createElement("html"), request),
+
+  viewSize: () => [innerWidth, innerHeight],
   hasFocus: () => document.hasFocus(),
   root: () => numberOf(document.documentElement),
   pageText: () => (document.documentElement ? textOf(document.documentElement) : ""),
@@ -166,18 +180,26 @@ const methods = {
   changed,
   checkedState,
   commit,
+  controlAreas,
   disarm,
+  drawMarks,
+  endDrag,
   extract,
   find,
+  forbidClick,
+  isNativeDrag,
   isWithin,
   haystack,
   option,
   painted,
+  posedArea,
   rest,
+  saveDocument,
   scout,
   shield,
   through,
   verdict,
+  watchDrag,
 };
 
 /**

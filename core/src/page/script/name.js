@@ -2,6 +2,7 @@
 
 import { memo } from "./memo.js";
 import { FIELD_ROLES, TOGGLE_ROLES, ariaRole, roleOf, words } from "./role.js";
+import { isPassword } from "./state.js";
 import { UNREAD, collapse, excerpt } from "./text.js";
 import { childrenOf, closest, parentOf, referenced, styleOf } from "./tree.js";
 
@@ -41,7 +42,8 @@ const labelsIn = memo((root) => {
 
 /** @param {Element} element */
 export function labelsOf(element) {
-  return "labels" in element || element.localName.includes("-") ? (labelsIn(element.getRootNode()).get(element) ?? []) : [];
+  const isLabelable = "labels" in element || element.localName.includes("-");
+  return isLabelable ? (labelsIn(element.getRootNode()).get(element) ?? []) : [];
 }
 
 /** @type {(element: Element) => string} */
@@ -57,11 +59,16 @@ export const accessibleName = memo((element) => {
  * @returns {string}
  */
 function alternative(element, walk) {
-  if (walk.seen.has(element) || UNREAD.has(element.localName)) return "";
+  if (UNREAD.has(element.localName)) return "";
   const isRoot = element === walk.root;
   if (!isRoot && !walk.withHidden) {
     if (isRemoved(element)) return "";
-    if (styleOf(element).visibility !== "visible") return content(element, walk);
+    if (styleOf(element).visibility !== "visible") {
+      // `aria-owns` can lead in a circle.
+      if (walk.seen.has(element)) return "";
+      walk.seen.add(element);
+      return content(element, walk);
+    }
   }
   if (!walk.byReference && element.hasAttribute("aria-labelledby")) {
     const name = referenced(element, "aria-labelledby")
@@ -69,11 +76,13 @@ function alternative(element, walk) {
       .join(" ");
     if (filled(name)) return name;
   }
+  if (walk.seen.has(element)) return "";
   walk.seen.add(element);
   const role = ariaRole(element);
   const value = isRoot ? null : embeddedValue(element, role);
   if (value !== null) return value;
-  const own = (element.localName !== "slot" && filled(element.getAttribute("aria-label"))) || nativeName(element, role, walk);
+  const stated = element.localName !== "slot" && filled(element.getAttribute("aria-label"));
+  const own = stated || nativeName(element, role, walk);
   if (own) return own;
   const fromContent = !isRoot || walk.byReference || NAMED_BY_CONTENT.has(roleOf(element));
   const text = fromContent ? content(element, walk) : "";
@@ -90,7 +99,7 @@ function alternative(element, walk) {
 function embeddedValue(element, role) {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(" ");
   const isNative = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
-  const value = isNative ? (element.type === "password" ? "" : element.value) : null;
+  const value = isNative ? (isPassword(element) ? "" : element.value) : null;
   if (RANGE_ROLES.has(role)) {
     return element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow") ?? value ?? "";
   }
@@ -112,7 +121,7 @@ function nativeName(element, role, walk) {
   const labels = filled(labelsOf(element).map(read).join(" "));
   if (labels) return labels;
   if (element instanceof HTMLInputElement) {
-    if (element.type === "image") return filled(element.alt) || filled(element.value) || filled(element.title) || "Submit";
+    if (element.type === "image") return [element.alt, element.value, element.title].find(filled) ?? "Submit";
     return element.type in BUTTON_DEFAULTS ? (element.getAttribute("value") ?? BUTTON_DEFAULTS[element.type]) : "";
   }
   if (/^(img|area)$/.test(element.localName)) return filled(element.getAttribute("alt"));
@@ -130,7 +139,9 @@ function content(element, walk) {
   const { visibility, textTransform } = styleOf(element);
   let text = generated(element, "::before");
   for (const child of [...childrenOf(element), ...referenced(element, "aria-owns")]) {
-    if (child instanceof Text && (walk.withHidden || visibility === "visible")) text += transformed(child.data, textTransform);
+    if (child instanceof Text && (walk.withHidden || visibility === "visible")) {
+      text += transformed(child.data, textTransform);
+    }
     if (!(child instanceof Element)) continue;
     const inline = /^(inline|contents|none)$/.test(styleOf(child).display) && child.localName !== "br";
     text += inline ? alternative(child, walk) : ` ${alternative(child, walk)} `;

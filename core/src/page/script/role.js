@@ -63,7 +63,8 @@ const isLabelled = (element) => ["aria-label", "aria-labelledby", "title"].some(
 function implicitRole(element) {
   if (element instanceof HTMLInputElement) return element.list ? "combobox" : (INPUT_ROLES[element.type] ?? "textbox");
   if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "listbox" : "combobox";
-  if (element.hasAttribute("contenteditable") && /** @type {HTMLElement} */ (element).isContentEditable) return "textbox";
+  const isEditable = element instanceof HTMLElement && element.hasAttribute("contenteditable");
+  if (isEditable && element.isContentEditable) return "textbox";
   const inSection = () => closest(parentOf(element), (outer) => outer.matches("article, aside, main, nav, section"));
   switch (element.localName) {
     case "a":
@@ -125,6 +126,8 @@ export const ROLE_SELECTORS = new Map(
     heading: "h1, h2, h3, h4, h5, h6",
     row: "tr",
     listitem: "li",
-    ...Object.fromEntries([...FIELD_ROLES].map((role) => [role, "input, select, textarea, datalist, [contenteditable]"])),
+    ...Object.fromEntries(
+      [...FIELD_ROLES].map((role) => [role, "input, select, textarea, datalist, [contenteditable]"]),
+    ),
   }).map(([role, tags]) => [role, `${tags}, [role]`]),
 );

@@ -1,3 +1,134 @@
-use crate::steps::Catalogue;
+//! `upload` and `download`.
 
-pub(super) fn register(_: &mut Catalogue) {}
+use std::path::{Component, Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Acted;
+use crate::error::{Error, Result};
+use crate::model::config::Policy;
+use crate::model::recording::Kind;
+use crate::model::step::OneOrMany;
+use crate::model::target::Target;
+use crate::model::text::quote;
+use crate::page::transfer::{Folder, Saved, Source};
+use crate::steps::{Catalogue, Context, Tool};
+
+pub(super) fn register(catalogue: &mut Catalogue) {
+    catalogue.add::<Upload>().add::<Download>();
+}
+
+/// Give files to a file input, or to the chooser that a button opens.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Upload {
+    target: Target,
+    /// Files in the folders that the host allows. A relative path is looked for in each.
+    paths: OneOrMany<String>,
+}
+
+impl Tool for Upload {
+    const NAME: &str = "upload";
+    const KIND: Kind = Kind::Act;
+    type Output = Acted;
+
+    fn check(&self, policy: &Policy) -> Result<()> {
+        if self.paths.as_slice().is_empty() {
+            return Err(Error::bad_input("give at least one file in \"paths\""));
+        }
+        // An earlier step may yet make the file, so only its place is checked now.
+        self.paths.as_slice().iter().try_for_each(|path| allowed_path(path, policy).map(drop))
+    }
+
+    fn run(self, cx: &mut Context) -> Result<Acted> {
+        let readable = |given: &String| {
+            let path = allowed_path(given, cx.workspace.policy())?;
+            let usable = path.to_str().filter(|_| path.is_file() && std::fs::File::open(&path).is_ok());
+            usable.map(str::to_owned).ok_or_else(|| {
+                Error::bad_input(format!(
+                    "{} is not a file that can be read. Check the path.",
+                    quote(given, 200)
+                ))
+            })
+        };
+        let files = self.paths.as_slice().iter().map(readable).collect::<Result<Vec<_>>>()?;
+        cx.act(|page| page.upload(&self.target, &files))
+    }
+}
+
+/// Where `given` really leads, if that is in an upload folder. A refusal does not tell whether it exists.
+fn allowed_path(given: &str, policy: &Policy) -> Result<PathBuf> {
+    let folders: Vec<PathBuf> = policy.upload_dirs.iter().filter_map(|folder| resolved(folder)).collect();
+    let places = folders.iter().filter_map(|folder| resolved(&folder.join(given)));
+    let allowed = places.filter(|path| folders.iter().any(|folder| path.starts_with(folder)));
+    allowed.min_by_key(|path| !path.exists()).ok_or_else(|| {
+        let listed: Vec<String> = policy.upload_dirs.iter().map(|it| it.display().to_string()).collect();
+        Error::not_allowed(match listed.is_empty() {
+            true => "the host allows no uploads. Only it can name a folder for them.".to_owned(),
+            false => format!(
+                "{} is outside the folders that the host allows uploads from: {}.",
+                quote(given, 200),
+                listed.join(", ")
+            ),
+        })
+    })
+}
+
+/// The path with its links followed, as far as it exists.
+fn resolved(path: &Path) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
+    let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok())?;
+    let (real, missing) = (existing.canonicalize().ok()?, path.strip_prefix(existing).ok()?);
+    let is_plain = missing.components().all(|part| matches!(part, Component::Normal(_)));
+    is_plain.then(|| real.components().chain(missing.components()).collect())
+}
+
+/// Save a file: the one that clicking a target gives, the one at a URL, or with neither the one that an earlier
+/// step started.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Download {
+    target: Option<Target>,
+    url: Option<String>,
+    /// A file name, in place of the site's.
+    name: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct SavedFile {
+    text: String,
+    #[serde(flatten)]
+    file: Saved,
+}
+
+impl From<Saved> for SavedFile {
+    fn from(file: Saved) -> Self {
+        Self { text: file.to_string(), file }
+    }
+}
+
+impl Tool for Download {
+    const NAME: &str = "download";
+    // It acts, and its result is also a run's data.
+    const KIND: Kind = Kind::Compute;
+    type Output = SavedFile;
+
+    fn check(&self, policy: &Policy) -> Result<()> {
+        if self.target.is_some() && self.url.is_some() {
+            return Err(Error::bad_input("give \"target\" or \"url\", not both"));
+        }
+        self.url.as_deref().map(|url| policy.check_url(url)).transpose()?;
+        self.name.as_deref().map_or(Ok(()), Folder::check_name)
+    }
+
+    fn run(self, cx: &mut Context) -> Result<SavedFile> {
+        let source = match (&self.target, &self.url) {
+            (Some(target), _) => Source::Click(target),
+            (_, Some(url)) => Source::Url(url),
+            _ => Source::Started,
+        };
+        let file = cx.page()?.download(source, self.name.as_deref())?;
+        Ok(SavedFile { text: cx.act(|_| Ok(()))?.saying(file.to_string()).text, file })
+    }
+}

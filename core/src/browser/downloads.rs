@@ -1,0 +1,251 @@
+//! Where the browser puts one session's downloads, and how far each has got.
+//!
+//! The browser names each file by an id, in a hidden folder, so that a site's name never reaches the disk.
+//! Its setting covers a whole context. In the user's own, it is changed only while a download is asked for.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
+use std::time::{Duration, SystemTime};
+
+use parking_lot::{Mutex, MutexGuard};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::{Value, json};
+
+use super::Owner;
+use crate::cdp::{Channel, Event, Fault, Pending};
+use crate::deadline::Deadline;
+use crate::error::Result;
+
+/// How many unclaimed downloads are kept. A page can start any number.
+const MOST_KEPT: usize = 20;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Progress {
+    Running,
+    Done,
+    Failed,
+}
+
+#[derive(Clone)]
+pub(crate) struct Download {
+    id: String,
+    serial: u64,
+    /// What the site calls it.
+    pub name: String,
+    pub progress: Progress,
+    /// The caller knows of it.
+    told: bool,
+    /// When it began, if it was bound for the user's own folder and so was cancelled.
+    strayed: Option<SystemTime>,
+}
+
+#[derive(Default)]
+struct List {
+    downloads: Vec<Download>,
+    next_serial: u64,
+    is_diverted: bool,
+}
+
+pub(crate) struct Downloads {
+    root: Channel,
+    /// Absent for the browser's default context.
+    context: Option<String>,
+    owner: Weak<dyn Owner>,
+    staging: PathBuf,
+    /// Held by whichever session has changed the default context's setting.
+    turn: Arc<Mutex<()>>,
+    list: Mutex<List>,
+}
+
+/// Gives the user's setting back when dropped.
+pub(crate) struct Diversion<'a> {
+    downloads: &'a Downloads,
+    _turn: MutexGuard<'a, ()>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct DownloadEvent {
+    guid: String,
+    frame_id: String,
+    suggested_filename: String,
+    state: String,
+    received_bytes: f64,
+    file_path: Option<PathBuf>,
+}
+
+impl Downloads {
+    pub(super) fn new(
+        root: &Channel,
+        context: Option<String>,
+        owner: Weak<dyn Owner>,
+        turn: Arc<Mutex<()>>,
+    ) -> Self {
+        let folder = owner.upgrade().map(|owner| owner.download_folder()).unwrap_or_default();
+        let staging = folder.join(format!(".incoming-{}", uuid::Uuid::new_v4().simple()));
+        let list = Mutex::new(List { is_diverted: context.is_some(), ..List::default() });
+        let downloads = Self { root: root.clone(), context, owner, staging, turn, list };
+        // Events come only with a setting. A session that holds the turn has asked for them already.
+        if downloads.context.is_some() {
+            downloads.set_behaviour(true);
+        } else if let Some(_turn) = downloads.turn.try_lock() {
+            downloads.set_behaviour(false);
+        }
+        downloads
+    }
+
+    fn set_behaviour(&self, divert: bool) -> Pending {
+        let params = match divert {
+            true => {
+                json!({"behavior": "allowAndName", "downloadPath": self.staging.to_string_lossy(), "eventsEnabled": true})
+            }
+            false => json!({"behavior": "default", "eventsEnabled": true}),
+        };
+        self.send("Browser.setDownloadBehavior", params)
+    }
+
+    fn send(&self, method: &str, mut params: Value) -> Pending {
+        if let Some(id) = &self.context {
+            params["browserContextId"] = id.as_str().into();
+        }
+        self.root.send(method, params)
+    }
+
+    /// Has downloads come to this session. In a context of our own they always do.
+    pub fn divert(&self, deadline: Deadline) -> Result<Option<Diversion<'_>>> {
+        if self.context.is_some() {
+            return Ok(None);
+        }
+        let turn = self.turn.try_lock_until(deadline.instant()).ok_or(Fault::TimedOut)?;
+        let diversion = Diversion { downloads: self, _turn: turn };
+        self.set_behaviour(true).wait::<IgnoredAny>(deadline)?;
+        self.list.lock().is_diverted = true;
+        Ok(Some(diversion))
+    }
+
+    pub fn next_serial(&self) -> u64 {
+        self.list.lock().next_serial
+    }
+
+    pub fn file_of(&self, download: &Download) -> PathBuf {
+        self.staging.join(&download.id)
+    }
+
+    /// The downloads that the caller has not heard of.
+    pub fn take_news(&self) -> Vec<Download> {
+        let mut list = self.list.lock();
+        let news =
+            list.downloads.iter_mut().filter_map(|it| (!std::mem::replace(&mut it.told, true)).then_some(it));
+        news.map(|download| download.clone()).collect()
+    }
+
+    /// The latest unclaimed download whose serial is at least `first`.
+    pub fn await_start(&self, first: u64, deadline: Deadline) -> Option<Download> {
+        self.root.signal().wait_for(deadline, || {
+            let mut list = self.list.lock();
+            let download =
+                list.downloads.iter_mut().rfind(|it| it.serial >= first && it.strayed.is_none())?;
+            download.told = true;
+            Some(download.clone())
+        })
+    }
+
+    /// Returns once the browser has settled where the file goes, after which the setting no longer matters.
+    pub fn await_placed(&self, download: &Download, deadline: Deadline) {
+        let partial = self.file_of(download).with_extension("crdownload");
+        let is_placed = || self.progress_of(download) != Progress::Running || partial.exists();
+        self.root.signal().wait_for(deadline, || is_placed().then_some(()));
+    }
+
+    /// Waits for its end. One that has ended is forgotten, and its file is the caller's to move.
+    pub fn finish(&self, download: &Download, deadline: Deadline) -> Progress {
+        let ended = || Some(self.progress_of(download)).filter(|progress| *progress != Progress::Running);
+        let Some(progress) = self.root.signal().wait_for(deadline, ended) else { return Progress::Running };
+        self.list.lock().downloads.retain(|other| other.id != download.id);
+        progress
+    }
+
+    fn progress_of(&self, download: &Download) -> Progress {
+        let list = self.list.lock();
+        list.downloads.iter().find(|other| other.id == download.id).map_or(Progress::Failed, |it| it.progress)
+    }
+
+    /// Removes the hidden folder if it is empty. The browser makes it again when it needs it.
+    pub fn tidy(&self) {
+        if self.list.lock().downloads.iter().all(|download| download.progress != Progress::Running) {
+            let _ = fs::remove_dir(&self.staging);
+        }
+    }
+
+    /// The browser has gone, and nothing more will arrive.
+    pub(super) fn fail_running(&self) {
+        let mut list = self.list.lock();
+        let running = list.downloads.iter_mut().filter(|download| download.progress == Progress::Running);
+        running.for_each(|download| download.progress = Progress::Failed);
+    }
+
+    pub(super) fn observe(&self, event: Event) -> Option<()> {
+        let told: DownloadEvent = event.parse()?;
+        if event.method == "Browser.downloadWillBegin" {
+            let is_ours = self.owner.upgrade()?.shows_frame(&told.frame_id);
+            let is_plain_id = told.guid.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+            return (is_ours && is_plain_id).then(|| self.add(told));
+        }
+        let mut list = self.list.lock();
+        let download = list.downloads.iter_mut().find(|download| download.id == told.guid)?;
+        match (told.state.as_str(), download.strayed) {
+            ("completed", None) => download.progress = Progress::Done,
+            // A small file can be whole before the browser hears that it is cancelled.
+            ("completed", Some(began)) => remove_stray(&told.file_path?, told.received_bytes as u64, began),
+            ("canceled", _) => download.progress = Progress::Failed,
+            _ => {}
+        }
+        Some(())
+    }
+
+    fn add(&self, DownloadEvent { guid: id, suggested_filename: name, .. }: DownloadEvent) {
+        let mut list = self.list.lock();
+        let strayed = (!list.is_diverted).then(SystemTime::now);
+        if strayed.is_some() {
+            self.send("Browser.cancelDownload", json!({"guid": id}));
+        }
+        let (serial, progress) = (list.next_serial, strayed.map_or(Progress::Running, |_| Progress::Failed));
+        list.next_serial += 1;
+        list.downloads.push(Download { id, serial, name, progress, told: false, strayed });
+        if list.downloads.len() > MOST_KEPT {
+            self.discard(&list.downloads.remove(0));
+        }
+    }
+
+    fn discard(&self, download: &Download) {
+        if download.progress == Progress::Running {
+            self.send("Browser.cancelDownload", json!({"guid": download.id}));
+        }
+        let file = self.file_of(download);
+        let _ = (fs::remove_file(file.with_extension("crdownload")), fs::remove_file(file));
+    }
+}
+
+/// The path is the browser's, which may be on another machine, so the file has to look like the download.
+fn remove_stray(path: &Path, bytes: u64, began: SystemTime) {
+    let is_new = |written: SystemTime| written + Duration::from_secs(2) >= began;
+    if fs::symlink_metadata(path).is_ok_and(|file| file.len() == bytes && file.modified().is_ok_and(is_new)) {
+        let _ = fs::remove_file(path);
+    }
+}
+
+impl Drop for Diversion<'_> {
+    fn drop(&mut self) {
+        self.downloads.list.lock().is_diverted = false;
+        self.downloads.set_behaviour(false);
+    }
+}
+
+impl Drop for Downloads {
+    fn drop(&mut self) {
+        std::mem::take(&mut self.list.get_mut().downloads).iter().for_each(|download| self.discard(download));
+        self.tidy();
+    }
+}

@@ -1,0 +1,70 @@
+// The page's side of a drag: where to let go, and what came of it.
+
+import { aimAt, scrollUntil } from "./aim.js";
+import { bridge } from "./bridge.js";
+import { unsuited } from "./actions.js";
+import { boxesOf, isDrawn } from "./reach.js";
+import { encloses } from "./tree.js";
+
+/**
+ * Where to drop. While dragging, whatever lies over the element is taken for the thing being carried.
+ * @param {Element} element
+ * @param {{offset?: import("./aim.js").Point, dragging: boolean}} request
+ */
+export function landing(element, { offset, dragging }) {
+  if (!isDrawn(element)) return { status: "hidden" };
+  const { width, height } = element.getBoundingClientRect();
+  if (offset && (offset.x < 0 || offset.y < 0 || offset.x >= width || offset.y >= height)) {
+    return unsuited(`is ${Math.round(width)} by ${Math.round(height)} pixels, so that position is outside it`);
+  }
+  const wanted = () => {
+    const box = offset ? element.getBoundingClientRect() : boxesOf(element)[0];
+    return { x: box.left + (offset?.x ?? box.width / 2), y: box.top + (offset?.y ?? box.height / 2) };
+  };
+  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+  const point = scrollUntil(element, wanted, () => {
+    const { x, y } = wanted();
+    const layers = root.elementsFromPoint(x, y).slice(0, dragging ? undefined : 1);
+    // Some libraries turn hit testing off for the length of a drag.
+    const isUntestable = dragging && layers.length > 0 && getComputedStyle(element).pointerEvents === "none";
+    return isUntestable || layers.some((layer) => encloses(element, layer)) ? { x, y } : null;
+  });
+  const aim = point ? { status: "ready", point } : aimAt(element, offset ?? null);
+  return "point" in aim ? { status: "ready", point: aim.point } : aim;
+}
+
+/** @type {{start: DragEvent | null, effect: string | undefined, stop: AbortController} | null} */
+let carrying = null;
+
+/** Takes over from the guard, once the press has landed. */
+export function watchDrag() {
+  bridge.guard = null;
+  carrying?.stop.abort();
+  /** @type {NonNullable<typeof carrying>} */
+  const seen = (carrying = { start: null, effect: undefined, stop: new AbortController() });
+  const options = { capture: true, signal: seen.stop.signal };
+  addEventListener("dragstart", (event) => void (seen.start = event), options);
+  addEventListener("dragend", (event) => void (seen.effect = event.dataTransfer?.dropEffect), options);
+}
+
+/** Whether the browser is carrying the element, as against the page's own code following the pointer. */
+export function isNativeDrag() {
+  return !!carrying?.start && !carrying.start.defaultPrevented;
+}
+
+/** A button that comes up where it went down would click. */
+export function forbidClick() {
+  bridge.guard = (event) => {
+    if (event.type !== "click") return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+}
+
+/** Says whether the browser saw the drop refused. */
+export function endDrag() {
+  carrying?.stop.abort();
+  const refused = carrying?.effect === "none";
+  bridge.guard = carrying = null;
+  return refused;
+}

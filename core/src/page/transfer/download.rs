@@ -1,0 +1,160 @@
+//! Starts a download, waits for it, and moves it into the download folder.
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Folder, Saved};
+use crate::browser::{Download, Downloads, Progress};
+use crate::error::{Code, Error, Result};
+use crate::model::pattern::origin_of;
+use crate::model::target::Target;
+use crate::model::text::{quote, short_url};
+use crate::page::{Click, Errand, Page};
+
+pub(crate) enum Source<'a> {
+    Click(&'a Target),
+    Url(&'a str),
+    /// One that an earlier step started.
+    Started,
+}
+
+impl Page {
+    pub fn download(&mut self, source: Source, name: Option<&str>) -> Result<Saved> {
+        let context = self.tabs.context(self.deadline())?;
+        let downloads = &context.downloads;
+        let first = if matches!(source, Source::Started) { 0 } else { downloads.next_serial() };
+        let diversion = downloads.divert(self.deadline())?;
+        let download = match source {
+            Source::Click(target) => {
+                self.click_for(Some("click"), target, &Click::default())?;
+                self.await_start(downloads, first)
+            }
+            Source::Url(url) => self.download_url(downloads, first, url),
+            Source::Started => self.await_start(downloads, first),
+        }?;
+        downloads.await_placed(&download, self.deadline());
+        drop(diversion);
+        self.close_empty_popup();
+
+        let shown = quote(&download.name, 80);
+        match downloads.finish(&download, self.deadline()) {
+            Progress::Done if downloads.file_of(&download).is_file() => {
+                let folder = Folder::of(&self.tabs.settings);
+                folder
+                    .take(name.unwrap_or(&download.name), &downloads.file_of(&download))
+                    .inspect(|_| downloads.tidy())
+            }
+            Progress::Done => Err(Error::new(
+                Code::Storage,
+                format!("the browser saved {shown} where it cannot be read. It must run on this machine."),
+            )),
+            Progress::Running => Err(Error::new(
+                Code::Timeout,
+                format!("{shown} is still downloading. Call download with no target to wait on."),
+            )),
+            Progress::Failed => Err(Error::new(
+                Code::NavigationFailed,
+                format!(
+                    "the download of {shown} broke off. Check the site and the download folder, and try again."
+                ),
+            )),
+        }
+    }
+
+    fn await_start(&mut self, downloads: &Downloads, first: u64) -> Result<Download> {
+        // A slow answer has been waited for by now, so only the page's own delay is left.
+        let soon = self.deadline().within(self.errand.patience);
+        let deadline = if self.tab.check_usable().is_ok() { soon } else { self.grace() };
+        if let Some(download) = downloads.await_start(first, deadline) {
+            self.changes.warnings.retain(|warning| !warning.starts_with("still waiting"));
+            return Ok(download);
+        }
+        self.tab.check_usable()?;
+        let failed = self.changes.requests.iter().find(|request| request.failed());
+        let cause = failed.map(|request| format!(" ({request})")).unwrap_or_default();
+        Err(Error::new(
+            Code::NotFound,
+            format!(
+                "no download started{cause}. If the file opens in a tab, give its url; if it is slow, raise timeoutMs."
+            ),
+        ))
+    }
+
+    /// Uses a tab of its own, where cookies and the host's policy apply as ever and the page is left alone.
+    fn download_url(&mut self, downloads: &Downloads, first: u64, url: &str) -> Result<Download> {
+        let url = self.tabs.settings.policy.check_url(url)?;
+        self.admit_to(origin_of(url.as_str()).as_deref(), None)?;
+        let tab = self.tabs.open(None, self.deadline())?;
+        self.trace.inputs += 1;
+        let errand = Errand::new(self.deadline(), self.errand.patience);
+        let started = Self::open(&self.tabs, Some(&tab), errand).and_then(|mut page| {
+            page.request_file(url.as_str())?;
+            page.await_start(downloads, first)
+        });
+        if let Ok(download) = &started {
+            downloads.await_placed(download, self.deadline());
+        }
+        let _ = self.tabs.close(Some(&tab), self.deadline().within(self.errand.patience).max(self.grace()));
+        self.tabs.make_current(&self.tab);
+        started
+    }
+
+    fn request_file(&mut self, url: &str) -> Result<()> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Navigated {
+            error_text: Option<String>,
+            #[serde(default)]
+            is_download: bool,
+        }
+
+        let blank = self.tab.state().frames.main().document;
+        let asked = self.tab.channel.send("Page.navigate", json!({"url": url}));
+        let Navigated { error_text, is_download } = self.tab.answer(&asked, self.deadline())??;
+        if is_download {
+            return Ok(());
+        }
+        self.refuse_blocked_navigation()?;
+        let failed = |cause: String| {
+            let message = format!("{} gave no file: {cause}. Check the address.", short_url(url));
+            Err(Error::new(Code::NavigationFailed, message))
+        };
+        // Even an error has a page, and the browser ignores a request to close the tab while that arrives.
+        if error_text.as_deref() != Some("net::ERR_ABORTED") {
+            let has_arrived = || self.tab.state().frames.main().document != blank;
+            self.tab.wait_for(self.deadline(), || has_arrived().then_some(()))?;
+        }
+        if let Some(cause) = error_text.filter(|cause| !cause.is_empty()) {
+            return failed(cause);
+        }
+        let status = self.tab.state().traffic.document.as_ref().and_then(|it| it.status);
+        if let Some(status) = status.filter(|status| *status >= 400) {
+            return failed(format!("status {status}"));
+        }
+        // The browser shows this kind of file, so it has to be asked to save it.
+        self.reading(|page| page.tab.main_document(page.deadline())?.run("saveDocument", page.deadline()))
+    }
+
+    /// Tells of the downloads that began by the way, and how to get them.
+    pub fn mention_downloads(&mut self) {
+        let Some(context) = self.tabs.held_context() else { return };
+        for Download { name, progress, .. } in context.downloads.take_news() {
+            let advice = match progress {
+                Progress::Failed => "was not kept: to save it, use download with the same target",
+                _ => "has started: to save it, call download with no target",
+            };
+            self.changes.warnings.push(format!("a download of {} {advice}", quote(&name, 80)));
+            self.close_empty_popup();
+        }
+    }
+
+    /// A link that opens a download in a new tab leaves that tab blank.
+    fn close_empty_popup(&mut self) {
+        let is_popup = self.changes.opened_tab.as_ref() == Some(&self.tab.id);
+        if is_popup && self.tab.state().frames.main().committed.is_none() {
+            let _ = self.tabs.close(Some(&self.tab.id), self.deadline().within(self.errand.patience));
+            self.follow_closed_tab();
+            self.changes.url = None;
+        }
+    }
+}

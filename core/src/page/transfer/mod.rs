@@ -1,0 +1,8 @@
+//! Files into a page, and out of it into the download folder.
+
+mod download;
+mod folder;
+mod upload;
+
+pub(crate) use download::Source;
+pub(crate) use folder::{Folder, Saved};
