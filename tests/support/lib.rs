@@ -4,15 +4,25 @@ mod agent;
 mod django;
 mod http;
 pub mod journey;
+#[cfg(unix)]
+mod launcher;
 mod pages;
+mod peers;
 mod server;
+#[cfg(unix)]
+mod tls;
 mod tokens;
 
 pub use agent::{Agent, step};
 pub use django::Django;
 pub use http::{Request, Response};
+#[cfg(unix)]
+pub use launcher::{Daemon, Launcher, UsersBrowser, full_browser};
 pub use pages::read_in_pages;
+pub use peers::peer;
 pub use server::Site;
+#[cfg(unix)]
+pub use tls::Tls;
 pub use tokens::tokens;
 
 use std::path::Path;

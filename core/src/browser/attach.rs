@@ -9,6 +9,7 @@ use url::{Position, Url};
 use crate::cdp::Wire;
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
+use crate::model::pattern::origin_of;
 
 /// `endpoint` is a `ws://` or `http://` URL, a `DevToolsActivePort` file, or the profile folder that holds one.
 pub(super) fn connect(endpoint: &str, deadline: Deadline) -> Result<Wire> {
@@ -25,8 +26,8 @@ pub(super) fn connect(endpoint: &str, deadline: Deadline) -> Result<Wire> {
         _ => from_port_file(Path::new(endpoint)),
     };
     socket.and_then(|url| Wire::websocket(&url, patience)).map_err(|error| {
-        // The query may carry a token.
-        let endpoint = endpoint.split('?').next().unwrap_or_default();
+        // Any other part of a URL may carry a token.
+        let endpoint = origin_of(endpoint).unwrap_or_else(|| endpoint.to_owned());
         let advice = "Start Chrome with --remote-debugging-port, or check the address";
         Error::new(Code::NoBrowser, format!("cannot attach to {endpoint}: {error}. {advice}."))
     })

@@ -16,8 +16,8 @@ pub(crate) fn find_executable(config: &BrowserConfig) -> Result<PathBuf> {
     if let Some(chosen) = config.executable.clone().or(setting.map(PathBuf::from)) {
         let found = if chosen.is_file() { std::path::absolute(&chosen).ok() } else { on_path(&chosen) };
         return found.ok_or_else(|| {
-            let message =
-                format!("there is no browser at {}. Correct or unset WELLWORN_BROWSER.", chosen.display());
+            let setting = if config.executable.is_some() { "browser.executable" } else { "WELLWORN_BROWSER" };
+            let message = format!("there is no browser at {}. Correct or unset {setting}.", chosen.display());
             Error::new(Code::NoBrowser, message)
         });
     }

@@ -1,6 +1,6 @@
 //! Starts a browser process, and ends it with everything that it started.
 
-use std::fs::File;
+use std::fs::{DirBuilder, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 
-use super::find_executable;
+use super::{certificate, find_executable};
 use crate::cdp::Wire;
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
@@ -59,6 +59,15 @@ impl Launch {
         if rustix::process::geteuid().is_root() {
             flags.push("--no-sandbox".to_owned());
         }
+        flags.extend(
+            config.proxy.iter().map(|proxy| format!("--proxy-server={}", proxy.trim_end_matches('/'))),
+        );
+        if !config.proxy_bypass.is_empty() {
+            flags.push(format!("--proxy-bypass-list={}", config.proxy_bypass.join(";")));
+        }
+        if let Some(file) = &config.trusted_certificate {
+            flags.push(format!("--ignore-certificate-errors-spki-list={}", certificate::key_hash(file)?));
+        }
         let profile = config.profile.as_deref().map(|name| profile_folder(home, name)).transpose()?;
         Ok(Self { executable: find_executable(config)?, flags, profile })
     }
@@ -68,23 +77,29 @@ impl Launch {
     }
 
     pub fn start(&self, deadline: Deadline) -> Result<(Wire, Process)> {
-        self.spawn(deadline).map_err(|error| {
+        let lock = self.profile.as_deref().map(lock_profile).transpose()?;
+        self.spawn(lock, deadline).map_err(|error| {
             let executable = self.executable.display();
             Error::new(Code::NoBrowser, format!("cannot start {executable}: {error}. Run `wellworn doctor`."))
         })
     }
 
-    fn spawn(&self, deadline: Deadline) -> io::Result<(Wire, Process)> {
+    fn spawn(&self, lock: Option<File>, deadline: Deadline) -> io::Result<(Wire, Process)> {
         let scratch = tempfile::Builder::new().prefix("wellworn-").tempdir()?;
         let profile = self.profile.clone().unwrap_or_else(|| scratch.path().join("profile"));
         let mut data_flag = std::ffi::OsString::from("--user-data-dir=");
         data_flag.push(&profile);
         let mut command = Command::new(&self.executable);
         command.args(&self.flags).arg(data_flag);
+        // A browser that is killed leaves its own temporary files. One is a socket, whose path must be short.
+        if scratch.path().as_os_str().len() <= 56 {
+            command.env("TMPDIR", scratch.path());
+        }
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(scratch.path().join("log"))?);
         connect(command, &profile, deadline, |child| Process {
             child,
             scratch,
+            lock,
             executable: self.executable.clone(),
         })
     }
@@ -154,6 +169,29 @@ fn profile_folder(home: &Path, name: &str) -> Result<PathBuf> {
     }
 }
 
+/// The headless shell would share a profile and damage it, and Chrome would hand over to its other process.
+fn lock_profile(folder: &Path) -> Result<File> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    let file =
+        builder.recursive(true).create(folder).and_then(|()| File::create(folder.join("wellworn.lock")));
+    let shown = folder.display();
+    let file = file.map_err(|error| {
+        Error::new(Code::Storage, format!("cannot write the profile {shown}: {error}. Choose another home."))
+    })?;
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => Err(Error::new(
+            Code::NoBrowser,
+            format!(
+                "the profile {shown} is in use by another browser. Close that one, or choose another profile."
+            ),
+        )),
+        // Some file systems have no locks.
+        _ => Ok(file),
+    }
+}
+
 /// The standard library cannot wait for a process with a time limit.
 const POLL: Duration = Duration::from_millis(5);
 
@@ -162,9 +200,15 @@ pub(super) struct Process {
     executable: PathBuf,
     /// Holds the log, and the profile if it is temporary.
     scratch: TempDir,
+    lock: Option<File>,
 }
 
 impl Process {
+    /// Closing the file would not do: a child that another thread has just forked holds it open too.
+    pub fn unlock_profile(&self) {
+        self.lock.iter().for_each(|lock| _ = lock.unlock());
+    }
+
     pub fn await_exit(&mut self) {
         let deadline = Deadline::after(Duration::from_secs(10));
         while matches!(self.child.try_wait(), Ok(None)) && !deadline.passed() {
@@ -199,6 +243,7 @@ impl Drop for Process {
         }
         let _ = self.child.kill();
         let _ = self.child.wait();
+        self.unlock_profile();
         // A helper that is still dying can add a file to a folder that is being removed.
         let deadline = Deadline::after(Duration::from_secs(1));
         while std::fs::remove_dir_all(self.scratch.path()).is_err()

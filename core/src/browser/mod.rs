@@ -1,6 +1,7 @@
 //! Finding, starting, sharing and ending a browser, and each session's part of it.
 
 mod attach;
+mod certificate;
 mod context;
 mod downloads;
 mod find;
@@ -8,7 +9,7 @@ mod launch;
 mod targets;
 
 use std::path::Path;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use once_cell::sync::Lazy;
 use parking_lot::Mutex;
@@ -35,7 +36,13 @@ enum Source {
 }
 
 /// The browsers that some session of this process still holds.
-static RUNNING: Lazy<Mutex<Vec<(Source, Weak<Browser>)>>> = Lazy::new(Mutex::default);
+static RUNNING: Lazy<Mutex<Vec<Running>>> = Lazy::new(Mutex::default);
+
+struct Running {
+    source: Source,
+    browser: Weak<Browser>,
+    ended: Arc<OnceLock<()>>,
+}
 
 pub(crate) struct Browser {
     connection: Arc<Connection>,
@@ -46,6 +53,8 @@ pub(crate) struct Browser {
     /// A temporary browser gives each session its own context. Any other holds the user's logins.
     temporary: bool,
     pub product: String,
+    /// Set once the process has gone.
+    ended: Arc<OnceLock<()>>,
 }
 
 impl Browser {
@@ -56,14 +65,18 @@ impl Browser {
             None => Source::Launch(Launch::new(config, home)?),
         };
         let mut running = RUNNING.lock();
-        running.retain(|(_, browser)| browser.strong_count() > 0);
-        let mut same =
-            running.iter().filter(|(other, _)| *other == source).filter_map(|(_, weak)| weak.upgrade());
-        if let Some(browser) = same.find(|browser| !browser.connection.is_closed()) {
-            return Ok(browser);
+        running.retain(|other| other.ended.get().is_none());
+        for other in running.iter().filter(|other| other.source == source) {
+            match other.browser.upgrade() {
+                Some(browser) if !browser.connection.is_closed() => return Ok(browser),
+                // Another session may keep hold of a lost browser for a long time yet.
+                Some(lost) => lost.process.iter().for_each(Process::unlock_profile),
+                // It holds its profile until it has finished closing.
+                None => _ = other.ended.wait(),
+            }
         }
         let browser = Arc::new(Self::start(&source, deadline)?);
-        running.push((source, Arc::downgrade(&browser)));
+        running.push(Running { source, browser: Arc::downgrade(&browser), ended: browser.ended.clone() });
         Ok(browser)
     }
 
@@ -84,8 +97,11 @@ impl Browser {
             .map_err(|error| Error::new(Code::NoBrowser, format!("cannot start a thread: {error}")))?;
         let (root, targets) = (connection.root(), Arc::new(Targets::default()));
         root.listen(targets.clone());
-        root.send("Target.setAutoAttach", auto_attach(&["page"]));
-        let mut browser = Self { connection, root, targets, process, temporary, product: String::new() };
+        // These workers belong to no tab, so only a context of its own shows that one is a session's.
+        let kinds: &[&str] = if temporary { &["page", "shared_worker", "service_worker"] } else { &["page"] };
+        root.send("Target.setAutoAttach", auto_attach(kinds));
+        let (product, ended) = Default::default();
+        let mut browser = Self { connection, root, targets, process, temporary, product, ended };
         match (browser.root.call("Browser.getVersion", json!({}), deadline), &mut browser.process) {
             (Ok(Version { product }), _) => browser.product = product,
             (Err(_), Some(process)) => return Err(process.failure()),
@@ -104,5 +120,6 @@ impl Drop for Browser {
         }
         self.process.take();
         self.connection.close();
+        let _ = self.ended.set(());
     }
 }

@@ -1,18 +1,25 @@
-//! Holds requests that the host's policy must rule on before they leave.
+//! Holds requests before they leave: to rule on them, add the host's headers, and answer challenges.
 
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Settings;
-use crate::cdp::{Channel, Event};
+use crate::cdp::{Channel, Event, Listener};
+use crate::model::pattern::{origin_matches, origin_of};
 
-/// Interception costs each request a round trip, so it is on only when something needs it.
-pub(super) fn enable(channel: &Channel, settings: &Settings) {
-    if settings.policy.allowed_origins.is_some() {
-        // A service worker's own requests would not be held.
-        channel.send("Network.setBypassServiceWorker", json!({"bypass": true}));
-        channel.send("Fetch.enable", json!({}));
-    }
+/// How many answered challenges are remembered. A refusal follows its answer closely.
+const REMEMBERED: usize = 1000;
+
+pub(super) struct Interceptor {
+    settings: Arc<Settings>,
+    /// The browser would put a challenge to a person, and hold the request until then.
+    may_prompt: bool,
+    /// The requests that were given credentials, and whether it was the proxy that asked.
+    answered: Mutex<VecDeque<(String, bool)>>,
 }
 
 /// A request that the policy stopped.
@@ -22,26 +29,131 @@ pub(super) struct Blocked {
     pub navigating: Option<String>,
 }
 
-pub(super) fn rule_on(from: &Channel, event: Event, settings: &Settings) -> Option<Blocked> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Paused {
-        request_id: String,
-        request: Asked,
-        frame_id: String,
-        resource_type: String,
-    }
-    #[derive(Deserialize)]
-    struct Asked {
-        url: String,
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Paused {
+    request_id: String,
+    request: Asked,
+    #[serde(default)]
+    frame_id: String,
+    resource_type: String,
+    auth_challenge: Option<Challenge>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Asked {
+    pub url: String,
+    pub headers: Headers,
+}
+
+type Headers = BTreeMap<String, String>;
+
+#[derive(Deserialize)]
+struct Challenge {
+    source: Option<String>,
+    origin: String,
+}
+
+/// The settings that are for the origin of `url`. A wildcard sorts first.
+fn for_origin<'a, T>(by_origin: &'a BTreeMap<String, T>, url: &str) -> impl Iterator<Item = &'a T> {
+    let origin = origin_of(url).unwrap_or_default();
+    by_origin.iter().filter(move |(key, _)| origin_matches(key, &origin)).map(|(_, setting)| setting)
+}
+
+impl Interceptor {
+    pub fn new(settings: &Arc<Settings>, may_prompt: bool) -> Self {
+        Self { settings: settings.clone(), may_prompt, answered: Mutex::default() }
     }
 
-    let Paused { request_id, request, frame_id, resource_type } = event.parse()?;
-    if settings.policy.allows_origin_of(&request.url) {
-        from.send("Fetch.continueRequest", json!({"requestId": request_id}));
-        return None;
+    /// Interception costs each request a round trip, so it is on only when something needs it.
+    pub fn enable(&self, channel: &Channel) {
+        let Settings { browser, page, policy, .. } = &*self.settings;
+        let has_rules = policy.allowed_origins.is_some() || !page.headers.is_empty();
+        if has_rules {
+            // In a profile, a service worker's own requests would not be held.
+            channel.send("Network.setBypassServiceWorker", json!({"bypass": true}));
+        }
+        if has_rules || self.may_prompt || !page.credentials.is_empty() || browser.proxy_credentials.is_some()
+        {
+            channel.send("Fetch.enable", json!({"handleAuthRequests": true}));
+        }
     }
-    // An aborted navigation leaves the page as it was, where any other reason shows an error page.
-    from.send("Fetch.failRequest", json!({"requestId": request_id, "errorReason": "Aborted"}));
-    Some(Blocked { url: request.url, navigating: (resource_type == "Document").then_some(frame_id) })
+
+    /// A WebSocket is never held and ignores blocked URLs, but it can be taken offline. The first matching
+    /// rule wins.
+    pub fn fence_sockets(&self, channel: &Channel) {
+        let Some(allowed) = &self.settings.policy.allowed_origins else { return };
+        let rule = |pattern: &str, offline: bool| json!({"urlPattern": pattern, "offline": offline, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1});
+        // In a URL pattern, the colons of an IPv6 address must be escaped.
+        let escaped = |origin: String| match origin.find('[').zip(origin.find(']')) {
+            Some((from, to)) => {
+                format!("{}{}{}", &origin[..from], origin[from..to].replace(':', "\\:"), &origin[to..])
+            }
+            None => origin,
+        };
+        let origins = allowed.iter().filter_map(|origin| origin_of(origin)).map(escaped);
+        let open = origins.map(|origin| rule(&format!("{}/*", origin.replacen("http", "ws", 1)), false));
+        let rules: Value =
+            open.chain(["ws://*:*/*", "wss://*:*/*"].map(|pattern| rule(pattern, true))).collect();
+        channel.send("Network.emulateNetworkConditionsByRule", json!({"matchedNetworkConditions": rules}));
+    }
+
+    /// Answers `Fetch.requestPaused` or `Fetch.authRequired`.
+    pub fn rule_on(&self, from: &Channel, event: Event) -> Option<Blocked> {
+        let Paused { request_id, request, frame_id, resource_type, auth_challenge } = event.parse()?;
+        let mut params = json!({"requestId": request_id});
+        if let Some(challenge) = auth_challenge {
+            params["authChallengeResponse"] = self.answer(request_id, &challenge);
+            from.send("Fetch.continueWithAuth", params);
+            return None;
+        }
+        if !self.settings.policy.allows_origin_of(&request.url) {
+            // An aborted navigation leaves the page as it was, where any other reason shows an error page.
+            params["errorReason"] = "Aborted".into();
+            from.send("Fetch.failRequest", params);
+            return Some(Blocked {
+                url: request.url,
+                navigating: (resource_type == "Document").then_some(frame_id),
+            });
+        }
+        if for_origin(&self.settings.page.headers, &request.url).next().is_some() {
+            params["headers"] = self.headers(&request.url, request.headers, &BTreeMap::new());
+        }
+        from.send("Fetch.continueRequest", params);
+        None
+    }
+
+    /// The browser's headers, then the caller's, then the host's, for `Fetch.continueRequest`. Headers that
+    /// are set there hold for one hop, so a redirect cannot carry them elsewhere.
+    pub fn headers(&self, url: &str, mut headers: Headers, callers: &Headers) -> Value {
+        for extra in [callers].into_iter().chain(for_origin(&self.settings.page.headers, url)) {
+            headers.retain(|name, _| !extra.keys().any(|other| other.eq_ignore_ascii_case(name)));
+            headers.extend(extra.clone());
+        }
+        headers.iter().map(|(name, value)| json!({"name": name, "value": value})).collect()
+    }
+
+    /// A second challenge to one request means that the password is wrong, so it gets no second try.
+    fn answer(&self, request: String, challenge: &Challenge) -> Value {
+        let is_proxy = challenge.source.as_deref() == Some("Proxy");
+        let credentials = match is_proxy {
+            true => self.settings.browser.proxy_credentials.as_ref(),
+            false => for_origin(&self.settings.page.credentials, &challenge.origin).last(),
+        };
+        let (attempt, mut answered) = ((request, is_proxy), self.answered.lock());
+        let Some(credentials) = credentials.filter(|_| !answered.contains(&attempt)) else {
+            return json!({"response": "CancelAuth"});
+        };
+        answered.truncate(REMEMBERED);
+        answered.push_front(attempt);
+        json!({"response": "ProvideCredentials", "username": credentials.username, "password": credentials.password})
+    }
+}
+
+impl Listener for Interceptor {
+    fn event(self: Arc<Self>, from: &Channel, event: Event) {
+        if event.method.starts_with("Fetch.") {
+            self.rule_on(from, event);
+        }
+    }
 }

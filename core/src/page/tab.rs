@@ -1,5 +1,6 @@
 //! One tab: its sessions, and the state that the reader thread keeps up to date from their events.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -9,10 +10,13 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use super::Settings;
+use super::console::Console;
 use super::frames::{Frames, opens_a_page};
 use super::inbox::Inboxes;
-use super::intercept::{self, Blocked};
+use super::intercept::{Blocked, Interceptor};
+use super::network::Capture;
 use super::snapshot::Seen;
+use super::tabs::emulate;
 use super::traffic::Traffic;
 use super::waiting::Action;
 use super::world::{BRIDGE, HOOK, WORLD};
@@ -21,6 +25,7 @@ use crate::cdp::{Channel, Event, Fault, Listener, Pending};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::changes::{Dialog, Wall};
+use crate::model::pattern::origin_of;
 
 /// How many dialogs or blocked requests are kept for one step to report.
 const MOST_REPORTED: usize = 50;
@@ -32,12 +37,19 @@ pub(super) struct Tab {
     pub target_id: String,
     pub channel: Channel,
     settings: Arc<Settings>,
+    interceptor: Interceptor,
+    visited: Visited,
     state: Mutex<State>,
 }
+
+/// The origins that a session's tabs have shown. The browser cannot list those that have storage.
+pub(super) type Visited = Arc<Mutex<BTreeSet<String>>>;
 
 pub(super) struct State {
     pub frames: Frames,
     pub traffic: Traffic,
+    pub capture: Capture,
+    pub console: Console,
     /// Why the tab can no longer be used.
     pub fate: Option<Fault>,
     /// The page has taken the commands that it was started with.
@@ -76,10 +88,19 @@ pub(crate) struct Answer {
 
 impl Tab {
     /// A paused tab, which [`Self::start`] lets run.
-    pub fn new(id: String, target_id: String, channel: Channel, settings: Arc<Settings>) -> Arc<Self> {
+    pub fn new(
+        id: String,
+        target_id: String,
+        channel: Channel,
+        settings: Arc<Settings>,
+        interceptor: Interceptor,
+        visited: Visited,
+    ) -> Arc<Self> {
         let state = State {
             frames: Frames::new(&target_id, &channel),
             traffic: Traffic::default(),
+            capture: Capture::default(),
+            console: Console::default(),
             fate: None,
             is_ready: false,
             inboxes: Inboxes::default(),
@@ -94,7 +115,7 @@ impl Tab {
             seen: Seen::default(),
             last_action: None,
         };
-        Arc::new(Self { id, target_id, channel, settings, state: Mutex::new(state) })
+        Arc::new(Self { id, target_id, channel, settings, interceptor, visited, state: Mutex::new(state) })
     }
 
     /// Readies a paused session of this tab (its own, a frame's or a worker's) and lets it run. Commands
@@ -102,6 +123,9 @@ impl Tab {
     pub fn start(self: &Arc<Self>, channel: &Channel, shows_pages: bool) {
         channel.listen(self.clone());
         channel.send("Network.enable", json!({"maxTotalBufferSize": 32 << 20, "maxPostDataSize": 64 << 10}));
+        emulate(channel, &self.settings.page, channel.session() == self.channel.session());
+        self.interceptor.fence_sockets(channel);
+        self.state().console.join(channel);
         if shows_pages {
             channel.send("Page.enable", json!({}));
             // The bridge must be listening when the hook says hello.
@@ -114,7 +138,7 @@ impl Tab {
             }
             // Without it, a tab that is not in front gets no focus events and no frames.
             channel.send("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
-            intercept::enable(channel, &self.settings);
+            self.interceptor.enable(channel);
             // A popup or a frame may commit before these commands reach it. These two tell what was missed.
             channel.ask_listener("Page.getFrameTree", json!({}));
             channel.send("Page.setLifecycleEventsEnabled", json!({"enabled": true}));
@@ -235,6 +259,9 @@ impl Tab {
         }
         state.is_ready |= event.method == "Page.getFrameTree";
         let commit = state.frames.observe(from, event)?;
+        if commit.frame == self.target_id {
+            self.visited.lock().extend(origin_of(&state.frames.main().url));
+        }
         state.traffic.commit(&commit, commit.frame == self.target_id);
         Some(())
     }
@@ -255,14 +282,19 @@ impl Tab {
 
 impl Listener for Tab {
     fn event(self: Arc<Self>, from: &Channel, event: Event) {
-        self.state().inboxes.deliver(from, event);
+        {
+            let mut state = self.state();
+            state.inboxes.deliver(from, event);
+            state.capture.keep(from, event);
+            state.console.keep(from, event);
+        }
         match event.method {
             "Target.attachedToTarget" => _ = self.on_attached(from, event),
             "Page.javascriptDialogOpening" => _ = self.on_dialog(event),
             // A person may answer it in the window.
             "Page.javascriptDialogClosed" => self.state().open_dialog = None,
-            "Fetch.requestPaused" => {
-                let blocked = intercept::rule_on(from, event, &self.settings);
+            "Fetch.requestPaused" | "Fetch.authRequired" => {
+                let blocked = self.interceptor.rule_on(from, event);
                 let mut state = self.state();
                 state.blocked.extend(blocked);
                 state.blocked.truncate(MOST_REPORTED);
@@ -280,6 +312,7 @@ impl Listener for Tab {
 
     fn ended(&self, session: &Channel, why: Fault) {
         let mut state = self.state();
+        state.console.leave(session);
         if session.session() == self.channel.session() {
             state.fate = Some(why);
         } else {

@@ -1,11 +1,15 @@
 //! What the host program decides. No tool argument can change any of it.
 
+mod check;
+
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use url::Url;
+
+pub(crate) use check::is_header;
 
 use super::pattern::{origin_matches, origin_of};
 use super::text::quote;
@@ -30,7 +34,7 @@ pub struct Config {
 }
 
 /// Which browser to use. Sessions whose settings are equal share one.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct BrowserConfig {
     /// Default: `WELLWORN_BROWSER`, or the Chrome or Chromium that is installed.
@@ -43,19 +47,101 @@ pub struct BrowserConfig {
     pub cdp: Option<String>,
     /// Let go of the browser after this long without a call.
     pub idle_timeout: Option<Duration>,
+    /// Send requests through this proxy: an `http://`, `https://`, `socks4://` or `socks5://` URL.
+    pub proxy: Option<String>,
+    /// Hosts to reach without the proxy, such as `*.corp.test`. Loopback is one, unless `<-loopback>` is listed.
+    pub proxy_bypass: Vec<String>,
+    /// The answer to the proxy's challenge.
+    pub proxy_credentials: Option<Credentials>,
+    /// A PEM or DER file with a self-signed certificate to accept. Every other one is still checked.
+    pub trusted_certificate: Option<PathBuf>,
+}
+
+impl fmt::Debug for BrowserConfig {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // Either address may carry a password or a token.
+        let origin =
+            |address: &Option<String>| address.as_deref().map(|it| origin_of(it).unwrap_or("…".into()));
+        f.debug_struct("BrowserConfig")
+            .field("executable", &self.executable)
+            .field("headed", &self.headed)
+            .field("profile", &self.profile)
+            .field("cdp", &origin(&self.cdp))
+            .field("idle_timeout", &self.idle_timeout)
+            .field("proxy", &origin(&self.proxy))
+            .field("proxy_bypass", &self.proxy_bypass)
+            .field("proxy_credentials", &self.proxy_credentials)
+            .field("trusted_certificate", &self.trusted_certificate)
+            .finish()
+    }
+}
+
+/// A user name and password for HTTP authentication.
+#[derive(Clone, PartialEq)]
+pub struct Credentials {
+    pub(crate) username: String,
+    pub(crate) password: String,
+}
+
+impl Credentials {
+    /// They are sent only in answer to a challenge.
+    pub fn new(username: impl Into<String>, password: impl Into<String>) -> Self {
+        Self { username: username.into(), password: password.into() }
+    }
+}
+
+impl fmt::Debug for Credentials {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Credentials").finish_non_exhaustive()
+    }
 }
 
 /// How pages see the browser.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct PageConfig {
     /// Accept `alert` and `beforeunload` dialogs unasked. Default: true.
     pub auto_dialog: bool,
+    /// Width and height in CSS pixels. Default: the window's.
+    pub viewport: Option<(u32, u32)>,
+    /// A language tag such as `de-CH`, for `Accept-Language`, `navigator.language` and `Intl`.
+    pub locale: Option<String>,
+    /// An IANA name such as `Europe/Zurich`.
+    pub time_zone: Option<String>,
+    /// The `User-Agent` header, and `navigator.userAgent`.
+    pub user_agent: Option<String>,
+    /// By origin: the answer to its HTTP authentication challenge.
+    pub credentials: BTreeMap<String, Credentials>,
+    /// By origin: headers to add to each request that goes there, and to no other.
+    pub headers: BTreeMap<String, BTreeMap<String, String>>,
 }
 
 impl Default for PageConfig {
     fn default() -> Self {
-        Self { auto_dialog: true }
+        Self {
+            auto_dialog: true,
+            viewport: None,
+            locale: None,
+            time_zone: None,
+            user_agent: None,
+            credentials: BTreeMap::new(),
+            headers: BTreeMap::new(),
+        }
+    }
+}
+
+impl fmt::Debug for PageConfig {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names = self.headers.iter().map(|(origin, headers)| (origin, Vec::from_iter(headers.keys())));
+        f.debug_struct("PageConfig")
+            .field("auto_dialog", &self.auto_dialog)
+            .field("viewport", &self.viewport)
+            .field("locale", &self.locale)
+            .field("time_zone", &self.time_zone)
+            .field("user_agent", &self.user_agent)
+            .field("credentials", &self.credentials)
+            .field("headers", &BTreeMap::from_iter(names))
+            .finish()
     }
 }
 
@@ -121,6 +207,17 @@ impl Policy {
             )));
         }
         Ok(url)
+    }
+
+    /// `confirm` shows that the caller means it. Only the host can allow it.
+    pub(crate) fn check_cookies(&self, confirm: bool) -> Result<()> {
+        match (self.cookies, confirm) {
+            (false, _) => Err(Error::not_allowed(
+                "the host does not allow access to cookies or credentials. Only the host can change that.",
+            )),
+            (true, false) => Err(Error::bad_input("this handles sign-in credentials. Pass confirm: true.")),
+            (true, true) => Ok(()),
+        }
     }
 
     pub(crate) fn check_run_js(&self) -> Result<()> {

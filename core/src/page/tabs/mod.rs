@@ -1,6 +1,10 @@
 //! The tabs that one session opened, and which of them is current.
 
+mod backstage;
+mod emulation;
+
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
@@ -8,10 +12,15 @@ use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::IgnoredAny;
+use serde_json::json;
+
+pub(super) use backstage::{Backstage, Paused};
+pub(super) use emulation::emulate;
 
 use super::element::Refs;
 use super::handover::Handover;
-use super::tab::Tab;
+use super::intercept::Interceptor;
+use super::tab::{Tab, Visited};
 use super::transfer::Folder;
 use crate::browser::{Attached, Browser, Context, Owner};
 use crate::cdp::{Channel, Fault, Signal};
@@ -28,6 +37,12 @@ pub(crate) struct Settings {
     pub policy: Policy,
 }
 
+impl Settings {
+    pub fn download_dir(&self) -> PathBuf {
+        Folder::of(self).0
+    }
+}
+
 /// Outlives any one browser, so that no tab id or ref is ever used twice.
 pub(crate) struct Tabs {
     pub settings: Arc<Settings>,
@@ -37,6 +52,9 @@ pub(crate) struct Tabs {
     signal: Arc<Signal>,
     pub(super) refs: Mutex<Refs>,
     pub handover: Handover,
+    pub(super) visited: Visited,
+    /// The headless shell is the one browser that has no sign-in dialog, shown or not.
+    is_shell: AtomicBool,
 }
 
 #[derive(Default)]
@@ -47,6 +65,8 @@ struct List {
     opened: usize,
     /// Why the last tabs went away, until a call has said so.
     loss: Option<Error>,
+    /// While a backstage tab is being opened: the tabs with no opener that have come meanwhile.
+    unclaimed: Option<Vec<(Channel, Attached)>>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -73,8 +93,17 @@ impl std::fmt::Display for TabInfo {
 
 impl Tabs {
     pub fn new(settings: Settings) -> Arc<Self> {
-        let (context, list, signal, refs, handover) = Default::default();
-        Arc::new(Self { settings: Arc::new(settings), context, list, signal, refs, handover })
+        let (context, list, signal, refs, handover, visited, is_shell) = Default::default();
+        Arc::new(Self {
+            settings: Arc::new(settings),
+            context,
+            list,
+            signal,
+            refs,
+            handover,
+            visited,
+            is_shell,
+        })
     }
 
     /// This session's part of the browser, which is started now if need be.
@@ -84,7 +113,9 @@ impl Tabs {
         if let Some(context) = &*held {
             return Ok(context.clone());
         }
+        self.settings.browser.check().and(self.settings.page.check())?;
         let browser = Browser::shared(&self.settings.browser, &self.settings.home, deadline)?;
+        self.is_shell.store(browser.product.starts_with("Headless"), Ordering::Relaxed);
         let owner: Weak<Self> = Arc::downgrade(self);
         Ok(held.insert(Arc::new(Context::new(browser, owner, deadline)?)).clone())
     }
@@ -105,6 +136,9 @@ impl Tabs {
         let adopted = || self.list.lock().tabs.iter().find(|tab| tab.target_id == target).cloned();
         let tab = self.signal.wait_for(deadline, adopted).ok_or(Fault::TimedOut)?;
         tab.wait_for(deadline, || tab.state().is_ready.then_some(()))?.ok_or(Fault::TimedOut)?;
+        if let Err(error) = emulation::check_time_zone(&tab.channel, &self.settings.page, deadline) {
+            return self.close(Some(&tab.id), deadline).and(Err(error));
+        }
         tab.state().label = label;
         self.make_current(&tab);
         Ok(tab.id.clone())
@@ -222,11 +256,46 @@ impl Owner for Tabs {
         self.list.lock().tabs.iter().any(|tab| tab.state().frames.get(frame).is_some())
     }
 
-    fn adopt(&self, root: &Channel, Attached { session_id, target_info: target }: Attached) {
-        let channel = root.attached(&session_id, &self.signal);
+    fn adopt(&self, root: &Channel, attached: Attached) {
+        let (channel, target) = (root.attached(&attached.session_id, &self.signal), &attached.target_info);
+        if target.kind != "page" {
+            return self.start_worker(&channel);
+        }
         let mut list = self.list.lock();
+        match list.unclaimed.as_mut().filter(|_| target.opener_id.is_none()) {
+            Some(unclaimed) => unclaimed.push((channel, attached)),
+            None => self.enlist(&mut list, channel, attached),
+        }
+        self.signal.notify();
+    }
+}
+
+impl Tabs {
+    fn interceptor(&self) -> Interceptor {
+        Interceptor::new(&self.settings, !self.is_shell.load(Ordering::Relaxed))
+    }
+
+    /// A shared or service worker belongs to no tab, but is held to the same settings.
+    fn start_worker(&self, channel: &Channel) {
+        let interceptor = Arc::new(self.interceptor());
+        channel.listen(interceptor.clone());
+        channel.send("Network.enable", json!({"maxTotalBufferSize": 0}));
+        emulate(channel, &self.settings.page, false);
+        interceptor.enable(channel);
+        interceptor.fence_sockets(channel);
+        channel.send("Runtime.runIfWaitingForDebugger", json!({}));
+    }
+
+    fn enlist(&self, list: &mut List, channel: Channel, Attached { target_info: target, .. }: Attached) {
         list.opened += 1;
-        let tab = Tab::new(format!("t{}", list.opened), target.target_id, channel, self.settings.clone());
+        let tab = Tab::new(
+            format!("t{}", list.opened),
+            target.target_id,
+            channel,
+            self.settings.clone(),
+            self.interceptor(),
+            self.visited.clone(),
+        );
         // A link that is opened with a modifier key has no opener, but its tab was asked for.
         let opener = list.tabs.iter().find(|tab| target.opener_id.as_ref() == Some(&tab.target_id));
         if let Some(opener) =
@@ -236,6 +305,5 @@ impl Owner for Tabs {
         }
         tab.start(&tab.channel, true);
         list.tabs.push(tab);
-        self.signal.notify();
     }
 }

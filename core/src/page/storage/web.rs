@@ -1,0 +1,93 @@
+//! `localStorage` and `sessionStorage`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::error::{Code, Error, Result};
+use crate::model::text::quote;
+use crate::model::to_json;
+use crate::page::Page;
+use crate::page::tabs::Backstage;
+use crate::page::world::WORLD;
+
+const SCRIPT: &str = include_str!("../script/storage.js");
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Area {
+    #[default]
+    Local,
+    Session,
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Item {
+    pub name: String,
+    pub value: String,
+}
+
+/// Changes to one area, in the order that they are made. With none, it is only read.
+#[derive(Default, Serialize)]
+pub(crate) struct Edit {
+    pub area: Area,
+    pub clear: bool,
+    pub remove: Vec<String>,
+    pub set: Vec<Item>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Outcome {
+    Items(Vec<Item>),
+    Failure(String),
+}
+
+impl Outcome {
+    fn items(self) -> Result<Vec<Item>> {
+        match self {
+            Self::Items(items) => Ok(items),
+            Self::Failure(name) if name == "QuotaExceededError" => {
+                Err(Error::new(Code::ValueRejected, "the origin's storage has no room for it. Store less."))
+            }
+            Self::Failure(name) => Err(Error::new(
+                Code::NotFound,
+                format!("this page has no storage ({}). Navigate to the site first.", quote(&name, 80)),
+            )),
+        }
+    }
+}
+
+impl Edit {
+    pub(super) fn apply_at(&self, origin: &str, backstage: &Backstage) -> Result<Vec<Item>> {
+        backstage.visit(origin)?;
+        backstage.call::<Outcome>(SCRIPT, to_json(self))?.items().map_err(|error| error.within(origin))
+    }
+}
+
+impl Page {
+    /// Applies the edit to the main frame's storage, and gives what that then holds.
+    pub fn storage(&mut self, edit: &Edit) -> Result<Vec<Item>> {
+        self.reading(|page| {
+            let (tab, deadline) = (&page.tab, page.deadline());
+            let document = tab.main_document(deadline)?;
+            let world = tab
+                .channel
+                .send("Page.createIsolatedWorld", json!({"frameId": document.frame, "worldName": WORLD}));
+            let world: serde_json::Value = tab.reply(&world, deadline)?;
+            // An object's id dies with its document, so a secret cannot land in the next one.
+            let global = json!({"expression": "globalThis", "contextId": world["executionContextId"]});
+            let global: serde_json::Value =
+                tab.reply(&tab.channel.send("Runtime.evaluate", global), deadline)?;
+            if !edit.set.is_empty() {
+                page.admit(&document, None)?;
+            }
+            let mut params = Backstage::call_params(SCRIPT, to_json(edit));
+            params["objectId"] = global["result"]["objectId"].clone();
+            Backstage::returned::<Outcome>(
+                tab.reply(&tab.channel.send("Runtime.callFunctionOn", params), deadline)?,
+            )?
+            .items()
+        })
+    }
+}

@@ -1,3 +1,0 @@
-use crate::steps::Catalogue;
-
-pub(super) fn register(_: &mut Catalogue) {}
