@@ -83,6 +83,7 @@ impl Context {
 
 impl Drop for Context {
     fn drop(&mut self) {
+        self.downloads.close();
         if self.id.is_some() {
             self.send("Target.disposeBrowserContext", json!({}));
         }

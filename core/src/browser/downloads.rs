@@ -179,6 +179,18 @@ impl Downloads {
         }
     }
 
+    /// Deletes whatever was never claimed. A download has to stop first, or it would make its file again.
+    pub(super) fn close(&self) {
+        let unclaimed = self.list.lock().downloads.clone();
+        let soon = Deadline::after(Duration::from_secs(2));
+        for download in &unclaimed {
+            self.await_placed(download, soon);
+            self.discard(download);
+            self.finish(download, soon);
+        }
+        self.tidy();
+    }
+
     /// The browser has gone, and nothing more will arrive.
     pub(super) fn fail_running(&self) {
         let mut list = self.list.lock();
@@ -240,12 +252,5 @@ impl Drop for Diversion<'_> {
     fn drop(&mut self) {
         self.downloads.list.lock().is_diverted = false;
         self.downloads.set_behaviour(false);
-    }
-}
-
-impl Drop for Downloads {
-    fn drop(&mut self) {
-        std::mem::take(&mut self.list.get_mut().downloads).iter().for_each(|download| self.discard(download));
-        self.tidy();
     }
 }

@@ -31,7 +31,8 @@ impl Page {
             let Some(input) = input else { return Ok(Ok(Some(page.ref_to(document, brief.node)))) };
             let object = document.object_of(input, page.deadline())?;
             page.set_files(&document.channel, json!({"objectId": object, "files": files}))?;
-            page.settle(Some(document)).map(|_| Ok(None))
+            page.settle(Some(document))?;
+            Ok(Ok(None))
         })?;
         let Some(button) = button else { return Ok(()) };
 
