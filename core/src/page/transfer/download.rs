@@ -1,10 +1,13 @@
 //! Starts a download, waits for it, and moves it into the download folder.
 
+use std::time::Duration;
+
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{Folder, Saved};
 use crate::browser::{Download, Downloads, Progress};
+use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::pattern::origin_of;
 use crate::model::target::Target;
@@ -94,7 +97,7 @@ impl Page {
         if let Ok(download) = &started {
             downloads.await_placed(download, self.deadline());
         }
-        let _ = self.tabs.close(Some(&tab), self.deadline().within(self.errand.patience).max(self.grace()));
+        self.discard_tab(&tab);
         self.tabs.make_current(&self.tab);
         started
     }
@@ -119,20 +122,25 @@ impl Page {
             let message = format!("{} gave no file: {cause}. Check the address.", short_url(url));
             Err(Error::new(Code::NavigationFailed, message))
         };
-        // Even an error has a page, and the browser ignores a request to close the tab while that arrives.
-        if error_text.as_deref() != Some("net::ERR_ABORTED") {
-            let has_arrived = || self.tab.state().frames.main().document != blank;
-            self.tab.wait_for(self.deadline(), || has_arrived().then_some(()))?;
-        }
         if let Some(cause) = error_text.filter(|cause| !cause.is_empty()) {
             return failed(cause);
         }
+        let has_arrived = || self.tab.state().frames.main().document != blank;
+        self.tab.wait_for(self.deadline(), || has_arrived().then_some(()))?;
         let status = self.tab.state().traffic.document.as_ref().and_then(|it| it.status);
         if let Some(status) = status.filter(|status| *status >= 400) {
             return failed(format!("status {status}"));
         }
         // The browser shows this kind of file, so it has to be asked to save it.
         self.reading(|page| page.tab.main_document(page.deadline())?.run("saveDocument", page.deadline()))
+    }
+
+    /// The browser drops a request to close a tab whose page is just arriving, so it may have to be repeated.
+    fn discard_tab(&self, tab: &str) {
+        let give_up = Deadline::after(Duration::from_secs(5));
+        let is_open =
+            || self.tabs.close(Some(tab), self.grace()).is_err_and(|error| error.code() == Code::Timeout);
+        while is_open() && !give_up.passed() {}
     }
 
     /// Tells of the downloads that began by the way, and how to get them.
@@ -152,7 +160,7 @@ impl Page {
     fn close_empty_popup(&mut self) {
         let is_popup = self.changes.opened_tab.as_ref() == Some(&self.tab.id);
         if is_popup && self.tab.state().frames.main().committed.is_none() {
-            let _ = self.tabs.close(Some(&self.tab.id), self.deadline().within(self.errand.patience));
+            self.discard_tab(&self.tab.id);
             self.follow_closed_tab();
             self.changes.url = None;
         }
