@@ -58,6 +58,8 @@ pub(super) struct State {
     pub label: Option<String>,
     /// The dialog that is holding the page up.
     pub open_dialog: Option<Dialog>,
+    /// What the open dialog's field holds, if it is a prompt.
+    offered_text: String,
     /// Dialogs that were answered and not yet reported.
     pub answered: Vec<Dialog>,
     pub armed_answer: Option<Answer>,
@@ -106,6 +108,7 @@ impl Tab {
             inboxes: Inboxes::default(),
             label: None,
             open_dialog: None,
+            offered_text: String::new(),
             answered: Vec::new(),
             armed_answer: None,
             blocked: Vec::new(),
@@ -197,10 +200,9 @@ impl Tab {
 
     pub fn answer_dialog(&self, state: &mut State, answer: &Answer) {
         let Some(mut dialog) = state.open_dialog.take() else { return };
-        let mut params = json!({"accept": answer.accept});
-        if let Some(text) = &answer.prompt_text {
-            params["promptText"] = text.as_str().into();
-        }
+        // Left out, the browser would enter nothing, and not what the prompt offers.
+        let text = answer.prompt_text.as_ref().unwrap_or(&state.offered_text);
+        let params = json!({"accept": answer.accept, "promptText": text});
         if dialog.kind == "beforeunload" && !answer.accept {
             let main = state.frames.main_mut();
             (main.requested, main.fetching) = (None, None);
@@ -218,13 +220,16 @@ impl Tab {
             #[serde(rename = "type")]
             kind: String,
             message: String,
+            #[serde(default, rename = "defaultPrompt")]
+            offered: String,
         }
 
-        let Opening { kind, message } = event.parse()?;
+        let Opening { kind, message, offered } = event.parse()?;
         let is_routine = self.settings.page.auto_dialog && matches!(kind.as_str(), "alert" | "beforeunload");
         let mut state = self.state();
         // An alert has only one answer, so it does not use up the one that is armed.
         let armed = state.armed_answer.take_if(|_| !(is_routine && kind == "alert"));
+        state.offered_text = offered;
         state.open_dialog = Some(Dialog { kind, message, accepted: None });
         let answer = armed.or(is_routine.then_some(Answer { accept: true, prompt_text: None }))?;
         self.answer_dialog(&mut state, &answer);
