@@ -61,8 +61,17 @@ pub enum Command {
         #[arg(long, value_name = "TEXT")]
         intent: Option<String>,
         /// Start at this step, counting from 0
-        #[arg(long, value_name = "N", default_value_t = 0)]
-        from: usize,
+        #[arg(long, value_name = "N")]
+        from: Option<usize>,
+        /// Continue this halted run
+        #[arg(long, value_name = "RUN_ID", conflicts_with_all = ["intent", "idempotency_key"])]
+        resume: Option<String>,
+        /// With --resume: send steps again even if they were sent
+        #[arg(long, requires = "resume")]
+        redo: bool,
+        /// If a run had this key, print its report and run nothing
+        #[arg(long, value_name = "KEY")]
+        idempotency_key: Option<String>,
         /// A value for ${ARG:KEY}; may be repeated
         #[arg(long = "arg", value_name = "KEY=VALUE", value_parser = key_value)]
         args: Vec<(String, String)>,
@@ -76,6 +85,11 @@ pub enum Command {
     /// Compile, find, approve and run flows
     #[command(subcommand)]
     Flows(Flows),
+    /// See how far past runs got
+    #[command(subcommand)]
+    Runs(Runs),
+    /// Print a script in words, as Markdown
+    Recipe { script: PathBuf },
     /// Check the browser and the store
     Doctor,
 }
@@ -106,6 +120,22 @@ pub enum Flows {
         /// Run it on this origin, and not the one where it was recorded
         #[arg(long)]
         origin: Option<String>,
+        /// If a run had this key, print its report and run nothing
+        #[arg(long, value_name = "KEY")]
+        idempotency_key: Option<String>,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum Runs {
+    /// List the latest runs
+    List,
+    /// Show one run's steps and its report
+    Show {
+        run_id: String,
+        /// Write a page that a person can read, to FILE or to standard output
+        #[arg(long, value_name = "FILE", num_args = 0..=1)]
+        html: Option<Option<PathBuf>>,
     },
 }
 

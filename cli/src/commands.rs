@@ -1,18 +1,20 @@
 //! What each command asks of the library.
 
 use std::io::{self, IsTerminal};
+use std::path::Path;
 
 use serde_json::{Map, Value, json};
 use wellworn::{Code, Session, model_text};
 
-use crate::args::{Cli, Command, Flows};
+use crate::args::{Cli, Command, Flows, Runs};
 use crate::{Failure, Status};
 
 pub fn run(cli: &Cli) -> Result<(Value, Status), Failure> {
     let session = Session::new(cli.config())?;
     let result = match &cli.command {
-        Command::Run { script, intent, from, args } => {
-            let params = json!({"script": wellworn::read_json(script)?, "from": from, "args": object(args)?});
+        Command::Run { script, intent, from, resume, redo, idempotency_key, args } => {
+            resume.iter().filter(|_| *redo).for_each(|id| session.allow_redo(id));
+            let params = json!({"script": wellworn::read_json(script)?, "from": from, "resume": resume, "idempotencyKey": idempotency_key, "args": object(args)?});
             match intent {
                 Some(intent) => session.record_script(intent, params)?,
                 None => session.call("run_script", params)?,
@@ -29,9 +31,19 @@ pub fn run(cli: &Cli) -> Result<(Value, Status), Failure> {
         Command::Flows(Flows::Find { intent, origin }) => {
             session.call("find_flows", json!({"intent": intent, "origin": origin}))?
         }
-        Command::Flows(Flows::Run { name, args, origin }) => {
-            session.call("run_flow", json!({"name": name, "args": object(args)?, "origin": origin}))?
+        Command::Flows(Flows::Run { name, args, origin, idempotency_key }) => session.call(
+            "run_flow",
+            json!({"name": name, "args": object(args)?, "origin": origin, "idempotencyKey": idempotency_key}),
+        )?,
+        Command::Runs(Runs::List) => session.list_runs()?,
+        // Showing a halted run is not a failure.
+        Command::Runs(Runs::Show { run_id, html: None }) => {
+            return Ok((session.show_run(run_id)?, Status::Done));
         }
+        Command::Runs(Runs::Show { run_id, html: Some(file) }) => {
+            write_page(session.run_page(run_id)?, file.as_deref())?
+        }
+        Command::Recipe { script } => json!({"text": Session::recipe(&wellworn::read_json(script)?)?}),
         Command::Doctor => session.doctor(),
     };
     let status = match result["outcome"].as_str() {
@@ -40,6 +52,16 @@ pub fn run(cli: &Cli) -> Result<(Value, Status), Failure> {
         _ => Status::Done,
     };
     Ok((result, status))
+}
+
+fn write_page(page: String, file: Option<&Path>) -> Result<Value, Failure> {
+    let Some(file) = file else { return Ok(json!({"text": page})) };
+    std::fs::write(file, page).map_err(|error| Failure {
+        code: Code::Storage,
+        message: format!("cannot write {}: {error}", file.display()),
+        status: Status::Environment,
+    })?;
+    Ok(json!({"text": format!("wrote {}", file.display()), "path": file.to_string_lossy()}))
 }
 
 fn object(args: &[(String, String)]) -> Result<Map<String, Value>, Failure> {

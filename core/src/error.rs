@@ -39,6 +39,12 @@ pub enum Code {
     NavigationFailed,
     /// The caller's JavaScript threw.
     ScriptError,
+    /// `login` sent its form once, and the signed-in page did not follow.
+    LoginFailed,
+    /// The step to resume at was already sent, and no check shows that it worked.
+    AlreadySent,
+    /// The run has no recorded end: it is still going, or its process died.
+    Interrupted,
     /// The browser, its connection or the tab's renderer is gone.
     BrowserLost,
     /// No browser could be found, started or reached.

@@ -27,7 +27,7 @@ mod store;
 mod task;
 
 pub use error::{Code, Error, Result};
-pub use model::config::{BrowserConfig, Config, Credentials, PageConfig, Policy, Secret};
+pub use model::config::{BrowserConfig, Config, Credentials, PageConfig, Policy, Secret, SecretSource};
 pub use model::report::model_text;
 pub use page::HumanWait;
 pub use session::Session;

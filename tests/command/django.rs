@@ -15,7 +15,7 @@ const NAMES: [&str; 20] = [
 fn a_recorded_journey_replays_from_new_processes_with_other_values() {
     let django = Django::start();
     let agent = Agent::with(journey::grant_secrets);
-    let (flow, _) = journey::record(&agent, &django);
+    let (flow, recorded) = journey::record(&agent, &django);
     let before = django.users();
     assert_eq!(before.last().unwrap(), &("zeta.recorded".to_owned(), "zeta@example.test".to_owned()));
 
@@ -47,7 +47,7 @@ fn a_recorded_journey_replays_from_new_processes_with_other_values() {
     );
     assert_eq!(shell.answer(&["flows", "approve", &flow], "y").status, 0);
 
-    let mut expected = before;
+    let (mut expected, mut printed) = (before, String::new());
     for (n, name) in NAMES.into_iter().enumerate() {
         let email = format!("box{n}+tag@{}.test", if n % 2 == 0 { "example" } else { "bücher" });
         let ran = replay(name, &email);
@@ -55,10 +55,16 @@ fn a_recorded_journey_replays_from_new_processes_with_other_values() {
             ran.status == 0 && ran.out.contains(&format!("The user “{name}” was changed successfully.")),
             "{ran:?}"
         );
+        printed += &format!("{ran:?}");
         // Chrome submits a domain in its ASCII form.
         expected.push((name.to_owned(), email.replace("bücher", "xn--bcher-kva")));
     }
     assert_eq!(django.users(), expected);
+    let stored = String::from_utf8_lossy(&shell.stored_bytes()).into_owned() + &printed + &recorded.log;
+    // The start of each password, plain in any encoding, and in base64.
+    for form in ["correct-horse", "Y29ycmVjdC1ob3JzZS05", "staple", "YmF0dOKCrHJ5"] {
+        assert!(!stored.contains(form), "{form}");
+    }
 
     // A name that is taken must stop the flow at the refusal, before it edits the user who has it.
     let taken = replay("ann", "thief@example.test");

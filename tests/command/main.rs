@@ -2,4 +2,5 @@
 
 mod django;
 mod exits;
+mod kills;
 mod shell;

@@ -18,6 +18,8 @@ mod navigation;
 mod network;
 mod pictures;
 mod policy;
+mod recorder;
+mod recovery;
 mod scouting;
 mod secrets;
 mod snapshot;

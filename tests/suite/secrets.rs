@@ -100,3 +100,82 @@ fn signing_up_is_a_write() {
         assert_eq!(report["steps"][1]["effect"], "write");
     }
 }
+
+#[test]
+fn the_host_can_look_secrets_up_and_refuse_literals_and_unbound_ones() {
+    let site = site();
+    let origin = site.origin();
+    let agent = Agent::with(|config| {
+        (config.policy.literal_passwords, config.policy.unbound_secrets) = (false, false);
+        config.secret_source = Some(wellworn::SecretSource::new(move |name| match name {
+            "bound" => Some(Secret::new(PASSWORD).for_origins([origin.clone()])),
+            "unbound" => Some(Secret::new("another one")),
+            _ => None,
+        }));
+    });
+    agent.goto(&site.url("/login"));
+    for (text, code) in [
+        ("plain text", Code::NotAllowed),
+        ("${SECRET:unbound}", Code::NotAllowed),
+        ("${SECRET:none}", Code::BadInput),
+    ] {
+        agent.fails("type", enter("Password", text)["params"].take(), code);
+        assert_eq!(agent.read("[type=password]"), "");
+    }
+    agent.batch([enter("Password", "${SECRET:bound}"), step("press_key", json!({"key": "Enter"}))]);
+    assert_eq!(site.requests().iter().find_map(|request| request.param("pass")).unwrap(), PASSWORD);
+}
+
+#[test]
+fn a_seed_gives_its_current_code() {
+    // A period this long is still in its first step, whose code RFC 4226 lists.
+    let seed = "otpauth://totp/desk?secret=GEZDGNBVGY3TQOJQGEZDGNBVGY3TQOJQ&period=99999999999";
+    let site = Site::start();
+    let agent = Agent::with(|config| _ = config.secrets.insert("code".to_owned(), Secret::totp(seed)));
+    agent.goto(&site.page("<form action=/hit><label>Code <input name=code></label></form>"));
+    let report = agent.batch([
+        enter("Code", "${SECRET:code}"),
+        step("scout", json!({})),
+        step("press_key", json!({"key": "Enter"})),
+    ]);
+    assert_eq!(site.requests().iter().find_map(|request| request.param("code")).unwrap(), "755224");
+    assert!(!report.to_string().contains("755224"), "{report}");
+}
+
+#[test]
+fn login_needs_a_true_marker_and_never_tries_twice() {
+    let site = Site::with(|request| match (request.method.as_str(), request.header("cookie")) {
+        _ if request.path != "/login" => None,
+        ("POST", _) if request.param("pass")? == PASSWORD => {
+            Some(Response::redirect("/login").header("Set-Cookie", "in=1"))
+        }
+        (_, Some(_)) => Some(Response::html("<h1>Desk</h1><a href=/out>Sign out</a>")),
+        _ => Some(Response::html(format!("<h1>Desk</h1>{LOGIN}"))),
+    });
+    let agent = Agent::with(|config| {
+        config.secrets.extend(
+            [("right", PASSWORD), ("wrong", "not this one")]
+                .map(|(name, value)| (name.to_owned(), value.into())),
+        )
+    });
+    let login = |password: Value, marker: &str| {
+        let mut password = password;
+        password["target"] = json!({"label": "Password"});
+        let fields = json!([{"target": {"label": "User"}, "value": "ash"}, password]);
+        json!({"url": site.url("/login"), "fields": fields, "submit": {"text": "Log in"}, "marker": {"text": marker}, "timeoutMs": 3000})
+    };
+    let tries = || site.requests().iter().filter(|request| request.method == "POST").count();
+    agent.fails("login", login(json!({"secret": "right"}), "Desk"), Code::BadInput);
+    agent.fails("login", login(json!({"value": "a literal"}), "Sign out"), Code::NotAllowed);
+    assert_eq!(tries(), 0);
+    agent.fails("login", login(json!({"secret": "wrong"}), "Sign out"), Code::LoginFailed);
+    agent.fails("login", login(json!({"secret": "wrong"}), "Sign out"), Code::NotAllowed);
+    assert_eq!(tries(), 1);
+
+    let report = agent.batch([step("login", login(json!({"secret": "right"}), "Sign out"))]);
+    assert_eq!(report["steps"][0]["effect"], "sign_in");
+    assert!(
+        agent.text("login", login(json!({"secret": "right"}), "Sign out")).starts_with("already signed in")
+    );
+    assert_eq!(tries(), 2);
+}

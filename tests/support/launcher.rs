@@ -10,7 +10,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process_group};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::root;
@@ -160,6 +160,22 @@ impl UsersBrowser {
     /// Opens a tab as its user would, and gives its id.
     pub fn open(&self, url: &str) -> String {
         self.ask("PUT", &format!("/json/new?{url}"))["id"].as_str().expect("an id").to_owned()
+    }
+
+    /// Closes every other tab, and waits until they have gone.
+    pub fn close_tabs_but(&self, kept: &str) {
+        let (mut socket, _) = tungstenite::connect(&self.socket).expect("the browser to be running");
+        let mut open: Vec<String> = self.tabs().into_iter().filter(|tab| tab != kept).collect();
+        let discover = ("Target.setDiscoverTargets", json!({"discover": true}));
+        let closes = open.iter().map(|tab| ("Target.closeTarget", json!({"targetId": tab})));
+        for (method, params) in [discover].into_iter().chain(closes) {
+            let command = json!({"id": 1, "method": method, "params": params});
+            socket.send(command.to_string().into()).expect("a sent command");
+        }
+        while !open.is_empty() {
+            let message = socket.read().expect("a message").to_string();
+            open.retain(|tab| !(message.contains("Target.targetDestroyed") && message.contains(tab)));
+        }
     }
 
     /// The ids of its tabs, sorted.

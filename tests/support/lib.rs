@@ -9,6 +9,7 @@ mod launcher;
 mod pages;
 mod peers;
 mod server;
+pub mod shop;
 #[cfg(unix)]
 mod tls;
 mod tokens;

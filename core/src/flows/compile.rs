@@ -4,16 +4,17 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde_json::{Value, json};
 
-use super::lift::{Component, Lifts, components, replace_components};
+use super::contracts;
+use super::lift::{Lifts, components};
 use super::made_up::{id_tokens, is_made_up, looks_like_id, mentions, reader};
 use super::prune::prune;
-use crate::model::assertion::{Assertion, Check, NetworkCheck};
+use crate::model::assertion::Assertion;
 use crate::model::changes::Effect;
-use crate::model::flow::{Flow, SideEffects};
+use crate::model::flow::{Argument, Flow, SideEffects};
 use crate::model::naming::{slug, unused};
 use crate::model::pattern::origin_of;
 use crate::model::recording::{Entry, Facts, Kind, Recording};
-use crate::model::step::{FORMAT, Identity, OneOrMany, Step};
+use crate::model::step::{FORMAT, Identity, Script, Step};
 use crate::model::target::{Query, Target};
 use crate::model::template::{Landing, Source, literal, map_strings, slots, strings};
 use crate::model::to_json;
@@ -23,19 +24,14 @@ const MOST_FALLBACKS: usize = 3;
 /// The flow, or the reason that this recording makes none.
 pub(super) fn compile(recording: &Recording, name: Option<&str>) -> Result<Flow, String> {
     let entries = prune(&recording.entries);
-    let start = entries.first().filter(|entry| matches!(entry.step.tool.as_str(), "navigate" | "open_tab"));
+    let start = entries.first().filter(|entry| opens_a_page(entry));
     let origin = start
         .and_then(|entry| origin_of(entry.step.text_param("url")?).or_else(|| origin_of(&entry.url_after)));
     let origin = origin.ok_or("it does not begin by opening a web page")?;
     if entries.iter().filter(|entry| entry.kind != Kind::Look).count() < 2 {
         return Err("it is too short: it only opened a page".to_owned());
     }
-    let mut compiler = Compiler { recording, lifts: Lifts::default(), done: Vec::new() };
-    for entry in &entries {
-        compiler.add(entry)?;
-    }
-    let steps: Vec<Step> =
-        compiler.done.into_iter().flat_map(|done| [done.step].into_iter().chain(done.readers)).collect();
+    let (steps, args) = Compiler::run(recording, &entries, Product::Flow)?;
     let mut secrets: BTreeMap<String, Vec<String>> = BTreeMap::new();
     for template in strings(&to_json(&steps)) {
         secrets.extend(
@@ -58,13 +54,48 @@ pub(super) fn compile(recording: &Recording, name: Option<&str>) -> Result<Flow,
         intent: recording.intent.clone(),
         origin,
         side_effects: if writes { SideEffects::Mutating } else { SideEffects::ReadOnly },
-        args: compiler.lifts.args,
+        args,
         secrets,
         steps,
     })
 }
 
+/// A script with the values as they were typed, which starts on the page where the recording did.
+pub(crate) fn draft(recording: &Recording) -> Result<Script, String> {
+    let mut entries = prune(&recording.entries);
+    let first = entries.first().ok_or("no step was recorded")?;
+    if !opens_a_page(first) {
+        let url = first.url_before.clone();
+        origin_of(&url).ok_or("it did not begin on a web page")?;
+        let step = Step::new("navigate", json!({"url": url}));
+        entries.insert(
+            0,
+            Entry {
+                step,
+                ok: true,
+                url_before: url.clone(),
+                url_after: url,
+                tab: first.tab.clone(),
+                ..Entry::default()
+            },
+        );
+    }
+    let (steps, _) = Compiler::run(recording, &entries, Product::Draft)?;
+    Ok(Script { version: FORMAT, name: Some(recording.intent.clone()), description: None, steps })
+}
+
+fn opens_a_page(entry: &Entry) -> bool {
+    matches!(entry.step.tool.as_str(), "navigate" | "open_tab" | "login")
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Product {
+    Flow,
+    Draft,
+}
+
 struct Compiler<'a> {
+    product: Product,
     recording: &'a Recording,
     lifts: Lifts,
     done: Vec<Done<'a>>,
@@ -78,6 +109,17 @@ struct Done<'a> {
 }
 
 impl<'a> Compiler<'a> {
+    fn run(
+        recording: &'a Recording,
+        entries: &'a [Entry],
+        product: Product,
+    ) -> Result<(Vec<Step>, BTreeMap<String, Argument>), String> {
+        let mut compiler = Self { product, recording, lifts: Lifts::default(), done: Vec::new() };
+        entries.iter().try_for_each(|entry| compiler.add(entry))?;
+        let steps = compiler.done.into_iter().flat_map(|done| [done.step].into_iter().chain(done.readers));
+        Ok((steps.collect(), compiler.lifts.args))
+    }
+
     fn add(&mut self, entry: &'a Entry) -> Result<(), String> {
         let mut step = Step { fallbacks: Vec::new(), recorded: None, ..entry.step.clone() };
         self.lifts.meet_url(&entry.url_before);
@@ -92,8 +134,10 @@ impl<'a> Compiler<'a> {
         for checks in [&mut step.pre, &mut step.expect] {
             *checks = checks.iter().filter_map(|check| self.portable(check)).collect();
         }
-        if !step.expect.iter().any(|assertion| assertion.check.layer() == "network") {
-            step.expect.extend(self.contract(entry));
+        if self.product == Product::Draft {
+            contracts::add_candidates(&mut step, entry, &self.lifts);
+        } else if !step.expect.iter().any(|assertion| assertion.check.layer() == "network") {
+            step.expect.extend(contracts::required(entry, &self.lifts));
         }
         if entry.kind != Kind::Act && step.output.is_none() {
             step.output = Some(self.output_name(match step.tool.as_str() {
@@ -141,6 +185,13 @@ impl<'a> Compiler<'a> {
         let (key, slot) = match (step.tool.as_str(), written("text"), written("value"), written("promptText"))
         {
             (_, Some(text), ..) if text.trim().is_empty() => return Ok(()),
+            (tool, text, ..) if self.product == Product::Draft => {
+                let Some(slot) = text.filter(|_| tool == "type").and_then(|text| self.read_back(&text))
+                else {
+                    return Ok(());
+                };
+                ("text", slot)
+            }
             ("type", Some(text), ..) => {
                 ("text", self.read_back(&text).unwrap_or_else(|| self.lifts.typed(&text, &field)))
             }
@@ -352,25 +403,6 @@ impl<'a> Compiler<'a> {
         let is_portable =
             self.ids_in(&lifted, &Facts::default()).is_empty() && !strings(&lifted).iter().any(has_id);
         is_portable.then(|| serde_json::from_value(lifted).ok()).flatten()
-    }
-
-    /// A step that wrote must make the same request again, and get the same answer.
-    fn contract(&self, entry: &Entry) -> Option<Assertion> {
-        let writes = || entry.requests.iter().filter(|request| request.is_write() && !request.failed());
-        let request = writes()
-            .find(|request| origin_of(&request.url) == origin_of(&entry.url_before))
-            .or_else(|| writes().next())?;
-        let lifted = self.lifts.apply(request.url.split(['?', '#']).next()?, Landing::Url);
-        let path = format!("/{}", lifted.splitn(4, '/').nth(3)?);
-        let may_vary = |it: &Component| is_made_up(it, self.lifts.values()) || it.value.contains("${");
-        let check = NetworkCheck {
-            method: Some(request.method.clone()),
-            url: Some(replace_components(&path, |component| may_vary(component).then(|| "*".to_owned()))),
-            status: request.status.map(OneOrMany::One),
-            ..NetworkCheck::default()
-        };
-        // What `fetch` and `run_js` send is the caller's own doing, and their result is the caller's to judge.
-        (entry.kind == Kind::Act).then(|| Check::Network(check).into())
     }
 
     fn output_name(&self, wanted: &str) -> String {

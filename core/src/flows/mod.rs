@@ -1,6 +1,7 @@
 //! Flows: compiled from recordings, found by intent, and replayed.
 
 mod compile;
+mod contracts;
 mod lift;
 mod made_up;
 mod offer;
@@ -11,6 +12,7 @@ mod tools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+pub(crate) use compile::draft;
 pub(crate) use offer::{Offer, Shown};
 pub(crate) use tools::register;
 

@@ -8,11 +8,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::model::flow::{Argument, Flow, SideEffects};
+use crate::model::recipe;
 use crate::model::step::Step;
-use crate::model::target::Target;
 use crate::model::template::REQUIRED;
 use crate::model::text::{plural, quote};
-use crate::model::to_json;
 use crate::steps::Vault;
 use crate::store::StoredFlow;
 
@@ -47,7 +46,7 @@ impl Offer {
         let pending = stored
             .is_pending()
             .then(|| format!("it writes, so a person must approve it: wellworn flows approve {name}"));
-        let missing = secrets.keys().filter(|secret| !vault.has(secret));
+        let missing = secrets.keys().filter(|secret| !vault.may_have(secret));
         let reasons: Vec<String> = pending
             .into_iter()
             .chain(missing.map(|secret| format!("it needs the secret \"{secret}\": pass --secrets FILE")))
@@ -110,19 +109,10 @@ impl Shown {
     }
 }
 
-/// Nothing is cut short, since this is what a person approves.
 fn describe(step: &Step) -> String {
-    let param =
-        |(key, value): (&String, &Value)| match (serde_json::from_value::<Target>(value.clone()), value) {
-            (Ok(target), Value::Object(_)) if key == "target" => target.to_string(),
-            (_, Value::String(text)) => format!("{key} {}", quote(text, usize::MAX)),
-            _ => format!("{key} {value}"),
-        };
-    let output = step.output.iter().map(|name| format!("as {}", quote(name, usize::MAX)));
+    let output = step.output.iter().map(|name| format!(" as {}", quote(name, usize::MAX)));
     let checks = [("if", &step.pre), ("expect", &step.expect)].into_iter().flat_map(|(word, checks)| {
-        checks.iter().map(move |assertion| format!("\n       {word} {}", to_json(&assertion.check)))
+        checks.iter().map(move |assertion| format!("\n       {word} {}", recipe::check(&assertion.check)))
     });
-    let words: Vec<String> =
-        [step.tool.clone()].into_iter().chain(step.params.iter().map(param)).chain(output).collect();
-    words.join(" ") + &checks.collect::<String>()
+    [recipe::action(step)].into_iter().chain(output).chain(checks).collect()
 }

@@ -55,7 +55,7 @@ impl Tool for FindFlows {
 
 /// Replay a stored flow with these arguments.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct RunFlow {
     name: String,
     #[serde(default)]
@@ -64,6 +64,8 @@ struct RunFlow {
     origin: Option<String>,
     /// Refuse to run any other revision.
     version: Option<u32>,
+    /// A second call with the same key runs nothing, and gives the first one's report.
+    idempotency_key: Option<String>,
 }
 
 impl Tool for RunFlow {
@@ -87,7 +89,9 @@ impl Tool for RunFlow {
         if let Some(origin) = self.origin {
             move_to(&mut flow, &parse_origin(&origin)?, cx.workspace.policy())?;
         }
-        Run { steps: flow.steps, args, secret_origins: flow.secrets, ..Run::default() }.execute(cx)
+        let Flow { name, steps, secrets: secret_origins, .. } = flow;
+        Run { name, steps, args, secret_origins, idempotency_key: self.idempotency_key, ..Run::default() }
+            .execute(cx)
     }
 }
 

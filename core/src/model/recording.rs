@@ -51,7 +51,11 @@ pub(crate) struct Entry {
     /// For `navigate`: a link on the page before that led to the same address.
     pub link: Option<Facts>,
     pub requests: Vec<RequestLine>,
+    /// Its last requests started after it had ended.
+    pub ended_early: bool,
     pub alerts: Vec<Remark>,
+    /// How many rows it extracted.
+    pub rows: Option<u64>,
     /// The start of the text that it read.
     pub text: Option<String>,
     /// The origins where it used each secret.

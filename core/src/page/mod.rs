@@ -66,6 +66,7 @@ pub(crate) struct Page {
     /// The serial of the first request that the step can have caused.
     first_request: u64,
     changes: Changes,
+    takes_literal_passwords: bool,
     pub trace: Trace,
 }
 
@@ -133,6 +134,7 @@ impl Page {
             first_request: mark.first_request,
             mark,
             changes: Changes::default(),
+            takes_literal_passwords: tabs.settings.policy.literal_passwords,
             trace: Trace::default(),
         })
     }

@@ -12,7 +12,7 @@ use super::tab::Answer;
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::changes::Wall;
-use crate::model::pattern::origin_of;
+use crate::model::pattern::{origin_of, percent_decode};
 use crate::model::text::short_url;
 
 /// How far a navigation must get. Without one, the page is parsed and has done its start-up work.
@@ -37,8 +37,8 @@ impl Page {
             is_download: bool,
         }
 
+        self.admit_to(origin_of(url).as_deref(), Some(&format!("{url} {}", percent_decode(url))))?;
         let url = self.tabs.settings.policy.check_url(url)?;
-        self.admit_to(origin_of(url.as_str()).as_deref(), None)?;
         let Some(Navigated { error_text, is_download }) =
             self.go("Page.navigate", json!({"url": url.as_str()}))?
         else {

@@ -125,6 +125,23 @@ impl Page {
         self.tab.check_usable()
     }
 
+    /// Waits for whatever the step has caused since it last settled.
+    pub fn catch_up(&mut self) -> Result<()> {
+        self.settle(None).map(drop)
+    }
+
+    /// When waiting for something to show, from now, should end.
+    pub fn patience(&self) -> Deadline {
+        self.deadline().within(self.errand.patience)
+    }
+
+    /// A small JPEG of the view, if the page can give one.
+    pub fn glimpse(&self) -> Option<Vec<u8>> {
+        let asked = self.tab.channel.send("Page.captureScreenshot", json!({"format": "jpeg", "quality": 50}));
+        let shot: Value = self.tab.reply(&asked, self.deadline()).ok()?;
+        base64::prelude::BASE64_STANDARD.decode(shot["data"].as_str()?).ok()
+    }
+
     /// Lets time pass, unless the tab is lost first.
     pub fn idle(&self, until: Deadline) -> Result<()> {
         self.tab.wait_for(until, || None::<()>).map(drop)

@@ -38,6 +38,8 @@ pub(super) struct Request {
     flowing: Option<(Instant, Duration)>,
     /// The page would have made it anyway: a poll, a stream or a beacon.
     pub unprompted: bool,
+    /// An input is known to have caused it, but no step was there to see it.
+    is_late: bool,
     habit: u64,
 }
 
@@ -145,7 +147,28 @@ struct CallSite {
     url: String,
 }
 
+/// `hook.js` makes a request from a function whose name gives its cause.
+const PROMPTED: &str = "promptedRequest";
+const UNPROMPTED: &str = "unpromptedRequest";
+
+impl Initiator {
+    fn caller(&self) -> Option<&str> {
+        self.stack
+            .call_frames
+            .first()
+            .filter(|site| site.url.is_empty())
+            .map(|site| site.function_name.as_str())
+    }
+}
+
 impl Traffic {
+    pub fn take_late(&mut self) -> Vec<RequestLine> {
+        self.requests
+            .iter_mut()
+            .filter_map(|request| std::mem::take(&mut request.is_late).then(|| request.line()))
+            .collect()
+    }
+
     /// Marks a step's input, and gives the serial that its first request will have.
     pub fn begin(&mut self) -> u64 {
         (self.step, self.in_step) = (self.step + 1, true);
@@ -248,6 +271,7 @@ impl Traffic {
             return;
         }
         let (unprompted, habit) = redirected.unwrap_or_else(|| self.judge(&told));
+        let is_late = !self.in_step && told.initiator.caller() == Some(PROMPTED);
         if self.requests.len() >= MOST {
             // What a step wrote must outlast a flood of reads.
             let spare = self
@@ -271,6 +295,7 @@ impl Traffic {
             ended: None,
             flowing: None,
             unprompted,
+            is_late,
             habit,
         });
         self.next_serial += 1;
@@ -300,12 +325,10 @@ impl Traffic {
         habit.rounds = if habit.step == self.step { habit.rounds + 1 } else { 1 };
         habit.step = self.step;
         habit.starts_between_steps += u32::from(!self.in_step);
-        let caller = told.initiator.stack.call_frames.first().filter(|site| site.url.is_empty());
-        // `hook.js` makes the request from a function whose name gives the cause.
-        let by_old_timer = match caller.map(|site| site.function_name.as_str()) {
-            Some("promptedRequest") => return (false, key),
-            name => name == Some("unpromptedRequest"),
-        };
+        if told.initiator.caller() == Some(PROMPTED) {
+            return (false, key);
+        }
+        let by_old_timer = told.initiator.caller() == Some(UNPROMPTED);
         // A write has to have been seen before: in doubt, it counts.
         let is_safe = is_safe_method(&told.request.method);
         let restarts = is_safe && habit.carried_into == Some(self.step);

@@ -51,6 +51,10 @@ impl Page {
         let mut is_second_try = false;
         self.act(target, &operation, |page, located, entry: Entry| {
             let has_secret = page.admit(&located.document, Some(original))?;
+            let is_password = page.trace.touches.last().is_some_and(|touch| touch.facts.password);
+            if is_password && !has_secret && !text.is_empty() && !page.takes_literal_passwords {
+                return Err(Error::not_allowed("a password must be given as ${SECRET:name}. Nothing was typed. Ask the host for its name."));
+            }
             if entry.method == Method::Set {
                 return page.commit(located, &text);
             }
@@ -65,7 +69,7 @@ impl Page {
                 return again;
             }
             let wrote = page.trace.requests[requests..].iter().any(|request| request.is_write());
-            let is_secret = page.trace.touches.last().is_some_and(|touch| touch.facts.password) || has_secret;
+            let is_secret = is_password || has_secret;
             if kept(&text, &verdict.value) {
                 page.changes.value =
                     Some(verdict.value).filter(|value| *value != text && !is_secret && tool.is_some());
@@ -80,6 +84,10 @@ impl Page {
                 Err(rejected(located, (!is_secret).then_some(&verdict.value)))
             }
         })
+    }
+
+    pub fn refuse_literal_passwords(&mut self) {
+        self.takes_literal_passwords = false;
     }
 
     fn send_text(&mut self, document: &Document, text: &str, method: Method) -> Result<()> {

@@ -14,7 +14,9 @@ use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::flows::{self, Offer, Shown};
 use crate::model::config::Config;
+use crate::model::parse::parse;
 use crate::model::pattern::parse_origin;
+use crate::model::recipe::recipe;
 use crate::model::to_json;
 use crate::page::{HumanWait, Settings, Tabs};
 use crate::steps::{self, Catalogue, Vault, Workspace};
@@ -42,10 +44,10 @@ pub struct Session {
 impl Session {
     /// Checks the settings and reads the secrets. Nothing is started or written yet.
     pub fn new(config: Config) -> Result<Self> {
-        let Config { home, secrets, secrets_file, browser, page, policy } = config;
+        let Config { home, secrets, secrets_file, secret_source, browser, page, policy } = config;
         let origins = policy.allowed_origins.iter().flatten().chain(&policy.flow_origins);
         origins.into_iter().try_for_each(|origin| parse_origin(origin).map(drop))?;
-        let vault = Vault::load(secrets, secrets_file.as_deref())?;
+        let vault = Vault::load(secrets, secrets_file.as_deref(), secret_source)?;
         let idle_timeout = browser.idle_timeout;
         let workspace =
             Workspace::new(&CATALOGUE, Settings { home: store::home(home)?, browser, page, policy }, vault);
@@ -124,6 +126,31 @@ impl Session {
     /// Ends the `wait_for_human` step that is on. If none is, it gives false and is not remembered.
     pub fn proceed(&self) -> bool {
         self.human_wait(Duration::ZERO).is_some_and(|wait| wait.proceed())
+    }
+
+    /// The latest runs on this store, newest first, under `runs`.
+    pub fn list_runs(&self) -> Result<Value> {
+        self.with(|workspace| steps::list_runs(workspace.store()?))
+    }
+
+    /// A run's report. For one whose process died, it is made from the journal.
+    pub fn show_run(&self, id: &str) -> Result<Value> {
+        self.with(|workspace| steps::show_run(workspace.store()?, id))
+    }
+
+    /// A run as one HTML page: steps, timings, verdicts, and the page at the failure.
+    pub fn run_page(&self, id: &str) -> Result<String> {
+        self.with(|workspace| steps::run_page(workspace.store()?, id))
+    }
+
+    /// Lets the next `resume` of this run send steps again. This is for a person or the host, and is not a tool.
+    pub fn allow_redo(&self, id: &str) {
+        self.with(|workspace| workspace.redo = Some(id.to_owned()));
+    }
+
+    /// A script in words, as Markdown: each step's Action, Verify, On Failure and Extract.
+    pub fn recipe(script: &Value) -> Result<String> {
+        parse(script).map(|script| recipe(&script))
     }
 
     /// Tries the store and the browser. Gives `ok`, and `checks` with what each found.

@@ -11,6 +11,7 @@ use crate::error::{Code, Error, Result};
 use crate::model::assertion::{
     Assertion, BodyCheck, Check, CountCheck, NetworkCheck, OnFail, Presence, QueryCheck, TextCheck, UrlCheck,
 };
+use crate::model::changes::RequestLine;
 use crate::model::pattern::{UrlGlob, percent_decode, regex};
 use crate::model::report::{Disposition, Phase, Verdict};
 use crate::model::text::{clip, json_line};
@@ -71,6 +72,7 @@ fn await_check(page: &mut Page, check: &Check, on_fail: OnFail, patience: Durati
     let started = Instant::now();
     let until = page.deadline().within(patience);
     let mut seen = page.unhurried(|page| look(page, check, started))?;
+    let had_to_wait = !seen.pass;
     while !seen.pass && !seen.is_final && !until.passed() {
         page.pause(until)?;
         seen = page.unhurried(|page| look(page, check, started))?;
@@ -83,6 +85,10 @@ fn await_check(page: &mut Page, check: &Check, on_fail: OnFail, patience: Durati
             page.idle(Deadline::after(Duration::from_millis(delay_ms)))?;
             seen = page.unhurried(|page| look(page, check, started))?;
         }
+    }
+    // A request that came late has yet to be acted on by the page.
+    if had_to_wait && seen.pass && matches!(check, Check::Network(_)) {
+        page.catch_up()?;
     }
     Ok(seen)
 }
@@ -119,11 +125,38 @@ fn look(page: &mut Page, check: &Check, since: Instant) -> Result<Seen> {
     })
 }
 
+impl NetworkCheck {
+    fn names(&self, glob: Option<&UrlGlob>, line: &RequestLine) -> bool {
+        self.method.as_ref().is_none_or(|method| method.eq_ignore_ascii_case(&line.method))
+            && glob.is_none_or(|glob| glob.matches(&line.url))
+    }
+
+    fn accepts_status(&self, line: &RequestLine) -> bool {
+        self.status
+            .as_ref()
+            .map_or(!line.failed(), |it| line.status.is_some_and(|status| it.as_slice().contains(&status)))
+    }
+}
+
+/// Whether the answers that an earlier run of the step got are known not to fit the check.
+pub(super) fn contradicts(
+    check: &NetworkCheck,
+    requests: &[RequestLine],
+    verdicts: &[Verdict],
+) -> Result<bool> {
+    let glob = check.url.as_deref().map(UrlGlob::new).transpose()?;
+    let answered: Vec<_> =
+        requests.iter().filter(|line| line.status.is_some() && check.names(glob.as_ref(), line)).collect();
+    // Bodies are not kept, so only a body that passed this very check then counts now.
+    let body_fits = check.body.is_none()
+        || verdicts.iter().any(|verdict| verdict.pass && verdict.expected == to_json(check));
+    Ok(!answered.is_empty() && !(body_fits && answered.iter().any(|line| check.accepts_status(line))))
+}
+
 fn network(page: &Page, check: &NetworkCheck, since: Instant) -> Result<Seen> {
     let glob = check.url.as_deref().map(UrlGlob::new).transpose()?;
     let is_meant = |Exchange { line, kind, .. }: &&Exchange| {
-        check.method.as_ref().is_none_or(|method| method.eq_ignore_ascii_case(&line.method))
-            && glob.as_ref().is_none_or(|glob| glob.matches(&line.url))
+        check.names(glob.as_ref(), line)
             && (check.resource_types.is_empty()
                 || check.resource_types.iter().any(|it| it.eq_ignore_ascii_case(kind)))
     };
@@ -133,17 +166,13 @@ fn network(page: &Page, check: &NetworkCheck, since: Instant) -> Result<Seen> {
     for exchange in &meant {
         let line = &exchange.line;
         let mut seen = to_json(line);
-        let status_fits = check
-            .status
-            .as_ref()
-            .map_or(!line.failed(), |it| line.status.is_some_and(|status| it.as_slice().contains(&status)));
         let body_fits = check.body.as_ref().is_none_or(|wanted| {
             let (fits, body) =
                 page.body_of(exchange).map_or((false, Value::Null), |body| body_fits(wanted, &body));
             seen["body"] = body;
             fits
         });
-        if status_fits && body_fits {
+        if check.accepts_status(line) && body_fits {
             return Ok(Seen::new(true, seen));
         }
         actual.push(seen);

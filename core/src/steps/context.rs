@@ -10,28 +10,49 @@ use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::changes::Changes;
 use crate::model::config::Policy;
-use crate::model::recording::Facts;
+use crate::model::recording::{Facts, Recording};
 use crate::page::{Errand, Page, Settings, Tabs};
 use crate::store::Store;
 
 pub(crate) struct Workspace {
+    /// Tells this session's runs from those of others on the store.
+    pub(super) id: String,
     pub catalogue: &'static Catalogue,
     pub tabs: Arc<Tabs>,
     pub vault: Arc<Mutex<Vault>>,
     /// Present while a task is being recorded.
     pub recorder: Option<Recorder>,
     pub(super) effects: Effects,
+    /// The origins and credentials with which `login` has failed.
+    pub(super) refused_logins: Vec<(Option<String>, Vec<String>)>,
+    /// The run whose next resumption may send a step again, by the host's leave.
+    pub redo: Option<String>,
     store: Option<Store>,
 }
 
 impl Workspace {
     pub fn new(catalogue: &'static Catalogue, settings: Settings, vault: Vault) -> Self {
         let (tabs, vault) = (Tabs::new(settings), Arc::new(Mutex::new(vault)));
-        Self { catalogue, tabs, vault, recorder: None, effects: Effects::default(), store: None }
+        let (recorder, effects, refused_logins, redo, store) = Default::default();
+        let id = uuid::Uuid::new_v4().to_string();
+        Self { id, catalogue, tabs, vault, recorder, effects, refused_logins, redo, store }
     }
 
     pub fn policy(&self) -> &Policy {
         &self.tabs.settings.policy
+    }
+
+    /// The recording so far, with no secret in it.
+    pub fn recording(&mut self) -> Option<Recording> {
+        self.note_late_requests();
+        Some(self.recorder.as_ref()?.redacted(&self.vault.lock()))
+    }
+
+    /// A long debounce fires after its step has ended, while the caller is thinking.
+    pub(super) fn note_late_requests(&mut self) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.add_late(self.tabs.take_late_requests());
+        }
     }
 
     /// The store, which is opened on first use.

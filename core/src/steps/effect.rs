@@ -37,7 +37,7 @@ impl Effects {
             };
             self.typed.insert(touch.node, kind);
         }
-        if wrote || trace.sent_on_socket || (trace.inputs > 0 && trace.lost_sight && !is_plain_visit(step)) {
+        if wrote || trace.sent_on_socket || (trace.inputs > 0 && trace.lost_sight && could_write(step)) {
             return Effect::Write;
         }
         let writes: Vec<&str> =
@@ -54,16 +54,23 @@ impl Effects {
         let is_credentials =
             count(Typed::Password) == 1 && count(Typed::NewPassword) == 0 && count(Typed::Text) <= 1;
         let clues = format!("{name} {}", writes[0]);
-        if is_credentials && says(&clues, &SIGNING_IN) && !says(&clues, &NOT_SIGNING_IN) {
+        if is_credentials
+            && (step.tool == "login" || says(&clues, &SIGNING_IN))
+            && !says(&clues, &NOT_SIGNING_IN)
+        {
             return Effect::SignIn;
         }
         Effect::Write
     }
 }
 
-/// Going to an address sends a GET, even if nobody saw what came of it.
-fn is_plain_visit(step: &Step) -> bool {
-    step.tool == "navigate" && !says(path_of(step.text_param("url").unwrap_or_default()), &DRASTIC)
+/// Whether an action has to count as a write when nobody saw what came of it. Going to an address sends a GET.
+pub(super) fn could_write(step: &Step) -> bool {
+    match step.tool.as_str() {
+        "navigate" | "open_tab" => says(path_of(step.text_param("url").unwrap_or_default()), &DRASTIC),
+        "login" | "wait_for_selector" | "wait_for_response" | "wait_for_network_idle" => false,
+        _ => true,
+    }
 }
 
 /// The path and query, without the host, whose name says nothing of the request.

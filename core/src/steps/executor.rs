@@ -9,7 +9,7 @@ use super::plan::{Bindings, Call, Filled};
 use super::recorder::Performance;
 use super::{Context, Workspace};
 use crate::deadline::Deadline;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::model::changes::{Changes, Effect};
 use crate::model::recording::Kind;
 use crate::model::report::{Phase, Verdict};
@@ -28,6 +28,14 @@ pub(super) struct Performed {
     pub verdicts: Vec<Verdict>,
     pub trace: Trace,
     pub took: Duration,
+}
+
+impl Performed {
+    /// A step that has sent nothing.
+    pub fn with(result: Result<Value>) -> Self {
+        let (changes, effect, verdicts, trace, took) = Default::default();
+        Self { result, kind: Kind::Act, changes, effect, verdicts, trace, took }
+    }
 }
 
 impl Workspace {
@@ -65,15 +73,7 @@ impl Workspace {
         limit: Deadline,
     ) -> Performed {
         let started = Instant::now();
-        let mut performed = Performed {
-            result: Ok(Value::Null),
-            kind: Kind::Act,
-            changes: Changes::default(),
-            effect: Effect::Read,
-            verdicts: Vec::new(),
-            trace: Trace::default(),
-            took: Duration::ZERO,
-        };
+        let mut performed = Performed::with(Ok(Value::Null));
         let result = self.attempt(i, step, bindings, limit, &mut performed);
         let vault = self.vault.lock();
         performed.result = result
@@ -104,17 +104,19 @@ impl Workspace {
         let Call { tool, tab, timeout } = Call::read(declaration, step.params.clone())?;
         tool.check(self.policy())?;
         let loss = self.tabs.take_loss();
-        if let Some(loss) =
-            loss.clone().filter(|_| !["navigate", "open_tab", "list_tabs"].contains(&declaration.name))
+        if let Some(loss) = loss
+            .clone()
+            .filter(|_| !["navigate", "login", "open_tab", "list_tabs"].contains(&declaration.name))
         {
             return Err(loss);
         }
 
+        self.note_late_requests();
         let patience = timeout.unwrap_or(PATIENCE);
         let mut errand = Errand::new(limit.within(timeout.unwrap_or(declaration.time)), patience);
         (errand.fallbacks, errand.recorded) = (step.fallbacks.clone(), step.recorded.clone());
         errand.recording = self.recorder.as_ref().map(|recorder| recorder.typed());
-        let gate = super::secrets::Gate::new(&self.vault, secrets, &bindings.secret_origins);
+        let gate = super::secrets::Gate::new(&self.vault, secrets, &bindings.secret_origins, self.policy());
         errand.admit = gate.admit();
         let url_before = self.tabs.current_url().unwrap_or_default();
 
@@ -137,6 +139,7 @@ impl Workspace {
             value.insert("text".to_owned(), format!("{loss}\n{text}").into());
             changes.warnings.push(loss.to_string());
         }
+        performed.trace.lost_sight |= result.as_ref().is_err_and(|error| error.code() == Code::BrowserLost);
         performed.effect = self.effects.judge(&step, &performed.trace, wrote);
         performed.changes = changes;
 

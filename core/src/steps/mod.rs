@@ -9,12 +9,11 @@ mod plan;
 mod recorder;
 mod run;
 mod secrets;
-mod summary;
 mod tools;
 
 pub(crate) use catalogue::{Catalogue, Declaration, Tool};
 pub(crate) use context::{Context, Workspace};
 pub(crate) use recorder::Recorder;
-pub(crate) use run::Run;
+pub(crate) use run::{Run, list_runs, run_page, show_run};
 pub(crate) use secrets::Vault;
 pub(crate) use tools::register;

@@ -1,6 +1,6 @@
 //! Turns a step as it was written into one that can run, and refuses bad input before any has.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -67,12 +67,16 @@ impl Call {
 /// A step with its placeholders filled in.
 pub(super) struct Filled {
     pub step: Step,
-    /// The secrets that its parameters hold.
-    pub secrets: BTreeSet<String>,
+    /// The secrets that it holds, with the values that were put in.
+    pub secrets: BTreeMap<String, String>,
 }
 
 /// Applies `change` to every template in the step.
 fn map_templates(step: &Step, mut change: impl FnMut(&mut String, Landing) -> Result<()>) -> Result<Step> {
+    let mut step = step.clone();
+    if step.tool == "login" {
+        super::tools::expand_secret_names(&mut step.params);
+    }
     let mut json = to_json(step);
     for key in ["params", "pre", "expect", "fallbacks", "recorded"] {
         json.get_mut(key)
@@ -92,12 +96,16 @@ impl Bindings {
         workspace: &Workspace,
         output: impl Fn(&str) -> Result<String>,
     ) -> Result<Filled> {
-        let mut secrets = BTreeSet::new();
+        let mut secrets = BTreeMap::new();
         let mut lookup = |Slot { source, name }: Slot| match source {
             Source::Arg => self.arg(name),
             Source::Out => output(name),
             Source::Secret => {
-                workspace.vault.lock().reveal(name).inspect(|_| _ = secrets.insert(name.to_owned()))
+                // A one-time code must not change halfway through a step.
+                let known = secrets.get(name).cloned();
+                known
+                    .map_or_else(|| workspace.vault.lock().reveal(name), Ok)
+                    .inspect(|value| _ = secrets.insert(name.to_owned(), value.clone()))
             }
         };
         let step = map_templates(step, |text, landing| {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::Vault;
 use super::executor::Performed;
 use crate::error::Result;
-use crate::model::changes::Effect;
+use crate::model::changes::{Effect, RequestLine};
 use crate::model::recording::{Entry, Facts, Kind, Recording, Remark};
 use crate::model::step::{FORMAT, Step};
 use crate::model::template::{escape, literal, map_strings};
@@ -66,6 +66,7 @@ impl Recorder {
             requests: trace.requests.clone(),
             alerts: changes.alerts.iter().map(Remark::from).collect(),
             text: text.map(|text| clip(text, TEXT_KEPT)),
+            rows: result.as_ref().ok().and_then(|value| value["total"].as_u64()),
             secrets,
             ..Entry::default()
         });
@@ -101,8 +102,25 @@ impl Recorder {
         }
     }
 
+    /// Adds requests to the last action, which caused them.
+    pub(super) fn add_late(&mut self, requests: Vec<RequestLine>) {
+        let Some(entry) = self.recording.entries.iter_mut().rfind(|entry| entry.kind == Kind::Act) else {
+            return;
+        };
+        for request in requests {
+            entry.effect = entry.effect.max(if request.is_write() { Effect::Write } else { Effect::Read });
+            entry.ended_early = true;
+            // One that is still open is taken to succeed.
+            entry.requests.push(RequestLine {
+                url: escape(&request.url),
+                status: request.status.or(Some(200)),
+                ..request
+            });
+        }
+    }
+
     /// The recording, with every secret that is known by now turned into its slot.
-    pub fn redacted(&self, vault: &Vault) -> Recording {
+    pub(super) fn redacted(&self, vault: &Vault) -> Recording {
         let mut recording = self.recording.clone();
         recording.intent = vault.redact(&recording.intent);
         for entry in &mut recording.entries {

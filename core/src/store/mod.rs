@@ -3,6 +3,7 @@
 pub(crate) mod files;
 mod flows;
 mod recordings;
+mod runs;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -51,6 +52,8 @@ impl Store {
     fn migrate(&mut self) -> Result<()> {
         self.db.pragma_update(None, "foreign_keys", true)?;
         let version = self.version()?;
+        // A commit then outlives its process, though not a power cut, and costs a step no disk flush.
+        self.db.pragma_update(None, "synchronous", "NORMAL")?;
         if version > MIGRATIONS.len() {
             let message = format!(
                 "a newer Wellworn wrote this store (schema {version}). Upgrade, or use another home."

@@ -1,5 +1,7 @@
 //! `start_task` and `finish_task`: the two ends of a recording.
 
+mod recorder;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -13,6 +15,7 @@ use crate::steps::{Catalogue, Context, Recorder, Tool, Workspace};
 
 pub(crate) fn register(catalogue: &mut Catalogue) {
     catalogue.add::<StartTask>().add::<FinishTask>();
+    recorder::register(catalogue);
 }
 
 pub(crate) fn begin(workspace: &mut Workspace, intent: &str) -> Result<()> {
@@ -26,11 +29,9 @@ pub(crate) fn begin(workspace: &mut Workspace, intent: &str) -> Result<()> {
 
 /// Stores the recording. If the store fails, the task stays open so that nothing is lost.
 pub(crate) fn end(workspace: &mut Workspace, success: bool) -> Result<(i64, Recording)> {
-    let recorder = workspace
-        .recorder
-        .as_ref()
+    let recording = workspace
+        .recording()
         .ok_or_else(|| Error::bad_input("no task is under way. Call start_task first."))?;
-    let recording = recorder.redacted(&workspace.vault.lock());
     let id = workspace.store()?.add_recording(&recording, success)?;
     workspace.recorder = None;
     Ok((id, recording))

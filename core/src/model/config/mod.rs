@@ -5,6 +5,7 @@ mod check;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use url::Url;
@@ -25,6 +26,8 @@ pub struct Config {
     pub secrets: BTreeMap<String, Secret>,
     /// A dotenv or JSON file of secrets. Default: `WELLWORN_SECRETS`.
     pub secrets_file: Option<PathBuf>,
+    /// Asked for a secret that is in neither, once, when a step first names it.
+    pub secret_source: Option<SecretSource>,
     /// Which browser to use, and how to start it.
     pub browser: BrowserConfig,
     /// How pages see the browser.
@@ -163,6 +166,11 @@ pub struct Policy {
     pub download_dir: Option<PathBuf>,
     /// Let tools read and change cookies, and show credential headers.
     pub cookies: bool,
+    /// Let a password be typed as it is, and not as `${SECRET:name}`. Default: true.
+    pub literal_passwords: bool,
+    /// Let a secret that has no origins be bound by its first use. Default: true. Turn it off where a page
+    /// could talk a model into that first use.
+    pub unbound_secrets: bool,
 }
 
 impl Default for Policy {
@@ -175,6 +183,8 @@ impl Default for Policy {
             upload_dirs: Vec::new(),
             download_dir: None,
             cookies: false,
+            literal_passwords: true,
+            unbound_secrets: true,
         }
     }
 }
@@ -234,12 +244,18 @@ impl Policy {
 pub struct Secret {
     pub(crate) value: String,
     pub(crate) origins: Vec<String>,
+    pub(crate) is_totp: bool,
 }
 
 impl Secret {
     /// A secret that is bound to the origin where it is first used.
     pub fn new(value: impl Into<String>) -> Self {
-        Self { value: value.into(), origins: Vec::new() }
+        Self { value: value.into(), origins: Vec::new(), is_totp: false }
+    }
+
+    /// A secret that stands for the current one-time code of a base32 seed or an `otpauth://totp/` address.
+    pub fn totp(seed: impl Into<String>) -> Self {
+        Self { is_totp: true, ..Self::new(seed) }
     }
 
     /// Binds it to these origins instead.
@@ -258,5 +274,24 @@ impl From<&str> for Secret {
 impl fmt::Debug for Secret {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Secret").field("origins", &self.origins).finish_non_exhaustive()
+    }
+}
+
+/// The host's way to look a secret up by name, such as in a password manager. It must not call the session.
+#[derive(Clone)]
+pub struct SecretSource(pub(crate) Arc<LookUp>);
+
+type LookUp = dyn Fn(&str) -> Option<Secret> + Send + Sync;
+
+impl SecretSource {
+    /// `look_up` gives `None` for a name that it does not know.
+    pub fn new(look_up: impl Fn(&str) -> Option<Secret> + Send + Sync + 'static) -> Self {
+        Self(Arc::new(look_up))
+    }
+}
+
+impl fmt::Debug for SecretSource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("SecretSource")
     }
 }

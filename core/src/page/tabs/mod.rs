@@ -26,6 +26,7 @@ use crate::browser::{Attached, Browser, Context, Owner};
 use crate::cdp::{Channel, Fault, Signal};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
+use crate::model::changes::RequestLine;
 use crate::model::config::{BrowserConfig, PageConfig, Policy};
 use crate::model::text::{quote, short_url};
 
@@ -176,6 +177,16 @@ impl Tabs {
         let history = &mut self.list.lock().history;
         history.retain(|id| *id != tab.id);
         history.push(tab.id.clone());
+    }
+
+    /// Makes the tab with this id or label current.
+    pub fn switch_to(&self, name: &str) -> Result<()> {
+        self.named(name).map(|tab| self.make_current(&tab))
+    }
+
+    /// The requests that the last input caused in the current tab after its step had ended.
+    pub fn take_late_requests(&self) -> Vec<RequestLine> {
+        self.current().map(|tab| tab.state().traffic.take_late()).unwrap_or_default()
     }
 
     pub fn current_url(&self) -> Option<String> {

@@ -22,6 +22,7 @@ fn from_json(text: &str) -> Result<BTreeMap<String, Secret>> {
     enum Written {
         Plain(String),
         Bound { value: String, origins: Option<Vec<String>> },
+        Seed { totp: String, origins: Option<Vec<String>> },
     }
 
     let serde_json::Value::Object(entries) = parse_json(text)? else {
@@ -31,6 +32,9 @@ fn from_json(text: &str) -> Result<BTreeMap<String, Secret>> {
         Ok(Written::Plain(value)) => Ok((name, Secret::new(value))),
         Ok(Written::Bound { value, origins }) => {
             Ok((name, Secret::new(value).for_origins(origins.unwrap_or_default())))
+        }
+        Ok(Written::Seed { totp, origins }) => {
+            Ok((name, Secret::totp(totp).for_origins(origins.unwrap_or_default())))
         }
         Err(_) => Err(Error::bad_input(format!(
             "\"{name}\" must be text in quotes, or {{\"value\": \"…\", \"origins\": […]}}"

@@ -1,27 +1,30 @@
 //! Secrets: held in memory, typed only where they belong, and taken out of whatever is shown or stored.
 
 mod file;
+mod gate;
 mod redaction;
+mod totp;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Arc;
 
-use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::error::{Error, Result};
-use crate::model::config::Secret;
+use crate::model::config::{Secret, SecretSource};
 use crate::model::naming::{identifier, unused};
 use crate::model::parse::unknown;
 use crate::model::pattern::{origin_matches, parse_origin};
 use crate::model::step::Step;
 use crate::model::template::{Slot, Source, slots};
 use crate::model::to_json;
-use crate::page::{Admit, Touch};
+use crate::page::Touch;
 use redaction::Redactor;
+use totp::Totp;
+
+pub(super) use gate::Gate;
 
 #[derive(Default)]
 pub(crate) struct Vault {
@@ -29,24 +32,33 @@ pub(crate) struct Vault {
     /// For secrets that came with no origins: where each was first used.
     first_used: BTreeMap<String, String>,
     redactor: Redactor,
+    source: Option<SecretSource>,
 }
 
 impl Vault {
-    pub fn load(given: BTreeMap<String, Secret>, file: Option<&Path>) -> Result<Self> {
+    pub fn load(
+        given: BTreeMap<String, Secret>,
+        file: Option<&Path>,
+        source: Option<SecretSource>,
+    ) -> Result<Self> {
         let setting = std::env::var_os("WELLWORN_SECRETS").filter(|value| !value.is_empty());
         let mut secrets =
             file.or(setting.as_deref().map(Path::new)).map(file::read).transpose()?.unwrap_or_default();
         secrets.extend(given);
-        let mut vault = Self::default();
-        for (name, secret) in secrets {
-            secret
-                .origins
-                .iter()
-                .try_for_each(|it| parse_origin(it).map(drop))
-                .map_err(|it| it.within(format_args!("secret {name}")))?;
-            vault.add(name, secret);
-        }
+        let mut vault = Self { source, ..Self::default() };
+        secrets.into_iter().try_for_each(|(name, secret)| vault.add_checked(name, secret))?;
         Ok(vault)
+    }
+
+    fn add_checked(&mut self, name: String, mut secret: Secret) -> Result<()> {
+        secret.is_totp |= secret.value.starts_with("otpauth://");
+        let in_secret = |error: Error| error.within(format_args!("secret {name}"));
+        secret.origins.iter().try_for_each(|origin| parse_origin(origin).map(drop)).map_err(in_secret)?;
+        if secret.is_totp {
+            self.redactor.add(&name, &Totp::parse(&secret.value).map_err(in_secret)?.seed);
+        }
+        self.add(name, secret);
+        Ok(())
     }
 
     fn add(&mut self, name: String, secret: Secret) {
@@ -54,22 +66,45 @@ impl Vault {
         self.secrets.insert(name, secret);
     }
 
-    pub fn has(&self, name: &str) -> bool {
+    fn has(&self, name: &str) -> bool {
         self.secrets.contains_key(name)
     }
 
-    pub(super) fn reveal(&self, name: &str) -> Result<String> {
-        self.secrets.get(name).map(|secret| secret.value.clone()).ok_or_else(|| {
-            let known = unknown("secret", name, self.secrets.keys().map(String::as_str));
-            Error::bad_input(format!(
-                "{known} The host gives secrets, on the command line with --secrets FILE."
-            ))
-        })
+    /// Whether a step could name it. The host's source is not asked until one does.
+    pub fn may_have(&self, name: &str) -> bool {
+        self.has(name) || self.source.is_some()
+    }
+
+    pub(super) fn reveal(&mut self, name: &str) -> Result<String> {
+        if let Some(secret) =
+            self.source.as_ref().filter(|_| !self.has(name)).and_then(|source| source.0(name))
+        {
+            self.add_checked(name.to_owned(), secret)?;
+        }
+        match self.secrets.get(name) {
+            Some(Secret { value, is_totp: true, .. }) => {
+                let code = Totp::parse(value)?.now();
+                self.redactor.add(name, &code);
+                Ok(code)
+            }
+            Some(secret) => Ok(secret.value.clone()),
+            None => {
+                let known = unknown("secret", name, self.secrets.keys().map(String::as_str));
+                Err(Error::bad_input(format!(
+                    "{known} The host gives secrets, on the command line with --secrets FILE."
+                )))
+            }
+        }
     }
 
     /// Whether the secret may go to `origin`, which binds one that had no origins yet.
-    fn admit(&mut self, name: &str, origin: Option<&str>, recorded: &[String]) -> Result<String> {
+    fn admit(&mut self, name: &str, origin: Option<&str>, recorded: &[String], may_bind: bool) -> Result<()> {
         let given = self.secrets.get(name).map(|secret| secret.origins.as_slice()).unwrap_or_default();
+        if given.is_empty() && !may_bind && !self.first_used.contains_key(name) {
+            return Err(Error::not_allowed(format!(
+                "secret \"{name}\" has no origins. The host must say where it may go."
+            )));
+        }
         let first = self.first_used.get(name).map(std::slice::from_ref).unwrap_or_default();
         let allowed = [given, recorded, first].into_iter().find(|origins| !origins.is_empty());
         let Some(origin) =
@@ -83,7 +118,7 @@ impl Vault {
             )));
         };
         self.first_used.entry(name.to_owned()).or_insert_with(|| origin.to_owned());
-        Ok(origin.to_owned())
+        Ok(())
     }
 
     /// Makes a secret of each literal that went into a password field, and puts its slot in `kept`.
@@ -113,7 +148,7 @@ impl Vault {
                     self.add(name.clone(), Secret::new(value));
                     self.first_used.extend(touch.origin.clone().map(|origin| (name.clone(), origin)));
                 }
-                gate.used.lock().entry(name.clone()).or_default().extend(touch.origin.clone());
+                gate.note(&name, touch.origin.as_deref());
                 *template = Slot { source: Source::Secret, name: &name }.to_string().into();
             }
             kept.params = if let Value::Object(params) = params { params } else { continue };
@@ -161,50 +196,5 @@ impl Vault {
             }
             _ => {}
         }
-    }
-}
-
-/// Stands between one step's secrets and the page, and notes where they went.
-pub(super) struct Gate {
-    vault: Arc<Mutex<Vault>>,
-    /// Each secret of the step, with the origins that a flow's recording allows it.
-    secrets: Vec<(String, Vec<String>)>,
-    used: Arc<Mutex<BTreeMap<String, Vec<String>>>>,
-}
-
-impl Gate {
-    pub fn new(
-        vault: &Arc<Mutex<Vault>>,
-        names: BTreeSet<String>,
-        recorded: &BTreeMap<String, Vec<String>>,
-    ) -> Self {
-        let with_origins = |name: String| (recorded.get(&name).cloned().unwrap_or_default(), name);
-        let secrets = names.into_iter().map(with_origins).map(|(origins, name)| (name, origins)).collect();
-        Self { vault: vault.clone(), secrets, used: Arc::default() }
-    }
-
-    pub fn admit(&self) -> Option<Admit> {
-        let (vault, secrets, used) = (self.vault.clone(), self.secrets.clone(), self.used.clone());
-        (!secrets.is_empty()).then(|| -> Admit {
-            Box::new(move |origin, text| {
-                let mut vault = vault.lock();
-                // A form may hold a secret for one frame and plain text for another.
-                let carried: Vec<_> = secrets
-                    .iter()
-                    .filter(|(name, _)| {
-                        text.is_none_or(|text| vault.reveal(name).is_ok_and(|it| text.contains(&it)))
-                    })
-                    .collect();
-                for (name, recorded) in &carried {
-                    let origin = vault.admit(name, origin, recorded)?;
-                    used.lock().entry(name.clone()).or_default().push(origin);
-                }
-                Ok(!carried.is_empty())
-            })
-        })
-    }
-
-    pub fn used(&self) -> BTreeMap<String, Vec<String>> {
-        self.used.lock().clone()
     }
 }

@@ -26,7 +26,9 @@ struct Known {
 
 impl Redactor {
     pub fn add(&mut self, name: &str, value: &str) {
-        if value.is_empty() {
+        if value.is_empty()
+            || self.secrets.iter().any(|known| known.value == value && known.slot.contains(name))
+        {
             return;
         }
         let edge = |c: Option<char>| {

@@ -6,6 +6,7 @@ mod documents;
 mod drag;
 mod forms;
 mod javascript;
+mod login;
 mod looking;
 mod navigation;
 mod network;
@@ -24,6 +25,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub(super) use forms::truth;
+pub(super) use login::expand_secret_names;
 
 use super::{Catalogue, Context};
 use crate::error::Result;
@@ -34,6 +36,7 @@ pub(crate) fn register(catalogue: &mut Catalogue) {
     navigation::register(catalogue);
     pointing::register(catalogue);
     forms::register(catalogue);
+    login::register(catalogue);
     dialogs::register(catalogue);
     tabs::register(catalogue);
     looking::register(catalogue);

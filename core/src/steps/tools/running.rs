@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::config::Policy;
 use crate::model::recording::Kind;
 use crate::model::report::Report;
@@ -18,10 +18,12 @@ pub(super) fn register(catalogue: &mut Catalogue) {
 
 /// Run steps in order, stopping at the first failure. End with `scout` to see where they led.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Batch {
     #[serde(deserialize_with = "numbered_steps")]
     steps: Vec<Step>,
+    /// A second call with the same key runs nothing, and gives the first one's report.
+    idempotency_key: Option<String>,
 }
 
 impl Tool for Batch {
@@ -30,21 +32,25 @@ impl Tool for Batch {
     type Output = Report;
 
     fn run(self, cx: &mut Context) -> Result<Report> {
-        Run { steps: self.steps, ..Run::default() }.execute(cx)
+        let Self { steps, idempotency_key } = self;
+        Run { name: Self::NAME.to_owned(), steps, idempotency_key, ..Run::default() }.execute(cx)
     }
 }
 
-/// Run a script.
+/// Run a script, or continue a halted run with a patched one.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct RunScript {
     script: Script,
     /// Values for `${ARG:name}`.
     #[serde(default)]
     args: BTreeMap<String, Scalar>,
     /// The step to start at, from 0.
-    #[serde(default)]
-    from: usize,
+    from: Option<usize>,
+    /// The id of a halted run to continue, with this script as its patch.
+    resume: Option<String>,
+    /// A second call with the same key runs nothing, and gives the first one's report.
+    idempotency_key: Option<String>,
 }
 
 impl Tool for RunScript {
@@ -53,11 +59,16 @@ impl Tool for RunScript {
     type Output = Report;
 
     fn check(&self, _: &Policy) -> Result<()> {
+        if self.resume.is_some() && self.idempotency_key.is_some() {
+            return Err(Error::bad_input("a resumed run keeps its own key. Drop idempotencyKey."));
+        }
         check_format(self.script.version)
     }
 
     fn run(self, cx: &mut Context) -> Result<Report> {
-        let args = self.args.into_iter().map(|(name, value)| (name, value.0)).collect();
-        Run { steps: self.script.steps, from: self.from, args, ..Run::default() }.execute(cx)
+        let args = self.args.iter().map(|(name, value)| (name.clone(), value.0.clone())).collect();
+        let Self { script: Script { name, steps, .. }, from, resume, idempotency_key, .. } = self;
+        let name = name.unwrap_or_else(|| "script".to_owned());
+        Run { name, steps, from, resume, idempotency_key, args, ..Run::default() }.execute(cx)
     }
 }

@@ -2,12 +2,13 @@
 
 use serde_json::Value;
 
-use super::executor::Performed;
 use crate::model::changes::{Changes, Effect};
 use crate::model::recording::Kind;
-use crate::model::report::{Disposition, Outcome, Recovery, Report, model_text};
+use crate::model::report::{Disposition, Failure, Outcome, Recovery, Report, model_text};
 use crate::model::step::Step;
 use crate::model::text::{json_line, plural, quote, short_url};
+use crate::steps::checks;
+use crate::steps::executor::Performed;
 
 #[derive(Default)]
 pub(super) struct Summary {
@@ -40,7 +41,7 @@ impl Summary {
             trace.fell_back.then(|| "its target was gone, and a fallback found the same element".to_owned()),
         );
         let warned = verdicts.iter().filter(|verdict| verdict.disposition == Disposition::Warn);
-        remarks.extend(warned.map(|verdict| format!("warning: {}", super::checks::describe(verdict))));
+        remarks.extend(warned.map(|verdict| format!("warning: {}", checks::describe(verdict))));
         if !remarks.is_empty() {
             self.remarks.push(format!("{}: {}", step.place(i), remarks.join("; ")));
         }
@@ -51,6 +52,10 @@ impl Summary {
             (Ok(value), Kind::Read | Kind::Compute) => self.data.push(format!("{name}: {}", as_data(value))),
             _ => {}
         }
+    }
+
+    pub fn remark(&mut self, remark: String) {
+        self.remarks.push(remark);
     }
 
     pub fn text(mut self, report: &Report, steps: &[Step], url: Option<&str>) -> String {
@@ -78,19 +83,23 @@ impl Summary {
             [first].into_iter().chain(standing).chain(self.remarks).chain(self.data).chain(errors).collect();
         if let Some(failure) = &report.failure {
             let has_written = report.steps.iter().any(|step| step.effect == Effect::Write);
-            let advice = match failure.recovery {
-                Recovery::Resume if has_written => {
-                    "go on from that step; earlier ones have written, so do not repeat them"
-                }
-                Recovery::Resume => "go on from that step",
-                Recovery::Restart => "nothing was written, so start again",
-                Recovery::VerifyFirst => "something may have been written: check before repeating it",
-            };
-            lines.push(format!("{}: {advice}.", failure.code));
+            lines.push(advice(&report.run_id, failure, has_written));
             lines.extend(Some(failure.snapshot.tree_preview.clone()).filter(|preview| !preview.is_empty()));
         }
         lines.join("\n")
     }
+}
+
+pub(super) fn advice(run: &str, failure: &Failure, has_written: bool) -> String {
+    let advice = match failure.recovery {
+        Recovery::Resume if has_written => {
+            "go on from that step; earlier ones have written, so do not repeat them"
+        }
+        Recovery::Resume => "go on from that step",
+        Recovery::Restart => "nothing was written, so start again",
+        Recovery::VerifyFirst => "something may have been written: check before repeating it",
+    };
+    format!("{}: {advice}. Run {run}.", failure.code)
 }
 
 /// Page data on one line, so that it cannot pass for a line of the report.

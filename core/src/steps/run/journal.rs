@@ -1,0 +1,90 @@
+//! Writes each step down before it is sent, and again when it has ended.
+
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use super::Progress;
+use crate::error::{Error, Result};
+use crate::model::changes::Effect;
+use crate::model::journal::{Input, JournalStep};
+use crate::model::recording::Kind;
+use crate::model::report::StepLine;
+use crate::model::step::Step;
+use crate::model::template::map_strings;
+use crate::model::to_json;
+use crate::steps::Context;
+use crate::steps::effect::could_write;
+use crate::steps::executor::Performed;
+
+pub(super) fn hash(content: impl Serialize) -> String {
+    let mut json = to_json(content);
+    json.sort_all_objects();
+    format!("{:x}", Sha256::digest(json.to_string()))
+}
+
+impl Progress {
+    /// What the step does, apart from how long it may take and how it is checked.
+    pub(super) fn action(&self, step: &Step, without_text: bool) -> Option<String> {
+        let mut params = self.bindings.with_args(step).ok()?.params;
+        params.shift_remove("timeoutMs");
+        let is_text = |key: &str| without_text && matches!(key, "text" | "value");
+        let params = map_strings(
+            &params.into(),
+            |key, text, _| if is_text(key) { String::new() } else { text.to_owned() },
+        );
+        Some(hash((&self.report.run_id, &step.tool, params)))
+    }
+
+    /// If the host dies from here on, the journal says that the step may have been sent.
+    pub(super) fn announce(&self, i: usize, step: &Step, cx: &mut Context) -> Result<()> {
+        if !matches!(cx.workspace.catalogue.get(&step.tool)?.kind, Kind::Act | Kind::Compute) {
+            return Ok(());
+        }
+        let effect = if could_write(step) { Effect::Write } else { Effect::Read };
+        let line =
+            StepLine { i, tool: step.tool.clone(), ok: false, ms: 0, effect, changed: None, error: None };
+        let entry = JournalStep {
+            line,
+            input: Input::Unknown,
+            action: None,
+            typed_password: false,
+            requests: Vec::new(),
+            verdicts: Vec::new(),
+        };
+        cx.workspace.store()?.journal(&self.report.run_id, &entry)
+    }
+
+    pub(super) fn record(
+        &mut self,
+        i: usize,
+        step: &Step,
+        performed: &Performed,
+        cx: &mut Context,
+    ) -> StepLine {
+        let Performed { result, changes, effect, verdicts, trace, took, .. } = performed;
+        let line = StepLine {
+            i,
+            tool: step.tool.clone(),
+            ok: result.is_ok(),
+            ms: took.as_millis() as u64,
+            effect: *effect,
+            changed: Some(changes.lines().join("; ")).filter(|text| !text.is_empty()),
+            error: result.as_ref().err().map(Error::to_string),
+        };
+        // Text that reached no field may have been meant for a password.
+        let typed_password =
+            trace.touches.iter().any(|touch| touch.facts.password) || (result.is_err() && trace.inputs == 0);
+        let entry = JournalStep {
+            line: line.clone(),
+            input: if trace.inputs > 0 { Input::Sent } else { Input::NotSent },
+            action: self.action(step, typed_password),
+            typed_password,
+            requests: cx.workspace.vault.lock().redact_in(&trace.requests).unwrap_or_default(),
+            verdicts: verdicts.clone(),
+        };
+        // If this is lost, the announcement stands, which errs on the safe side. The next one halts the run.
+        let _ = cx.workspace.store().and_then(|store| store.journal(&self.report.run_id, &entry));
+        self.journal.push(entry);
+        line
+    }
+}

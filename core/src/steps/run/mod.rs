@@ -1,0 +1,198 @@
+//! Runs steps in order, journals them, and reports on them. A halt is a report, not an error.
+
+mod failure;
+mod history;
+mod journal;
+mod resume;
+mod summary;
+
+use std::collections::BTreeMap;
+
+pub(crate) use history::{list_runs, run_page, show_run};
+
+use super::Context;
+use super::executor::Performed;
+use super::plan::Bindings;
+use crate::error::{Code, Error, Result};
+use crate::model::journal::{Head, JournalStep};
+use crate::model::recording::Kind;
+use crate::model::report::{Datum, Disposition, Outcome, Report};
+use crate::model::step::{Args, OnError, Step};
+use summary::Summary;
+
+#[derive(Default)]
+pub(crate) struct Run {
+    /// What the list of runs calls it.
+    pub name: String,
+    pub steps: Vec<Step>,
+    /// The step to start at. Default: the first, or where the resumed run halted.
+    pub from: Option<usize>,
+    /// The id of a halted run to continue.
+    pub resume: Option<String>,
+    pub idempotency_key: Option<String>,
+    pub args: Args,
+    /// For a flow: where its recording used each secret.
+    pub secret_origins: BTreeMap<String, Vec<String>>,
+}
+
+/// A run that is under way.
+struct Progress {
+    steps: Vec<Step>,
+    bindings: Bindings,
+    head: Head,
+    journal: Vec<JournalStep>,
+    report: Report,
+    summary: Summary,
+}
+
+/// Where to go on from, or the answer if nothing is to be run.
+enum Start {
+    At(usize),
+    Answered(Box<Report>),
+}
+
+impl Run {
+    pub fn execute(self, cx: &mut Context) -> Result<Report> {
+        let Self { name, mut steps, from, resume, idempotency_key, args, secret_origins } = self;
+        // A resumed run may go on from its end, having had its last step verified.
+        if steps.is_empty() || from.is_some_and(|from| from >= steps.len() + usize::from(resume.is_some())) {
+            return Err(Error::bad_input(match steps.len() {
+                0 => "there are no steps. Give at least one.".to_owned(),
+                count => format!(
+                    "there is no step {}. The steps count from 0 to {}.",
+                    from.unwrap_or(0),
+                    count - 1
+                ),
+            }));
+        }
+        if let Some((first, tab)) = steps.get_mut(from.unwrap_or(0)).zip(cx.tab.as_deref()) {
+            first.params.entry("tab").or_insert(tab.into());
+        }
+        let name = cx.redact(&name);
+        let head = Head {
+            name,
+            step_count: steps.len(),
+            process: std::process::id(),
+            session: cx.workspace.id.clone(),
+            ..Head::default()
+        };
+        let bindings = Bindings { args, secret_origins, ..Bindings::default() };
+        let mut run = Progress {
+            steps,
+            bindings,
+            head,
+            journal: Vec::new(),
+            report: Report::default(),
+            summary: Summary::default(),
+        };
+        let start = match resume {
+            Some(id) => run.resume(&id, from, cx)?,
+            None => run.begin(from.unwrap_or(0), idempotency_key.as_deref(), cx)?,
+        };
+        match start {
+            Start::At(from) => run.go(from, cx),
+            Start::Answered(report) => Ok(*report),
+        }
+    }
+}
+
+impl Progress {
+    fn begin(&mut self, from: usize, key: Option<&str>, cx: &mut Context) -> Result<Start> {
+        if key.is_some_and(|key| key.trim().is_empty()) {
+            return Err(Error::bad_input(
+                "the idempotency key is empty. Give one that names this piece of work, or none.",
+            ));
+        }
+        self.bindings.validate(&self.steps, from, cx.workspace)?;
+        self.report.run_id = uuid::Uuid::new_v4().simple().to_string()[..16].to_owned();
+        self.head.request = key.map(|key| journal::hash((key, from, &self.steps, &self.bindings.args)));
+        let Some(first) = cx.workspace.store()?.begin_run(&self.report.run_id, key, &self.head)? else {
+            return Ok(Start::At(from));
+        };
+        if first.head.request != self.head.request {
+            let message = format!(
+                "this idempotency key was used by run {}, with other arguments. Use a new key for new work.",
+                first.id
+            );
+            return Err(Error::bad_input(message));
+        }
+        let mut report = first.report.clone().unwrap_or_else(|| history::unfinished(&first, true));
+        report.text = format!(
+            "not run again: this is the report of run {}, which had this key\n{}",
+            first.id, report.text
+        );
+        Ok(Start::Answered(Box::new(report)))
+    }
+
+    fn go(mut self, from: usize, cx: &mut Context) -> Result<Report> {
+        let mut screenshot = None;
+        for i in from..self.steps.len() {
+            let step = self.steps[i].clone();
+            let performed = match self.announce(i, &step, cx) {
+                Ok(()) => cx.workspace.perform(i, &step, &self.bindings, cx.deadline),
+                // What cannot be journalled is not sent.
+                Err(error) => Performed::with(Err(error)),
+            };
+            if let Some(error) = performed
+                .result
+                .as_ref()
+                .err()
+                .filter(|error| error.code() == Code::NoBrowser && self.journal.is_empty())
+            {
+                // With no browser there was no run to report on.
+                cx.workspace.store()?.remove_run(&self.report.run_id)?;
+                return Err(error.clone());
+            }
+            self.note(i, &step, &performed, cx);
+            let Err(error) = &performed.result else { continue };
+            if step.on_error == OnError::Continue
+                && !matches!(error.code(), Code::BrowserLost | Code::Storage)
+                && !cx.deadline.passed()
+            {
+                self.report.outcome = Outcome::CompletedWithErrors;
+                continue;
+            }
+            let failure;
+            (failure, screenshot) = failure::examine(cx, &self.journal, error, &performed);
+            (self.report.outcome, self.report.halted_at, self.report.failure) =
+                (Outcome::Halted, Some(i), Some(failure));
+            break;
+        }
+        let Self { steps, bindings, mut head, mut report, summary, .. } = self;
+        let current = cx.workspace.tabs.list().into_iter().find(|tab| tab.current);
+        report.outputs = bindings.outputs;
+        report.text =
+            summary.text(&report, &steps, current.as_ref().map(|tab| cx.redact(&tab.url)).as_deref());
+        head.tab = current.map(|tab| tab.id);
+        // The work is done whatever becomes of the store, and the caller must hear so.
+        if let Err(error) =
+            cx.workspace.store().and_then(|store| store.end_run(&head, &report, screenshot.as_deref()))
+        {
+            report.outcome = report.outcome.max(Outcome::CompletedWithWarnings);
+            report.text += &format!("\nwarning: the run's end was not stored: {error}");
+        }
+        Ok(report)
+    }
+
+    fn note(&mut self, i: usize, step: &Step, performed: &Performed, cx: &mut Context) {
+        let Performed { result, kind, changes, verdicts, .. } = performed;
+        self.summary.add(i, step, performed);
+        let line = self.record(i, step, performed, cx);
+        let report = &mut self.report;
+        if let Ok(result) = result {
+            self.bindings.outputs.extend(step.output.clone().map(|name| (name, result.clone())));
+            report.data.extend((*kind != Kind::Act).then(|| Datum {
+                i,
+                tool: step.tool.clone(),
+                result: result.clone(),
+            }));
+        }
+        if verdicts.iter().any(|verdict| verdict.disposition == Disposition::Warn)
+            || !changes.warnings.is_empty()
+        {
+            report.outcome = report.outcome.max(Outcome::CompletedWithWarnings);
+        }
+        report.assertions.extend(verdicts.iter().cloned());
+        report.steps.push(line);
+    }
+}

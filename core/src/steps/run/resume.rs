@@ -1,0 +1,141 @@
+//! Continues a halted run, without sending again what it has sent.
+
+use serde_json::json;
+
+use super::history::{halted, is_going, unfinished};
+use super::{Progress, Start, failure};
+use crate::error::{Code, Error, Result};
+use crate::model::assertion::{Assertion, Check, OnFail};
+use crate::model::journal::{Input, JournalStep, StoredRun};
+use crate::model::report::{Disposition, Outcome, Recovery, Report, Verdict};
+use crate::model::step::Step;
+use crate::steps::{Context, checks};
+
+impl Progress {
+    pub(super) fn resume(&mut self, id: &str, from: Option<usize>, cx: &mut Context) -> Result<Start> {
+        let stored = cx.workspace.store()?.run(id)?;
+        // The host's leave is for one try.
+        let redo = cx.workspace.redo.take_if(|allowed| allowed == id).is_some();
+        let answer = |report| Ok(Start::Answered(Box::new(report)));
+        let earlier = match &stored.report {
+            Some(report) => report.clone(),
+            None if redo && !is_going(&stored) => unfinished(&stored, false),
+            None => return answer(unfinished(&stored, false)),
+        };
+        let boundary = earlier.halted_at.ok_or_else(|| {
+            Error::bad_input(format!("run {id} did not halt, so there is nothing to resume."))
+        })?;
+        let mut from = from.unwrap_or(boundary);
+        self.report.run_id = stored.id.clone();
+        self.head.request.clone_from(&stored.head.request);
+        self.bindings.outputs.clone_from(&earlier.outputs);
+        if !redo {
+            self.refuse_patches(&stored, from, boundary)?;
+        }
+        self.bindings.validate(&self.steps, from, cx.workspace)?;
+
+        let is_there = |tab: &String| cx.workspace.tabs.list().iter().any(|open| open.id == *tab);
+        let tab =
+            stored.head.tab.clone().filter(|tab| stored.head.session == cx.workspace.id && is_there(tab));
+        if tab.is_none() && !redo {
+            // A blank page would pass any check that something is absent.
+            let error =
+                Error::new(Code::NoTab, "the run's tab is gone, so it cannot go on from where it was.");
+            return answer(halted(&stored, boundary, &error, failure::recovery(&stored.steps, false)));
+        }
+        tab.map(|tab| cx.workspace.tabs.switch_to(&tab)).transpose()?;
+
+        let mut journal = stored.steps.clone();
+        let mut verdicts = Vec::new();
+        if let Some(sent) = journal.last_mut().filter(|step| !redo && from == boundary && self.was_sent(step))
+        {
+            match self.verify(sent, cx) {
+                Ok(passed) => verdicts = passed,
+                Err(error) => return answer(halted(&stored, boundary, &error, Recovery::VerifyFirst)),
+            }
+            (sent.line.ok, sent.line.error, sent.verdicts) = (true, None, verdicts.clone());
+            cx.workspace.store()?.journal(id, sent)?;
+            self.summary
+                .remark(format!("step {boundary} had been sent, so it was checked and not sent again"));
+            from += 1;
+        }
+        // A step that the caller skips stays in the journal, as something that may have happened.
+        journal.retain(|step| step.line.i < from);
+        cx.workspace.store()?.reopen_run(id, &self.head, from)?;
+        self.carry_over(earlier, journal, boundary.min(from));
+        self.report.assertions.extend(verdicts);
+        Ok(Start::At(from))
+    }
+
+    fn is_unchanged(&self, done: &JournalStep) -> bool {
+        self.steps.get(done.line.i).is_some_and(|step| self.action(step, done.typed_password) == done.action)
+    }
+
+    /// Whether running the script's step now would repeat this one. One that wrote nothing may be replaced.
+    fn was_sent(&self, step: &JournalStep) -> bool {
+        step.input != Input::NotSent && (step.may_have_written() || self.is_unchanged(step))
+    }
+
+    fn refuse_patches(&self, stored: &StoredRun, from: usize, boundary: usize) -> Result<()> {
+        let is_fixed = |step: &&JournalStep| {
+            step.line.i < boundary || (step.input != Input::NotSent && step.may_have_written())
+        };
+        let problem = match stored.steps.iter().filter(is_fixed).find(|step| !self.is_unchanged(step)) {
+            Some(step) => format!("step {} was already sent, and this script changes it", step.line.i),
+            None if from < boundary => format!("step {from} is already done"),
+            None => return Ok(()),
+        };
+        Err(Error::bad_input(format!(
+            "{problem}. Patch only the checks of step {boundary}, or what has not been sent."
+        )))
+    }
+
+    /// Judges a step that was sent by its checks alone.
+    fn verify(&self, sent: &JournalStep, cx: &mut Context) -> Result<Vec<Verdict>> {
+        let (i, step) = (sent.line.i, &self.steps[sent.line.i]);
+        let already = |why: &str| {
+            Error::new(Code::AlreadySent, format!("step {i} was sent and is not sent again, and {why}"))
+        };
+        let is_binding = |assertion: &&Assertion| assertion.on_fail != OnFail::Warn;
+        // A page can say "Success" over a refusal, so what the server answered cannot be overruled by it.
+        for assertion in self.bindings.fill(step, cx.workspace)?.step.expect.iter().filter(is_binding) {
+            if let Check::Network(check) = &assertion.check
+                && checks::contradicts(check, &sent.requests, &sent.verdicts)?
+            {
+                return Err(already("its server's answer did not fit its network check."));
+            }
+        }
+        let expect: Vec<Assertion> =
+            step.expect.iter().filter(|it| it.check.layer() != "network").cloned().collect();
+        if !expect.iter().any(|assertion| is_binding(&assertion)) {
+            return Err(already(
+                "it has no check on the page. Look, then add one or resume from the next step.",
+            ));
+        }
+        let look =
+            Step { expect, ..Step::new("get_url", json!({"timeoutMs": step.params.get("timeoutMs")})) };
+        let recorder = cx.workspace.recorder.take();
+        let performed = cx.workspace.perform(i, &look, &self.bindings, cx.deadline);
+        cx.workspace.recorder = recorder;
+        match performed.verdicts.iter().find(|verdict| verdict.disposition == Disposition::Halt) {
+            Some(failed) => Err(already(&format!("its check still fails: {}.", checks::describe(failed)))),
+            None => performed.result.map(|_| performed.verdicts),
+        }
+    }
+
+    /// Starts the report with what the run had done before step `until`.
+    fn carry_over(&mut self, earlier: Report, journal: Vec<JournalStep>, until: usize) {
+        let report = &mut self.report;
+        report.steps = journal.iter().map(|step| step.line.clone()).collect();
+        report.data = earlier.data.into_iter().filter(|datum| datum.i < until).collect();
+        report.assertions = earlier.assertions.into_iter().filter(|verdict| verdict.i < until).collect();
+        if report.steps.iter().any(|step| !step.ok && step.i < until) {
+            report.outcome = Outcome::CompletedWithErrors;
+        } else if report.steps.iter().any(|step| !step.ok)
+            || report.assertions.iter().any(|verdict| !verdict.pass)
+        {
+            report.outcome = Outcome::CompletedWithWarnings;
+        }
+        self.journal = journal;
+    }
+}

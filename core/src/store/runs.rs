@@ -1,0 +1,111 @@
+//! Runs and their journals.
+
+use rusqlite::{OptionalExtension, Params};
+use serde::de::DeserializeOwned;
+
+use super::Store;
+use crate::error::{Code, Error, Result};
+use crate::model::journal::{Head, JournalStep, StoredRun};
+use crate::model::report::Report;
+use crate::model::text::quote;
+use crate::model::to_json;
+
+/// Older runs are removed, unless they have an idempotency key.
+const RUNS_KEPT: i64 = 2000;
+
+fn decode<T: DeserializeOwned>(json: &str) -> Result<T> {
+    serde_json::from_str(json).map_err(|error| {
+        Error::new(Code::Storage, format!("a run's record is damaged, or from a newer Wellworn ({error})."))
+    })
+}
+
+impl Store {
+    /// Enters a new run, unless its key is taken: then gives the run that has it.
+    pub fn begin_run(&self, id: &str, key: Option<&str>, head: &Head) -> Result<Option<StoredRun>> {
+        let insert = "INSERT INTO runs (id, idempotency_key, head) VALUES (?, ?, ?) ON CONFLICT (idempotency_key) DO NOTHING";
+        if self.db.prepare_cached(insert)?.execute((id, key, to_json(head).to_string()))? == 0 {
+            return Ok(self.runs_where("WHERE idempotency_key = ?", [key])?.pop());
+        }
+        let serial = self.db.last_insert_rowid();
+        if serial % 100 == 0 {
+            self.db.execute(
+                "DELETE FROM runs WHERE serial <= ? AND idempotency_key IS NULL",
+                [serial - RUNS_KEPT],
+            )?;
+        }
+        Ok(None)
+    }
+
+    /// Marks a halted run as going again, and forgets what it knew of the steps from `from` on.
+    pub fn reopen_run(&self, id: &str, head: &Head, from: usize) -> Result<()> {
+        self.db.execute(
+            "UPDATE runs SET head = ?, report = NULL, screenshot = NULL WHERE id = ?",
+            (to_json(head).to_string(), id),
+        )?;
+        Ok(self.db.execute("DELETE FROM journal WHERE run = ? AND i >= ?", (id, from as i64)).map(drop)?)
+    }
+
+    /// For a run that never sent anything, so that its key is free again.
+    pub fn remove_run(&self, id: &str) -> Result<()> {
+        Ok(self.db.execute("DELETE FROM runs WHERE id = ?", [id]).map(drop)?)
+    }
+
+    pub fn journal(&self, id: &str, step: &JournalStep) -> Result<()> {
+        let mut write =
+            self.db.prepare_cached("INSERT OR REPLACE INTO journal (run, i, body) VALUES (?, ?, ?)")?;
+        Ok(write.execute((id, step.line.i as i64, to_json(step).to_string())).map(drop)?)
+    }
+
+    pub fn end_run(&self, head: &Head, report: &Report, screenshot: Option<&[u8]>) -> Result<()> {
+        let row = (to_json(head).to_string(), to_json(report).to_string(), screenshot, &report.run_id);
+        Ok(self
+            .db
+            .prepare_cached("UPDATE runs SET head = ?, report = ?, screenshot = ? WHERE id = ?")?
+            .execute(row)
+            .map(drop)?)
+    }
+
+    pub fn run(&self, id: &str) -> Result<StoredRun> {
+        let unknown = || {
+            Error::new(
+                Code::NotFound,
+                format!("there is no run {}. `wellworn runs list` shows them.", quote(id, 60)),
+            )
+        };
+        self.runs_where("WHERE id = ?", [id])?.pop().ok_or_else(unknown)
+    }
+
+    /// Newest first.
+    pub fn runs(&self, most: u32) -> Result<Vec<StoredRun>> {
+        self.runs_where("ORDER BY serial DESC LIMIT ?", [most])
+    }
+
+    /// A JPEG of the page where the run halted.
+    pub fn screenshot(&self, id: &str) -> Result<Option<Vec<u8>>> {
+        Ok(self
+            .db
+            .query_row("SELECT screenshot FROM runs WHERE id = ?", [id], |row| row.get(0))
+            .optional()?
+            .flatten())
+    }
+
+    fn runs_where(&self, clause: &str, params: impl Params) -> Result<Vec<StoredRun>> {
+        let mut runs = self.db.prepare(&format!("SELECT id, started_at, head, report FROM runs {clause}"))?;
+        let mut journal = self.db.prepare_cached("SELECT body FROM journal WHERE run = ? ORDER BY i")?;
+        let rows = runs.query_and_then(params, |row| {
+            let id: String = row.get(0)?;
+            let steps = journal
+                .query_and_then([&id], |step| decode(&step.get::<_, String>(0)?))?
+                .collect::<Result<_>>()?;
+            let report = row.get::<_, Option<String>>(3)?.as_deref().map(decode).transpose()?;
+            Ok(StoredRun {
+                id,
+                started_at: row.get(1)?,
+                head: decode(&row.get::<_, String>(2)?)?,
+                steps,
+                report,
+            })
+        })?;
+        rows.collect()
+    }
+}
