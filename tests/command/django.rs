@@ -8,7 +8,7 @@ use crate::shell::Shell;
 
 const NAMES: [&str; 20] = [
     "zoë", "josé+1", "müller", "a+b", "łukasz", "øre", "çağrı", "北京", "ann", "anna", "ann.b", "user",
-    "Users", "admin2", "auth", "251", "change", "x@y", "Save", "ñ-_-ñ",
+    "Groups", "admin2", "auth", "251", "change", "x@y", "Save", "ñ-_-ñ",
 ];
 
 #[test]
@@ -109,7 +109,7 @@ fn a_list_of_a_hundred_rows_is_scouted_within_the_budget() {
     let text = digest["text"].as_str().unwrap();
     println!("user list: {} tokens", tokens(text));
     assert!(tokens(text) <= 800, "{text}");
-    for wanted in [r#"textbox "Search""#, r#"link "ADD USER""#, r#"row 1 of 100 "admin | admin@example.test"#]
+    for wanted in [r#"textbox "Search""#, r#"link "Add user""#, r#"row 1 of 100 "admin | admin@example.test"#]
     {
         assert!(text.contains(wanted), "{wanted} is not in {text}");
     }

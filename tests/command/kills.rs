@@ -122,7 +122,10 @@ fn after_the_host_is_killed_neither_a_key_nor_a_resume_sends_the_order_again() {
         shell.json(&["run", "order.json", "--resume", &id, "--redo", "--from", "0"])["outcome"],
         "completed"
     );
-    assert_eq!((shell.json(&keyed)["runId"].as_str(), shop::orders(&site, "kettle")), (Some(id.as_str()), 2));
+    assert_eq!(
+        (shell.json(&keyed[..4])["runId"].as_str(), shop::orders(&site, "kettle")),
+        (Some(id.as_str()), 2)
+    );
 }
 
 #[test]

@@ -83,7 +83,7 @@ pub fn record<'a>(session: &'a Session, django: &Django) -> (String, Transcript<
     let login = [(r#"textbox "Username"#, Django::USERNAME), (r#"textbox "Password"#, "${SECRET:pass}")];
     model.then_scout([model.fill(&login), model.click(r#"button "Log in""#)]);
     model.then_scout([model.click(r#"link "Users""#)]);
-    model.then_scout([model.click(r#"link "ADD USER""#)]);
+    model.then_scout([model.click(r#"link "Add user""#)]);
     let user = [
         (r#"textbox "Username"#, "zeta.recorded"),
         (r#"textbox "Password:"#, "${SECRET:newPass}"),

@@ -10,7 +10,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process_group};
-use serde_json::{Value, json};
+use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::root;
@@ -149,12 +149,21 @@ impl UsersBrowser {
     }
 
     fn ask(&self, method: &str, path: &str) -> Value {
+        serde_json::Deserializer::from_reader(self.request(method, path))
+            .into_iter()
+            .next()
+            .expect("a body")
+            .expect("JSON")
+    }
+
+    /// The answer's body.
+    fn request(&self, method: &str, path: &str) -> BufReader<TcpStream> {
         let mut stream = TcpStream::connect(&self.address).expect("the browser to be running");
         let request = format!("{method} {path} HTTP/1.1\r\nHost: {}\r\n\r\n", self.address);
         stream.write_all(request.as_bytes()).expect("a sent request");
         let mut reader = BufReader::new(stream);
         (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).for_each(drop);
-        serde_json::Deserializer::from_reader(reader).into_iter().next().expect("a body").expect("JSON")
+        reader
     }
 
     /// Opens a tab as its user would, and gives its id.
@@ -164,17 +173,9 @@ impl UsersBrowser {
 
     /// Closes every other tab, and waits until they have gone.
     pub fn close_tabs_but(&self, kept: &str) {
-        let (mut socket, _) = tungstenite::connect(&self.socket).expect("the browser to be running");
-        let mut open: Vec<String> = self.tabs().into_iter().filter(|tab| tab != kept).collect();
-        let discover = ("Target.setDiscoverTargets", json!({"discover": true}));
-        let closes = open.iter().map(|tab| ("Target.closeTarget", json!({"targetId": tab})));
-        for (method, params) in [discover].into_iter().chain(closes) {
-            let command = json!({"id": 1, "method": method, "params": params});
-            socket.send(command.to_string().into()).expect("a sent command");
-        }
-        while !open.is_empty() {
-            let message = socket.read().expect("a message").to_string();
-            open.retain(|tab| !(message.contains("Target.targetDestroyed") && message.contains(tab)));
+        // The browser drops a request to close a tab whose page is just arriving.
+        while let Some(tab) = self.tabs().into_iter().find(|tab| tab != kept) {
+            self.request("GET", &format!("/json/close/{tab}"));
         }
     }
 

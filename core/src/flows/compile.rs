@@ -152,7 +152,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn compile_params(&mut self, step: &mut Step, entry: &Entry) -> Result<(), String> {
-        let keys: Vec<&str> = ["target", "container", "from", "to"]
+        let keys: Vec<&str> = ["target", "container", "from", "to", "marker"]
             .into_iter()
             .filter(|key| step.params.contains_key(*key))
             .collect();
@@ -168,7 +168,7 @@ impl<'a> Compiler<'a> {
             }
         }
         for key in keys {
-            match elements.next() {
+            match elements.next().filter(|_| key != "marker") {
                 Some(element) => self.aim(step, key, element, entry.kind)?,
                 None if has_ref(&step.params[key]) => {
                     return Err(format!("its {} step depends on a ref, which no replay has", step.tool));

@@ -15,7 +15,6 @@ use crate::error::{Code, Error, Result};
 use crate::flows::{self, Offer, Shown};
 use crate::model::config::Config;
 use crate::model::parse::parse;
-use crate::model::pattern::parse_origin;
 use crate::model::recipe::recipe;
 use crate::model::to_json;
 use crate::page::{HumanWait, Settings, Tabs};
@@ -44,9 +43,8 @@ pub struct Session {
 impl Session {
     /// Checks the settings and reads the secrets. Nothing is started or written yet.
     pub fn new(config: Config) -> Result<Self> {
+        config.check()?;
         let Config { home, secrets, secrets_file, secret_source, browser, page, policy } = config;
-        let origins = policy.allowed_origins.iter().flatten().chain(&policy.flow_origins);
-        origins.into_iter().try_for_each(|origin| parse_origin(origin).map(drop))?;
         let vault = Vault::load(secrets, secrets_file.as_deref(), secret_source)?;
         let idle_timeout = browser.idle_timeout;
         let workspace =

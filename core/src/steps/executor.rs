@@ -77,7 +77,13 @@ impl Workspace {
         let result = self.attempt(i, step, bindings, limit, &mut performed);
         let vault = self.vault.lock();
         performed.result = result
-            .map(|value| vault.redact_json(value))
+            .map(|mut value| {
+                // A picture's base64 can spell a short secret by chance.
+                let pixels = value.get_mut("data").filter(|_| step.tool == "screenshot").map(Value::take);
+                let mut value = vault.redact_json(value);
+                pixels.into_iter().for_each(|pixels| value["data"] = pixels);
+                value
+            })
             .map_err(|error| vault.redact_error(error.within(&step.tool)));
         for verdict in &mut performed.verdicts {
             verdict.expected = vault.redact_json(verdict.expected.take());

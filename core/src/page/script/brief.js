@@ -71,7 +71,9 @@ export function contextOf(element) {
     if (LANDMARK_ROLES.has(role) || DIALOG_ROLES.has(role) || role === "group") {
       if (nameOf(outer) || (role !== "form" && role !== "group")) return clip(nameOf(outer), 80) || role;
     }
-    const text = isRow(outer) || role === "paragraph" || role === "heading" ? excerpt(outer, 80) : "";
+    // The opening words of something as long as a chapter say nothing of an element deep inside it.
+    const isLine = (isRow(outer) && outer.getElementsByTagName("*").length < 100) || role === "paragraph" || role === "heading";
+    const text = isLine ? excerpt(outer, 80) : "";
     if (text && normal(text) !== own) return text;
   }
   return undefined;

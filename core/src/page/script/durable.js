@@ -9,6 +9,8 @@ import { childElements, closest, encloses, everywhere, lineage, parentOf } from 
 /** @typedef {import("./locate.js").Query} Query */
 
 const LONGEST_NAME = 100;
+/** In elements. */
+const LARGE_PAGE = 3000;
 
 /**
  * Ids and classes that a framework or a server made up have digits or random capitals in them.
@@ -243,7 +245,10 @@ function* attempts(element, reading, typed) {
 export function durableTargets(element, { reading = false, typed = [], most }) {
   /** @type {Map<string, Query>} */
   const found = new Map();
-  for (const query of attempts(element, reading, typed)) {
+  // Each try searches the whole page, and an observation wants a target for each of its many lines.
+  const isHurried = most === 1 && everywhere("*").length > LARGE_PAGE;
+  const cheap = () => [...byWords(element), ...byMarks(element)].filter((query) => query.text === undefined);
+  for (const query of isHurried ? cheap() : attempts(element, reading, typed)) {
     if (findsOnly(query, element)) found.set(JSON.stringify(query), query);
     if (found.size >= most) break;
   }

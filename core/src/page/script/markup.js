@@ -18,7 +18,7 @@ const escapeHtml = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;
  * A form of several pages carries its password along in a hidden field.
  * @param {Element} element
  */
-const holdsPassword = (element) => isPassword(element) || element.matches("input[type=hidden][name*=passw i]");
+const holdsPassword = (element) => isPassword(element) || is(element, "input[type=hidden][name*=passw i]");
 
 /**
  * Written out by hand: `outerHTML` has passwords and lacks shadow roots, and the page would see a clone made.

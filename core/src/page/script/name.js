@@ -4,7 +4,7 @@ import { memo } from "./memo.js";
 import { FIELD_ROLES, TOGGLE_ROLES, ariaRole, roleOf, words } from "./role.js";
 import { isPassword } from "./state.js";
 import { UNREAD, collapse, excerpt } from "./text.js";
-import { childrenOf, closest, parentOf, referenced, styleOf } from "./tree.js";
+import { childrenOf, closest, is, parentOf, referenced, styleOf } from "./tree.js";
 
 /**
  * @typedef {object} Walk
@@ -154,7 +154,7 @@ function content(element, walk) {
  * @param {string} transform
  */
 function transformed(text, transform) {
-  if (transform === "uppercase") return text.toUpperCase();
+  // `uppercase` is left undone, against the standard: case counts in no match, and capitals cost more tokens.
   if (transform === "lowercase") return text.toLowerCase();
   return transform === "capitalize" ? text.replace(/(?<=^|\s)\p{L}/gu, (letter) => letter.toUpperCase()) : text;
 }
@@ -191,7 +191,7 @@ export const nearbyLabel = memo((field) => {
     if (holder.querySelectorAll(fields).length > 1 || holder === document.body) break;
     for (let node = holder[side]; node; node = node[side]) {
       const taken = node instanceof HTMLLabelElement && node.control;
-      if (node instanceof Element && (taken || node.matches(fields) || node.querySelector(fields))) return "";
+      if (node instanceof Element && (taken || is(node, fields) || node.querySelector(fields))) return "";
       const shown = node instanceof Element && node.checkVisibility() ? excerpt(node, 61) : "";
       const text = node instanceof Text ? collapse(node.data) : shown;
       if (text) return text.length > 60 ? "" : text;
@@ -203,6 +203,6 @@ export const nearbyLabel = memo((field) => {
 /** @type {(element: Element) => string} The name that observations show and that targets match. */
 export const nameOf = memo((element) => {
   // Icon fonts draw from the private use area, which reads as nothing.
-  const name = collapse(accessibleName(element).replace(/\p{Co}/gu, ""));
+  const name = collapse(accessibleName(element).replace(/[\p{Co}\ufffd]/gu, ""));
   return name || (FIELD_ROLES.has(ariaRole(element)) ? nearbyLabel(element) : "");
 });

@@ -71,7 +71,7 @@ const CODE_WORDS = /one.time|verification code|authenticat(or|ion) code|two.(fac
 /** @returns {"captcha" | "one_time_code" | "login" | undefined} */
 export function wall() {
   if (everywhere(CAPTCHAS).some(isOnShow)) return "captcha";
-  const inputs = everywhere("input:not([type=hidden], [type=checkbox], [type=radio], [type=submit], [type=button])");
+  const inputs = everywhere("input:not([type=hidden], [type=checkbox], [type=radio], [type=submit], [type=button], [type=search])");
   // A wall is a short form. A long one that happens to hold such a field is not.
   const shown = inputs.length <= 20 ? inputs.filter(isDrawn) : [];
   const asksCode = (/** @type {Element} */ input) =>

@@ -1,7 +1,7 @@
 // ARIA roles, explicit and implicit, and which of them can be acted on.
 
 import { memo } from "./memo.js";
-import { closest, parentOf, styleOf } from "./tree.js";
+import { closest, is, parentOf, styleOf } from "./tree.js";
 
 /** @param {string} list */
 export const words = (list) => new Set(list.split(/\s+/));
@@ -65,7 +65,7 @@ function implicitRole(element) {
   if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "listbox" : "combobox";
   const isEditable = element instanceof HTMLElement && element.hasAttribute("contenteditable");
   if (isEditable && element.isContentEditable) return "textbox";
-  const inSection = () => closest(parentOf(element), (outer) => outer.matches("article, aside, main, nav, section"));
+  const inSection = () => closest(parentOf(element), (outer) => is(outer, "article, aside, main, nav, section"));
   switch (element.localName) {
     case "a":
     case "area":
@@ -94,7 +94,7 @@ export const ariaRole = memo((element) => {
   const listed = element.getAttribute("role")?.toLowerCase().split(/\s+/);
   const explicit = listed?.map((role) => SYNONYMS.get(role) ?? role).find((role) => KNOWN_ROLES.has(role));
   // What can take the focus, or has a label, cannot be merely decorative.
-  const overruled = explicit === "none" && element.matches("a[href], button, input, select, textarea, [aria-label]");
+  const overruled = explicit === "none" && is(element, "a[href], button, input, select, textarea, [aria-label]");
   return explicit && !overruled ? explicit : implicitRole(element);
 });
 

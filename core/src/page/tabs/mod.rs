@@ -114,7 +114,6 @@ impl Tabs {
         if let Some(context) = &*held {
             return Ok(context.clone());
         }
-        self.settings.browser.check().and(self.settings.page.check())?;
         let browser = Browser::shared(&self.settings.browser, &self.settings.home, deadline)?;
         self.is_shell.store(browser.product.starts_with("Headless"), Ordering::Relaxed);
         let owner: Weak<Self> = Arc::downgrade(self);
@@ -206,9 +205,24 @@ impl Tabs {
     pub fn close(&self, name: Option<&str>, deadline: Deadline) -> Result<String> {
         let none = || Error::new(Code::NoTab, "no tab is open.");
         let tab = name.map_or_else(|| self.current().ok_or_else(none), |name| self.named(name))?;
-        self.context.lock().as_ref().ok_or_else(none)?.close_tab(&tab.target_id);
-        self.signal.wait_for(deadline, || tab.state().fate.clone()).ok_or(Fault::TimedOut)?;
+        let context = self.context.lock().clone().ok_or_else(none)?;
+        self.close_all(&context, std::slice::from_ref(&tab), deadline)?;
         Ok(tab.id.clone())
+    }
+
+    /// The browser drops a request to close a tab whose page is just arriving, so it may have to be repeated.
+    fn close_all(&self, context: &Context, tabs: &[Arc<Tab>], deadline: Deadline) -> Result<()> {
+        let open = || tabs.iter().filter(|tab| tab.state().fate.is_none());
+        while open().next().is_some() {
+            if deadline.passed() {
+                return Err(Fault::TimedOut.into());
+            }
+            open().for_each(|tab| _ = context.close_tab(&tab.target_id));
+            self.signal.wait_for(deadline.within(Duration::from_millis(500)), || {
+                open().next().is_none().then_some(())
+            });
+        }
+        Ok(())
     }
 
     /// Closes every tab and lets go of the browser, which ends if no other session has it.
@@ -221,10 +235,7 @@ impl Tabs {
         };
         // A context of our own takes its tabs with it. The user's must be left as it was found.
         if let Some(context) = context.filter(|context| context.is_shared() && !context.is_lost()) {
-            let deadline = Deadline::after(Duration::from_secs(2));
-            tabs.iter().for_each(|tab| _ = context.close_tab(&tab.target_id).wait::<IgnoredAny>(deadline));
-            self.signal
-                .wait_for(deadline, || tabs.iter().all(|tab| tab.state().fate.is_some()).then_some(()));
+            let _ = self.close_all(&context, &tabs, Deadline::after(Duration::from_secs(5)));
         }
     }
 

@@ -135,12 +135,9 @@ impl Page {
         self.reading(|page| page.tab.main_document(page.deadline())?.run("saveDocument", page.deadline()))
     }
 
-    /// The browser drops a request to close a tab whose page is just arriving, so it may have to be repeated.
+    /// The step's own time may have run out, and the tab must go all the same.
     fn discard_tab(&self, tab: &str) {
-        let give_up = Deadline::after(Duration::from_secs(5));
-        let is_open =
-            || self.tabs.close(Some(tab), self.grace()).is_err_and(|error| error.code() == Code::Timeout);
-        while is_open() && !give_up.passed() {}
+        let _ = self.tabs.close(Some(tab), Deadline::after(Duration::from_secs(5)));
     }
 
     /// Tells of the downloads that began by the way, and how to get them.
