@@ -44,7 +44,7 @@ fn serve(tickets: &mut Vec<Ticket>, request: &Request) -> Option<Response> {
                 queue: request.param("queue")?,
                 closed: false,
             });
-            Response::redirect(&format!("/tickets/{id}"))
+            Response::redirect(format!("/tickets/{id}"))
         }
         ("GET", ["tickets", _] | ["lookup"] | ["tickets", _, "manage"], Some(n)) => {
             let Ticket { id, queue, .. } = &tickets[n];

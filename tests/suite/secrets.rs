@@ -12,7 +12,7 @@ fn site() -> Site {
     Site::with(|request| match (request.method.as_str(), request.path.as_str()) {
         ("GET", "/login") => Some(Response::html(LOGIN)),
         // A careless site, which puts the password in its address and on its page.
-        ("POST", "/login") => Some(Response::redirect(&format!("/home?{}", request.text()))),
+        ("POST", "/login") => Some(Response::redirect(format!("/home?{}", request.text()))),
         (_, "/home") => Some(Response::html(format!(
             "<p role=alert>Welcome, {}</p>",
             request.param("pass")?.replace('&', "&amp;")

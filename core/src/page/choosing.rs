@@ -124,8 +124,9 @@ impl Page {
             if list.suggests {
                 return self.type_text(None, &handle, value);
             }
-            if !is_open && !matches!(self.option(&document, &list, value, false)?, Ok(_) if values.len() > 1)
-            {
+            // A list of several choices may stay open without saying so, and a click would close it.
+            is_open |= values.len() > 1 && self.option(&document, &list, value, false)?.is_ok();
+            if !is_open {
                 self.click_for(None, &handle, &Click::default())?;
             }
             is_open = false;

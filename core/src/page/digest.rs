@@ -148,8 +148,11 @@ impl Page {
                 .into_iter()
                 .for_each(|(kind, count)| *digest.skipped.entry(kind).or_default() += count);
             notices.extend(survey.notices.into_iter().map(|notice| self.alert(&document, notice)));
-            let name =
-                (!document.is_main()).then(|| if frame.name.is_empty() { survey.title } else { frame.name });
+            let name = (!document.is_main()).then_some(if frame.name.is_empty() {
+                survey.title
+            } else {
+                frame.name
+            });
             for mut section in survey.sections {
                 let briefs =
                     section.items.iter_mut().map(|item| &mut item.brief).chain(&mut section.landmark);

@@ -10,6 +10,7 @@ pub(crate) mod storage;
 pub(crate) mod transfer;
 pub(crate) mod waiting;
 
+mod aftermath;
 mod choosing;
 mod digest;
 mod element;
@@ -27,6 +28,7 @@ mod obstacle;
 mod pointer;
 mod read;
 mod readback;
+mod scopes;
 mod settle;
 mod tab;
 mod tabs;

@@ -150,7 +150,8 @@ pub(super) fn contradicts(
     // Bodies are not kept, so only a body that passed this very check then counts now.
     let body_fits = check.body.is_none()
         || verdicts.iter().any(|verdict| verdict.pass && verdict.expected == to_json(check));
-    Ok(!answered.is_empty() && !(body_fits && answered.iter().any(|line| check.accepts_status(line))))
+    let fits = body_fits && answered.iter().any(|line| check.accepts_status(line));
+    Ok(!answered.is_empty() && !fits)
 }
 
 fn network(page: &Page, check: &NetworkCheck, since: Instant) -> Result<Seen> {

@@ -19,7 +19,8 @@ export const unsuited = (why) => ({ status: "unsuited", why });
  * @param {{offset?: Point, pressing: boolean}} request
  */
 export function point(element, { offset, pressing }) {
-  if (element instanceof HTMLOptionElement) return unsuited("is an option of a native list. Use select_option on the list");
+  if (element instanceof HTMLOptionElement)
+    return unsuited("is an option of a native list. Use select_option on the list");
   if (pressing && isDisabled(element)) return { status: "disabled" };
   const { width, height } = element.getBoundingClientRect();
   if (offset && isDrawn(element) && (offset.x < 0 || offset.y < 0 || offset.x >= width || offset.y >= height)) {
@@ -86,7 +87,9 @@ export function obstacleTo(field) {
  * @returns {boolean} Whether it has the focus now.
  */
 function takeFocus(element) {
-  const host = closest(element, (outer) => !(/** @type {HTMLElement | null} */ (parentOf(outer))?.isContentEditable === true)) ?? element;
+  const host =
+    closest(element, (outer) => !(/** @type {HTMLElement | null} */ (parentOf(outer))?.isContentEditable === true)) ??
+    element;
   /** @type {HTMLElement} */ (host).focus();
   forget();
   return encloses(host, focusedElement());
@@ -136,7 +139,8 @@ export function enter(element, { length, multiline }) {
   const sections = ariaRole(element) === "group" ? under(element, "[role=spinbutton][contenteditable]") : [];
   const field = sections[0] ?? fieldBehind(element, takesText);
   if (!field) {
-    const advice = element instanceof HTMLSelectElement || ariaRole(element) === "combobox" ? "select_option" : "click or check";
+    const advice =
+      element instanceof HTMLSelectElement || ariaRole(element) === "combobox" ? "select_option" : "click or check";
     return unsuited(`does not take text. Use ${advice}, or name the field itself`);
   }
   const obstacle = obstacleTo(field);
@@ -157,14 +161,20 @@ export function enter(element, { length, multiline }) {
   guardKeys(sections.length ? element : field, false);
   const overflows = sections.length || (isTextField(field) && field.maxLength > 0 && length > field.maxLength);
   const method = overflows ? "paced" : askHook("keys?") ? "keys" : "insert";
-  return { status: "ready", method, sections: sections.map((section) => Number(section.getAttribute("aria-valuemax")) || 0) };
+  return {
+    status: "ready",
+    method,
+    sections: sections.map((section) => Number(section.getAttribute("aria-valuemax")) || 0),
+  };
 }
 
 /** @param {Element} element */
 export function focus(element) {
   const field = fieldBehind(element, takesText);
   const isOwnLabel = field && element instanceof HTMLLabelElement;
-  const target = isOwnLabel ? field : (closest(element, (outer) => /** @type {HTMLElement} */ (outer).tabIndex >= 0) ?? field ?? element);
+  const target = isOwnLabel
+    ? field
+    : (closest(element, (outer) => /** @type {HTMLElement} */ (outer).tabIndex >= 0) ?? field ?? element);
   const obstacle = obstacleTo(target);
   if (obstacle) return obstacle;
   begin();

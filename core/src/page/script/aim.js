@@ -63,7 +63,9 @@ function freeSpot(face, element) {
     taken ??= spot;
   }
   // A wrapper that is all one control stands for that control.
-  return face === element && under(face, "a[href], button, input, select, [role]").filter(isWidget).length === 1 ? taken : null;
+  return face === element && under(face, "a[href], button, input, select, [role]").filter(isWidget).length === 1
+    ? taken
+    : null;
 }
 
 /**
@@ -82,7 +84,13 @@ export function scrollUntil(element, wanted, probe) {
     const left = x < 0 || x >= innerWidth ? x - innerWidth / 2 : 0;
     scrollerOf(parentOf(element) ?? element).scrollBy({ left, top: y - innerHeight * fraction, behavior: "instant" });
   };
-  const moves = [align("center"), align("end"), align("start"), ...[0.5, 0.65, 0.35, 0.8, 0.2].map(place), align("center")];
+  const moves = [
+    align("center"),
+    align("end"),
+    align("start"),
+    ...[0.5, 0.65, 0.35, 0.8, 0.2].map(place),
+    align("center"),
+  ];
   let found = probe();
   for (const move of moves) {
     if (found) break;
@@ -122,7 +130,9 @@ export function coveredBy(element, top) {
   const layers = [...lineage(top)].filter((outer) => !encloses(outer, element));
   const dialog = openDialogs(document).find((open) => !encloses(open, element));
   const cover = layers.find((layer) => DIALOG_ROLES.has(ariaRole(layer))) ?? dialog ?? layers.at(-1) ?? top;
-  const offers = under(cover, "button, a[href], input[type=button], input[type=submit], [role=button]").filter(isOnShow);
+  const offers = under(cover, "button, a[href], input[type=button], input[type=submit], [role=button]").filter(
+    isOnShow,
+  );
   return { status: "covered", by: brief(cover), offers: offers.slice(0, 5).map(brief) };
 }
 
@@ -140,7 +150,10 @@ export function middleOf(element) {
 export function aimAt(element, offset) {
   const faces = facesOf(element).filter((face, i) => isDrawn(face) && (i === 0 || !offset));
   // Only toggles are worked through their labels when they are not drawn at all.
-  if (!faces.length || (faces[0] !== element && !is(element, "[type=checkbox], [type=radio], [type=file], [role=combobox]"))) {
+  if (
+    !faces.length ||
+    (faces[0] !== element && !is(element, "[type=checkbox], [type=radio], [type=file], [role=combobox]"))
+  ) {
     return { status: "hidden" };
   }
   if (isMoving(faces[0])) return { status: "moving" };

@@ -32,7 +32,11 @@ export function brief(element) {
   const isField = FIELD_ROLES.has(role) || element instanceof HTMLInputElement;
   const name = nameOf(element) || (isField ? "" : excerpt(element, 100));
   /** @type {Brief} */
-  const line = { node: numberOf(element), role: /^(generic|none|paragraph)$/.test(role) ? "text" : role, name: clip(name, 200) };
+  const line = {
+    node: numberOf(element),
+    role: /^(generic|none|paragraph)$/.test(role) ? "text" : role,
+    name: clip(name, 200),
+  };
   line.states = statesOf(element);
   if (isField) line.value = clip(collapse(shownValue(element) || drawnChoice(element)), 200) || undefined;
   if (role === "heading") line.level = headingLevel(element);
@@ -72,7 +76,8 @@ export function contextOf(element) {
       if (nameOf(outer) || (role !== "form" && role !== "group")) return clip(nameOf(outer), 80) || role;
     }
     // The opening words of something as long as a chapter say nothing of an element deep inside it.
-    const isLine = (isRow(outer) && outer.getElementsByTagName("*").length < 100) || role === "paragraph" || role === "heading";
+    const isLine =
+      (isRow(outer) && outer.getElementsByTagName("*").length < 100) || role === "paragraph" || role === "heading";
     const text = isLine ? excerpt(outer, 80) : "";
     if (text && normal(text) !== own) return text;
   }

@@ -17,14 +17,23 @@ const LARGE_PAGE = 3000;
  * @param {string} name
  */
 function isHandWritten(name) {
-  return /^[a-z]+([-_]{0,2}[A-Za-z][a-z]+|[-_][a-z])*\d?$/i.test(name) && !/^(css|sc|jsx|svelte)-|^ember|[A-Z]{2}[a-z]/.test(name);
+  return (
+    /^[a-z]+([-_]{0,2}[A-Za-z][a-z]+|[-_][a-z])*\d?$/i.test(name) &&
+    !/^(css|sc|jsx|svelte)-|^ember|[A-Z]{2}[a-z]/.test(name)
+  );
 }
 
 /** @param {Element} element */
 function classSelector(element) {
   const passing = /active|selected|focus|hover|open|current|odd|even|first|last|show|visible|checked/i;
   const classes = [...element.classList].filter((name) => isHandWritten(name) && !passing.test(name));
-  return CSS.escape(element.localName) + classes.slice(0, 2).map((name) => `.${CSS.escape(name)}`).join("");
+  return (
+    CSS.escape(element.localName) +
+    classes
+      .slice(0, 2)
+      .map((name) => `.${CSS.escape(name)}`)
+      .join("")
+  );
 }
 
 /**
@@ -91,7 +100,8 @@ function textsIn(row, except) {
   const walker = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
   while (texts.length < 12 && walker.nextNode()) {
     const [holder, text] = [walker.currentNode.parentElement, collapse(walker.currentNode.textContent ?? "")];
-    if (text && text.length <= LONGEST_NAME && holder?.checkVisibility() && !(except && encloses(except, holder))) texts.push(text);
+    if (text && text.length <= LONGEST_NAME && holder?.checkVisibility() && !(except && encloses(except, holder)))
+      texts.push(text);
   }
   return texts;
 }
@@ -115,7 +125,9 @@ function* containersOf(element) {
   for (const outer of lineage(parentOf(element))) {
     const role = ariaRole(outer);
     if (isRow(outer)) {
-      const keys = textsIn(outer, element).slice(0, 4).map((text) => rowWith(outer, { text, exact: true }));
+      const keys = textsIn(outer, element)
+        .slice(0, 4)
+        .map((text) => rowWith(outer, { text, exact: true }));
       const key = keys.find((query) => findsOnly(query, outer));
       if (key) yield key;
     }
@@ -151,7 +163,9 @@ function cssPath(element) {
  */
 function findsOnly(query, element) {
   const { elements } = choose(query);
-  return elements.length === 1 && (elements[0] === element || (query.text !== undefined && encloses(element, elements[0])));
+  return (
+    elements.length === 1 && (elements[0] === element || (query.text !== undefined && encloses(element, elements[0])))
+  );
 }
 
 /**

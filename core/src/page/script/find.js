@@ -18,7 +18,9 @@ import { childElements, childrenOf, is } from "./tree.js";
  * @property {Unit | null} block The block of text that a control stands in.
  */
 
-const INLINE = words("a abbr b bdi cite code del em font i ins kbd mark q s slot small span strong sub sup time u var wbr");
+const INLINE = words(
+  "a abbr b bdi cite code del em font i ins kbd mark q s slot small span strong sub sup time u var wbr",
+);
 
 /** @type {Unit[]} The last search's units, which `found` picks from. */
 let units = [];
@@ -29,9 +31,16 @@ let units = [];
  */
 function searchable(element, wanted) {
   const own = element.textContent ?? "";
-  const isPlain = own.trim() && !is(element, "[aria-label], [aria-labelledby]") && !element.querySelector("[alt], [aria-label], svg");
+  const isPlain =
+    own.trim() && !is(element, "[aria-label], [aria-labelledby]") && !element.querySelector("[alt], [aria-label], svg");
   const isField = FIELD_ROLES.has(roleOf(element));
-  if (wanted !== undefined && isPlain && !isField && !normal(own).replaceAll(" ", "").includes(wanted.replaceAll(" ", ""))) return "";
+  if (
+    wanted !== undefined &&
+    isPlain &&
+    !isField &&
+    !normal(own).replaceAll(" ", "").includes(wanted.replaceAll(" ", ""))
+  )
+    return "";
   const options = element instanceof HTMLSelectElement ? [...element.options].map(({ label }) => label) : [];
   const extras = isField ? [shownValue(element), element.getAttribute("placeholder"), ...options] : [own];
   return [...new Set([nameOf(element), ...extras.map((text) => collapse(text ?? ""))])].filter(Boolean).join("\n");
@@ -83,9 +92,11 @@ export function haystack({ role }) {
  * @param {string} wanted
  */
 function describeHit({ element, text, isBlock }, wanted) {
-  if (!isBlock) return { ...brief(element), target: durableTargets(element, { most: 1 })[0], context: contextOf(element) };
-  const holds = (/** @type {Element} */ inner) => wanted && INLINE.has(inner.localName) && normal(inner.textContent ?? "").includes(wanted);
-  for (let inner; (inner = childElements(element).find(holds)); ) element = inner;
+  if (!isBlock)
+    return { ...brief(element), target: durableTargets(element, { most: 1 })[0], context: contextOf(element) };
+  const holds = (/** @type {Element} */ inner) =>
+    wanted && INLINE.has(inner.localName) && normal(inner.textContent ?? "").includes(wanted);
+  for (let inner; (inner = childElements(element).find(holds));) element = inner;
   const start = Math.max(0, text.toLowerCase().indexOf(wanted) - 50);
   const name = (start ? "…" : "") + clip(text.slice(start), 140);
   const [target] = durableTargets(element, { most: 1 });
@@ -99,7 +110,9 @@ function describeHit({ element, text, isBlock }, wanted) {
 export function find({ text, role, picked, skip, most }) {
   const wanted = normal(text ?? "");
   if (!picked) gather(role, text === undefined ? undefined : wanted);
-  const needles = new Map((picked ?? units.map((_, i) => [i, wanted])).map(([i, words]) => [units[+i], normal(`${words}`)]));
+  const needles = new Map(
+    (picked ?? units.map((_, i) => [i, wanted])).map(([i, words]) => [units[+i], normal(`${words}`)]),
+  );
   let hits = [...needles.keys()].filter((unit) => unit && normal(unit.text).includes(wanted) && isOnShow(unit.element));
   const explained = new Set(hits.map(({ block }) => block));
   hits = hits.filter((unit) => !explained.has(unit));
@@ -107,5 +120,8 @@ export function find({ text, role, picked, skip, most }) {
   const order = (unit) => (wanted && normal(unit.text.split("\n")[0]) === wanted ? 0 : 2) + Number(unit.isBlock);
   hits.sort((a, b) => order(a) - order(b));
   units = [];
-  return { count: hits.length, hits: hits.slice(skip, skip + most).map((unit) => describeHit(unit, needles.get(unit) ?? "")) };
+  return {
+    count: hits.length,
+    hits: hits.slice(skip, skip + most).map((unit) => describeHit(unit, needles.get(unit) ?? "")),
+  };
 }

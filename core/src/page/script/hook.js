@@ -113,7 +113,8 @@ function watchTimers(name, kind, repeats) {
   intercept(window, name, (schedule, self, args) => {
     const callback = args[0];
     if (typeof callback !== "function") return apply(schedule, self, args);
-    const delay = kind === "timeout" && (typeof args[1] === "number" || typeof args[1] === "string") ? +args[1] || 0 : 0;
+    const delay =
+      kind === "timeout" && (typeof args[1] === "number" || typeof args[1] === "string") ? +args[1] || 0 : 0;
     /** @type {Timer} */
     const timer = running
       ? { step: running.step, depth: running.depth + 1, delay: running.delay + delay, prompted: running.prompted }
@@ -160,7 +161,7 @@ function watchCancelling(name, kind) {
 function focusHasKeyListener() {
   /** @type {any} */
   let node = document.activeElement;
-  for (let inner; (inner = (node?.shadowRoot ?? recall(shadowRoots, node))?.activeElement); ) node = inner;
+  for (let inner; (inner = (node?.shadowRoot ?? recall(shadowRoots, node))?.activeElement);) node = inner;
   for (let depth = 0; node && depth < 500; depth++) {
     if (recall(keyListeners, node) || node.onkeydown || node.onkeyup || node.onkeypress) return true;
     node = node === document ? window : node === window ? null : (node.assignedSlot ?? node.parentNode ?? node.host);

@@ -14,8 +14,13 @@ export function uninspectedHosts(thorough) {
   /** @param {Element} element */
   const isSuspect = (element) =>
     !inspectedHosts.has(element) && !shadowOf(element) && !element.firstElementChild && !element.textContent?.trim();
-  const hosts = thorough ? everywhere("*").filter(({ localName }) => /-|^(div|span|section)$/.test(localName)) : everywhere(":not(:defined)");
-  return hosts.filter(isSuspect).filter((element) => element.getBoundingClientRect().height > 0).slice(0, 50);
+  const hosts = thorough
+    ? everywhere("*").filter(({ localName }) => /-|^(div|span|section)$/.test(localName))
+    : everywhere(":not(:defined)");
+  return hosts
+    .filter(isSuspect)
+    .filter((element) => element.getBoundingClientRect().height > 0)
+    .slice(0, 50);
 }
 
 /** @param {{thorough: boolean}} request */

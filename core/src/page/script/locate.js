@@ -223,7 +223,8 @@ export function choose(query, toPress = false) {
 /** @param {Element[]} elements */
 function preferControls(elements) {
   const isTitle = (/** @type {Element} */ element) =>
-    !closest(element, isControl) && closest(element, (outer) => ariaRole(outer) === "heading" || outer.localName === "legend");
+    !closest(element, isControl) &&
+    closest(element, (outer) => ariaRole(outer) === "heading" || outer.localName === "legend");
   const others = elements.filter((element) => !isTitle(element));
   return others.some((element) => closest(element, isControl)) ? others : elements;
 }

@@ -141,7 +141,10 @@ const methods = {
       return { element, score: own.intersection(other).size / Math.max(1, Math.min(own.size, other.size)) };
     });
     const near = scored.filter(({ element, score }) => score >= 0.5 && isDrawn(element));
-    return near.sort((a, b) => b.score - a.score).slice(0, 4).map(({ element }) => brief(element));
+    return near
+      .sort((a, b) => b.score - a.score)
+      .slice(0, 4)
+      .map(({ element }) => brief(element));
   },
 
   /**

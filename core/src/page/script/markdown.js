@@ -142,7 +142,10 @@ function blockOf(element, omitted) {
     case "separator":
       return "---";
     case "blockquote":
-      return blocksIn(element, omitted).join("\n\n").replace(/^(?=[^])/gm, "> ").replace(/^> $/gm, ">");
+      return blocksIn(element, omitted)
+        .join("\n\n")
+        .replace(/^(?=[^])/gm, "> ")
+        .replace(/^> $/gm, ">");
     case "list":
       return listOf(element, omitted);
     case "table":

@@ -136,27 +136,18 @@ function nativeName(element, role, walk) {
  * @param {Walk} walk
  */
 function content(element, walk) {
-  const { visibility, textTransform } = styleOf(element);
+  // `text-transform` is not applied: case counts in no match, and capitals cost more tokens.
+  const { visibility } = styleOf(element);
   let text = generated(element, "::before");
   for (const child of [...childrenOf(element), ...referenced(element, "aria-owns")]) {
     if (child instanceof Text && (walk.withHidden || visibility === "visible")) {
-      text += transformed(child.data, textTransform);
+      text += child.data;
     }
     if (!(child instanceof Element)) continue;
     const inline = /^(inline|contents|none)$/.test(styleOf(child).display) && child.localName !== "br";
     text += inline ? alternative(child, walk) : ` ${alternative(child, walk)} `;
   }
   return text + generated(element, "::after");
-}
-
-/**
- * @param {string} text
- * @param {string} transform
- */
-function transformed(text, transform) {
-  // `uppercase` is left undone, against the standard: case counts in no match, and capitals cost more tokens.
-  if (transform === "lowercase") return text.toLowerCase();
-  return transform === "capitalize" ? text.replace(/(?<=^|\s)\p{L}/gu, (letter) => letter.toUpperCase()) : text;
 }
 
 /**

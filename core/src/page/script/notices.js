@@ -10,7 +10,18 @@ import { closest, encloses, everywhere, is, numberOf, referenced } from "./tree.
 /** @typedef {{node: number, text: string, error: boolean}} Notice */
 
 const ANNOUNCED = "[role=alert], [role=status], [aria-live=polite], [aria-live=assertive], output";
-const KINDS = ["alert", "error", "flash", "toast", "snackbar", "notice", "notification", "success", "warning", "invalid"];
+const KINDS = [
+  "alert",
+  "error",
+  "flash",
+  "toast",
+  "snackbar",
+  "notice",
+  "notification",
+  "success",
+  "warning",
+  "invalid",
+];
 const CLASSED = KINDS.map((kind) => `[class*=${kind} i]`).join();
 const CLASS_WORD = new RegExp(`(^|[-_ ])(${KINDS.join("|")})(s|list|note|message|msg)?($|[-_ ])`, "i");
 const FAULT = /error|danger|invalid|fail/i;
@@ -42,7 +53,8 @@ export function notices() {
   const add = (element, text, error) => found.set(element, { node: numberOf(element), text, error });
   /** @param {Element} element */
   const isNew = (element) =>
-    found.size < MOST_NOTICES && ![...found.keys()].some((other) => encloses(other, element) || encloses(element, other));
+    found.size < MOST_NOTICES &&
+    ![...found.keys()].some((other) => encloses(other, element) || encloses(element, other));
   for (const [field, message] of bridge.refused) {
     if (field.isConnected && is(field, ":invalid") && isNew(field)) add(field, `${nameOf(field)}: ${message}`, true);
   }
@@ -66,12 +78,15 @@ export function notices() {
 const CAPTCHAS = `iframe:is([src*="/recaptcha/"], [src*=hcaptcha], [src*="challenges.cloudflare"], [src*=arkoselabs],
   [title*=captcha i]):not([src*="size=invisible"]), :is(.g-recaptcha, .h-captcha, .cf-turnstile):not(button, input),
   input[name*=captcha i], img[alt*=captcha i]`;
-const CODE_WORDS = /one.time|verification code|authenticat(or|ion) code|two.(factor|step)|\b(2fa|t?otp)\b|\d.digit code/i;
+const CODE_WORDS =
+  /one.time|verification code|authenticat(or|ion) code|two.(factor|step)|\b(2fa|t?otp)\b|\d.digit code/i;
 
 /** @returns {"captcha" | "one_time_code" | "login" | undefined} */
 export function wall() {
   if (everywhere(CAPTCHAS).some(isOnShow)) return "captcha";
-  const inputs = everywhere("input:not([type=hidden], [type=checkbox], [type=radio], [type=submit], [type=button], [type=search])");
+  const inputs = everywhere(
+    "input:not([type=hidden], [type=checkbox], [type=radio], [type=submit], [type=button], [type=search])",
+  );
   // A wall is a short form. A long one that happens to hold such a field is not.
   const shown = inputs.length <= 20 ? inputs.filter(isDrawn) : [];
   const asksCode = (/** @type {Element} */ input) =>

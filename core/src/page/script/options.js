@@ -28,7 +28,10 @@ function optionsCalled(options, wanted) {
   /** @param {Element} option */
   const labelOf = (option) => (option instanceof HTMLOptionElement ? option.label : nameOf(option));
   /** @param {Element} option */
-  const valueOf = (option) => (option instanceof HTMLOptionElement ? option.value : (option.getAttribute("data-value") ?? option.getAttribute("value")));
+  const valueOf = (option) =>
+    option instanceof HTMLOptionElement
+      ? option.value
+      : (option.getAttribute("data-value") ?? option.getAttribute("value"));
   const labelled = options.filter((option) => fit(labelOf(option), wanted) === EXACT);
   const valued = options.filter((option) => valueOf(option) === wanted);
   const both = labelled.filter((option) => valued.includes(option));
@@ -43,7 +46,12 @@ function optionsCalled(options, wanted) {
 function noSuchOption(labels, wanted) {
   const start = wanted.slice(0, 3).toLowerCase();
   const isLike = (/** @type {string} */ label) => Number(label.toLowerCase().includes(start));
-  return { status: "no_option", wanted, options: labels.toSorted((a, b) => isLike(b) - isLike(a)).slice(0, 12), count: labels.length };
+  return {
+    status: "no_option",
+    wanted,
+    options: labels.toSorted((a, b) => isLike(b) - isLike(a)).slice(0, 12),
+    count: labels.length,
+  };
 }
 
 /**
@@ -60,7 +68,11 @@ function chooseNative(list, values) {
   for (const value of values) {
     const found = optionsCalled([...list.options], value);
     const usable = found.filter((option) => !is(option, ":disabled"));
-    if (!found.length) return noSuchOption([...list.options].map(({ label }) => label), value);
+    if (!found.length)
+      return noSuchOption(
+        [...list.options].map(({ label }) => label),
+        value,
+      );
     if (!usable.length) return { status: "disabled" };
     if (new Set(usable.map((option) => option.value)).size > 1) {
       return { status: "several_options", wanted: value, options: usable.map((option) => option.value) };
@@ -74,9 +86,20 @@ function chooseNative(list, values) {
       for (const option of list.options) option.selected = chosen.includes(option);
       announceChange(list);
     }
-    return { status: "ready", holds: chosen.map(({ label }) => label).sort().join() };
+    return {
+      status: "ready",
+      holds: chosen
+        .map(({ label }) => label)
+        .sort()
+        .join(),
+    };
   });
-  guardValue(list, () => [...list.selectedOptions].map(({ label }) => label).sort().join());
+  guardValue(list, () =>
+    [...list.selectedOptions]
+      .map(({ label }) => label)
+      .sort()
+      .join(),
+  );
   return { status: "ready", native: true, node: numberOf(list) };
 }
 
@@ -86,7 +109,11 @@ function chooseNative(list, values) {
  * @param {{values: string[]}} request
  */
 export function select(element, { values }) {
-  const list = fieldBehind(element, (field) => field instanceof HTMLSelectElement || /^(combobox|listbox)$/.test(ariaRole(field))) ?? element;
+  const list =
+    fieldBehind(
+      element,
+      (field) => field instanceof HTMLSelectElement || /^(combobox|listbox)$/.test(ariaRole(field)),
+    ) ?? element;
   if (list instanceof HTMLSelectElement) return chooseNative(list, values);
   if (isDisabled(list)) return { status: "disabled" };
   const inline = under(list, `${OPTIONS}, ${RADIOS}`).some((option) => reachOf(option) >= FAINT);
@@ -121,7 +148,8 @@ export function option({ node, value, seek }) {
     const appeared = matchesOf({ text: value, exact: true }).map((match) => match.element);
     found = appeared.filter((next) => !shownBefore.has(next) && reachOf(next) >= FAINT);
   }
-  if (found.length > 1) return { status: "several_options", wanted: value, options: found.map((next) => brief(next).name) };
+  if (found.length > 1)
+    return { status: "several_options", wanted: value, options: found.map((next) => brief(next).name) };
   if (found.length) {
     const multiple = !!found[0].closest("[aria-multiselectable=true]");
     const chosen = isChecked(found[0]) || (multiple && found[0].getAttribute("aria-selected") === "true");

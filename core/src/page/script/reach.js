@@ -3,7 +3,18 @@
 import { memo } from "./memo.js";
 import { labelsOf } from "./name.js";
 import { DIALOG_ROLES, ariaRole } from "./role.js";
-import { childElements, childrenOf, closest, elementAt, encloses, everywhere, is, lineage, parentOf, styleOf } from "./tree.js";
+import {
+  childElements,
+  childrenOf,
+  closest,
+  elementAt,
+  encloses,
+  everywhere,
+  is,
+  lineage,
+  parentOf,
+  styleOf,
+} from "./tree.js";
 
 /** Not drawn. */
 export const HIDDEN = 0;
@@ -67,7 +78,8 @@ function isOutOfView(element, box) {
     // It scrolls into this container, so what matters next is where the container is.
     if (cutX || cutY) box = edge;
   }
-  if (position === "fixed") return box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight;
+  if (position === "fixed")
+    return box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight;
   const rightToLeft = styleOf(document.documentElement).direction === "rtl";
   return box.bottom + scrollY <= 0 || (rightToLeft ? box.left + scrollX >= innerWidth : box.right + scrollX <= 0);
 }
@@ -98,7 +110,9 @@ function isBehindModal(element, box) {
   // Dialogs and their lists are often the backdrop's siblings, so only a hit test tells.
   const top = elementAt(box.left + box.width / 2, box.top + box.height / 2);
   const above = closest(element, (outer) => openDialogs(document).includes(outer));
-  return !above && !(top && (encloses(element, top) || closest(top, (outer) => encloses(outer, element) && isLayer(outer))));
+  return (
+    !above && !(top && (encloses(element, top) || closest(top, (outer) => encloses(outer, element) && isLayer(outer))))
+  );
 }
 
 /** @param {Element} element */
@@ -110,7 +124,9 @@ const ownReach = memo((element) => {
   const [box] = boxesOf(element);
   if ((box.width <= 1 && box.height <= 1) || isOutOfView(element, box)) return SHUT_OFF;
   if (closest(element, (outer) => outer.hasAttribute("inert"))) return SHUT_OFF;
-  return styleOf(element).display === "contents" || element.checkVisibility({ opacityProperty: true }) ? VISIBLE : FAINT;
+  return styleOf(element).display === "contents" || element.checkVisibility({ opacityProperty: true })
+    ? VISIBLE
+    : FAINT;
 });
 
 /** @type {(element: Element) => number} A control that is hidden behind its label is as reachable as the label. */

@@ -26,7 +26,9 @@ function attributeOf(element, name) {
   if (name === "value" && "value" in element) return isPassword(element) ? shownValue(element) : `${element.value}`;
   if (name === "checked" && element instanceof HTMLInputElement) return `${element.checked}`;
   const value = element.getAttribute(name);
-  return value !== null && /^(href|src|action)$/.test(name) ? (URL.parse(value, element.baseURI)?.href ?? value) : value;
+  return value !== null && /^(href|src|action)$/.test(name)
+    ? (URL.parse(value, element.baseURI)?.href ?? value)
+    : value;
 }
 
 /**
@@ -60,7 +62,8 @@ export function gridOf(table) {
       if (!cell.checkVisibility()) continue;
       while (grid[y][x]) x++;
       const { colSpan = 1, rowSpan = 1 } = /** @type {HTMLTableCellElement} */ (cell);
-      for (const line of grid.slice(y, y + (rowSpan || rows.length))) for (let i = 0; i < colSpan; i++) line[x + i] = cell;
+      for (const line of grid.slice(y, y + (rowSpan || rows.length)))
+        for (let i = 0; i < colSpan; i++) line[x + i] = cell;
     }
   });
   const isHeading = (/** @type {Element} */ cell) => ariaRole(cell) === "columnheader" || !!cell.closest("thead");
@@ -73,7 +76,10 @@ export function gridOf(table) {
  */
 function readTable(table) {
   const grid = gridOf(table);
-  const start = Math.max(0, grid.findIndex((row) => !row.isHeader));
+  const start = Math.max(
+    0,
+    grid.findIndex((row) => !row.isHeader),
+  );
   const headers = grid.every((row) => row.isHeader) ? grid : grid.slice(0, start);
   /** @type {string[]} */
   const keys = [];
@@ -83,7 +89,9 @@ function readTable(table) {
     keys.push(keys.includes(title) ? `${title} ${x + 1}` : title);
   }
   const body = grid.filter((row) => !row.isHeader && row.cells.length);
-  return body.map(({ cells }) => Object.fromEntries(keys.map((key, x) => [key, cells[x] ? drawnText(cells[x]) : null])));
+  return body.map(({ cells }) =>
+    Object.fromEntries(keys.map((key, x) => [key, cells[x] ? drawnText(cells[x]) : null])),
+  );
 }
 
 /**
@@ -94,7 +102,8 @@ function readTable(table) {
 export function extract({ target, fields }) {
   const { elements, rank } = choose(target);
   const rows = elements.flatMap((container) => {
-    if (fields) return [Object.fromEntries(Object.entries(fields).map(([key, field]) => [key, readField(container, field)]))];
+    if (fields)
+      return [Object.fromEntries(Object.entries(fields).map(([key, field]) => [key, readField(container, field)]))];
     return /^(table|grid|treegrid)$/.test(ariaRole(container)) ? readTable(container) : [{ text: textOf(container) }];
   });
   return { rank, rows };

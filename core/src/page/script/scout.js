@@ -6,7 +6,15 @@ import { uninspectedHosts } from "./hosts.js";
 import { labelsOf, nameOf } from "./name.js";
 import { notices, wall } from "./notices.js";
 import { isLaidOut, isOnShow } from "./reach.js";
-import { CONTROL_ROLES, DIALOG_ROLES, FIELD_ROLES, LANDMARK_ROLES, TOGGLE_ROLES, looksClickable, roleOf } from "./role.js";
+import {
+  CONTROL_ROLES,
+  DIALOG_ROLES,
+  FIELD_ROLES,
+  LANDMARK_ROLES,
+  TOGGLE_ROLES,
+  looksClickable,
+  roleOf,
+} from "./role.js";
 import { UNREAD, drawnText, excerpt } from "./text.js";
 import { childElements, encloses, is, numberOf, styleOf } from "./tree.js";
 
@@ -25,10 +33,24 @@ import { childElements, encloses, is, numberOf, styleOf } from "./tree.js";
 
 /** @type {Record<Zone, Record<Kind, [number, number]>>} The rank of the first of a kind, and the step to each next. */
 const RANKS = {
-  dialog: { fields: [-900, 1], buttons: [-900, 1], headings: [-900, 2], rows: [-900, 2], links: [-890, 2], landmarks: [-900, 2] },
+  dialog: {
+    fields: [-900, 1],
+    buttons: [-900, 1],
+    headings: [-900, 2],
+    rows: [-900, 2],
+    links: [-890, 2],
+    landmarks: [-900, 2],
+  },
   main: { fields: [0, 1], buttons: [0, 2], headings: [0, 4], rows: [0, 4], links: [2, 2], landmarks: [4, 6] },
   rest: { fields: [10, 4], buttons: [24, 6], headings: [60, 12], rows: [50, 12], links: [24, 4], landmarks: [10, 20] },
-  footer: { fields: [60, 6], buttons: [60, 6], headings: [200, 12], rows: [200, 12], links: [90, 8], landmarks: [200, 12] },
+  footer: {
+    fields: [60, 6],
+    buttons: [60, 6],
+    headings: [200, 12],
+    rows: [200, 12],
+    links: [90, 8],
+    landmarks: [200, 12],
+  },
 };
 /** More like siblings than this are folded. */
 const FEW_ROWS = 8;
@@ -42,7 +64,8 @@ export function kindOf(element, role) {
   if (FIELD_ROLES.has(role)) return role === "listbox" && element.localName !== "select" ? null : "fields";
   if (role === "link") return "links";
   if (role === "heading") return "headings";
-  const isPlainItem = (role === "img" || role === "listitem" || role === "cell" || role === "gridcell") && looksClickable(element);
+  const isPlainItem =
+    (role === "img" || role === "listitem" || role === "cell" || role === "gridcell") && looksClickable(element);
   if (role !== "clickable" && !isPlainItem) return CONTROL_ROLES.has(role) ? "buttons" : null;
   // A wrapper that only passes clicks to the control inside it is not a second control.
   return element.querySelector("a[href], button, input, select, [role]") ? null : "buttons";
@@ -91,10 +114,19 @@ function survey() {
     if (children.length > FEW_ROWS) fold(children, groups, section, skip);
     const items = own.length ? [...own, ...groups.flat()] : groups.length === 1 ? groups[0] : groups.flat();
     // A landmark with nothing to act on, such as a receipt, is listed by itself so that it can be read.
-    return section !== outer && !items.length && excerpt(element, 1) ? [{ element, kind: "landmarks", section: outer }] : items;
+    return section !== outer && !items.length && excerpt(element, 1)
+      ? [{ element, kind: "landmarks", section: outer }]
+      : items;
   };
   const hasMain = !!document.querySelector("main, [role=main]");
-  return { items: visit(document.documentElement ?? document.createElement("html"), { element: null, zone: hasMain ? "rest" : "main" }), skipped, skip };
+  return {
+    items: visit(document.documentElement ?? document.createElement("html"), {
+      element: null,
+      zone: hasMain ? "rest" : "main",
+    }),
+    skipped,
+    skip,
+  };
 }
 
 /**
@@ -104,7 +136,8 @@ function survey() {
  */
 function shapeOf(child, items) {
   const isListed = /^(row|listitem)$/.test(roleOf(child));
-  if (items.length > 16 || (!items.length && !isListed) || items.some(({ rows }) => rows) || !isLaidOut(child)) return null;
+  if (items.length > 16 || (!items.length && !isListed) || items.some(({ rows }) => rows) || !isLaidOut(child))
+    return null;
   // The lines of a form look alike too, but each asks for something else.
   const marks = items.map(({ element, kind }) => {
     const isAsking = kind === "fields" && !TOGGLE_ROLES.has(roleOf(element));
@@ -148,7 +181,8 @@ function rank(items) {
     counts[key] = (counts[key] ?? 0) + 1;
     item.rank = first + step * (counts[key] - 1) + (minor ? 20 : 0);
     // However long a form is, its end matters. What cannot be used yet matters less.
-    if (section.zone === "main" && is(element, "form :is(input[type=submit], button[type=submit])")) item.rank = Math.min(item.rank, step * ++submits);
+    if (section.zone === "main" && is(element, "form :is(input[type=submit], button[type=submit])"))
+      item.rank = Math.min(item.rank, step * ++submits);
     if (is(element, ":disabled:not([type=submit])")) item.rank += 30;
     if (kind === "rows") sample = item;
     // A sample is of no use without its controls.
@@ -159,7 +193,10 @@ function rank(items) {
 /** @param {Item} item */
 function describe({ element, kind, rows, section }) {
   if (kind === "rows") {
-    const name = drawnText(element, 120).split(/[\t\n]+/).filter(Boolean).join(" | ");
+    const name = drawnText(element, 120)
+      .split(/[\t\n]+/)
+      .filter(Boolean)
+      .join(" | ");
     return { node: numberOf(element), role: "row", name: name.slice(0, 120), rows };
   }
   const line = brief(element);
@@ -185,12 +222,20 @@ export function scout({ most }) {
     if (hasRoom && isOnShow(item.element)) chosen.add(item);
     else if (!hasRoom && styleOf(item.element).visibility === "visible") skip(item.kind, 1);
   }
-  const sections = Map.groupBy(items.filter((item) => chosen.has(item)), ({ section }) => section);
+  const sections = Map.groupBy(
+    items.filter((item) => chosen.has(item)),
+    ({ section }) => section,
+  );
   return {
     title: document.title.slice(0, 200),
     sections: [...sections].map(([{ element, zone }, members]) => ({
       zone,
-      landmark: element && { node: numberOf(element), role: roleOf(element), name: nameOf(element).slice(0, 200), target: durableTargets(element, { most: 1 })[0] },
+      landmark: element && {
+        node: numberOf(element),
+        role: roleOf(element),
+        name: nameOf(element).slice(0, 200),
+        target: durableTargets(element, { most: 1 })[0],
+      },
       items: members.map((item) => ({ ...describe(item), kind: item.kind, rank: item.rank })),
     })),
     skipped,

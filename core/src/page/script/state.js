@@ -16,7 +16,9 @@ export const FIELDS = `input:not([type=hidden]), select, textarea, [contentedita
  */
 export function isTextField(element) {
   const unwritten = /^(button|checkbox|file|hidden|image|radio|reset|submit)$/;
-  return element instanceof HTMLTextAreaElement || (element instanceof HTMLInputElement && !unwritten.test(element.type));
+  return (
+    element instanceof HTMLTextAreaElement || (element instanceof HTMLInputElement && !unwritten.test(element.type))
+  );
 }
 
 /** @param {Element} element */
@@ -64,7 +66,8 @@ export function isChecked(element) {
  */
 export function shownValue(element) {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(", ");
-  if (element instanceof HTMLInputElement && element.files) return [...element.files].map(({ name }) => name).join(", ");
+  if (element instanceof HTMLInputElement && element.files)
+    return [...element.files].map(({ name }) => name).join(", ");
   if (isTextField(element)) return isPassword(element) && element.value ? "•••" : element.value;
   const stated = element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");
   return stated ?? (takesText(element) || ariaRole(element) === "combobox" ? drawnText(element) : "");
@@ -98,7 +101,9 @@ export function statesOf(element) {
     pressed: aria("pressed") === "true",
     selected: aria("selected") === "true",
     expanded: aria("expanded") === "true" || is(element, "details[open] > summary"),
-    collapsed: (aria("expanded") === "false" && ariaRole(element) !== "combobox") || is(element, "details:not([open]) > summary"),
+    collapsed:
+      (aria("expanded") === "false" && ariaRole(element) !== "combobox") ||
+      is(element, "details:not([open]) > summary"),
     required: element.hasAttribute("required") || aria("required") === "true",
     invalid: aria("invalid") === "true" || is(element, ":user-invalid"),
     disabled: isDisabled(element),

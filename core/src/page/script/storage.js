@@ -14,7 +14,7 @@ export default function ({ area, clear, remove, set }) {
     for (const name of remove) prototype.removeItem.call(storage, name);
     for (const { name, value } of set) prototype.setItem.call(storage, name, value);
     const items = [];
-    for (let name; (name = prototype.key.call(storage, items.length)) !== null; ) {
+    for (let name; (name = prototype.key.call(storage, items.length)) !== null;) {
       items.push({ name, value: prototype.getItem.call(storage, name) ?? "" });
     }
     return { items: items.sort((a, b) => (a.name < b.name ? -1 : 1)) };

@@ -11,7 +11,10 @@ export const UNREAD = new Set(["script", "style", "noscript", "template", "head"
 
 /** @param {string} text */
 export function collapse(text) {
-  return text.replace(/[\u200b\u2060]/g, "").replace(/\s+/g, " ").trim();
+  return text
+    .replace(/[\u200b\u2060]/g, "")
+    .replace(/\s+/g, " ")
+    .trim();
 }
 
 /**
@@ -19,7 +22,12 @@ export function collapse(text) {
  * @param {number} limit
  */
 export function clip(text, limit) {
-  return text.length > limit ? `${text.slice(0, limit).toWellFormed().replace(/\ufffd$/, "")}…` : text;
+  return text.length > limit
+    ? `${text
+        .slice(0, limit)
+        .toWellFormed()
+        .replace(/\ufffd$/, "")}…`
+    : text;
 }
 
 /**

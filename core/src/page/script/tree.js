@@ -6,7 +6,9 @@ import { memo } from "./memo.js";
 /** @typedef {Document | ShadowRoot | Element} Scope */
 
 // A form's fields shadow its properties by name, even here, so these go round the element.
-const parentNodeOf = /** @type {() => Node | null} */ (Object.getOwnPropertyDescriptor(Node.prototype, "parentNode")?.get);
+const parentNodeOf = /** @type {() => Node | null} */ (
+  Object.getOwnPropertyDescriptor(Node.prototype, "parentNode")?.get
+);
 
 /**
  * @param {Element} element
@@ -76,7 +78,10 @@ export function closest(element, test) {
  * @param {Element | null} inner
  */
 export function encloses(outer, inner) {
-  return Node.prototype.contains.call(outer, inner) || (allRoots(document).length > 1 && !!closest(inner, (next) => next === outer));
+  return (
+    Node.prototype.contains.call(outer, inner) ||
+    (allRoots(document).length > 1 && !!closest(inner, (next) => next === outer))
+  );
 }
 
 /** @type {(root: Document | ShadowRoot) => (Document | ShadowRoot)[]} The root, and every shadow root under it. */
@@ -102,7 +107,7 @@ export const everywhere = memo((selector) => {
 const drawingOrder = memo((/** @type {Element} */ top) => {
   /** @type {Map<Element, number>} */
   const order = new Map();
-  for (const stack = [top]; stack.length; ) {
+  for (const stack = [top]; stack.length;) {
     const element = /** @type {Element} */ (stack.pop());
     order.set(element, order.size);
     for (const child of childElements(element).reverse()) stack.push(child);
@@ -129,7 +134,7 @@ export function under(scope, selector) {
  */
 export function elementAt(x, y) {
   let element = document.elementFromPoint(x, y);
-  for (let root; element && (root = shadowOf(element)); ) {
+  for (let root; element && (root = shadowOf(element));) {
     const inner = root.elementFromPoint(x, y);
     if (!inner || inner.getRootNode() !== root) return slotAt(root, x, y) ?? element;
     element = inner;
@@ -149,7 +154,7 @@ function slotAt(root, x, y) {
 
 export function focusedElement() {
   let element = document.activeElement;
-  for (let inner; element && (inner = shadowOf(element)?.activeElement); ) element = inner;
+  for (let inner; element && (inner = shadowOf(element)?.activeElement);) element = inner;
   return element;
 }
 
@@ -161,7 +166,9 @@ export function focusedElement() {
 export function referenced(element, attribute) {
   const root = element.getRootNode();
   const ids = element.getAttribute(attribute)?.split(/\s+/) ?? [];
-  return root instanceof Document || root instanceof ShadowRoot ? ids.flatMap((id) => root.getElementById(id) ?? []) : [];
+  return root instanceof Document || root instanceof ShadowRoot
+    ? ids.flatMap((id) => root.getElementById(id) ?? [])
+    : [];
 }
 
 /** @type {WeakMap<Element, number>} */

@@ -11,7 +11,6 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde::de::IgnoredAny;
 use serde_json::json;
 
 pub(super) use backstage::{Backstage, Paused};

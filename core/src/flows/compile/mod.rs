@@ -1,0 +1,225 @@
+//! Compiles a recording into a flow.
+
+mod ids;
+mod targets;
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use crate::flows::contracts;
+use crate::flows::lift::Lifts;
+use crate::flows::prune::prune;
+use crate::model::changes::Effect;
+use crate::model::flow::{Argument, Flow, SideEffects};
+use crate::model::naming::{slug, unused};
+use crate::model::pattern::origin_of;
+use crate::model::recording::{Entry, Facts, Kind, Recording};
+use crate::model::step::{FORMAT, Script, Step};
+use crate::model::target::Target;
+use crate::model::template::{Source, literal, map_strings, slots, strings};
+use crate::model::to_json;
+
+/// The flow, or the reason that this recording makes none.
+pub(super) fn compile(recording: &Recording, name: Option<&str>) -> Result<Flow, String> {
+    let entries = prune(&recording.entries);
+    let start = entries.first().filter(|entry| opens_a_page(entry));
+    let origin = start
+        .and_then(|entry| origin_of(entry.step.text_param("url")?).or_else(|| origin_of(&entry.url_after)));
+    let origin = origin.ok_or("it does not begin by opening a web page")?;
+    if entries.iter().filter(|entry| entry.kind != Kind::Look).count() < 2 {
+        return Err("it is too short: it only opened a page".to_owned());
+    }
+    let (steps, args) = Compiler::run(recording, &entries, Product::Flow)?;
+    let mut secrets: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for template in strings(&to_json(&steps)) {
+        secrets.extend(
+            slots(&template)
+                .filter(|slot| slot.source == Source::Secret)
+                .map(|slot| (slot.name.to_owned(), Vec::new())),
+        );
+    }
+    for (name, origins) in &mut secrets {
+        origins.extend(entries.iter().filter_map(|entry| entry.secrets.get(name)).flatten().cloned());
+        origins.extend(origins.is_empty().then(|| origin.clone()));
+        origins.sort();
+        origins.dedup();
+    }
+    let writes = entries.iter().any(|entry| entry.effect == Effect::Write);
+    Ok(Flow {
+        version: FORMAT,
+        name: slug(name.unwrap_or(&recording.intent)),
+        revision: 1,
+        intent: recording.intent.clone(),
+        origin,
+        side_effects: if writes { SideEffects::Mutating } else { SideEffects::ReadOnly },
+        args,
+        secrets,
+        steps,
+    })
+}
+
+/// A script with the values as they were typed, which starts on the page where the recording did.
+pub(crate) fn draft(recording: &Recording) -> Result<Script, String> {
+    let mut entries = prune(&recording.entries);
+    let first = entries.first().ok_or("no step was recorded")?;
+    if !opens_a_page(first) {
+        let url = first.url_before.clone();
+        origin_of(&url).ok_or("it did not begin on a web page")?;
+        let step = Step::new("navigate", json!({"url": url}));
+        entries.insert(
+            0,
+            Entry {
+                step,
+                ok: true,
+                url_before: url.clone(),
+                url_after: url,
+                tab: first.tab.clone(),
+                ..Entry::default()
+            },
+        );
+    }
+    let (steps, _) = Compiler::run(recording, &entries, Product::Draft)?;
+    Ok(Script { version: FORMAT, name: Some(recording.intent.clone()), description: None, steps })
+}
+
+fn opens_a_page(entry: &Entry) -> bool {
+    matches!(entry.step.tool.as_str(), "navigate" | "open_tab" | "login")
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Product {
+    Flow,
+    Draft,
+}
+
+struct Compiler<'a> {
+    product: Product,
+    recording: &'a Recording,
+    lifts: Lifts,
+    done: Vec<Done<'a>>,
+}
+
+/// An entry that has been compiled, and the steps put after it to read what it revealed.
+struct Done<'a> {
+    entry: &'a Entry,
+    step: Step,
+    readers: Vec<Step>,
+}
+
+impl<'a> Compiler<'a> {
+    fn run(
+        recording: &'a Recording,
+        entries: &'a [Entry],
+        product: Product,
+    ) -> Result<(Vec<Step>, BTreeMap<String, Argument>), String> {
+        let mut compiler = Self { product, recording, lifts: Lifts::default(), done: Vec::new() };
+        entries.iter().try_for_each(|entry| compiler.add(entry))?;
+        let steps = compiler.done.into_iter().flat_map(|done| [done.step].into_iter().chain(done.readers));
+        Ok((steps.collect(), compiler.lifts.args))
+    }
+
+    fn add(&mut self, entry: &'a Entry) -> Result<(), String> {
+        let mut step = Step { fallbacks: Vec::new(), recorded: None, ..entry.step.clone() };
+        self.lifts.meet_url(&entry.url_before);
+        match self.link_instead(entry) {
+            Some(link) => {
+                (step.tool, step.params) = ("click".to_owned(), Default::default());
+                self.aim(&mut step, "target", link, Kind::Act)?;
+            }
+            None => self.compile_params(&mut step, entry)?,
+        }
+        self.relate_tab(&mut step);
+        for checks in [&mut step.pre, &mut step.expect] {
+            *checks = checks.iter().filter_map(|check| self.portable(check)).collect();
+        }
+        if self.product == Product::Draft {
+            contracts::add_candidates(&mut step, entry, &self.lifts);
+        } else if !step.expect.iter().any(|assertion| assertion.check.layer() == "network") {
+            step.expect.extend(contracts::required(entry, &self.lifts));
+        }
+        if entry.kind != Kind::Act && step.output.is_none() {
+            step.output = Some(self.output_name(match step.tool.as_str() {
+                "extract" => "rows",
+                "run_js" => "value",
+                tool => tool.trim_start_matches("get_").trim_start_matches("extract_"),
+            }));
+        }
+        self.lifts.meet(entry);
+        self.done.push(Done { entry, step, readers: Vec::new() });
+        Ok(())
+    }
+
+    fn compile_params(&mut self, step: &mut Step, entry: &Entry) -> Result<(), String> {
+        let keys: Vec<&str> = ["target", "container", "from", "to", "marker"]
+            .into_iter()
+            .filter(|key| step.params.contains_key(*key))
+            .collect();
+        if let Some(url) = entry.step.text_param("url") {
+            self.read_ids_in(url)?;
+        }
+        let mut elements = entry.elements.iter();
+        for (key, value) in
+            entry.step.params.iter().filter(|(key, _)| !["tab", "key", "button"].contains(&key.as_str()))
+        {
+            if !keys.contains(&key.as_str()) {
+                step.params[key] = self.lifted(&json!({key: value}))[key].take();
+            }
+        }
+        for key in keys {
+            match elements.next().filter(|_| key != "marker") {
+                Some(element) => self.aim(step, key, element, entry.kind)?,
+                None if has_ref(&step.params[key]) => {
+                    return Err(format!("its {} step depends on a ref, which no replay has", step.tool));
+                }
+                None => step.params[key] = self.lifted(&json!({key: step.params[key]}))[key].take(),
+            }
+        }
+        let field = entry.elements.first().cloned().unwrap_or_default();
+        let written = |key| {
+            entry.step.params.get(key).and_then(|it: &Value| {
+                if it.is_number() { Some(it.to_string()) } else { literal(it.as_str()?) }
+            })
+        };
+        let (key, slot) = match (step.tool.as_str(), written("text"), written("value"), written("promptText"))
+        {
+            (_, Some(text), ..) if text.trim().is_empty() => return Ok(()),
+            (tool, text, ..) if self.product == Product::Draft => {
+                let Some(slot) = text.filter(|_| tool == "type").and_then(|text| self.read_back(&text))
+                else {
+                    return Ok(());
+                };
+                ("text", slot)
+            }
+            ("type", Some(text), ..) => {
+                ("text", self.read_back(&text).unwrap_or_else(|| self.lifts.typed(&text, &field)))
+            }
+            ("select_option", _, Some(value), _) => ("value", self.lifts.chosen(&value, &field)),
+            ("dialog", .., Some(text)) => (
+                "promptText",
+                self.lifts.typed(&text, &Facts { label: Some("prompt text".to_owned()), ..field }),
+            ),
+            _ => return Ok(()),
+        };
+        step.params[key] = slot.into();
+        Ok(())
+    }
+
+    fn lifted(&self, value: &Value) -> Value {
+        map_strings(value, |key, text, landing| match key {
+            "role" | "assert" | "method" | "state" | "onFail" | "waitUntil" => text.to_owned(),
+            _ => self.lifts.apply(text, landing),
+        })
+    }
+
+    fn output_name(&self, wanted: &str) -> String {
+        let compiled = self.done.iter().flat_map(|done| std::iter::once(&done.step).chain(&done.readers));
+        let steps = compiled.chain(self.recording.entries.iter().map(|entry| &entry.step));
+        let taken: Vec<&str> = steps.filter_map(|step| step.output.as_deref()).collect();
+        unused(wanted, |name| taken.contains(&name))
+    }
+}
+
+fn has_ref(target: &Value) -> bool {
+    serde_json::from_value::<Target>(target.clone()).is_ok_and(|target| !target.is_durable())
+}
