@@ -167,3 +167,16 @@ fn run_js_takes_code_in_the_forms_that_models_write() {
     agent.fails("run_js", json!({"code": "new Promise(() => {})", "timeoutMs": 300}), Code::Timeout);
     assert_eq!(agent.js("own"), 7);
 }
+
+#[test]
+fn a_value_that_changes_when_the_next_field_is_filled_is_a_warning() {
+    let site = Site::start();
+    let agent = Agent::at(&site.page(
+        "<label>Quantity <input onblur='value = Math.min(value, 10)'></label> <label>Note <input></label>",
+    ));
+    let fields = json!([{"target": {"label": "Quantity"}, "value": 50}, {"target": {"label": "Note"}, "value": "soon"}]);
+    assert_eq!(
+        agent.text("fill_form", json!({"fields": fields})),
+        r#"warning: the page then changed "Quantity" to "10""#
+    );
+}

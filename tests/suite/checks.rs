@@ -110,3 +110,24 @@ fn a_check_waits_and_a_retry_never_repeats_the_step() {
         (&json!("halted"), 1)
     );
 }
+
+#[test]
+fn hidden_or_negated_words_pass_no_check() {
+    let site = Site::start();
+    let agent = Agent::at(
+        &site
+            .page("<p id=done hidden>Order placed</p><p>Not saved</p><button onclick=confirm()>Pay</button>"),
+    );
+    for check in [
+        json!({"assert": "text", "selector": "#done", "contains": "placed"}),
+        json!({"assert": "selector", "target": {"text": "Saved"}}),
+    ] {
+        let look = json!({"tool": "get_url", "params": {"timeoutMs": 200}, "expect": [check]});
+        assert_eq!(agent.ok("batch", json!({"steps": [look]}))["failure"]["code"], "ASSERTION_FAILED");
+    }
+    assert_eq!(
+        click_expecting(&agent, "button", json!([]))["outcome"],
+        "completed_with_warnings",
+        "the confirm is unanswered"
+    );
+}

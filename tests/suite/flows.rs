@@ -407,3 +407,72 @@ fn a_flow_crosses_frames_and_tabs() {
         ["abc", "xyz"]
     );
 }
+
+#[test]
+fn a_row_that_was_named_whole_must_be_named_whole_on_replay() {
+    for row in [json!({"role": "row", "has": {"text": "Help"}}), json!({"role": "row", "name": "Help"})] {
+        let desk = Desk::start();
+        let agent = desk.begin("close a ticket", "/list");
+        enter(&agent, "Search", "Help");
+        agent.ok("click", json!({"target": {"role": "button", "within": row}, "timeoutMs": 2000}));
+        let halted = agent.ok("run_flow", json!({"name": finish(&agent)["name"], "args": {"search": "ink"}}));
+        assert_eq!(
+            (&halted["failure"]["code"], desk.closed()),
+            (&json!("NOT_FOUND"), vec!["Help".to_owned()])
+        );
+    }
+}
+
+#[test]
+fn an_address_that_a_search_led_to_is_followed_and_not_frozen() {
+    let desk = Desk::start();
+    let agent = desk.begin("close a ticket", "/list");
+    enter(&agent, "Search", "Help");
+    agent.goto(&desk.site.url("/tickets/900"));
+    agent.click("Close ticket");
+    replay(&agent, &finish(&agent), json!({"search": "Printer ink"}));
+    assert_eq!(desk.closed(), ["Help", "Printer ink"]);
+
+    let agent = desk.begin("manage a ticket", "/list");
+    enter(&agent, "Search", "Printer");
+    agent.goto(&desk.site.url("/tickets/901/manage"));
+    assert!(agent.ok("finish_task", json!({"success": true}))["flow"].is_null());
+}
+
+#[test]
+fn choices_pick_rows_and_a_field_that_takes_several_keeps_them_all() {
+    let site = Site::start();
+    let page = site.page(
+        "<label>Team <select><option>Ash<option>Birch</select></label>
+        <label>Tag <input oninput=\"if (value.length === 3) { tags.append(value); value = '' }\"></label><p id=tags></p>
+        <table onclick=\"fetch(`/hit?${event.target.closest('tr').cells[0].textContent}-${tags.textContent}`)\">
+        <tr><td>Ash<td><button>Pin</button><tr><td>Birch<td><button>Pin</button></table>",
+    );
+    let agent = Agent::start();
+    agent.ok("start_task", json!({"intent": "pin a team", "url": page}));
+    agent.ok("select_option", json!({"target": {"label": "Team"}, "value": "Birch"}));
+    agent.batch(["red", "big"].map(|text| step("type", json!({"target": {"label": "Tag"}, "text": text}))));
+    agent.ok("click", json!({"target": last_found(&agent, json!({"role": "button"}))}));
+    replay(&agent, &finish(&agent), json!({"team": "Ash", "tag": "old", "tag2": "wet"}));
+    let pinned =
+        site.requests().into_iter().filter(|request| request.path == "/hit").map(|request| request.query);
+    assert_eq!(Vec::from_iter(pinned), ["Birch-redbig", "Ash-oldwet"]);
+}
+
+#[test]
+fn a_write_that_comes_late_or_by_get_makes_a_flow_pending() {
+    let site = Site::start();
+    for html in [
+        "<button onclick=\"setTimeout(() => fetch('/hit', {method: 'POST'}).then(() => this.after('Done')), 1300)\">Send</button>",
+        "<form><button name=all>Delete all</button></form><p>Done",
+    ] {
+        let agent = Agent::start();
+        agent.ok("start_task", json!({"intent": "send", "url": site.page(html)}));
+        let report = agent.batch([
+            step("click", json!({"selector": "button"})),
+            step("wait_for_selector", json!({"target": {"text": "Done"}})),
+        ]);
+        assert!(report["steps"].as_array().unwrap().iter().any(|step| step["effect"] == "write"), "{report}");
+        assert_eq!(agent.ok("finish_task", json!({"success": true}))["flow"]["status"], "pending");
+    }
+}

@@ -179,3 +179,19 @@ fn login_needs_a_true_marker_and_never_tries_twice() {
     );
     assert_eq!(tries(), 2);
 }
+
+#[test]
+fn a_secret_that_its_field_reformats_or_splits_stays_hidden() {
+    let site = Site::start();
+    for (page, label, value) in [("masked-phone", "Phone", "4155550123"), ("otp-boxes", "Digit 1", "493817")]
+    {
+        let agent = Agent::with(|config| _ = config.secrets.insert("it".to_owned(), value.into()));
+        agent.goto(&site.url(&format!("/hard/{page}.html")));
+        let report = agent.batch([enter(label, "${SECRET:it}"), step("scout", json!({}))]);
+        let fields = report["data"][0]["result"]["fields"].as_array().unwrap();
+        assert!(
+            fields.iter().all(|field| field["value"] == "•••") && !report.to_string().contains("555-"),
+            "{report}"
+        );
+    }
+}

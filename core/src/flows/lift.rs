@@ -15,6 +15,8 @@ struct Lift {
     slot: String,
     /// The names, and the starts of addresses, that held the value before it was typed.
     stood_in: HashSet<String>,
+    /// An option's words, such as "Yes", recur by chance everywhere but in a row.
+    rows_only: bool,
 }
 
 #[derive(Default)]
@@ -40,11 +42,11 @@ impl Lifts {
     }
 
     pub fn slot_of(&self, value: &str) -> Option<&str> {
-        self.lifts.iter().find(|lift| lift.value == value).map(|lift| lift.slot.as_str())
+        self.lifts.iter().find(|lift| lift.value == value && !lift.rows_only).map(|lift| lift.slot.as_str())
     }
 
     pub fn values(&self) -> impl Iterator<Item = &str> {
-        self.lifts.iter().map(|lift| lift.value.as_str())
+        self.lifts.iter().filter(|lift| !lift.rows_only).map(|lift| lift.value.as_str())
     }
 
     /// The slot for a value that was typed into `field`. Fields that were given the same value share one.
@@ -67,7 +69,17 @@ impl Lifts {
     pub fn chosen(&mut self, value: &str, field: &Facts) -> String {
         let argument =
             Argument { required: false, example: value.to_owned(), default: Some(value.to_owned()) };
-        self.slot_of(value).map(str::to_owned).unwrap_or_else(|| self.argument(field, argument))
+        if let Some(slot) = self.slot_of(value) {
+            return slot.to_owned();
+        }
+        let slot = self.argument(field, argument);
+        self.lifts.push(Lift {
+            value: value.to_owned(),
+            slot: slot.clone(),
+            stood_in: HashSet::new(),
+            rows_only: true,
+        });
+        slot
     }
 
     fn argument(&mut self, field: &Facts, argument: Argument) -> String {
@@ -84,7 +96,7 @@ impl Lifts {
     }
 
     pub fn add(&mut self, value: &str, slot: &str, stood_in: HashSet<String>) {
-        self.lifts.push(Lift { value: value.to_owned(), slot: slot.to_owned(), stood_in });
+        self.lifts.push(Lift { value: value.to_owned(), slot: slot.to_owned(), stood_in, rows_only: false });
         self.lifts.sort_by_key(|lift| std::cmp::Reverse(lift.value.len()));
     }
 
@@ -111,7 +123,7 @@ impl Lifts {
     }
 
     pub fn apply_to_text(&self, template: &str, landing: Landing, in_row: bool) -> String {
-        let is_new = |lift: &&Lift| in_row || !lift.stood_in.contains(&fold(template));
+        let is_new = |lift: &&Lift| in_row || !(lift.rows_only || lift.stood_in.contains(&fold(template)));
         self.lifts.iter().filter(is_new).fold(template.to_owned(), |template, Lift { value, slot, .. }| {
             map_text(&template, |text| match landing {
                 Landing::Text if fold(text) == fold(&escape(value)) => slot.clone(),
@@ -130,7 +142,10 @@ impl Lifts {
     fn apply_to_url(&self, url: &str) -> String {
         replace_components(url, |component| {
             let is_recurrence = |lift: &&Lift| {
-                lift.value == component.value && !lift.stood_in.contains(&component.place(url))
+                lift.value == component.value
+                    && !lift.rows_only
+                    && !component.is_paging()
+                    && !lift.stood_in.contains(&component.place(url))
             };
             self.lifts.iter().find(is_recurrence).map(|lift| lift.slot.clone())
         })
@@ -183,7 +198,15 @@ pub(super) struct Component {
     pub key: Option<String>,
 }
 
+/// Query keys whose numbers say how to show a list, and name no record.
+const PAGING: [&str; 10] = ["page", "p", "limit", "offset", "size", "per_page", "pagesize", "o", "sort", "v"];
+
 impl Component {
+    pub fn is_paging(&self) -> bool {
+        self.value.parse::<u32>().is_ok()
+            && self.key.as_ref().is_some_and(|key| PAGING.contains(&key.to_lowercase().as_str()))
+    }
+
     /// Where it stands: the path up to it, or the path and its key, with its value.
     fn place(&self, url: &str) -> String {
         match &self.key {

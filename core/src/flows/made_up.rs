@@ -7,10 +7,6 @@ use crate::model::naming::slug;
 use crate::model::recording::Entry;
 use crate::model::step::Step;
 
-/// Query keys whose numbers say how to show a list, and name no record.
-const PAGING: [&str; 12] =
-    ["page", "p", "limit", "offset", "size", "per_page", "pagesize", "count", "o", "sort", "v", "year"];
-
 /// A number, or a code with digits in it. "v2" and "step3" are words.
 pub(super) fn looks_like_id(token: &str) -> bool {
     let digits = token.chars().filter(char::is_ascii_digit).count();
@@ -20,9 +16,8 @@ pub(super) fn looks_like_id(token: &str) -> bool {
 
 /// Whether a part of an address is an id, or a slug that the site made of a typed value.
 pub(super) fn is_made_up<'a>(component: &Component, mut typed: impl Iterator<Item = &'a str>) -> bool {
-    let is_paging = component.key.as_ref().is_some_and(|key| PAGING.contains(&key.to_lowercase().as_str()));
     let is_slug = typed.any(|value| value != component.value && slug(value) == component.value);
-    is_slug || (looks_like_id(&component.value) && !is_paging)
+    is_slug || (looks_like_id(&component.value) && !component.is_paging())
 }
 
 pub(super) fn id_tokens(text: &str) -> impl Iterator<Item = &str> {

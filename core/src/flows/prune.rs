@@ -83,11 +83,17 @@ fn drop_superseded(kept: &mut Vec<Entry>, next: &Entry) {
             is_refusal(entry)
                 && (is_same_action(entry, next) || next.effect == entry.effect && next.effect != Effect::Read)
         });
-    // A list that takes several choices is added to, not corrected.
+    // A field that no longer shows its earlier value has taken it, as one for tags does, and is being added to.
+    let held = next.elements.first().and_then(|field| field.held.as_deref()).unwrap_or_default();
+    let was_refused = attempt.iter().any(Entry::was_refused);
+    let still_shows = |entry: &Entry| match entry.step.tool.as_str() {
+        "select_option" => {
+            entry.step.text_param("value").is_some_and(|value| value.eq_ignore_ascii_case(held))
+        }
+        tool => tool == "check" || !held.is_empty(),
+    };
     let corrects = |entry: &Entry| {
-        fills_a_field(next)
-            && is_same_action(entry, next)
-            && entry.elements.iter().all(|it| it.identity.role != "listbox")
+        fills_a_field(next) && is_same_action(entry, next) && (was_refused || still_shows(entry))
     };
     kept.extend(
         attempt

@@ -87,6 +87,10 @@ pub(crate) struct Facts {
     pub new_password: bool,
     /// The caller's target matched its whole name.
     pub exact: bool,
+    /// So did its `within` and `has`.
+    pub narrowed_exactly: bool,
+    /// What a text field or a native list showed before the step.
+    pub held: Option<String>,
     /// Durable targets, best first. Empty unless recording.
     pub targets: Vec<Target>,
     pub href: Option<String>,

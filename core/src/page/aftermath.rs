@@ -88,6 +88,7 @@ impl Page {
         }
         self.trace.sent_on_socket |= state.traffic.socket_sends != self.mark.socket_sends;
         // Nothing is gathered twice.
+        state.traffic.account_from(self.mark.first_request);
         let (document, url, socket_sends) = (main.document, main.url.clone(), state.traffic.socket_sends);
         self.mark =
             Mark { at: self.mark.at, first_request: state.traffic.next_serial, document, url, socket_sends };

@@ -79,8 +79,11 @@ impl Page {
         // A slow switch moves only when its server has answered, by a way that may not be seen.
         let give_up = self.deadline().within(self.errand.patience.min(Duration::from_secs(2)));
         loop {
-            let state =
-                document.call::<Option<bool>>("checkedState", json!(brief.node), self.grace().max(give_up));
+            let state = document.call::<Option<bool>>(
+                "checkedState",
+                json!({"node": brief.node, "role": brief.role, "name": brief.name}),
+                self.grace().max(give_up),
+            );
             // A box that has left the page, such as a finished to-do's, has done its job.
             if !matches!(state, Ok(Some(state)) if state != checked) {
                 return Ok(());

@@ -196,7 +196,8 @@ impl Page {
         if let Some(tool) = operation.tool {
             facts.exact = chosen.unwrap_or(found.exact);
             facts.targets = self.unique_in_all_frames(&document, facts.targets)?;
-            self.changes.matched = (!facts.exact).then(|| Brief { value: None, ..brief.clone() }.to_string());
+            self.changes.matched = (!facts.exact || !facts.narrowed_exactly)
+                .then(|| Brief { value: None, ..brief.clone() }.to_string());
             self.trace.touches.truncate(touches);
             let (node, first_request) = ((document.id, brief.node), self.trace.requests.len());
             let origin = self.tab.state().frames.origin(&document.frame);

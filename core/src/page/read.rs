@@ -37,10 +37,10 @@ struct Text {
 }
 
 impl Page {
-    /// The text of the target, or of the whole page.
+    /// The text of the target, or of the whole page. With no tool it is for a check, which hidden text must not pass.
     pub fn text(&mut self, tool: Option<&'static str>, target: Option<&Target>) -> Result<String> {
         let operation = Operation {
-            name: "text",
+            name: if tool.is_some() { "text" } else { "shownText" },
             request: Value::Null,
             tool: tool.filter(|_| target.is_some()),
             undone: "read",

@@ -25,6 +25,9 @@ pub(super) fn kept(typed: &str, held: &str) -> bool {
         return has_all && if typed_core.is_empty() { held_core.is_empty() } else { held_core == typed_core };
     }
     let (typed_digits, held_digits) = (typed_core, only(&held, char::is_ascii_digit));
+    if has_decimals(&typed) {
+        return amounts(&typed).any(|wanted| amounts(&held).any(|amount| amount == wanted));
+    }
     // A leading zero makes it a code, such as a phone number, and not an amount.
     let is_code = typed.starts_with('0') && typed[1..].starts_with(|c: char| c.is_ascii_digit());
     match typed.parse::<f64>().ok().filter(|_| !typed.starts_with('+') && !is_code) {
@@ -72,6 +75,7 @@ mod tests {
             ("1234.5", "$1,234.50"),
             ("1234", "1.234,00 €"),
             ("-5", "-5.0"),
+            ("12,50", "12.5"),
             ("0427", "04/27"),
             ("14032027", "14.03.2027"),
             ("sw1a1aa", "SW1A 1AA"),
@@ -89,6 +93,8 @@ mod tests {
         for (typed, held) in [
             ("INV-2027-000451", "INV-2027"),
             ("12.50", "1250"),
+            ("$12.50", "1250"),
+            ("1,5", "15"),
             ("1250", "12.50"),
             ("-5", "5"),
             ("5", "50"),

@@ -99,6 +99,18 @@ pub(super) struct Verdict {
     pub peak: String,
     #[serde(default)]
     pub gone: bool,
+    /// Something was added to the page, outside the field.
+    #[serde(default)]
+    pub grew: bool,
+    pub earlier: Option<Drift>,
+}
+
+/// A field that the page changed after it had been read back.
+#[derive(Debug, Deserialize)]
+pub(super) struct Drift {
+    pub name: String,
+    pub was: String,
+    pub now: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]

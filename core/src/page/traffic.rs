@@ -38,7 +38,7 @@ pub(super) struct Request {
     flowing: Option<(Instant, Duration)>,
     /// The page would have made it anyway: a poll, a stream or a beacon.
     pub unprompted: bool,
-    /// An input is known to have caused it, but no step was there to see it.
+    /// An input is known to have caused it, and no step has accounted for it yet.
     is_late: bool,
     habit: u64,
 }
@@ -162,6 +162,11 @@ impl Initiator {
 }
 
 impl Traffic {
+    /// Notes that a step has seen the requests from this one on.
+    pub fn account_from(&mut self, serial: u64) {
+        self.requests.iter_mut().rev().take_while(|it| it.serial >= serial).for_each(|it| it.is_late = false);
+    }
+
     pub fn take_late(&mut self) -> Vec<RequestLine> {
         self.requests
             .iter_mut()
@@ -271,7 +276,7 @@ impl Traffic {
             return;
         }
         let (unprompted, habit) = redirected.unwrap_or_else(|| self.judge(&told));
-        let is_late = !self.in_step && told.initiator.caller() == Some(PROMPTED);
+        let is_late = told.initiator.caller() == Some(PROMPTED);
         if self.requests.len() >= MOST {
             // What a step wrote must outlast a flood of reads.
             let spare = self

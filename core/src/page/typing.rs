@@ -9,7 +9,7 @@ use super::keys::{Chord, insert, stroke};
 use super::locate::{Attempt, Located, Operation};
 use super::obstacle::{Hindrance, Obstacle, Outcome};
 use super::readback::kept;
-use super::settle::{Delivery, Verdict};
+use super::settle::{Delivery, Drift, Verdict};
 use super::world::Document;
 use crate::error::{Code, Error, Result};
 use crate::model::target::Target;
@@ -68,16 +68,26 @@ impl Page {
                 page.trace.inputs -= 1;
                 return again;
             }
-            let wrote = page.trace.requests[requests..].iter().any(|request| request.is_write());
+            if has_secret {
+                located.document.send::<IgnoredAny>("concealTyped", Value::Null);
+            }
+            if let Some(Drift { name, now, .. }) = verdict.earlier.filter(|it| !kept(&it.was, &it.now)) {
+                page.changes.warnings.push(format!("the page then changed {} to {}", quote(&name, 80), quote(&now, 80)));
+            }
+            let caused = &page.trace.requests[requests..];
+            let wrote = caused.iter().any(|request| request.is_write());
+            let was_refused = caused.iter().any(|it| it.is_write() && it.failed()) || page.changes.alerts.iter().any(|it| it.error);
+            // A scanner's field, or one for tags, moves its text into the page.
+            let was_taken = verdict.grew && verdict.value.is_empty() && !verdict.peak.is_empty();
             let is_secret = is_password || has_secret;
             if kept(&text, &verdict.value) {
                 page.changes.value =
                     Some(verdict.value).filter(|value| *value != text && !is_secret && tool.is_some());
                 Ok(Ok(()))
-            } else if (verdict.gone || wrote) && kept(&text, &verdict.peak) {
+            } else if (verdict.gone || wrote || was_taken) && !was_refused && kept(&text, &verdict.peak) {
                 // The page took the whole value and moved on, as a code prompt does at its last digit.
                 Ok(Ok(()))
-            } else if method != Method::Paced && !wrote {
+            } else if method != Method::Paced && !wrote && !was_taken {
                 is_second_try = true;
                 again
             } else {
@@ -135,14 +145,18 @@ impl Page {
         match self.settle(Some(&located.document))?.zip(holds) {
             // A list of actions goes back to its prompt once it has acted.
             Some((Verdict { value, gone: false, .. }, holds))
-                if value != holds
-                    && self.trace.requests.len() == requests
-                    && self.changes.modal.is_none() =>
+                if value != holds && !self.acted_on_choice(requests) =>
             {
                 Err(rejected(located, Some(&value)))
             }
             _ => Ok(Ok(())),
         }
+    }
+
+    /// Whether the page opened something, or made requests that all succeeded, from the `first` on.
+    fn acted_on_choice(&self, first: usize) -> bool {
+        let caused = &self.trace.requests[first..];
+        (self.changes.modal.is_some() || !caused.is_empty()) && !caused.iter().any(|request| request.failed())
     }
 
     /// Presses a key or a chord, in the target or wherever the focus is.

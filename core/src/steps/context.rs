@@ -48,11 +48,14 @@ impl Workspace {
         Some(self.recorder.as_ref()?.redacted(&self.vault.lock()))
     }
 
-    /// A long debounce fires after its step has ended, while the caller is thinking.
-    pub(super) fn note_late_requests(&mut self) {
+    /// A long timer fires after its step has ended. Records what it sent, and says whether that wrote.
+    pub(super) fn note_late_requests(&mut self) -> bool {
+        let requests = self.tabs.take_late_requests();
+        let wrote = requests.iter().any(|request| request.is_write());
         if let Some(recorder) = &mut self.recorder {
-            recorder.add_late(self.tabs.take_late_requests());
+            recorder.add_late(requests);
         }
+        wrote
     }
 
     /// The store, which is opened on first use.

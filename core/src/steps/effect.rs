@@ -47,6 +47,7 @@ impl Effects {
         if writes.is_empty() {
             let followed = control.and_then(|facts| facts.href.as_deref()).or(step.text_param("url"));
             let is_drastic = followed.is_some_and(|url| says(path_of(url), &DRASTIC) || says(name, &DRASTIC));
+            let is_drastic = is_drastic || (!trace.requests.is_empty() && says(name, &DRASTIC));
             return if is_drastic && trace.inputs > 0 { Effect::Write } else { Effect::Read };
         }
         let typed: Vec<Typed> = self.typed.drain().map(|(_, kind)| kind).collect();

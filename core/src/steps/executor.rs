@@ -117,7 +117,6 @@ impl Workspace {
             return Err(loss);
         }
 
-        self.note_late_requests();
         let patience = timeout.unwrap_or(PATIENCE);
         let mut errand = Errand::new(limit.within(timeout.unwrap_or(declaration.time)), patience);
         (errand.fallbacks, errand.recorded) = (step.fallbacks.clone(), step.recorded.clone());
@@ -149,6 +148,7 @@ impl Workspace {
         performed.effect = self.effects.judge(&step, &performed.trace, wrote);
         performed.changes = changes;
 
+        let wrote_late = self.note_late_requests();
         let mut kept = bindings.with_args(written)?;
         self.vault.lock().learn_passwords(&mut kept, &step, &performed.trace.touches, &gate);
         if let Some(recorder) = &mut self.recorder {
@@ -170,6 +170,10 @@ impl Workspace {
                 secrets: gate.used(),
             };
             recorder.add(performance);
+        }
+        // An earlier input's write went out during this step, and recovery must not overlook it.
+        if wrote_late {
+            performed.effect = Effect::Write;
         }
         result
     }

@@ -40,11 +40,15 @@ impl Recorder {
         }
     }
 
-    /// The values typed so far, less secrets.
+    /// The values typed or chosen so far, less secrets.
     pub(super) fn typed(&self) -> Vec<String> {
-        let typing = self.recording.entries.iter().filter(|entry| entry.ok && entry.step.tool == "type");
+        let typing = self
+            .recording
+            .entries
+            .iter()
+            .filter(|entry| entry.ok && matches!(entry.step.tool.as_str(), "type" | "select_option"));
         typing
-            .filter_map(|entry| literal(entry.step.text_param("text")?))
+            .filter_map(|entry| literal(entry.step.text_param("text").or(entry.step.text_param("value"))?))
             .filter(|text| !text.trim().is_empty())
             .collect()
     }
@@ -104,7 +108,12 @@ impl Recorder {
 
     /// Adds requests to the last action, which caused them.
     pub(super) fn add_late(&mut self, requests: Vec<RequestLine>) {
-        let Some(entry) = self.recording.entries.iter_mut().rfind(|entry| entry.kind == Kind::Act) else {
+        let Some(entry) = self
+            .recording
+            .entries
+            .iter_mut()
+            .rfind(|entry| entry.kind == Kind::Act && !entry.step.tool.starts_with("wait_"))
+        else {
             return;
         };
         for request in requests {

@@ -18,6 +18,15 @@ impl<'a> Compiler<'a> {
         self.done.iter().any(|done| done.entry.effect == Effect::Write)
     }
 
+    /// Whether something other than a sign-in was typed, on which a later address may depend.
+    fn has_searched(&self) -> bool {
+        self.done
+            .iter()
+            .rev()
+            .take_while(|done| done.entry.effect != Effect::SignIn)
+            .any(|done| done.step.tool == "type")
+    }
+
     /// Whether the caller brought this value to the task, or saw it before anything was written.
     pub(super) fn was_known(&self, id: &str) -> bool {
         let before_writing = self.done.iter().take_while(|done| done.entry.effect != Effect::Write);
@@ -76,7 +85,7 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn read_ids_in(&mut self, url: &str) -> Result<(), String> {
         for id in self.unstable_parts(url) {
-            if self.read_again(&id).is_none() && self.has_written() {
+            if self.read_again(&id).is_none() && (self.has_written() || self.has_searched()) {
                 return Err(format!(
                     "it went to an address with \"{id}\" in it, and no link or read text showed where that came from"
                 ));

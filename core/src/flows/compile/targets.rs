@@ -1,9 +1,11 @@
 //! Chooses the targets that a flow keeps for an element.
 
 use super::Compiler;
+use crate::flows::made_up::id_tokens;
 use crate::model::recording::{Facts, Kind};
 use crate::model::step::{Identity, Step};
-use crate::model::target::{Query, Target};
+use crate::model::target::Target;
+use crate::model::template::without_slots;
 use crate::model::template::{Landing, slots, strings};
 use crate::model::to_json;
 use std::collections::HashSet;
@@ -11,15 +13,14 @@ use std::collections::HashSet;
 const MOST_FALLBACKS: usize = 3;
 
 /// A name that matched whole when recorded must not match loosely on a replay.
-fn exactly(target: Target) -> Target {
-    match target {
-        Target::Query(query)
-            if [&query.name, &query.label, &query.text, &query.placeholder].iter().any(|it| it.is_some()) =>
-        {
-            Query { exact: true, ..*query }.into()
-        }
-        other => other,
+fn exactly(target: Target, own: bool, nested: bool) -> Target {
+    let Target::Query(mut query) = target else { return target };
+    query.exact |=
+        own && [&query.name, &query.label, &query.text, &query.placeholder].iter().any(|it| it.is_some());
+    for inner in [&mut query.within, &mut query.has] {
+        *inner = inner.take().map(|inner| exactly(inner, nested, nested));
     }
+    Target::Query(query)
 }
 
 fn slot_names(target: &Target) -> HashSet<String> {
@@ -37,9 +38,15 @@ impl Compiler<'_> {
     ) -> Result<(), String> {
         let own =
             step.params.get(key).and_then(|target| serde_json::from_value::<Target>(target.clone()).ok());
-        let own =
-            own.filter(Target::is_durable).map(|target| if element.exact { exactly(target) } else { target });
-        let ranked: Vec<&Target> = own.iter().chain(&element.targets).collect();
+        let own = own
+            .filter(Target::is_durable)
+            .map(|target| exactly(target, element.exact, element.narrowed_exactly));
+        // A row that was named by part of its text is safer found by the cell that holds the value.
+        let by_cell =
+            element.targets.first().filter(|target| !element.narrowed_exactly && target.is_in_row());
+        let by_cell =
+            by_cell.filter(|target| self.depends_on_run(&self.lifts.apply_to_target(target, false)));
+        let ranked: Vec<&Target> = by_cell.or(own.as_ref()).into_iter().chain(&element.targets).collect();
         let mut targets = self.usable(&ranked, element);
         // An id is read from the page only if nothing else tells this element from its likes.
         if !targets.iter().any(|target| self.depends_on_run(target)) {
@@ -81,7 +88,15 @@ impl Compiler<'_> {
     pub(super) fn usable(&self, targets: &[&Target], element: &Facts) -> Vec<Target> {
         let mut usable: Vec<Target> = Vec::new();
         for target in targets.iter().map(|target| self.lifts.apply_to_target(target, false)) {
-            if self.ids_in(&to_json(&target), element).is_empty() && !usable.contains(&target) {
+            // In a row that an argument picks, a number in the name is that one record's.
+            let own_words = target.query().and_then(|query| query.name.as_ref().or(query.text.as_ref()));
+            let is_numbered =
+                own_words.is_some_and(|words| id_tokens(&without_slots(words)).next().is_some());
+            let names_a_record = is_numbered && target.is_in_row() && self.depends_on_run(&target);
+            if !names_a_record
+                && self.ids_in(&to_json(&target), element).is_empty()
+                && !usable.contains(&target)
+            {
                 usable.push(target);
             }
         }

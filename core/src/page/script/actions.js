@@ -1,5 +1,6 @@
 // Readies one element for one kind of input. The input itself comes from the browser, so it is trusted.
 
+import { namesake } from "./locate.js";
 import { aimAt, aimThrough, outerPoint } from "./aim.js";
 import { guardKeys, guardPointer, guardValue } from "./guard.js";
 import { forget } from "./memo.js";
@@ -19,7 +20,7 @@ export const unsuited = (why) => ({ status: "unsuited", why });
  * @param {{offset?: Point, pressing: boolean}} request
  */
 export function point(element, { offset, pressing }) {
-  if (element instanceof HTMLOptionElement)
+  if (element instanceof HTMLOptionElement && !isDrawn(element))
     return unsuited("is an option of a native list. Use select_option on the list");
   if (pressing && isDisabled(element)) return { status: "disabled" };
   const { width, height } = element.getBoundingClientRect();
@@ -152,7 +153,7 @@ export function enter(element, { length, multiline }) {
   if (!takeFocus(field)) return { status: "unfocused" };
   if (isTextField(field) && field.readOnly) return { status: "readonly" };
   if (field instanceof HTMLInputElement && field.type in PICKED) {
-    guardValue(field, () => field.value);
+    guardValue(field, (now) => now.value);
     stage((text) => pick(field, text));
     return { status: "ready", method: "set" };
   }
@@ -197,9 +198,9 @@ export function toggle(element, { checked }) {
   return { ...point(box, { pressing: true }), mixed };
 }
 
-/** @param {number} node */
-export function checkedState(node) {
-  const element = elementNumbered(node);
+/** @param {{node: number, role: string, name: string}} request */
+export function checkedState({ node, role, name }) {
+  const element = elementNumbered(node) ?? namesake(role, name);
   const box = element && fieldBehind(element, (field) => isChecked(field) !== null);
   return box && isChecked(box);
 }

@@ -33,7 +33,13 @@ export function facesOf(element) {
   } else if (!isWidget(element) && styleOf(element).pointerEvents === "none") {
     faces.push(...[closest(element, (outer) => styleOf(outer).pointerEvents !== "none") ?? []].flat().filter(isWidget));
   }
-  return faces;
+  // A card's link can stretch over all of the card.
+  const { x, y } = middleOf(element);
+  const over = isWidget(element) ? null : elementAt(x, y);
+  const isStretched =
+    over instanceof HTMLAnchorElement &&
+    boxesOf(over).every((box) => y < box.top || y > box.bottom || x < box.left || x > box.right);
+  return isStretched && !encloses(over, element) ? [...faces, over] : faces;
 }
 
 /**

@@ -11,7 +11,7 @@
 
 /** @returns {Bridge} */
 function openBridge() {
-  const guarded = `pointermove pointerdown mousedown pointerup mouseup click dblclick auxclick contextmenu
+  const guarded = `pointerover pointermove pointerdown mousedown pointerup mouseup click dblclick auxclick contextmenu
     keydown keypress keyup beforeinput input`.split(/\s+/);
   /** @param {Event} event */
   const onInput = (event) => void (event.isTrusted && opened.guard?.(event));

@@ -1,11 +1,14 @@
 // Watches input as it arrives, and swallows any that would reach the wrong element.
 
+import { namesake } from "./locate.js";
+import { nameOf } from "./name.js";
+import { roleOf } from "./role.js";
 import { coveredBy } from "./aim.js";
 import { bridge } from "./bridge.js";
 import { forget } from "./memo.js";
-import { allRoots, elementAt, encloses, focusedElement, lineage } from "./tree.js";
+import { allRoots, elementAt, encloses, focusedElement, is, lineage } from "./tree.js";
 import { drawnText } from "./text.js";
-import { isTextField, takesText } from "./state.js";
+import { conceal, isTextField, shownValue, takesText } from "./state.js";
 
 /**
  * @typedef {object} Verdict
@@ -15,12 +18,25 @@ import { isTextField, takesText } from "./state.js";
  * @property {boolean} [hovered]
  * @property {string} [value] What the fields that were typed in hold now.
  * @property {string} [peak] The most that they held.
+ * @property {boolean} [grew] Something was added to the page, outside the field.
+ * @property {{name: string, was: string, now: string}} [earlier] The field before this one has changed.
  * @property {boolean} [gone] The field has left the page.
  */
 
 /** @type {(() => Verdict) | null} */
 let judge = null;
 let expiry = 0;
+let endWatch = () => {};
+/** @type {{field: Element, value: string} | null} */
+let lastTyped = null;
+/** @type {Element[]} */
+let typedInto = [];
+
+/** What was just typed is a secret, so no observation may show it, however the page has reformatted it. */
+export function concealTyped() {
+  typedInto.forEach(conceal);
+  lastTyped = null;
+}
 
 /** @param {Event} event */
 function swallow(event) {
@@ -55,6 +71,7 @@ export function disarm() {
 
 export function dropVerdict() {
   bridge.guard = judge = null;
+  endWatch();
 }
 
 /** For the frames that the target is not in: input that the browser routes here must not land. */
@@ -63,7 +80,7 @@ export function shield() {
   const seen = { input: "unseen" };
   arm(
     (event) => {
-      if (event.type === "pointermove") return;
+      if (event.type === "pointermove" || event.type === "pointerover") return;
       seen.input = "blocked";
       swallow(event);
     },
@@ -73,11 +90,17 @@ export function shield() {
 
 /**
  * For a field whose value is set rather than typed.
- * @param {Element} field
- * @param {() => string} read
+ * @template {Element} Field
+ * @param {Field} field
+ * @param {(field: Field) => string} read
  */
 export function guardValue(field, read) {
-  judge = () => ({ input: "delivered", value: read(), gone: !field.isConnected });
+  const [role, name] = [roleOf(field), nameOf(field)];
+  judge = () => {
+    const now = field.isConnected ? field : namesake(role, name);
+    const gone = now?.localName !== field.localName;
+    return { input: "delivered", value: read(gone ? field : /** @type {Field} */ (now)), gone };
+  };
 }
 
 /**
@@ -85,24 +108,28 @@ export function guardValue(field, read) {
  * @param {Element} face
  */
 export function guardPointer(face) {
+  lastTyped = null;
   const wording = () => face.textContent?.slice(0, 200);
   const said = wording();
   /** @type {Verdict} */
   const seen = { input: "unseen" };
   /** @type {Event | null} */
   let press = null;
-  let [reacted, place] = [false, ""];
+  let [reacted, wasItself, place] = [false, false, ""];
   const placeNow = () => JSON.stringify(face.getBoundingClientRect());
   // Observers run right after each listener, while the event that caused the change is still in dispatch.
   const observer = new MutationObserver(() => void (reacted ||= !!press?.eventPhase));
   arm(
     (event) => {
       if (!(event instanceof MouseEvent)) return;
-      const top = elementAt(event.clientX, event.clientY);
-      const onFace = event.composedPath().includes(face) || encloses(face, top);
+      // What it says once the pointer is on it is its own business: "Following" turns into "Unfollow".
+      if (event.type === "pointerover")
+        return void (wasItself ||= wording() === said && event.composedPath().includes(face));
+      const top = event.type.startsWith("pointer") ? elementAt(event.clientX, event.clientY) : null;
+      const onFace = !!top && (event.composedPath().includes(face) || encloses(face, top));
       if (event.type === "pointermove") return void (seen.hovered = onFace);
       if (seen.input === "unseen" && event.type === "pointerdown") {
-        seen.input = onFace && wording() === said ? "delivered" : "blocked";
+        seen.input = onFace && (wasItself || wording() === said) ? "delivered" : "blocked";
         if (!onFace && face.isConnected) seen.obstacle = coveredBy(face, top);
         place = placeNow();
         const changes = { subtree: true, childList: true, attributes: true, characterData: true };
@@ -138,7 +165,8 @@ function flowsOn(from, to) {
   const near = [...lineage(from)].slice(1, 5).some((outer) => encloses(outer, to));
   const length = heldBy(from).length;
   const isFull = isTextField(from) && (from.maxLength > 0 ? length >= from.maxLength : length > 0 && length <= 4);
-  return near && takesText(to) && (isFull || !isTextField(from));
+  const isNextBox = isTextField(to) && (to.maxLength > 0 ? to.maxLength <= 6 : !to.value && !is(from, "[maxlength]"));
+  return near && takesText(to) && (isTextField(from) ? isFull && isNextBox : true);
 }
 
 /**
@@ -151,6 +179,18 @@ export function guardKeys(field, anyAfterFirst) {
   /** @type {Verdict} */
   const seen = { input: "unseen", peak: "" };
   const held = () => fields.map(heldBy).join("");
+  // Taking the focus from the last field may have made the page change it.
+  const { field: before, value: was } = lastTyped ?? {};
+  if (before?.isConnected && before !== field && was && shownValue(before) && shownValue(before) !== was) {
+    seen.earlier = { name: nameOf(before), was, now: shownValue(before) };
+  }
+  [lastTyped, typedInto] = [null, fields];
+  const observer = new MutationObserver(
+    (records) =>
+      void (seen.grew ||= records.some(({ target, addedNodes }) => addedNodes.length && !field.contains(target))),
+  );
+  observer.observe(document, { subtree: true, childList: true });
+  endWatch = () => observer.disconnect();
   arm(
     (event) => {
       if (event instanceof MouseEvent) return;
@@ -171,6 +211,9 @@ export function guardKeys(field, anyAfterFirst) {
       }
       if (seen.input === "blocked") swallow(event);
     },
-    () => ({ ...seen, value: held(), gone: !fields[fields.length - 1].isConnected }),
+    () => {
+      lastTyped = anyAfterFirst ? null : { field, value: shownValue(field) };
+      return { ...seen, value: held(), gone: !fields[fields.length - 1].isConnected };
+    },
   );
 }

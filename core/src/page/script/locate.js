@@ -36,16 +36,34 @@ import { allRoots, closest, elementNumbered, encloses, everywhere, is, lineage, 
 
 export const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-cy", "data-qa"];
 
-/** Above this many candidates, names are computed only for those whose text could match. */
+/** Among more candidates than this, a loose match is not worth a second, slower search for an exact one. */
 const MANY = 300;
 
 const squashedText = memo((/** @type {Element} */ element) => squash(element.textContent ?? ""));
 
 /** @type {(element: Element) => string | null} Text that holds the element's name, or null if there is no telling. */
 const roughName = memo((element) => {
-  const indirect = "[aria-label], [aria-labelledby], [alt], svg, input, select, textarea, slot, [aria-hidden]";
-  return is(element, indirect) || element.querySelector(indirect) ? null : squashedText(element) || null;
+  const indirect = "[aria-label], [aria-labelledby], [alt], svg, slot, [aria-hidden]";
+  const sources = is(element, FIELDS) || labelsOf(element).length ? labelsOf(element) : [element];
+  const isPlain = sources.length === 1 && !is(element, indirect) && !is(sources[0], indirect);
+  const extra =
+    isPlain && [...sources[0].querySelectorAll(`${indirect}, ${FIELDS}`)].some((inner) => inner !== element);
+  return (isPlain && !extra && squashedText(sources[0])) || null;
 });
+
+/**
+ * Computing a name takes styles, which is slow, so the elements whose text could match are tried first.
+ * @template {Match} M
+ * @param {Element[]} elements
+ * @param {string} name
+ * @param {(element: Element) => M} match
+ */
+function likelyMatches(elements, name, match) {
+  const wanted = squash(name);
+  const matches = elements.filter((element) => roughName(element)?.includes(wanted) ?? true).map(match);
+  // Style sheets can add to a name.
+  return matches.some(({ fit }) => fit >= (elements.length > MANY ? LOOSE : EXACT)) ? matches : elements.map(match);
+}
 
 const withRole = memo((/** @type {string} */ role) =>
   everywhere(ROLE_SELECTORS.get(role) ?? "*").filter((element) => roleOf(element) === role),
@@ -62,11 +80,7 @@ function byRole(role, name, inScope) {
   if (name === undefined) return own.map((element) => ({ element, fit: EXACT }));
   /** @param {Element} element */
   const match = (element) => ({ element, fit: fit(nameOf(element), name), name: nameOf(element) });
-  const wanted = squash(name);
-  const likely = own.length > MANY ? own.filter((element) => roughName(element)?.includes(wanted) ?? true) : own;
-  let matches = likely.map(match);
-  // Style sheets can add to a name.
-  if (likely !== own && !matches.some((found) => found.fit)) matches = own.map(match);
+  const matches = likelyMatches(own, name, match);
   if (role !== "textbox" || matches.some((found) => found.fit === EXACT)) return matches;
   // To a caller, any field that takes text is a text box.
   const kin = [...TEXT_ROLES].flatMap((other) => (other === role ? [] : withRole(other)));
@@ -85,7 +99,7 @@ function isMeantToBeUsed(field) {
  */
 function byLabel(label, inScope) {
   const labelled = everywhere(`${FIELDS}, button, meter, output, progress, [aria-label], [aria-labelledby]`);
-  const matches = labelled.filter(inScope).map((element) => {
+  const matches = likelyMatches(labelled.filter(inScope), label, (element) => {
     const isField = FIELD_ROLES.has(ariaRole(element)) || is(element, "input[type=file]");
     const named = isField || is(element, "[aria-label], [aria-labelledby]");
     const names = [...(named ? [nameOf(element)] : []), ...labelsOf(element).map((tag) => drawnText(tag))];
@@ -235,4 +249,24 @@ function preferControls(elements) {
  */
 export function isWithin({ target, node }) {
   return choose(target).elements.some((scope) => encloses(scope, elementNumbered(node)));
+}
+
+/**
+ * Whether what narrows the target matched by whole names too.
+ * @param {Query} query
+ * @returns {boolean}
+ */
+export function isNarrowedExactly({ within, has }) {
+  const hasExact = !has || matchesOf(has).some((match) => match.fit === EXACT);
+  return hasExact && (!within || (choose(within).exact && isNarrowedExactly(within)));
+}
+
+/**
+ * What stands for an element that the page has drawn afresh.
+ * @param {string} role
+ * @param {string} name
+ */
+export function namesake(role, name) {
+  const { elements } = choose({ role, name, exact: true });
+  return name && elements.length === 1 ? elements[0] : null;
 }

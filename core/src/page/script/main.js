@@ -1,13 +1,13 @@
 // What the host can call. `page/world.rs` joins these modules into one script.
 
 import { blur, checkedState, commit, enter, fieldKind, focus, point, scroll, through, toggle } from "./actions.js";
-import { brief, briefInContext } from "./brief.js";
+import { brief, briefInContext, contextOf } from "./brief.js";
 import { endDrag, forbidClick, isNativeDrag, landing, watchDrag } from "./drag.js";
 import { durableTargets, standingControls } from "./durable.js";
 import { find, haystack } from "./find.js";
-import { disarm, shield, verdict } from "./guard.js";
+import { concealTyped, disarm, shield, verdict } from "./guard.js";
 import { adoptRoot, suspectHosts } from "./hosts.js";
-import { choose, isWithin, matchesOf } from "./locate.js";
+import { choose, isNarrowedExactly, isWithin, matchesOf } from "./locate.js";
 import { markdown } from "./markdown.js";
 import { html, links } from "./markup.js";
 import { forget } from "./memo.js";
@@ -15,15 +15,15 @@ import { nameOf } from "./name.js";
 import { option, select } from "./options.js";
 import { outline } from "./outline.js";
 import { controlAreas, drawMarks, pose, posedArea } from "./picture.js";
-import { FAINT, isDrawn, isOnShow, reachOf } from "./reach.js";
+import { FAINT, isDrawn, isLaidOut, isOnShow, reachOf } from "./reach.js";
 import { extract, textOf } from "./read.js";
 import { begin, breathe, changed, painted, rest } from "./rest.js";
 import { isControl, roleOf } from "./role.js";
 import { scout } from "./scout.js";
-import { fieldBehind, isPassword, takesText } from "./state.js";
+import { fieldBehind, isPassword, shownValue, takesText } from "./state.js";
 import { EXACT, fit, squash } from "./text.js";
 import { fileField, saveDocument } from "./transfer.js";
-import { closest, elementNumbered, everywhere, numberOf } from "./tree.js";
+import { closest, elementNumbered, everywhere, numberOf, styleOf } from "./tree.js";
 
 /** @typedef {import("./locate.js").Query} Query */
 
@@ -38,6 +38,10 @@ const operations = {
   scroll,
   identify: () => ({ status: "ready" }),
   text: (element) => ({ status: "ready", text: textOf(element) }),
+  shownText: (element) =>
+    isLaidOut(element) && styleOf(element).visibility === "visible"
+      ? { status: "ready", text: textOf(element) }
+      : { status: "hidden" },
   fileField,
   html,
   landing,
@@ -97,6 +101,10 @@ function factsAbout(element, record) {
     password: !!field && isPassword(field),
     newPassword: inSameForm.length > 1 || !!field?.matches("[autocomplete=new-password]"),
     targets: record ? durableTargets(element, { ...record, most: 8 }) : [],
+    held:
+      record && !record.reading && (field || element instanceof HTMLSelectElement)
+        ? shownValue(field ?? element).slice(0, 200)
+        : null,
     standing: record?.text ? standingControls(record.text) : [],
     href: link?.hasAttribute("href") ? `${/** @type {HTMLAnchorElement} */ (link).href}` : null,
   };
@@ -116,7 +124,13 @@ const methods = {
     const found = summary(choice);
     if (found.count !== 1 || (found.doubtful && !evenIfDoubtful)) return { found };
     const [element] = choice.elements;
-    return { found, facts: factsAbout(element, record), outcome: operations[operation](element, request) };
+    const narrowedExactly = isNarrowedExactly(wanted.target);
+    found.matches[0].context = narrowedExactly ? undefined : contextOf(element);
+    return {
+      found,
+      facts: { ...factsAbout(element, record), narrowedExactly },
+      outcome: operations[operation](element, request),
+    };
   },
 
   /** @param {{target: Query}} request */
@@ -152,8 +166,11 @@ const methods = {
    * @param {{url: string, typed: string[]}} request
    */
   linkTo({ url, typed }) {
-    const links = everywhere("a[href]").filter((link) => /** @type {HTMLAnchorElement} */ (link).href === url);
-    const link = links.find(isOnShow);
+    const links = /** @type {HTMLAnchorElement[]} */ (everywhere("a[href]"));
+    // A list often adds its own state to its links' queries.
+    const link = [links.filter(({ href }) => href === url), links.filter(({ href }) => `${href}`.split("?")[0] === url)]
+      .flat()
+      .find(isOnShow);
     return link ? factsAbout(link, { reading: false, typed }) : null;
   },
 
@@ -183,6 +200,7 @@ const methods = {
   changed,
   checkedState,
   commit,
+  concealTyped,
   controlAreas,
   disarm,
   drawMarks,

@@ -88,7 +88,7 @@ export function wall() {
     "input:not([type=hidden], [type=checkbox], [type=radio], [type=submit], [type=button], [type=search])",
   );
   // A wall is a short form. A long one that happens to hold such a field is not.
-  const shown = inputs.length <= 20 ? inputs.filter(isDrawn) : [];
+  const shown = inputs.length <= 12 ? inputs.filter(isDrawn) : [];
   const asksCode = (/** @type {Element} */ input) =>
     CODE_WORDS.test(`${input.getAttribute("autocomplete")} ${input.getAttribute("name")} ${nameOf(input)}`);
   if (shown.some(asksCode) || shown.filter((input) => is(input, "[maxlength='1']")).length >= 4) return "one_time_code";

@@ -94,8 +94,8 @@ function chooseNative(list, values) {
         .join(),
     };
   });
-  guardValue(list, () =>
-    [...list.selectedOptions]
+  guardValue(list, (now) =>
+    [...now.selectedOptions]
       .map(({ label }) => label)
       .sort()
       .join(),
@@ -117,6 +117,11 @@ export function select(element, { values }) {
   if (list instanceof HTMLSelectElement) return chooseNative(list, values);
   if (isDisabled(list)) return { status: "disabled" };
   const inline = under(list, `${OPTIONS}, ${RADIOS}`).some((option) => reachOf(option) >= FAINT);
+  const isPlainButton =
+    is(list, "a[href], button, input") &&
+    !is(list, "[role=combobox], [list], [aria-haspopup], [aria-expanded], [aria-controls]");
+  if (isPlainButton && !takesText(list))
+    return unsuited("is not a list. If it opens one, click it and then the option");
   const open = inline || list.getAttribute("aria-expanded") === "true";
   const lookalikes = values.flatMap((text) => matchesOf({ text, exact: true }).map((match) => match.element));
   shownBefore = new Set(open ? [] : [...everywhere(OPTIONS), ...lookalikes].filter(isDrawn));

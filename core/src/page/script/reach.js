@@ -32,6 +32,11 @@ export const VISIBLE = 3;
 export function boxesOf(element) {
   /** @param {DOMRectList} boxes */
   const solid = (boxes) => [...boxes].filter((box) => box.width > 0 && box.height > 0);
+  if (element instanceof SVGGeometryElement && element.checkVisibility()) {
+    // A level line's box has no height: all that it draws is its stroke.
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return width || height ? [new DOMRect(x - 1, y - 1, width + 2, height + 2)] : [];
+  }
   const own = solid(element.getClientRects());
   if (own.length) return own;
   const { display, overflow } = styleOf(element);
@@ -105,6 +110,9 @@ const blanket = memo(() => {
 function isBehindModal(element, box) {
   const modal = openDialogs(document).find((dialog) => is(dialog, ":modal"));
   if (modal) return !encloses(modal, element);
+  // A dialog's own lists and menus are often drawn outside it.
+  const floats = (/** @type {Element} */ outer) => /^(dialog|alertdialog|listbox|menu|tooltip)$/.test(ariaRole(outer));
+  if (openDialogs(document).some((dialog) => is(dialog, "[aria-modal=true]")) && !closest(element, floats)) return true;
   const layer = blanket(document);
   if (!layer || encloses(layer, element) || encloses(element, layer)) return false;
   // Dialogs and their lists are often the backdrop's siblings, so only a hit test tells.

@@ -39,6 +39,14 @@ export function isPassword(element) {
   return passwords.has(element);
 }
 
+/** @type {WeakSet<Element>} */
+const concealed = new WeakSet();
+
+/** @param {Element} field */
+export function conceal(field) {
+  concealed.add(field);
+}
+
 /** @param {Element} element */
 export function isDisabled(element) {
   const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
@@ -68,7 +76,8 @@ export function shownValue(element) {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(", ");
   if (element instanceof HTMLInputElement && element.files)
     return [...element.files].map(({ name }) => name).join(", ");
-  if (isTextField(element)) return isPassword(element) && element.value ? "•••" : element.value;
+  if (isTextField(element))
+    return (isPassword(element) || concealed.has(element)) && element.value ? "•••" : element.value;
   const stated = element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");
   return stated ?? (takesText(element) || ariaRole(element) === "combobox" ? drawnText(element) : "");
 }

@@ -46,6 +46,9 @@ export function squash(text) {
   return normal(text).replaceAll(" ", "");
 }
 
+/** "Do not save" is no loose match for "Save". */
+const NEGATION = /(\b(not|never|cancel|undo|without)|n't) (\S+ )?$/;
+
 // Scripts written without spaces have no word edges to look for.
 const WORD = String.raw`[[\p{L}\p{N}]--[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Thai}]]`;
 // "bob" is not a word of "bob.smith" or "bob+2@example.test".
@@ -77,7 +80,8 @@ export function fit(text, wanted) {
   const [have, want] = [normal(text), normal(wanted)];
   if (have === want) return EXACT;
   const respaced = !/\d/.test(want) && squash(have) === squash(want);
-  return respaced || indexOfWords(have, want) >= 0 ? LOOSE : 0;
+  const at = indexOfWords(have, want);
+  return respaced || (at >= 0 && !NEGATION.test(have.slice(Math.max(0, at - 20), at))) ? LOOSE : 0;
 }
 
 /**

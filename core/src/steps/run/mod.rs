@@ -187,7 +187,10 @@ impl Progress {
                 result: result.clone(),
             }));
         }
-        if verdicts.iter().any(|verdict| verdict.disposition == Disposition::Warn)
+        let ends_unanswered =
+            i + 1 == self.steps.len() && changes.dialogs.iter().any(|it| it.accepted.is_none());
+        if ends_unanswered
+            || verdicts.iter().any(|verdict| verdict.disposition == Disposition::Warn)
             || !changes.warnings.is_empty()
         {
             report.outcome = report.outcome.max(Outcome::CompletedWithWarnings);

@@ -87,6 +87,9 @@ impl Vault {
                 self.redactor.add(name, &code);
                 Ok(code)
             }
+            Some(secret) if secret.value.is_empty() => {
+                Err(Error::bad_input(format!("secret \"{name}\" is empty. The host must give it a value.")))
+            }
             Some(secret) => Ok(secret.value.clone()),
             None => {
                 let known = unknown("secret", name, self.secrets.keys().map(String::as_str));

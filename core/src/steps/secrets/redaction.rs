@@ -34,12 +34,15 @@ impl Redactor {
         let edge = |c: Option<char>| {
             if value.len() < SHORT && c.is_some_and(|c| c.is_ascii_alphanumeric()) { r"(?-u:\b)" } else { "" }
         };
+        // A field may group a long secret, or change its case.
+        let is_long = value.len() >= TELLING_START;
         let spelt = format!(
             "{}{}{}",
             edge(value.chars().next()),
-            value.chars().map(spellings).collect::<String>(),
+            value.chars().map(spellings).collect::<Vec<_>>().join(if is_long { "[ ./-]?" } else { "" }),
             edge(value.chars().last())
         );
+        let spelt = if is_long { format!("(?i:{spelt})") } else { spelt };
         let pattern = [spelt].into_iter().chain(in_base64(value)).collect::<Vec<_>>().join("|");
         let spellings = RegexBuilder::new(&pattern).size_limit(64 << 20).build().ok();
         self.secrets.push(Known {
@@ -147,6 +150,8 @@ mod tests {
                     .contains("${SECRET:pass}")
             );
         }
+        redactor.add("key", "ab12cd34");
+        assert_eq!(redactor.redact("AB12-CD34"), "${SECRET:key}");
         assert_eq!(redactor.redact("= c\"ö r&se…"), "= ${SECRET:pass}…");
     }
 
