@@ -1,5 +1,7 @@
 //! Gathers what a step changed, and follows the tabs that it opened or closed.
 
+use std::time::{Duration, Instant};
+
 use super::Page;
 use super::settle::{Mark, Rested};
 use super::tab::Tab;
@@ -7,7 +9,6 @@ use super::world::Document;
 use crate::error::Result;
 use crate::model::changes::Wall;
 use crate::model::text::short_url;
-use std::time::{Duration, Instant};
 
 impl Page {
     /// Moves on to a popup that the step opened.

@@ -1,5 +1,7 @@
 //! The frames that a target can be in: asking them all at once, and choosing among their answers.
 
+use std::time::Duration;
+
 use super::Page;
 use super::element::Brief;
 use super::locate::Attempt;
@@ -11,7 +13,6 @@ use crate::model::to_json;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use std::time::Duration;
 
 /// An advert that never answers must not hold up the page around it.
 pub(super) const FRAME_PATIENCE: Duration = Duration::from_secs(2);

@@ -1,5 +1,7 @@
 //! Keeps what the site made up out of a flow, by having a replay find it again.
 
+use std::collections::HashSet;
+
 use super::Compiler;
 use crate::flows::lift::components;
 use crate::flows::made_up::{id_tokens, is_made_up, looks_like_id, mentions, reader};
@@ -11,7 +13,6 @@ use crate::model::target::Target;
 use crate::model::template::strings;
 use crate::model::to_json;
 use serde_json::{Value, json};
-use std::collections::HashSet;
 
 impl<'a> Compiler<'a> {
     pub(super) fn has_written(&self) -> bool {

@@ -1,14 +1,14 @@
 //! Chooses the targets that a flow keeps for an element.
 
+use std::collections::HashSet;
+
 use super::Compiler;
 use crate::flows::made_up::id_tokens;
 use crate::model::recording::{Facts, Kind};
 use crate::model::step::{Identity, Step};
 use crate::model::target::Target;
-use crate::model::template::without_slots;
-use crate::model::template::{Landing, slots, strings};
+use crate::model::template::{Landing, slots, strings, without_slots};
 use crate::model::to_json;
-use std::collections::HashSet;
 
 const MOST_FALLBACKS: usize = 3;
 

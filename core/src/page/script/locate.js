@@ -41,14 +41,21 @@ const MANY = 300;
 
 const squashedText = memo((/** @type {Element} */ element) => squash(element.textContent ?? ""));
 
+/** @type {(document: Document) => Set<Element>} Elements whose names may come from more than their text. */
+const indirectlyNamed = memo(() => {
+  const named = new Set();
+  for (const part of everywhere("[aria-label], [aria-labelledby], [alt], svg, slot, [aria-hidden]")) {
+    closest(part, (outer) => named.has(outer) || !named.add(outer));
+  }
+  return named;
+});
+
 /** @type {(element: Element) => string | null} Text that holds the element's name, or null if there is no telling. */
 const roughName = memo((element) => {
-  const indirect = "[aria-label], [aria-labelledby], [alt], svg, slot, [aria-hidden]";
-  const sources = is(element, FIELDS) || labelsOf(element).length ? labelsOf(element) : [element];
-  const isPlain = sources.length === 1 && !is(element, indirect) && !is(sources[0], indirect);
-  const extra =
-    isPlain && [...sources[0].querySelectorAll(`${indirect}, ${FIELDS}`)].some((inner) => inner !== element);
-  return (isPlain && !extra && squashedText(sources[0])) || null;
+  const [labels, indirect] = [labelsOf(element), indirectlyNamed(document)];
+  const source = labels.length || FIELD_ROLES.has(ariaRole(element)) ? labels[0] : element;
+  const isPlain = source && labels.length <= 1 && !indirect.has(source) && !indirect.has(element);
+  return (isPlain && squashedText(source)) || null;
 });
 
 /**

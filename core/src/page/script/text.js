@@ -35,7 +35,9 @@ export function clip(text, limit) {
  * @type {(text: string) => string}
  */
 export const normal = memo((text) => {
-  const plain = collapse(text.replace(INVISIBLE, "").normalize("NFKC")).replace(/[‘’]/g, "'").toLowerCase();
+  const isAscii = !/[^\t-~]/.test(text);
+  const folded = isAscii ? text : text.replace(INVISIBLE, "").normalize("NFKC").replace(/[‘’]/g, "'");
+  const plain = collapse(folded).toLowerCase();
   let end = plain.length;
   while (end && ":* ".includes(plain[end - 1])) end--;
   return plain.slice(0, end) || plain;
