@@ -131,3 +131,16 @@ fn hidden_or_negated_words_pass_no_check() {
         "the confirm is unanswered"
     );
 }
+
+#[test]
+fn a_steps_checks_hold_of_one_document() {
+    let site = Site::start();
+    let next = site.page("<h1>Next</h1>");
+    let agent = Agent::at(&site.page(format!(
+        "<h1>First</h1><button onclick=\"setTimeout(() => location = '{next}', 1500)\">Go</button>"
+    )));
+    let mut click = step("click", json!({"selector": "button"}));
+    click["expect"] =
+        json!([{"assert": "text", "selector": "h1", "equals": "First"}, {"assert": "url", "equals": next}]);
+    assert_eq!(agent.ok("batch", json!({"steps": [click]}))["failure"]["failedAssertion"]["actual"], "Next");
+}

@@ -145,6 +145,11 @@ impl Page {
         self.tab.url()
     }
 
+    /// Changes whenever the main frame's document is replaced.
+    pub fn document_id(&self) -> u64 {
+        self.tab.state().frames.main().document
+    }
+
     pub fn tab_id(&self) -> String {
         self.tab.id.clone()
     }

@@ -27,16 +27,17 @@ pub(crate) enum WaitUntil {
     NetworkIdle,
 }
 
+/// The browser's answer to `Page.navigate`.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Navigated {
+    pub error_text: Option<String>,
+    #[serde(default)]
+    pub is_download: bool,
+}
+
 impl Page {
     pub fn navigate(&mut self, url: &str, until: Option<WaitUntil>) -> Result<()> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Navigated {
-            error_text: Option<String>,
-            #[serde(default)]
-            is_download: bool,
-        }
-
         self.admit_to(origin_of(url).as_deref(), Some(&format!("{url} {}", percent_decode(url))))?;
         let url = self.tabs.settings.policy.check_url(url)?;
         let Some(Navigated { error_text, is_download }) =

@@ -2,6 +2,10 @@
 
 use std::time::Duration;
 
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
 use super::Page;
 use super::element::Brief;
 use super::locate::Attempt;
@@ -10,9 +14,6 @@ use super::world::Document;
 use crate::error::{Code, Result};
 use crate::model::target::{Query, Target};
 use crate::model::to_json;
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
 
 /// An advert that never answers must not hold up the page around it.
 pub(super) const FRAME_PATIENCE: Duration = Duration::from_secs(2);

@@ -32,7 +32,8 @@ impl Seen {
     }
 }
 
-/// Checks each in turn, and fails at the first that must halt the step.
+/// Fails at the first check that must halt the step. If the page was replaced partway, they are all made
+/// again, so that an address and an element never come from two documents.
 pub(super) fn run(
     assertions: &[Assertion],
     phase: Phase,
@@ -41,25 +42,48 @@ pub(super) fn run(
     cx: &mut Context,
     verdicts: &mut Vec<Verdict>,
 ) -> Result<()> {
-    for Assertion { check, on_fail, .. } in assertions {
-        let page = cx.page()?;
-        let Seen { pass, actual, .. } = await_check(page, check, *on_fail, patience)?;
-        let disposition = match on_fail {
-            _ if pass => Disposition::Pass,
-            OnFail::Warn => Disposition::Warn,
-            OnFail::Halt | OnFail::Retry { .. } => Disposition::Halt,
-        };
-        let mut expected = to_json(check);
-        expected.as_object_mut().map(|fields| fields.shift_remove("assert"));
-        let verdict =
-            Verdict { i, phase, assert: check.layer().to_owned(), expected, actual, pass, disposition };
-        let message = describe(&verdict);
-        verdicts.push(verdict);
-        if disposition == Disposition::Halt {
-            let outcome =
-                if phase == Phase::Pre { "The step was not run" } else { "The step itself was run" };
-            return Err(Error::new(Code::AssertionFailed, format!("{message}. {outcome}.")));
+    if assertions.is_empty() {
+        return Ok(());
+    }
+    let (page, earlier) = (cx.page()?, verdicts.len());
+    loop {
+        let mut documents = Vec::new();
+        for assertion in assertions {
+            judge(assertion, phase, i, patience, page, verdicts)?;
+            documents.extend((assertion.check.layer() != "network").then(|| page.document_id()));
         }
+        if documents.first() == documents.last() {
+            return Ok(());
+        }
+        if page.deadline().passed() {
+            return Err(Error::stale());
+        }
+        verdicts.truncate(earlier);
+    }
+}
+
+fn judge(
+    Assertion { check, on_fail, .. }: &Assertion,
+    phase: Phase,
+    i: usize,
+    patience: Duration,
+    page: &mut Page,
+    verdicts: &mut Vec<Verdict>,
+) -> Result<()> {
+    let Seen { pass, actual, .. } = await_check(page, check, *on_fail, patience)?;
+    let disposition = match on_fail {
+        _ if pass => Disposition::Pass,
+        OnFail::Warn => Disposition::Warn,
+        OnFail::Halt | OnFail::Retry { .. } => Disposition::Halt,
+    };
+    let mut expected = to_json(check);
+    expected.as_object_mut().map(|fields| fields.shift_remove("assert"));
+    let verdict = Verdict { i, phase, assert: check.layer().to_owned(), expected, actual, pass, disposition };
+    let message = describe(&verdict);
+    verdicts.push(verdict);
+    if disposition == Disposition::Halt {
+        let outcome = if phase == Phase::Pre { "The step was not run" } else { "The step itself was run" };
+        return Err(Error::new(Code::AssertionFailed, format!("{message}. {outcome}.")));
     }
     Ok(())
 }

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use serde_json::{Value, json};
+
 use super::Compiler;
 use crate::flows::lift::components;
 use crate::flows::made_up::{id_tokens, is_made_up, looks_like_id, mentions, reader};
@@ -12,7 +14,6 @@ use crate::model::step::Step;
 use crate::model::target::Target;
 use crate::model::template::strings;
 use crate::model::to_json;
-use serde_json::{Value, json};
 
 impl<'a> Compiler<'a> {
     pub(super) fn has_written(&self) -> bool {

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use serde::Deserialize;
 use serde_json::json;
 
 use super::{Folder, Saved};
@@ -12,6 +11,7 @@ use crate::error::{Code, Error, Result};
 use crate::model::pattern::origin_of;
 use crate::model::target::Target;
 use crate::model::text::{quote, short_url};
+use crate::page::navigate::Navigated;
 use crate::page::{Click, Errand, Page};
 
 pub(crate) enum Source<'a> {
@@ -103,14 +103,6 @@ impl Page {
     }
 
     fn request_file(&mut self, url: &str) -> Result<()> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Navigated {
-            error_text: Option<String>,
-            #[serde(default)]
-            is_download: bool,
-        }
-
         let blank = self.tab.state().frames.main().document;
         let asked = self.tab.channel.send("Page.navigate", json!({"url": url}));
         let Navigated { error_text, is_download } = self.tab.answer(&asked, self.deadline())??;
