@@ -106,7 +106,7 @@ fn scripts_are_read_as_editors_save_them() {
 fn the_exit_status_tells_a_failed_task_from_bad_input_and_a_bad_machine() {
     let (site, shell) = (Site::start(), Shell::new());
     let mut halting = script(&site);
-    halting["steps"][4]["params"] = json!({"target": {"text": "Retract"}, "timeoutMs": 100});
+    halting["steps"][4]["params"] = json!({"target": {"text": "Retract"}, "timeoutMs": 700});
     shell.write("halting.json", halting.to_string());
     let halted = shell.run(&["run", "halting.json", "--intent", "retract a post"]);
     assert!(halted.status == 1 && halted.out.starts_with("halted after 4 steps"), "{halted:?}");

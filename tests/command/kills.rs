@@ -135,7 +135,7 @@ fn a_run_is_a_page_that_a_person_can_read() {
     let url = site.page(format!("<p role=alert>{}</p>", hostile.replace('<', "&lt;")));
     let steps = json!([
         {"tool": "navigate", "params": {"url": url}, "expect": [{"assert": "url", "contains": "page"}]},
-        {"tool": "get_url", "params": {"timeoutMs": 200}, "expect": [{"assert": "text", "contains": "Saved"}]},
+        {"tool": "get_url", "params": {"timeoutMs": 700}, "expect": [{"assert": "text", "contains": "Saved"}]},
     ]);
     shell.write("look.json", json!({"name": hostile, "steps": steps}).to_string());
     assert_eq!(shell.run(&["run", "look.json"]).status, 1);

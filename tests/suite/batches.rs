@@ -20,7 +20,7 @@ fn a_batch_stops_at_the_first_failure_and_returns_the_work_done() {
         step("navigate", json!({"url": url})),
         named(step("get_text", json!({"selector": "h1"})), "title"),
         send,
-        {"tool": "click", "params": {"target": {"role": "button", "name": "Sent"}, "timeoutMs": 200}, "label": "confirm"},
+        {"tool": "click", "params": {"target": {"role": "button", "name": "Sent"}, "timeoutMs": 700}, "label": "confirm"},
         send,
     ]);
     let report = Agent::start().ok("batch", json!({"steps": steps}));
@@ -55,7 +55,7 @@ fn a_batch_stops_at_the_first_failure_and_returns_the_work_done() {
 #[test]
 fn a_step_may_be_allowed_to_fail() {
     let site = Site::start();
-    let optional = json!({"tool": "click", "params": {"target": {"text": "Dismiss"}, "timeoutMs": 100}, "onError": "continue"});
+    let optional = json!({"tool": "click", "params": {"target": {"text": "Dismiss"}, "timeoutMs": 700}, "onError": "continue"});
     let report = Agent::at(&site.page("<a href=/hit>On</a>"))
         .ok("batch", json!({"steps": [optional, step("click", json!({"selector": "a"}))]}));
     assert_eq!((&report["outcome"], site.hits("/hit")), (&json!("completed_with_errors"), 1));

@@ -88,7 +88,7 @@ fn a_network_check_sees_only_its_own_step() {
 #[test]
 fn a_guard_that_fails_keeps_the_step_from_running() {
     let (site, agent) = checkout();
-    let mut pay = step("click", json!({"selector": "#paid", "timeoutMs": 200}));
+    let mut pay = step("click", json!({"selector": "#paid", "timeoutMs": 700}));
     pay["pre"] = json!([{"assert": "url", "path": "/basket"}]);
     let failure = agent.ok("batch", json!({"steps": [pay]}))["failure"].take();
     assert_eq!(
@@ -122,7 +122,7 @@ fn hidden_or_negated_words_pass_no_check() {
         json!({"assert": "text", "selector": "#done", "contains": "placed"}),
         json!({"assert": "selector", "target": {"text": "Saved"}}),
     ] {
-        let look = json!({"tool": "get_url", "params": {"timeoutMs": 200}, "expect": [check]});
+        let look = json!({"tool": "get_url", "params": {"timeoutMs": 700}, "expect": [check]});
         assert_eq!(agent.ok("batch", json!({"steps": [look]}))["failure"]["code"], "ASSERTION_FAILED");
     }
     assert_eq!(

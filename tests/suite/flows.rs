@@ -152,7 +152,7 @@ fn looking_around_and_failed_attempts_are_dropped() {
     agent.click("Help");
     agent.ok("get_text", json!({}));
     agent.ok("go_back", json!({}));
-    agent.fails("click", json!({"target": {"text": "Submit"}, "timeoutMs": 100}), Code::NotFound);
+    agent.fails("click", json!({"target": {"text": "Submit"}, "timeoutMs": 700}), Code::NotFound);
     let fill = |title| {
         agent.ok("fill_form", json!({"fields": [{"target": {"label": "Title"}, "value": title}, {"target": {"label": "Queue"}, "value": "Billing"}]}))
     };

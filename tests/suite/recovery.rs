@@ -7,7 +7,7 @@ use std::thread;
 use serde_json::{Value, json};
 use tungstenite::protocol::frame::FrameHeader;
 use wellworn::Code;
-use wellworn_tests::{Agent, Response, Site, UsersBrowser, shop, step};
+use wellworn_tests::{Agent, Launcher, Response, Site, UsersBrowser, shop, step};
 
 /// Relays one connection to the browser, and cuts it at the client's `nth` command: before it is passed on,
 /// or just after.
@@ -116,6 +116,30 @@ fn a_crashed_renderer_is_reported_and_the_next_call_says_so() {
     }
     assert!(agent.text("navigate", json!({"url": site.url("/thanks")})).contains("crashed"));
     assert_eq!(agent.read("h1"), "Thanks");
+    agent.ok("batch", json!({"steps": [crash]}));
+    assert!(agent.batch(shop::steps(&site, "toaster"))["text"].as_str().unwrap().contains("crashed"));
+}
+
+#[test]
+fn after_a_lost_browser_the_next_call_gets_a_new_one_and_says_so() {
+    let (asked, was_asked) = std::sync::mpsc::channel();
+    let site = Site::with(move |request| (request.path == "/slow").then(|| asked.send(())).and(None));
+    let launcher = Launcher::new(&[]);
+    let agent = Agent::with(|config| config.browser.executable = launcher.executable());
+    let steps =
+        [site.page("<h1>Up"), site.url("/slow?ms=60000")].map(|url| step("navigate", json!({"url": url})));
+    let failure = thread::scope(|scope| {
+        let run = scope.spawn(|| agent.ok("batch", json!({"steps": steps}))["failure"].take());
+        was_asked.recv().unwrap();
+        launcher.kill();
+        run.join().unwrap()
+    });
+    assert_eq!(
+        [&failure["code"], &failure["stepsCompleted"], &failure["recovery"]],
+        [&json!("BROWSER_LOST"), &json!(1), &json!("restart")]
+    );
+    assert!(agent.text("navigate", steps[0]["params"].clone()).starts_with("the browser was lost"));
+    assert_eq!(agent.read("h1"), "Up");
 }
 
 fn script(steps: &[Value]) -> Value {
@@ -145,7 +169,7 @@ fn a_step_that_was_not_sent_runs_when_the_script_is_patched() {
     good.insert(2, json!({"tool": "get_text", "params": {"selector": "input"}, "as": "item"}));
     good.push(step("navigate", json!({"url": site.url("/hit?item=${OUT:item}")})));
     let mut bad = good.clone();
-    bad[4]["params"] = json!({"target": {"text": "Buy"}, "timeoutMs": 100});
+    bad[4]["params"] = json!({"target": {"text": "Buy"}, "timeoutMs": 700});
     let halted = agent.ok("run_script", script(&bad));
     assert_eq!(halted["failure"]["recovery"], "resume");
 
@@ -230,7 +254,7 @@ fn no_check_counts_once_the_tab_is_gone_and_only_the_host_can_redo() {
         (&json!("completed"), 2)
     );
 
-    steps[2]["params"] = json!({"target": {"text": "Nothing"}, "timeoutMs": 100});
+    steps[2]["params"] = json!({"target": {"text": "Nothing"}, "timeoutMs": 700});
     let harmless = agent.ok("run_script", script(&steps));
     agent.ok("close_tab", json!({}));
     assert_eq!(agent.ok("run_script", resume(&steps, &harmless))["failure"]["recovery"], "restart");

@@ -65,7 +65,7 @@ fn a_loose_match_is_whole_words_and_is_reported() {
         json!({"text": "Transfer"}),
         json!({"text": "basket", "exact": true}),
     ] {
-        agent.fails("click", json!({"target": target, "timeoutMs": 300}), Code::NotFound);
+        agent.fails("click", json!({"target": target, "timeoutMs": 700}), Code::NotFound);
     }
     assert_eq!(site.hits("/hit"), 0);
     assert_eq!(agent.click("basket")["matched"], r#"button "Add to basket""#);

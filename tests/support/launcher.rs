@@ -103,6 +103,14 @@ impl Launcher {
         self.flags().iter().find_map(|flag| flag.strip_prefix("--user-data-dir=")).expect("a profile").into()
     }
 
+    /// Ends the browser as a crash would.
+    pub fn kill(&self) {
+        let pid =
+            fs::read_to_string(self.folder.path().join("pid")).ok().and_then(|pid| pid.trim().parse().ok());
+        kill_process_group(pid.and_then(Pid::from_raw).expect("a started browser"), Signal::KILL)
+            .expect("a running browser");
+    }
+
     /// Waits until every process of the browser has gone.
     pub fn await_exit(&self) {
         self.exited.recv_timeout(Duration::from_secs(60)).expect("the browser to exit");

@@ -24,6 +24,8 @@ pub(super) struct Performed {
     pub result: Result<Value>,
     pub kind: Kind,
     pub changes: Changes,
+    /// Why the session's earlier tabs are gone. It is no fault of this step.
+    pub notice: Option<String>,
     pub effect: Effect,
     pub verdicts: Vec<Verdict>,
     pub trace: Trace,
@@ -33,8 +35,8 @@ pub(super) struct Performed {
 impl Performed {
     /// A step that has sent nothing.
     pub fn with(result: Result<Value>) -> Self {
-        let (changes, effect, verdicts, trace, took) = Default::default();
-        Self { result, kind: Kind::Act, changes, effect, verdicts, trace, took }
+        let (changes, notice, effect, verdicts, trace, took) = Default::default();
+        Self { result, kind: Kind::Act, changes, notice, effect, verdicts, trace, took }
     }
 }
 
@@ -142,7 +144,7 @@ impl Workspace {
         if let (Some(loss), Ok(Value::Object(value))) = (loss, &mut result) {
             let text = value.get("text").and_then(Value::as_str).unwrap_or_default();
             value.insert("text".to_owned(), format!("{loss}\n{text}").into());
-            changes.warnings.push(loss.to_string());
+            performed.notice = Some(loss.to_string());
         }
         performed.trace.lost_sight |= result.as_ref().is_err_and(|error| error.code() == Code::BrowserLost);
         performed.effect = self.effects.judge(&step, &performed.trace, wrote);

@@ -23,6 +23,7 @@ pub(super) struct Summary {
 impl Summary {
     pub fn add(&mut self, i: usize, step: &Step, performed: &Performed) {
         let Performed { result, kind, changes, verdicts, trace, .. } = performed;
+        self.remarks.extend(performed.notice.clone());
         let mut odd = changes.clone();
         let standing = &mut self.standing;
         if odd.url.take().is_some() {
