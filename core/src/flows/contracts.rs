@@ -4,7 +4,7 @@ use super::lift::{Lifts, replace_components};
 use super::made_up::is_made_up;
 use crate::model::assertion::{Assertion, Check, CountCheck, NetworkCheck, UrlCheck};
 use crate::model::changes::RequestLine;
-use crate::model::pattern::origin_of;
+use crate::model::pattern::{after_host, origin_of};
 use crate::model::recording::{Entry, Kind};
 use crate::model::step::{OneOrMany, Step};
 use crate::model::target::Target;
@@ -69,7 +69,7 @@ fn request_check(request: &RequestLine, lifts: &Lifts) -> Option<Assertion> {
 fn path_of(url: &str, lifts: &Lifts) -> Option<String> {
     origin_of(url)?;
     let lifted = lifts.apply(url.split(['?', '#']).next()?, Landing::Url);
-    let path = format!("/{}", lifted.splitn(4, '/').nth(3)?);
+    let path = format!("/{}", after_host(&lifted)?);
     Some(replace_components(&path, |it| {
         (is_made_up(it, lifts.values()) || it.value.contains("${")).then(|| "*".to_owned())
     }))

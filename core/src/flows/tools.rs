@@ -10,7 +10,7 @@ use crate::error::{Code, Error, Result};
 use crate::model::config::Policy;
 use crate::model::flow::Flow;
 use crate::model::parse::unknown;
-use crate::model::pattern::{origin_matches, origin_of, parse_origin};
+use crate::model::pattern::{after_host, origin_matches, origin_of, parse_origin};
 use crate::model::recording::Kind;
 use crate::model::report::Report;
 use crate::model::step::{Args, Scalar};
@@ -121,7 +121,7 @@ fn move_to(flow: &mut Flow, origin: &str, policy: &Policy) -> Result<()> {
     }
     for step in &mut flow.steps {
         let moved = step.text_param("url").filter(|url| origin_of(url).as_ref() == Some(&flow.origin));
-        if let Some(path) = moved.map(|url| url.splitn(4, '/').nth(3).unwrap_or_default().to_owned()) {
+        if let Some(path) = moved.map(|url| after_host(url).unwrap_or_default().to_owned()) {
             step.params["url"] = format!("{origin}/{path}").into();
         }
     }

@@ -58,6 +58,11 @@ pub(crate) fn origin_of(url: &str) -> Option<String> {
     origin.is_tuple().then(|| origin.ascii_serialization())
 }
 
+/// What follows the slash after the host. It takes templates too, whose slots a URL parser would encode.
+pub(crate) fn after_host(url: &str) -> Option<&str> {
+    url.splitn(4, '/').nth(3)
+}
+
 /// An origin as a caller gave it, in its one spelling.
 pub(crate) fn parse_origin(text: &str) -> Result<String> {
     origin_of(text).ok_or_else(|| {

@@ -26,6 +26,11 @@ pub(crate) fn json_line(value: &serde_json::Value) -> String {
         .replace('\u{85}', "\\u0085")
 }
 
+/// A JSON string's own text, or any other value's JSON.
+pub(crate) fn plain(value: &serde_json::Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
 pub(crate) fn clip(text: &str, limit: usize) -> String {
     match text.char_indices().nth(limit) {
         Some((end, _)) => format!("{}…", &text[..end]),

@@ -14,7 +14,7 @@ use crate::model::assertion::{
 use crate::model::changes::RequestLine;
 use crate::model::pattern::{UrlGlob, percent_decode, regex};
 use crate::model::report::{Disposition, Phase, Verdict};
-use crate::model::text::{clip, json_line};
+use crate::model::text::{clip, json_line, plain};
 use crate::model::to_json;
 use crate::page::{Exchange, Page};
 
@@ -223,7 +223,7 @@ fn body_fits(check: &BodyCheck, body: &str) -> (bool, Value) {
         None => Some(body.into()),
     };
     let Some(part) = part else { return (false, clip(body, 300).into()) };
-    let text = part.as_str().map_or_else(|| part.to_string(), str::to_owned);
+    let text = plain(&part);
     // A value from a placeholder is always text, and 1 is 1.0.
     let is_equal = |wanted: &Value| {
         *wanted == part || (part.is_number() && (wanted.as_f64() == part.as_f64() || *wanted == text))

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::model::changes::Effect;
+use crate::model::pattern::after_host;
 use crate::model::step::Step;
 use crate::page::Trace;
 
@@ -46,8 +47,9 @@ impl Effects {
         let name = control.and_then(|facts| facts.identity.name.as_deref()).unwrap_or_default();
         if writes.is_empty() {
             let followed = control.and_then(|facts| facts.href.as_deref()).or(step.text_param("url"));
-            let is_drastic = followed.is_some_and(|url| says(path_of(url), &DRASTIC) || says(name, &DRASTIC));
-            let is_drastic = is_drastic || (!trace.requests.is_empty() && says(name, &DRASTIC));
+            let went_somewhere = followed.is_some() || !trace.requests.is_empty();
+            let is_drastic = followed.is_some_and(|url| says(path_of(url), &DRASTIC))
+                || (went_somewhere && says(name, &DRASTIC));
             return if is_drastic && trace.inputs > 0 { Effect::Write } else { Effect::Read };
         }
         let typed: Vec<Typed> = self.typed.drain().map(|(_, kind)| kind).collect();
@@ -76,7 +78,7 @@ pub(super) fn could_write(step: &Step) -> bool {
 
 /// The path and query, without the host, whose name says nothing of the request.
 fn path_of(url: &str) -> &str {
-    url.splitn(4, '/').nth(3).unwrap_or_default()
+    after_host(url).unwrap_or_default()
 }
 
 /// Whether `text` has one of the words, alone or in two parts such as "log out".

@@ -154,13 +154,7 @@ impl Workspace {
         let mut kept = bindings.with_args(written)?;
         self.vault.lock().learn_passwords(&mut kept, &step, &performed.trace.touches, &gate);
         if let Some(recorder) = &mut self.recorder {
-            let (url_after, tab) = self
-                .tabs
-                .list()
-                .into_iter()
-                .find(|tab| tab.current)
-                .map(|it| (it.url, it.id))
-                .unwrap_or_default();
+            let (tab, url_after) = self.tabs.current_place().unwrap_or_default();
             let performance = Performance {
                 step: kept,
                 result: &result,

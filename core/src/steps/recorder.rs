@@ -11,7 +11,7 @@ use crate::model::changes::{Effect, RequestLine};
 use crate::model::recording::{Entry, Facts, Kind, Recording, Remark};
 use crate::model::step::{FORMAT, Step};
 use crate::model::template::{escape, literal, map_strings};
-use crate::model::text::clip;
+use crate::model::text::{clip, plain};
 use crate::model::to_json;
 
 /// Enough of a read text to find a value in that a later step reuses.
@@ -152,10 +152,7 @@ fn field_step(tool: &str, field: &Value, form: &Step) -> Step {
     let mut step = match tool {
         "check" => Step::new(tool, json!({"target": target, "checked": super::tools::truth(value)})),
         "select_option" => Step::new(tool, json!({"target": target, "value": value})),
-        _ => Step::new(
-            tool,
-            json!({"target": target, "text": value.as_str().map_or_else(|| value.to_string(), str::to_owned)}),
-        ),
+        _ => Step::new(tool, json!({"target": target, "text": plain(value)})),
     };
     step.params.extend(
         form.params

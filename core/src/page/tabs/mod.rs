@@ -187,6 +187,11 @@ impl Tabs {
         self.current().map(|tab| tab.state().traffic.take_late()).unwrap_or_default()
     }
 
+    /// The current tab's id and URL.
+    pub fn current_place(&self) -> Option<(String, String)> {
+        self.current().map(|tab| (tab.id.clone(), tab.url()))
+    }
+
     pub fn current_url(&self) -> Option<String> {
         self.current().map(|tab| tab.url())
     }

@@ -159,11 +159,10 @@ impl Progress {
             break;
         }
         let Self { steps, bindings, mut head, mut report, summary, .. } = self;
-        let current = cx.workspace.tabs.list().into_iter().find(|tab| tab.current);
+        let (tab, url) = cx.workspace.tabs.current_place().unzip();
         report.outputs = bindings.outputs;
-        report.text =
-            summary.text(&report, &steps, current.as_ref().map(|tab| cx.redact(&tab.url)).as_deref());
-        head.tab = current.map(|tab| tab.id);
+        report.text = summary.text(&report, &steps, url.map(|url| cx.redact(&url)).as_deref());
+        head.tab = tab;
         // The work is done whatever becomes of the store, and the caller must hear so.
         if let Err(error) =
             cx.workspace.store().and_then(|store| store.end_run(&head, &report, screenshot.as_deref()))

@@ -19,6 +19,7 @@ use crate::model::parse::unknown;
 use crate::model::pattern::{origin_matches, parse_origin};
 use crate::model::step::Step;
 use crate::model::template::{Slot, Source, slots};
+use crate::model::text::plain;
 use crate::model::to_json;
 use crate::page::Touch;
 use redaction::Redactor;
@@ -132,9 +133,7 @@ impl Vault {
             let place =
                 if kept.tool == "fill_form" { format!("/fields/{n}/value") } else { "/text".to_owned() };
             let mut params = Value::Object(std::mem::take(&mut kept.params));
-            let typed = to_json(&filled.params)
-                .pointer(&place)
-                .map(|it| it.as_str().map_or_else(|| it.to_string(), str::to_owned));
+            let typed = to_json(&filled.params).pointer(&place).map(plain);
             let is_literal =
                 |template: &&mut Value| slots(template.as_str().unwrap_or_default()).next().is_none();
             if let Some((template, value)) =
