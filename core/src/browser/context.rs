@@ -3,8 +3,10 @@
 use std::sync::{Arc, Weak};
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
+use super::downloads::STOPPING;
 use super::{Browser, Downloads, Owner};
 use crate::cdp::Pending;
 use crate::deadline::Deadline;
@@ -83,9 +85,11 @@ impl Context {
 
 impl Drop for Context {
     fn drop(&mut self) {
-        self.downloads.close();
-        if self.id.is_some() {
-            self.send("Target.disposeBrowserContext", json!({}));
+        let had_downloads = self.downloads.stop();
+        let disposed = self.id.is_some().then(|| self.send("Target.disposeBrowserContext", json!({})));
+        if let Some(disposed) = disposed.filter(|_| had_downloads) {
+            let _ = disposed.wait::<IgnoredAny>(Deadline::after(STOPPING));
         }
+        self.downloads.remove_staging();
     }
 }

@@ -20,6 +20,8 @@ use crate::error::Result;
 
 /// How many unclaimed downloads are kept. A page can start any number.
 const MOST_KEPT: usize = 20;
+/// How long a closing session waits for the browser to stop them.
+pub(super) const STOPPING: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Progress {
@@ -179,16 +181,22 @@ impl Downloads {
         }
     }
 
-    /// Deletes whatever was never claimed. A download has to stop first, or it would make its file again.
-    pub(super) fn close(&self) {
+    /// Stops whatever was never claimed, and says whether there was any. The browser retries a download whose
+    /// file is taken from under it, so no file is touched yet.
+    pub(super) fn stop(&self) -> bool {
         let unclaimed = self.list.lock().downloads.clone();
-        let soon = Deadline::after(Duration::from_secs(2));
+        let soon = Deadline::after(STOPPING);
         for download in &unclaimed {
             self.await_placed(download, soon);
-            self.discard(download);
+            self.send("Browser.cancelDownload", json!({"guid": download.id}));
             self.finish(download, soon);
         }
-        self.tidy();
+        !unclaimed.is_empty()
+    }
+
+    /// Deletes the hidden folder, with any file that the browser has yet to clear away.
+    pub(super) fn remove_staging(&self) {
+        let _ = fs::remove_dir_all(&self.staging);
     }
 
     /// The browser has gone, and nothing more will arrive.
