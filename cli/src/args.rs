@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use wellworn::Config;
 
+use crate::commands::{Flows, Runs};
+
 /// A browser for AI agents: do a task once, then replay it in one call.
 #[derive(Parser)]
 #[command(name = "wellworn", version)]
@@ -94,52 +96,7 @@ pub enum Command {
     Doctor,
 }
 
-#[derive(Subcommand)]
-pub enum Flows {
-    /// Turn recorded tasks into flows
-    Compile,
-    /// List the stored flows
-    List,
-    /// Show a flow's steps
-    Show { name: String },
-    /// Show a flow that writes, and ask whether it may run
-    Approve { name: String },
-    /// Find flows by what they do
-    Find {
-        #[arg(long, value_name = "TEXT")]
-        intent: String,
-        #[arg(long)]
-        origin: Option<String>,
-    },
-    /// Replay a flow
-    Run {
-        name: String,
-        /// An argument of the flow; may be repeated
-        #[arg(long = "arg", value_name = "KEY=VALUE", value_parser = key_value)]
-        args: Vec<(String, String)>,
-        /// Run it on this origin, and not the one where it was recorded
-        #[arg(long)]
-        origin: Option<String>,
-        /// If a run had this key, print its report and run nothing
-        #[arg(long, value_name = "KEY")]
-        idempotency_key: Option<String>,
-    },
-}
-
-#[derive(Subcommand)]
-pub enum Runs {
-    /// List the latest runs
-    List,
-    /// Show one run's steps and its report
-    Show {
-        run_id: String,
-        /// Write a page that a person can read, to FILE or to standard output
-        #[arg(long, value_name = "FILE", num_args = 0..=1)]
-        html: Option<Option<PathBuf>>,
-    },
-}
-
-fn key_value(text: &str) -> Result<(String, String), &'static str> {
+pub fn key_value(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned())).ok_or("write it as KEY=VALUE")
 }
 

@@ -2,5 +2,10 @@
 
 mod django;
 mod exits;
+mod install;
 mod kills;
+mod macros;
+mod registry;
+mod rows;
 mod shell;
+mod sites;

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use wellworn_tests::root;
 
 /// From the top down. Modules on one line may use each other.
-const LAYERS: [&[&str]; 9] = [
+const LAYERS: [&[&str]; 10] = [
     &["lib", "session"],
     &["task"],
-    &["flows"],
+    &["registry"],
+    &["flows", "macros", "sites"],
     &["steps"],
     &["store"],
     &["page"],

@@ -1,7 +1,13 @@
 //! The facade: a session owns its tabs, its recording and a handle on the store.
 
 mod doctor;
+mod flows;
 mod idle;
+mod macros;
+mod registry;
+mod rows;
+mod sites;
+mod task;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,21 +18,21 @@ use serde_json::{Value, json};
 
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
-use crate::flows::{self, Offer, Shown};
 use crate::model::config::Config;
 use crate::model::parse::parse;
 use crate::model::recipe::recipe;
-use crate::model::to_json;
 use crate::page::{HumanWait, Settings, Tabs};
 use crate::steps::{self, Catalogue, Vault, Workspace};
-use crate::{store, task};
+use crate::store;
 use idle::IdleWatch;
 
 static CATALOGUE: Lazy<Catalogue> = Lazy::new(|| {
     let mut catalogue = Catalogue::default();
     steps::register(&mut catalogue);
-    flows::register(&mut catalogue);
-    task::register(&mut catalogue);
+    crate::flows::register(&mut catalogue);
+    crate::macros::register(&mut catalogue);
+    crate::sites::register(&mut catalogue);
+    crate::task::register(&mut catalogue);
     catalogue
 });
 
@@ -58,7 +64,7 @@ impl Session {
     ///
     /// A run that halts is a report, and not an error.
     pub fn call(&self, tool: &str, params: Value) -> Result<Value> {
-        self.with(|workspace| workspace.call(tool, params))
+        self.with(|workspace| crate::task::call(workspace, tool, params))
     }
 
     /// Every tool: its `name`, `description`, and the JSON Schemas of its `params` and `result`.
@@ -68,51 +74,6 @@ impl Session {
             json!({"name": tool.name, "description": params.get("description"), "params": params, "result": result})
         };
         CATALOGUE.all().iter().map(describe).collect()
-    }
-
-    /// Calls `run_script` and stores the run as a finished task, for [`Self::compile_flows`].
-    pub fn record_script(&self, intent: &str, params: Value) -> Result<Value> {
-        self.with(|workspace| {
-            let earlier = workspace.recorder.take();
-            let report = task::begin(workspace, intent).and_then(|()| {
-                // A store that cannot be opened should stop the run before it writes, not after.
-                workspace.store()?;
-                let report = workspace.call("run_script", params)?;
-                task::end(workspace, report["outcome"] != "halted").map(|_| report)
-            });
-            workspace.recorder = earlier;
-            report
-        })
-    }
-
-    /// Compiles the finished tasks that have not been yet. Gives `flows`, and `skipped` with reasons.
-    pub fn compile_flows(&self) -> Result<Value> {
-        self.with(|workspace| flows::sweep(workspace).map(to_json))
-    }
-
-    /// Every stored flow, under `flows`.
-    pub fn list_flows(&self) -> Result<Value> {
-        self.with(|workspace| {
-            let stored = workspace.store()?.flows()?;
-            let offers: Vec<Offer> = stored.iter().map(|flow| Offer::new(flow, &workspace.vault.lock())).collect();
-            let lines: Vec<String> = offers.iter().map(Offer::to_string).collect();
-            Ok(json!({"text": if lines.is_empty() { "no flows".to_owned() } else { lines.join("\n") }, "flows": offers}))
-        })
-    }
-
-    /// One flow with its steps, as a person should see it before approving it.
-    pub fn show_flow(&self, name: &str) -> Result<Value> {
-        self.with(|workspace| {
-            Ok(to_json(Shown::new(workspace.store()?.flow(name)?, &workspace.vault.lock())))
-        })
-    }
-
-    /// Lets a flow that writes be run. This is for a person or the host, and is not a tool.
-    pub fn approve_flow(&self, name: &str) -> Result<()> {
-        self.with(|workspace| {
-            let store = workspace.store()?;
-            store.approve_flow(&store.flow(name)?.flow)
-        })
     }
 
     /// The `wait_for_human` step that is on, or that begins within `timeout`. It does not wait its turn, so

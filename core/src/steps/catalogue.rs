@@ -7,11 +7,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::Context;
+use super::{Context, Performed, Workspace};
+use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
 use crate::model::parse::{parse, unknown};
 use crate::model::recording::Kind;
+use crate::model::step::Step;
 use crate::model::to_json;
 
 /// A tool's parameters. The type's doc comment is the tool's description.
@@ -28,6 +30,14 @@ pub(crate) trait Tool: DeserializeOwned + JsonSchema + 'static {
     }
 
     fn run(self, cx: &mut Context) -> Result<Self::Output>;
+}
+
+/// How a higher layer follows the steps of every session. A step is given as it was written, with its
+/// placeholders. What a watcher keeps between steps goes in [`Workspace::state`].
+pub(crate) trait Watcher: Send + Sync {
+    fn before(&self, _workspace: &mut Workspace, _step: &Step, _limit: Deadline) {}
+
+    fn after(&self, _workspace: &mut Workspace, _i: usize, _step: &Step, _performed: &Performed) {}
 }
 
 /// A tool with its parameters read.
@@ -58,6 +68,7 @@ pub(crate) struct Declaration {
 #[derive(Default)]
 pub(crate) struct Catalogue {
     tools: Vec<Declaration>,
+    pub(super) watchers: Vec<Box<dyn Watcher>>,
 }
 
 impl Catalogue {
@@ -73,6 +84,10 @@ impl Catalogue {
             },
         });
         self
+    }
+
+    pub fn watch(&mut self, watcher: impl Watcher + 'static) {
+        self.watchers.push(Box::new(watcher));
     }
 
     pub fn all(&self) -> &[Declaration] {

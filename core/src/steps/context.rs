@@ -1,5 +1,6 @@
 //! What a session holds between calls, and what one tool is given of it.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -28,14 +29,15 @@ pub(crate) struct Workspace {
     /// The run whose next resumption may send a step again, by the host's leave.
     pub redo: Option<String>,
     store: Option<Store>,
+    states: Vec<Box<dyn Any + Send>>,
 }
 
 impl Workspace {
     pub fn new(catalogue: &'static Catalogue, settings: Settings, vault: Vault) -> Self {
         let (tabs, vault) = (Tabs::new(settings), Arc::new(Mutex::new(vault)));
-        let (recorder, effects, refused_logins, redo, store) = Default::default();
+        let (recorder, effects, refused_logins, redo, store, states) = Default::default();
         let id = uuid::Uuid::new_v4().to_string();
-        Self { id, catalogue, tabs, vault, recorder, effects, refused_logins, redo, store }
+        Self { id, catalogue, tabs, vault, recorder, effects, refused_logins, redo, store, states }
     }
 
     pub fn policy(&self) -> &Policy {
@@ -56,6 +58,15 @@ impl Workspace {
             recorder.add_late(requests);
         }
         wrote
+    }
+
+    /// What a higher layer keeps for this session, one value to a type.
+    #[expect(clippy::expect_used, reason = "a value of this type was just found or added")]
+    pub fn state<T: Any + Default + Send>(&mut self) -> &mut T {
+        if !self.states.iter().any(|state| state.is::<T>()) {
+            self.states.push(Box::<T>::default());
+        }
+        self.states.iter_mut().find_map(|state| state.downcast_mut()).expect("the state is there")
     }
 
     /// The store, which is opened on first use.

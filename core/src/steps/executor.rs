@@ -19,8 +19,8 @@ use crate::page::{Errand, Trace};
 /// Without `timeoutMs`: how long a step waits for a target or a check.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-/// A step that has been tried. Nothing in it holds a secret.
-pub(super) struct Performed {
+/// A step that has been tried. Only its `trace` and `url_before` may hold a secret.
+pub(crate) struct Performed {
     pub result: Result<Value>,
     pub kind: Kind,
     pub changes: Changes,
@@ -29,14 +29,15 @@ pub(super) struct Performed {
     pub effect: Effect,
     pub verdicts: Vec<Verdict>,
     pub trace: Trace,
+    pub url_before: String,
     pub took: Duration,
 }
 
 impl Performed {
     /// A step that has sent nothing.
     pub fn with(result: Result<Value>) -> Self {
-        let (changes, notice, effect, verdicts, trace, took) = Default::default();
-        Self { result, kind: Kind::Act, changes, notice, effect, verdicts, trace, took }
+        let (changes, notice, effect, verdicts, trace, url_before, took) = Default::default();
+        Self { result, kind: Kind::Act, changes, notice, effect, verdicts, trace, url_before, took }
     }
 }
 
@@ -74,6 +75,8 @@ impl Workspace {
         bindings: &Bindings,
         limit: Deadline,
     ) -> Performed {
+        let watchers = &self.catalogue.watchers;
+        watchers.iter().for_each(|watcher| watcher.before(self, step, limit));
         let started = Instant::now();
         let mut performed = Performed::with(Ok(Value::Null));
         let result = self.attempt(i, step, bindings, limit, &mut performed);
@@ -94,7 +97,9 @@ impl Workspace {
         performed.changes = vault.redact_in(&performed.changes).unwrap_or_default();
         performed.trace.fallbacks_tried =
             vault.redact_in(&performed.trace.fallbacks_tried).unwrap_or_default();
+        drop(vault);
         performed.took = started.elapsed();
+        watchers.iter().for_each(|watcher| watcher.after(self, i, step, &performed));
         performed
     }
 
@@ -125,7 +130,7 @@ impl Workspace {
         errand.recording = self.recorder.as_ref().map(|recorder| recorder.typed());
         let gate = super::secrets::Gate::new(&self.vault, secrets, &bindings.secret_origins, self.policy());
         errand.admit = gate.admit();
-        let url_before = self.tabs.current_url().unwrap_or_default();
+        performed.url_before = self.tabs.current_url().unwrap_or_default();
 
         let mut cx = Context::new(self, tab, errand);
         let verdicts = &mut performed.verdicts;
@@ -159,7 +164,6 @@ impl Workspace {
                 step: kept,
                 result: &result,
                 performed,
-                url_before,
                 url_after,
                 tab,
                 link,

@@ -11,8 +11,9 @@ mod run;
 mod secrets;
 mod tools;
 
-pub(crate) use catalogue::{Catalogue, Declaration, Tool};
+pub(crate) use catalogue::{Catalogue, Declaration, Tool, Watcher};
 pub(crate) use context::{Context, Workspace};
+pub(crate) use executor::Performed;
 pub(crate) use recorder::Recorder;
 pub(crate) use run::{Run, list_runs, run_page, show_run};
 pub(crate) use secrets::Vault;

@@ -26,7 +26,6 @@ pub(super) struct Performance<'a> {
     pub step: Step,
     pub result: &'a Result<Value>,
     pub performed: &'a Performed,
-    pub url_before: String,
     pub url_after: String,
     pub tab: String,
     pub link: Option<Facts>,
@@ -54,7 +53,7 @@ impl Recorder {
     }
 
     pub(super) fn add(&mut self, performance: Performance) {
-        let Performance { step, result, performed, url_before, url_after, tab, link, secrets } = performance;
+        let Performance { step, result, performed, url_after, tab, link, secrets } = performance;
         let Performed { trace, changes, kind, effect, .. } = performed;
         let text =
             result.as_ref().ok().filter(|_| *kind == Kind::Read).and_then(|value| value["text"].as_str());
@@ -62,7 +61,7 @@ impl Recorder {
             kind: *kind,
             ok: result.is_ok(),
             effect: *effect,
-            url_before,
+            url_before: performed.url_before.clone(),
             url_after,
             tab,
             elements: trace.touches.iter().map(|touch| touch.facts.clone()).collect(),

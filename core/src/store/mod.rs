@@ -2,8 +2,10 @@
 
 pub(crate) mod files;
 mod flows;
+mod macros;
 mod recordings;
 mod runs;
+mod sites;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -15,7 +17,13 @@ pub(crate) use flows::StoredFlow;
 use crate::error::{Code, Error, Result};
 
 /// Each takes the schema one version further. A released one is never edited.
-const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql")];
+const MIGRATIONS: &[&str] = &[concat!(
+    include_str!("migrations/1/recordings.sql"),
+    include_str!("migrations/1/flows.sql"),
+    include_str!("migrations/1/runs.sql"),
+    include_str!("migrations/1/sites.sql"),
+    include_str!("migrations/1/macros.sql"),
+)];
 const PATIENCE: Duration = Duration::from_secs(10);
 
 pub(crate) struct Store {

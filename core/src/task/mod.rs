@@ -18,6 +18,11 @@ pub(crate) fn register(catalogue: &mut Catalogue) {
     recorder::register(catalogue);
 }
 
+/// One call from the agent.
+pub(crate) fn call(workspace: &mut Workspace, tool: &str, params: Value) -> Result<Value> {
+    workspace.call(tool, params)
+}
+
 pub(crate) fn begin(workspace: &mut Workspace, intent: &str) -> Result<()> {
     refuse_stand_in(intent)?;
     if intent.trim().is_empty() {

@@ -156,6 +156,11 @@ pub struct Policy {
     pub allowed_origins: Option<Vec<String>>,
     /// Origins that a flow may run on besides the one where it was recorded.
     pub flow_origins: Vec<String>,
+    /// Requests that change nothing though they are not GETs, such as a token refresh. Each is a method and a
+    /// URL glob: `POST /api/search`.
+    pub read_requests: Vec<String>,
+    /// Record what a session does outside any task, for `flows compile`. Default: true.
+    pub record_sessions: bool,
     /// Let tools run the caller's JavaScript. Default: true.
     pub run_js: bool,
     /// Let tabs open `file:`, `chrome:` and other URLs that are not web pages.
@@ -178,6 +183,8 @@ impl Default for Policy {
         Self {
             allowed_origins: None,
             flow_origins: Vec::new(),
+            read_requests: Vec::new(),
+            record_sessions: true,
             run_js: true,
             local_urls: false,
             upload_dirs: Vec::new(),

@@ -43,6 +43,8 @@ struct Progress {
     journal: Vec<JournalStep>,
     report: Report,
     summary: Summary,
+    /// Of the page where it halted.
+    screenshot: Option<Vec<u8>>,
 }
 
 /// Where to go on from, or the answer if nothing is to be run.
@@ -84,6 +86,7 @@ impl Run {
             journal: Vec::new(),
             report: Report::default(),
             summary: Summary::default(),
+            screenshot: None,
         };
         let start = match resume {
             Some(id) => run.resume(&id, from, cx)?,
@@ -125,40 +128,50 @@ impl Progress {
     }
 
     fn go(mut self, from: usize, cx: &mut Context) -> Result<Report> {
-        let mut screenshot = None;
         for i in from..self.steps.len() {
-            let step = self.steps[i].clone();
-            let performed = match self.announce(i, &step, cx) {
-                Ok(()) => cx.workspace.perform(i, &step, &self.bindings, cx.deadline),
-                // What cannot be journalled is not sent.
-                Err(error) => Performed::with(Err(error)),
-            };
-            if let Some(error) = performed
-                .result
-                .as_ref()
-                .err()
-                .filter(|error| error.code() == Code::NoBrowser && self.journal.is_empty())
-            {
-                // With no browser there was no run to report on.
-                cx.workspace.store()?.remove_run(&self.report.run_id)?;
-                return Err(error.clone());
-            }
-            self.note(i, &step, &performed, cx);
+            let performed = self.advance(i, cx)?;
             let Err(error) = &performed.result else { continue };
-            if step.on_error == OnError::Continue
-                && !matches!(error.code(), Code::BrowserLost | Code::Storage)
-                && !cx.deadline.passed()
+            if self.steps[i].on_error == OnError::Halt
+                || matches!(error.code(), Code::BrowserLost | Code::Storage)
+                || cx.deadline.passed()
             {
-                self.report.outcome = Outcome::CompletedWithErrors;
-                continue;
+                self.halt(i, error, &performed, cx);
+                break;
             }
-            let failure;
-            (failure, screenshot) = failure::examine(cx, &self.journal, error, &performed);
-            (self.report.outcome, self.report.halted_at, self.report.failure) =
-                (Outcome::Halted, Some(i), Some(failure));
-            break;
+            self.report.outcome = Outcome::CompletedWithErrors;
         }
-        let Self { steps, bindings, mut head, mut report, summary, .. } = self;
+        Ok(self.finish(cx))
+    }
+
+    /// Journals step `i`, performs it, and adds it to the report.
+    fn advance(&mut self, i: usize, cx: &mut Context) -> Result<Performed> {
+        let step = self.steps[i].clone();
+        let performed = match self.announce(i, &step, cx) {
+            Ok(()) => cx.workspace.perform(i, &step, &self.bindings, cx.deadline),
+            // What cannot be journalled is not sent.
+            Err(error) => Performed::with(Err(error)),
+        };
+        if let Err(error) = &performed.result
+            && error.code() == Code::NoBrowser
+            && self.journal.is_empty()
+        {
+            // With no browser there was no run to report on.
+            cx.workspace.store()?.remove_run(&self.report.run_id)?;
+            return Err(error.clone());
+        }
+        self.note(i, &step, &performed, cx);
+        Ok(performed)
+    }
+
+    fn halt(&mut self, i: usize, error: &Error, performed: &Performed, cx: &Context) {
+        let failure;
+        (failure, self.screenshot) = failure::examine(cx, &self.journal, error, performed);
+        (self.report.outcome, self.report.halted_at, self.report.failure) =
+            (Outcome::Halted, Some(i), Some(failure));
+    }
+
+    fn finish(self, cx: &mut Context) -> Report {
+        let Self { steps, bindings, mut head, mut report, summary, screenshot, .. } = self;
         let (tab, url) = cx.workspace.tabs.current_place().unzip();
         report.outputs = bindings.outputs;
         report.text = summary.text(&report, &steps, url.map(|url| cx.redact(&url)).as_deref());
@@ -170,7 +183,7 @@ impl Progress {
             report.outcome = report.outcome.max(Outcome::CompletedWithWarnings);
             report.text += &format!("\nwarning: the run's end was not stored: {error}");
         }
-        Ok(report)
+        report
     }
 
     fn note(&mut self, i: usize, step: &Step, performed: &Performed, cx: &mut Context) {

@@ -1,0 +1,57 @@
+//! What each command asks of the library.
+
+mod flows;
+mod runs;
+
+use serde_json::{Map, Value, json};
+use wellworn::{Code, Session};
+
+pub use flows::Flows;
+pub use runs::Runs;
+
+use crate::args::{Cli, Command};
+use crate::{Failure, Outcome, Status};
+
+pub fn run(cli: &Cli) -> Outcome {
+    let session = Session::new(cli.config())?;
+    let result = match &cli.command {
+        Command::Run { script, intent, from, resume, redo, idempotency_key, args } => {
+            resume.iter().filter(|_| *redo).for_each(|id| session.allow_redo(id));
+            let params = json!({"script": wellworn::read_json(script)?, "from": from, "resume": resume, "idempotencyKey": idempotency_key, "args": object(args)?});
+            match intent {
+                Some(intent) => session.record_script(intent, params)?,
+                None => session.call("run_script", params)?,
+            }
+        }
+        Command::Scout { url, max_tokens } => {
+            session.call("navigate", json!({"url": url}))?;
+            session.call("scout", json!({"maxTokens": max_tokens}))?
+        }
+        Command::Flows(command) => return command.run(&session),
+        Command::Runs(command) => return command.run(&session),
+        Command::Recipe { script } => json!({"text": Session::recipe(&wellworn::read_json(script)?)?}),
+        Command::Doctor => session.doctor(),
+    };
+    judged(result)
+}
+
+/// A result, with the exit status that it calls for.
+fn judged(result: Value) -> Outcome {
+    let status = match result["outcome"].as_str() {
+        Some("halted" | "completed_with_errors") => Status::Failed,
+        _ if result["ok"] == false => Status::Environment,
+        _ => Status::Done,
+    };
+    Ok((result, status))
+}
+
+fn object(args: &[(String, String)]) -> Result<Map<String, Value>, Failure> {
+    let mut object = Map::new();
+    for (key, value) in args {
+        if object.insert(key.clone(), value.as_str().into()).is_some() {
+            let message = format!("--arg {key} is given twice. Keep one.");
+            return Err(Failure { code: Code::BadInput, message, status: Status::BadInput });
+        }
+    }
+    Ok(object)
+}

@@ -1,0 +1,73 @@
+//! The `wellworn` command: it converts arguments, calls the library, and prints.
+
+mod args;
+mod commands;
+
+use std::ffi::OsString;
+use std::io::Write;
+
+use clap::Parser;
+use serde_json::{Value, json};
+use wellworn::{Code, Error};
+
+/// What the exit status says.
+#[derive(Clone, Copy)]
+enum Status {
+    Done = 0,
+    /// The task failed or was refused.
+    Failed = 1,
+    BadInput = 2,
+    /// The machine is at fault: no browser, or a store that cannot be used.
+    Environment = 3,
+}
+
+/// A command that has no result to print.
+struct Failure {
+    code: Code,
+    message: String,
+    status: Status,
+}
+
+/// What a command prints, and how it exits.
+type Outcome = Result<(Value, Status), Failure>;
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let status = match error.code() {
+            Code::BadInput | Code::NotFound => Status::BadInput,
+            Code::NoBrowser | Code::Storage => Status::Environment,
+            _ => Status::Failed,
+        };
+        Self { code: error.code(), message: error.to_string(), status }
+    }
+}
+
+/// Runs the command with these arguments, the first of which is its name, and gives its exit status.
+pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = args::Cli::parse_from(args);
+    let filter = tracing_subscriber::EnvFilter::try_from_env("WELLWORN_LOG").unwrap_or_else(|_| "off".into());
+    tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).init();
+    let status = match commands::run(&cli) {
+        Ok((result, status)) => {
+            print(&if cli.json { pretty(&result) } else { wellworn::model_text(&result) });
+            status
+        }
+        Err(Failure { code, message, status }) => {
+            if cli.json {
+                print(&pretty(&json!({"code": code, "error": message})));
+            }
+            eprintln!("error: {message}");
+            status
+        }
+    };
+    status as u8
+}
+
+fn pretty(value: &Value) -> String {
+    format!("{value:#}")
+}
+
+/// `println!` would panic when the reader has gone, as `head` does.
+fn print(text: &str) {
+    let _ = writeln!(std::io::stdout(), "{text}");
+}

@@ -1,0 +1,1 @@
+//! Shares signed flows through a folder or a git repository.
