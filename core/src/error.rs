@@ -29,6 +29,8 @@ pub enum Code {
     AssertionFailed,
     /// The call reached its deadline.
     Timeout,
+    /// The host cancelled the call.
+    Cancelled,
     /// The host's policy forbids it, or it needs a person's approval.
     NotAllowed,
     /// The session has no such tab.
@@ -53,6 +55,8 @@ pub enum Code {
     Storage,
     /// The browser refused a command or gave an answer that makes no sense.
     Protocol,
+    /// A fault in Wellworn itself.
+    Internal,
 }
 
 impl fmt::Display for Code {
@@ -70,13 +74,28 @@ pub struct Error {
     message: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     candidates: Vec<String>,
+    #[serde(rename = "runId", skip_serializing_if = "Option::is_none")]
+    run_id: Option<Box<str>>,
     #[serde(skip)]
     stale: bool,
 }
 
 impl Error {
     pub(crate) fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), candidates: Vec::new(), stale: false }
+        Self { code, message: message.into(), candidates: Vec::new(), run_id: None, stale: false }
+    }
+
+    pub(crate) fn cancelled(was_sent: bool) -> Self {
+        let message = match was_sent {
+            true => "cancelled after its input was sent. Check the page before doing it again.",
+            false => "cancelled. Nothing was sent.",
+        };
+        Self::new(Code::Cancelled, message)
+    }
+
+    /// `report` is the text of the run's report, which says how far it got.
+    pub(crate) fn cancelled_run(id: &str, report: &str) -> Self {
+        Self { run_id: Some(id.into()), ..Self::new(Code::Cancelled, report) }
     }
 
     /// The document was replaced under a call. Whatever has sent no input may try again.
@@ -107,6 +126,11 @@ impl Error {
     /// Elements that the caller may have meant, each a digest line that starts with a ref.
     pub fn candidates(&self) -> &[String] {
         &self.candidates
+    }
+
+    /// For a run that was cancelled: its id, by which it can be shown or resumed.
+    pub fn run_id(&self) -> Option<&str> {
+        self.run_id.as_deref()
     }
 
     /// Lists `candidates` after the message, under `heading`.

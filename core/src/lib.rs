@@ -15,6 +15,7 @@
 #![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
 
 mod browser;
+mod cancel;
 mod cdp;
 mod deadline;
 mod error;
@@ -29,6 +30,7 @@ mod steps;
 mod store;
 mod task;
 
+pub use cancel::Cancel;
 pub use error::{Code, Error, Result};
 pub use model::config::{BrowserConfig, Config, Credentials, PageConfig, Policy, Secret, SecretSource};
 pub use model::report::model_text;

@@ -16,7 +16,7 @@ const LAYERS: [&[&str]; 10] = [
     &["page"],
     &["browser"],
     &["cdp"],
-    &["model", "error", "deadline"],
+    &["model", "error", "deadline", "cancel"],
 ];
 
 fn rust_files(folder: &Path) -> Vec<PathBuf> {

@@ -4,6 +4,7 @@ mod accessible_names;
 mod acting;
 mod batches;
 mod browsers;
+mod cancelling;
 mod checks;
 mod console;
 mod documents;

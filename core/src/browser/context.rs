@@ -88,7 +88,7 @@ impl Drop for Context {
         let had_downloads = self.downloads.stop();
         let disposed = self.id.is_some().then(|| self.send("Target.disposeBrowserContext", json!({})));
         if let Some(disposed) = disposed.filter(|_| had_downloads) {
-            let _ = disposed.wait::<IgnoredAny>(Deadline::after(STOPPING));
+            let _ = disposed.wait::<IgnoredAny>(Deadline::after(STOPPING).despite_cancel());
         }
         self.downloads.remove_staging();
     }

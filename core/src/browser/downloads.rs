@@ -185,7 +185,7 @@ impl Downloads {
     /// file is taken from under it, so no file is touched yet.
     pub(super) fn stop(&self) -> bool {
         let unclaimed = self.list.lock().downloads.clone();
-        let soon = Deadline::after(STOPPING);
+        let soon = Deadline::after(STOPPING).despite_cancel();
         for download in &unclaimed {
             self.await_placed(download, soon);
             self.send("Browser.cancelDownload", json!({"guid": download.id}));

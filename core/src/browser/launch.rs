@@ -210,7 +210,7 @@ impl Process {
     }
 
     pub fn await_exit(&mut self) {
-        let deadline = Deadline::after(Duration::from_secs(10));
+        let deadline = Deadline::after(Duration::from_secs(10)).despite_cancel();
         while matches!(self.child.try_wait(), Ok(None)) && !deadline.passed() {
             std::thread::sleep(POLL);
         }
@@ -245,7 +245,7 @@ impl Drop for Process {
         let _ = self.child.wait();
         self.unlock_profile();
         // A helper that is still dying can add a file to a folder that is being removed.
-        let deadline = Deadline::after(Duration::from_secs(1));
+        let deadline = Deadline::after(Duration::from_secs(1)).despite_cancel();
         while std::fs::remove_dir_all(self.scratch.path()).is_err()
             && self.scratch.path().exists()
             && !deadline.passed()

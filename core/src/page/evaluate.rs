@@ -56,6 +56,9 @@ impl Page {
             }
             None => Ok(remote),
         });
+        if value.is_err() && self.deadline().is_cancelled() {
+            self.stop_runaway_code();
+        }
         self.tab.channel.send("Runtime.releaseObjectGroup", json!({"objectGroup": GROUP}));
         match value {
             Ok(Remote { value: Some(raw), .. }) => serde_json::from_str(raw.get()).map_err(|error| {
@@ -64,6 +67,15 @@ impl Page {
             // NaN and BigInt have no JSON form, but have a text.
             Ok(Remote { description, .. }) => Ok(description.into()),
             Err(Failure::Uncompiled(error) | Failure::Other(error)) => Err(error),
+        }
+    }
+
+    /// In a page that is idle, terminating would strike whatever script came next.
+    fn stop_runaway_code(&self) {
+        let ask =
+            |method, params| self.tab.channel.call::<serde::de::IgnoredAny>(method, params, self.grace());
+        if matches!(ask("Runtime.evaluate", json!({"expression": "0"})), Err(crate::cdp::Fault::TimedOut)) {
+            let _ = ask("Runtime.terminateExecution", json!({}));
         }
     }
 

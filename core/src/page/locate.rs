@@ -77,7 +77,7 @@ impl Page {
                         crate::model::text::quote(&located.brief.name, 80)
                     );
                     match outcome {
-                        Ok(ready) => attempt(self, &located, ready),
+                        Ok(ready) => self.refuse_if_cancelled().and_then(|()| attempt(self, &located, ready)),
                         Err(hindrance) => Ok(Err(Obstacle::Hindered(located.document, hindrance))),
                     }
                 }
@@ -228,6 +228,6 @@ impl Page {
 
     /// A moment past the deadline, in which to find out what to say about missing it.
     pub(super) fn grace(&self) -> Deadline {
-        Deadline::after(Duration::from_millis(500))
+        Deadline::after(Duration::from_millis(500)).despite_cancel()
     }
 }

@@ -50,7 +50,7 @@ pub(crate) use read::Exchange;
 pub(crate) use tabs::{Settings, TabInfo, Tabs};
 
 use crate::deadline::Deadline;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::changes::{Changes, RequestLine};
 use crate::model::recording::Facts;
 use crate::model::step::Identity;
@@ -156,6 +156,11 @@ impl Page {
 
     pub fn deadline(&self) -> Deadline {
         self.errand.deadline
+    }
+
+    /// Once a call is cancelled, looks skip the frames that have yet to answer, so no input may rest on them.
+    fn refuse_if_cancelled(&self) -> Result<()> {
+        if self.deadline().is_cancelled() { Err(Error::cancelled(self.trace.inputs > 0)) } else { Ok(()) }
     }
 
     /// What has changed since this was last asked.

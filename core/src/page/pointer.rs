@@ -147,7 +147,7 @@ impl Page {
         let others = || Ok::<_, Error>(self.documents()?.into_iter().filter(|other| other.id != document.id));
         let scopes = others()?.map(|other| (other, Value::Null)).collect();
         let shields = self.ask_each::<IgnoredAny>(scopes, "shield", &|request| request)?;
-        let sent = send(self);
+        let sent = self.refuse_if_cancelled().and_then(|()| send(self));
         let lifted: Vec<_> = shields
             .iter()
             .map(|((other, _), _)| other.send::<Option<Verdict>>("disarm", Value::Null))

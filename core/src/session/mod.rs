@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use once_cell::sync::Lazy;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use serde_json::{Value, json};
 
 use crate::deadline::Deadline;
@@ -64,7 +64,8 @@ impl Session {
     ///
     /// A run that halts is a report, and not an error.
     pub fn call(&self, tool: &str, params: Value) -> Result<Value> {
-        self.with(|workspace| crate::task::call(workspace, tool, params))
+        let workspace = self.await_turn().map_err(|error| error.within(tool))?;
+        self.work_in(workspace, |workspace| crate::task::call(workspace, tool, params))
     }
 
     /// Every tool: its `name`, `description`, and the JSON Schemas of its `params` and `result`.
@@ -118,7 +119,21 @@ impl Session {
     }
 
     fn with<T>(&self, work: impl FnOnce(&mut Workspace) -> T) -> T {
-        let mut workspace = self.workspace.lock();
+        self.work_in(self.workspace.lock(), work)
+    }
+
+    /// A lock cannot be waited for together with a signal, so a call that is queued looks up now and then.
+    fn await_turn(&self) -> Result<MutexGuard<'_, Workspace>> {
+        let turn = Deadline::after(Duration::MAX);
+        while !turn.is_cancelled() {
+            if let Some(workspace) = self.workspace.try_lock_for(Duration::from_millis(20)) {
+                return Ok(workspace);
+            }
+        }
+        Err(Error::cancelled(false))
+    }
+
+    fn work_in<T>(&self, mut workspace: MutexGuard<Workspace>, work: impl FnOnce(&mut Workspace) -> T) -> T {
         let done = work(&mut workspace);
         self.idle.iter().for_each(IdleWatch::touch);
         done

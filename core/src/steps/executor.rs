@@ -116,6 +116,9 @@ impl Workspace {
         let Filled { step, secrets } = bindings.fill(written, self)?;
         let Call { tool, tab, timeout } = Call::read(declaration, step.params.clone())?;
         tool.check(self.policy())?;
+        if limit.is_cancelled() {
+            return Err(Error::cancelled(false));
+        }
         let loss = self.tabs.take_loss();
         if let Some(loss) = loss
             .clone()
@@ -139,6 +142,11 @@ impl Workspace {
             checks::run(&step.expect, Phase::Expect, i, patience, &mut cx, verdicts).map(|()| value)
         });
         let Context { page, mut changes, link, wrote, .. } = cx;
+        // Its waits were cut short, so neither its success nor its failure can be believed.
+        if limit.is_cancelled() && !result.as_ref().is_err_and(|error| error.code() == Code::BrowserLost) {
+            result = Err(Error::cancelled(page.as_ref().is_some_and(|page| page.trace.inputs > 0)));
+            verdicts.clear();
+        }
         if let Some(page) = page {
             let late;
             (performed.trace, late) = page.finish();
@@ -151,7 +159,8 @@ impl Workspace {
             value.insert("text".to_owned(), format!("{loss}\n{text}").into());
             performed.notice = Some(loss.to_string());
         }
-        performed.trace.lost_sight |= result.as_ref().is_err_and(|error| error.code() == Code::BrowserLost);
+        performed.trace.lost_sight |=
+            result.as_ref().is_err_and(|error| matches!(error.code(), Code::BrowserLost | Code::Cancelled));
         performed.effect = self.effects.judge(&step, &performed.trace, wrote);
         performed.changes = changes;
 

@@ -72,7 +72,7 @@ impl Store {
             return Ok(());
         }
         // Changing the journal's mode ignores the busy timeout, and processes may be starting together.
-        let deadline = crate::deadline::Deadline::after(PATIENCE);
+        let deadline = crate::deadline::Deadline::after(PATIENCE).despite_cancel();
         while let Err(error) = self.db.pragma_update(None, "journal_mode", "WAL") {
             if error.sqlite_error_code() != Some(rusqlite::ErrorCode::DatabaseBusy) || deadline.passed() {
                 return Err(error.into());

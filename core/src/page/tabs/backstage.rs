@@ -54,12 +54,13 @@ impl Tabs {
     pub(in crate::page) fn backstage(self: &Arc<Self>, deadline: Deadline) -> Result<Backstage> {
         let context = self.context(deadline)?;
         self.list.lock().unclaimed = Some(Vec::new());
-        let opened = context.open_tab(deadline).and_then(|id| {
+        let opening = deadline.despite_cancel();
+        let opened = context.open_tab(opening).and_then(|id| {
             let claim = || {
                 let mut list = self.list.lock();
                 list.unclaimed.as_mut()?.extract_if(.., |(_, tab)| tab.target_info.target_id == id).next()
             };
-            Ok(self.signal.wait_for(deadline, claim).ok_or(Fault::TimedOut)?)
+            Ok(self.signal.wait_for(opening, claim).ok_or(Fault::TimedOut)?)
         });
         let mut list = self.list.lock();
         for (channel, tab) in list.unclaimed.take().into_iter().flatten() {
@@ -184,7 +185,7 @@ impl Drop for Backstage {
         self.context.close_tab(&self.target_id);
         // Someone else's browser must be as it was by the time the step ends.
         if self.context.is_shared() {
-            let patience = Deadline::after(std::time::Duration::from_secs(2));
+            let patience = Deadline::after(std::time::Duration::from_secs(2)).despite_cancel();
             self.channel.signal().wait_for(patience, || self.stagehand.ended.lock().then_some(()));
         }
     }

@@ -116,7 +116,7 @@ impl Tabs {
         let browser = Browser::shared(&self.settings.browser, &self.settings.home, deadline)?;
         self.is_shell.store(browser.product.starts_with("Headless"), Ordering::Relaxed);
         let owner: Weak<Self> = Arc::downgrade(self);
-        Ok(held.insert(Arc::new(Context::new(browser, owner, deadline)?)).clone())
+        Ok(held.insert(Arc::new(Context::new(browser, owner, deadline.despite_cancel())?)).clone())
     }
 
     pub(super) fn held_context(&self) -> Option<Arc<Context>> {
@@ -131,7 +131,8 @@ impl Tabs {
                 quote(label, 60)
             )));
         }
-        let target = self.context(deadline)?.open_tab(deadline)?;
+        let (context, deadline) = (self.context(deadline)?, deadline.despite_cancel());
+        let target = context.open_tab(deadline)?;
         let adopted = || self.list.lock().tabs.iter().find(|tab| tab.target_id == target).cloned();
         let tab = self.signal.wait_for(deadline, adopted).ok_or(Fault::TimedOut)?;
         tab.wait_for(deadline, || tab.state().is_ready.then_some(()))?.ok_or(Fault::TimedOut)?;
@@ -239,7 +240,7 @@ impl Tabs {
         };
         // A context of our own takes its tabs with it. The user's must be left as it was found.
         if let Some(context) = context.filter(|context| context.is_shared() && !context.is_lost()) {
-            let _ = self.close_all(&context, &tabs, Deadline::after(Duration::from_secs(5)));
+            let _ = self.close_all(&context, &tabs, Deadline::after(Duration::from_secs(5)).despite_cancel());
         }
     }
 

@@ -129,7 +129,7 @@ impl Page {
 
     /// The step's own time may have run out, and the tab must go all the same.
     fn discard_tab(&self, tab: &str) {
-        let _ = self.tabs.close(Some(tab), Deadline::after(Duration::from_secs(5)));
+        let _ = self.tabs.close(Some(tab), Deadline::after(Duration::from_secs(5)).despite_cancel());
     }
 
     /// Tells of the downloads that began by the way, and how to get them.

@@ -140,7 +140,11 @@ impl Progress {
             }
             self.report.outcome = Outcome::CompletedWithErrors;
         }
-        Ok(self.finish(cx))
+        let report = self.finish(cx);
+        match report.failure.as_ref().is_some_and(|failure| failure.code == Code::Cancelled) {
+            true => Err(Error::cancelled_run(&report.run_id, &report.text)),
+            false => Ok(report),
+        }
     }
 
     /// Journals step `i`, performs it, and adds it to the report.
