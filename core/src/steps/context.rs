@@ -28,6 +28,8 @@ pub(crate) struct Workspace {
     pub(super) refused_logins: Vec<(Option<String>, Vec<String>)>,
     /// The run whose next resumption may send a step again, by the host's leave.
     pub redo: Option<String>,
+    /// What a watcher did before a step, for that step's result to mention.
+    pub remarks: Vec<String>,
     store: Option<Store>,
     states: Vec<Box<dyn Any + Send>>,
 }
@@ -37,7 +39,19 @@ impl Workspace {
         let (tabs, vault) = (Tabs::new(settings), Arc::new(Mutex::new(vault)));
         let (recorder, effects, refused_logins, redo, store, states) = Default::default();
         let id = uuid::Uuid::new_v4().to_string();
-        Self { id, catalogue, tabs, vault, recorder, effects, refused_logins, redo, store, states }
+        Self {
+            id,
+            catalogue,
+            tabs,
+            vault,
+            recorder,
+            effects,
+            refused_logins,
+            redo,
+            remarks: Vec::new(),
+            store,
+            states,
+        }
     }
 
     pub fn policy(&self) -> &Policy {

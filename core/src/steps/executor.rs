@@ -13,18 +13,20 @@ use crate::error::{Code, Error, Result};
 use crate::model::changes::{Changes, Effect};
 use crate::model::recording::Kind;
 use crate::model::report::{Phase, Verdict};
-use crate::model::step::Step;
+use crate::model::step::{Params, Step};
 use crate::page::{Errand, Trace};
 
 /// Without `timeoutMs`: how long a step waits for a target or a check.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-/// A step that has been tried. Only its `trace` and `url_before` may hold a secret.
+/// A step that has been tried. Only its `params`, `trace` and `url_before` may hold a secret.
 pub(crate) struct Performed {
     pub result: Result<Value>,
     pub kind: Kind,
+    /// With their placeholders filled in.
+    pub params: Params,
     pub changes: Changes,
-    /// Why the session's earlier tabs are gone. It is no fault of this step.
+    /// What happened before it, such as the loss of the session's tabs. It is no fault of this step.
     pub notice: Option<String>,
     pub effect: Effect,
     pub verdicts: Vec<Verdict>,
@@ -37,7 +39,18 @@ impl Performed {
     /// A step that has sent nothing.
     pub fn with(result: Result<Value>) -> Self {
         let (changes, notice, effect, verdicts, trace, url_before, took) = Default::default();
-        Self { result, kind: Kind::Act, changes, notice, effect, verdicts, trace, url_before, took }
+        Self {
+            result,
+            kind: Kind::Act,
+            params: Params::new(),
+            changes,
+            notice,
+            effect,
+            verdicts,
+            trace,
+            url_before,
+            took,
+        }
     }
 }
 
@@ -66,6 +79,11 @@ impl Workspace {
         let (step, bindings) = (Step::new(tool, params), Bindings::default());
         bindings.validate_step(&step, &[], self)?;
         self.perform(0, &step, &bindings, limit).result
+    }
+
+    /// Refuses a step that could not run by itself.
+    pub fn validate(&self, step: &Step) -> Result<()> {
+        Bindings::default().validate_step(step, &[], self)
     }
 
     pub(super) fn perform(
@@ -111,9 +129,11 @@ impl Workspace {
         limit: Deadline,
         performed: &mut Performed,
     ) -> Result<Value> {
+        let remarks = std::mem::take(&mut self.remarks);
         let declaration = self.catalogue.get(&written.tool)?;
         performed.kind = declaration.kind;
         let Filled { step, secrets } = bindings.fill(written, self)?;
+        performed.params.clone_from(&step.params);
         let Call { tool, tab, timeout } = Call::read(declaration, step.params.clone())?;
         tool.check(self.policy())?;
         if limit.is_cancelled() {
@@ -154,10 +174,11 @@ impl Workspace {
                 changes = late;
             }
         }
-        if let (Some(loss), Ok(Value::Object(value))) = (loss, &mut result) {
+        let remarks: Vec<String> = loss.iter().map(Error::to_string).chain(remarks).collect();
+        performed.notice = Some(remarks.join("\n")).filter(|notice| !notice.is_empty());
+        if let (Some(notice), Ok(Value::Object(value))) = (&performed.notice, &mut result) {
             let text = value.get("text").and_then(Value::as_str).unwrap_or_default();
-            value.insert("text".to_owned(), format!("{loss}\n{text}").into());
-            performed.notice = Some(loss.to_string());
+            value.insert("text".to_owned(), format!("{notice}\n{text}").into());
         }
         performed.trace.lost_sight |=
             result.as_ref().is_err_and(|error| matches!(error.code(), Code::BrowserLost | Code::Cancelled));

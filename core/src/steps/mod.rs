@@ -15,6 +15,6 @@ pub(crate) use catalogue::{Catalogue, Declaration, Tool, Watcher};
 pub(crate) use context::{Context, Workspace};
 pub(crate) use executor::Performed;
 pub(crate) use recorder::Recorder;
-pub(crate) use run::{Run, list_runs, run_page, show_run};
+pub(crate) use run::{Run, is_going, list_runs, run_page, show_run};
 pub(crate) use secrets::Vault;
 pub(crate) use tools::register;

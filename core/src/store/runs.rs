@@ -24,7 +24,7 @@ impl Store {
     pub fn begin_run(&self, id: &str, key: Option<&str>, head: &Head) -> Result<Option<StoredRun>> {
         let insert = "INSERT INTO runs (id, idempotency_key, head) VALUES (?, ?, ?) ON CONFLICT (idempotency_key) DO NOTHING";
         if self.db.prepare_cached(insert)?.execute((id, key, to_json(head).to_string()))? == 0 {
-            return Ok(self.runs_where("WHERE idempotency_key = ?", [key])?.pop());
+            return self.run_with_key(key.unwrap_or_default());
         }
         let serial = self.db.last_insert_rowid();
         if serial % 100 == 0 {
@@ -73,6 +73,10 @@ impl Store {
             )
         };
         self.runs_where("WHERE id = ?", [id])?.pop().ok_or_else(unknown)
+    }
+
+    pub fn run_with_key(&self, key: &str) -> Result<Option<StoredRun>> {
+        Ok(self.runs_where("WHERE idempotency_key = ?", [key])?.pop())
     }
 
     /// Newest first.

@@ -30,6 +30,7 @@ use crate::model::config::{BrowserConfig, PageConfig, Policy};
 use crate::model::text::{quote, short_url};
 
 /// The host's settings, with defaults resolved.
+#[derive(Clone)]
 pub(crate) struct Settings {
     pub home: PathBuf,
     pub browser: BrowserConfig,

@@ -17,7 +17,7 @@ use crate::store::Store;
 const LISTED: u32 = 100;
 
 /// Whether the run has no end and its process is alive. Where that cannot be told, it may be.
-pub(super) fn is_going(run: &StoredRun) -> bool {
+pub(crate) fn is_going(run: &StoredRun) -> bool {
     #[cfg(unix)]
     let is_alive = i32::try_from(run.head.process)
         .ok()

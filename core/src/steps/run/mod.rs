@@ -8,7 +8,7 @@ mod summary;
 
 use std::collections::BTreeMap;
 
-pub(crate) use history::{list_runs, run_page, show_run};
+pub(crate) use history::{is_going, list_runs, run_page, show_run};
 
 use super::Context;
 use super::executor::Performed;

@@ -27,7 +27,7 @@ use totp::Totp;
 
 pub(super) use gate::Gate;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Vault {
     secrets: BTreeMap<String, Secret>,
     /// For secrets that came with no origins: where each was first used.

@@ -11,12 +11,13 @@ const SHORT: usize = 6;
 /// The start of a secret counts from this length, where a digest has cut the rest off.
 const TELLING_START: usize = 8;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Redactor {
     /// The longest first, since one secret may hold another.
     secrets: Vec<Known>,
 }
 
+#[derive(Clone)]
 struct Known {
     value: String,
     slot: String,
