@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use wellworn::Config;
 
-use crate::commands::{Flows, Runs};
+use crate::commands::{Flows, Install, Runs, Sites};
 
 /// A browser for AI agents: do a task once, then replay it in one call.
 #[derive(Parser)]
@@ -90,8 +90,13 @@ pub enum Command {
     /// See how far past runs got
     #[command(subcommand)]
     Runs(Runs),
+    /// See and forget what is known of sites
+    #[command(subcommand)]
+    Sites(Sites),
     /// Print a script in words, as Markdown
     Recipe { script: PathBuf },
+    /// Fetch a browser into the home folder
+    Install(Install),
     /// Check the browser and the store
     Doctor,
 }

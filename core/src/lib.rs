@@ -30,8 +30,10 @@ mod steps;
 mod store;
 mod task;
 
+pub use browser::Install;
 pub use cancel::Cancel;
 pub use error::{Code, Error, Result};
+pub use flows::rows::Rows;
 pub use model::config::{BrowserConfig, Config, Credentials, PageConfig, Policy, Secret, SecretSource};
 pub use model::report::model_text;
 pub use page::HumanWait;

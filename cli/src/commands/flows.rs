@@ -6,6 +6,7 @@ use clap::Subcommand;
 use serde_json::{Value, json};
 use wellworn::{Code, Session, model_text};
 
+use super::rows::RowArgs;
 use super::{judged, object};
 use crate::args::key_value;
 use crate::{Failure, Outcome, Status};
@@ -39,6 +40,8 @@ pub enum Flows {
         /// If a run had this key, print its report and run nothing
         #[arg(long, value_name = "KEY")]
         idempotency_key: Option<String>,
+        #[command(flatten)]
+        many: RowArgs,
     },
 }
 
@@ -50,7 +53,10 @@ impl Flows {
             Self::Show { name } => session.show_flow(name)?,
             Self::Approve { name } => approve(session, name)?,
             Self::Find { intent, origin } => session.call("find_flows", json!({"intent": intent, "origin": origin}))?,
-            Self::Run { name, args, origin, idempotency_key } => session.call(
+            Self::Run { name, args, origin, idempotency_key, many } if many.rows.is_some() => {
+                return many.run(session, name, args, origin, idempotency_key);
+            }
+            Self::Run { name, args, origin, idempotency_key, .. } => session.call(
                 "run_flow",
                 json!({"name": name, "args": object(args)?, "origin": origin, "idempotencyKey": idempotency_key}),
             )?,

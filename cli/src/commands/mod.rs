@@ -1,13 +1,18 @@
 //! What each command asks of the library.
 
 mod flows;
+mod install;
+mod rows;
 mod runs;
+mod sites;
 
 use serde_json::{Map, Value, json};
 use wellworn::{Code, Session};
 
 pub use flows::Flows;
+pub use install::Install;
 pub use runs::Runs;
+pub use sites::Sites;
 
 use crate::args::{Cli, Command};
 use crate::{Failure, Outcome, Status};
@@ -29,7 +34,9 @@ pub fn run(cli: &Cli) -> Outcome {
         }
         Command::Flows(command) => return command.run(&session),
         Command::Runs(command) => return command.run(&session),
+        Command::Sites(command) => return command.run(&session),
         Command::Recipe { script } => json!({"text": Session::recipe(&wellworn::read_json(script)?)?}),
+        Command::Install(command) => return command.run(&session, cli.config().browser.headed),
         Command::Doctor => session.doctor(),
     };
     judged(result)

@@ -3,6 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use super::builds::Build;
 use crate::error::{Code, Error, Result};
 use crate::model::config::BrowserConfig;
 
@@ -11,30 +12,37 @@ const HEADLESS_SHELLS: [&str; 2] = ["chromium-headless-shell", "chrome-headless-
 const FULL_BROWSERS: [&str; 5] =
     ["chromium", "chromium-browser", "google-chrome-stable", "google-chrome", "chrome"];
 
-pub(crate) fn find_executable(config: &BrowserConfig) -> Result<PathBuf> {
+/// The one that the host chose, or else one that was fetched into `home`, or else the system's.
+pub(crate) fn find_executable(config: &BrowserConfig, home: &Path) -> Result<PathBuf> {
     let setting = env::var_os("WELLWORN_BROWSER").filter(|value| !value.is_empty());
     if let Some(chosen) = config.executable.clone().or(setting.map(PathBuf::from)) {
         let found = if chosen.is_file() { std::path::absolute(&chosen).ok() } else { on_path(&chosen) };
         return found.ok_or_else(|| {
             let setting = if config.executable.is_some() { "browser.executable" } else { "WELLWORN_BROWSER" };
-            let message = format!("there is no browser at {}. Correct or unset {setting}.", chosen.display());
+            let message = format!(
+                "there is no browser at {}. Correct or unset {setting}. `wellworn install` fetches one.",
+                chosen.display()
+            );
             Error::new(Code::NoBrowser, message)
         });
     }
-    let full = || FULL_BROWSERS.into_iter().find_map(on_path).or_else(in_usual_places);
-    let shell = || HEADLESS_SHELLS.into_iter().find_map(on_path);
+    let fetched = |full| Build::here(full)?.newest(home);
+    let full =
+        || fetched(true).or_else(|| FULL_BROWSERS.into_iter().find_map(on_path)).or_else(in_usual_places);
+    let shell = || fetched(false).or_else(|| HEADLESS_SHELLS.into_iter().find_map(on_path));
     let found = match config {
         BrowserConfig { headed: true, .. } => full(),
         // A person signs in to a profile in a window, and the shell keeps its cookies elsewhere.
         BrowserConfig { profile: Some(_), .. } => full().or_else(shell),
-        _ => shell().or_else(full),
+        _ => fetched(false).or_else(|| fetched(true)).or_else(shell).or_else(full),
     };
     found.ok_or_else(|| {
-        Error::new(
-            Code::NoBrowser,
-            "no Chrome or Chromium was found. Install one (on Debian: apt-get install chromium \
-             chromium-headless-shell), or set WELLWORN_BROWSER to its path.",
-        )
+        let (need, flag) = if config.headed { (" that can show a window", " --full") } else { ("", "") };
+        let message = format!(
+            "no Chrome or Chromium{need} was found. Run `wellworn install{flag}` to fetch one, or set \
+             WELLWORN_BROWSER to the path of one."
+        );
+        Error::new(Code::NoBrowser, message)
     })
 }
 

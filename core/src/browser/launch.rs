@@ -69,7 +69,7 @@ impl Launch {
             flags.push(format!("--ignore-certificate-errors-spki-list={}", certificate::key_hash(file)?));
         }
         let profile = config.profile.as_deref().map(|name| profile_folder(home, name)).transpose()?;
-        Ok(Self { executable: find_executable(config)?, flags, profile })
+        Ok(Self { executable: find_executable(config, home)?, flags, profile })
     }
 
     pub fn is_temporary(&self) -> bool {

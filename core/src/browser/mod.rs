@@ -1,10 +1,12 @@
 //! Finding, starting, sharing and ending a browser, and each session's part of it.
 
 mod attach;
+mod builds;
 mod certificate;
 mod context;
 mod downloads;
 mod find;
+mod install;
 mod launch;
 mod targets;
 
@@ -19,6 +21,8 @@ use serde_json::json;
 pub(crate) use context::Context;
 pub(crate) use downloads::{Download, Downloads, Progress};
 pub(crate) use find::find_executable;
+pub use install::Install;
+pub(crate) use install::{Installed, install};
 pub(crate) use targets::{Attached, Owner, auto_attach};
 
 use crate::cdp::{Channel, Connection};

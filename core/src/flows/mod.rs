@@ -1,5 +1,7 @@
 //! Flows: compiled from recordings, found by intent, and replayed.
 
+pub(crate) mod rows;
+
 mod compile;
 mod contracts;
 mod lift;

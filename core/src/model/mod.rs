@@ -11,6 +11,7 @@ pub(crate) mod pattern;
 pub(crate) mod recipe;
 pub(crate) mod recording;
 pub(crate) mod report;
+pub(crate) mod site;
 pub(crate) mod step;
 pub(crate) mod target;
 pub(crate) mod template;

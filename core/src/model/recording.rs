@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::changes::{Alert, Effect, RequestLine};
+use super::site::Setting;
 use super::step::{Identity, Step};
 use super::target::Target;
 
@@ -96,6 +97,8 @@ pub(crate) struct Facts {
     pub href: Option<String>,
     /// The page's own controls that bore the text before it was typed here: a menu, not a search result.
     pub standing: Vec<Standing>,
+    #[serde(skip_serializing)]
+    pub setting: Setting,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -30,6 +30,7 @@ mod read;
 mod readback;
 mod scopes;
 mod settle;
+mod structure;
 mod tab;
 mod tabs;
 mod traffic;
@@ -47,6 +48,7 @@ pub(crate) use keys::{Chord, Modifier};
 pub(crate) use navigate::WaitUntil;
 pub(crate) use pointer::{Button, Click, Point};
 pub(crate) use read::Exchange;
+pub(crate) use structure::{Sighting, Structure};
 pub(crate) use tabs::{Settings, TabInfo, Tabs};
 
 use crate::deadline::Deadline;

@@ -32,7 +32,7 @@ fn browser(workspace: &mut Workspace) -> Result<String> {
     let config = &tabs.settings.browser;
     let place = match &config.cdp {
         Some(_) => "attached".to_owned(),
-        None => find_executable(config)?.display().to_string(),
+        None => find_executable(config, &tabs.settings.home)?.display().to_string(),
     };
     let tab = tabs.open(None, deadline)?;
     let scouted = workspace.step("scout", json!({}), deadline);

@@ -3,6 +3,7 @@
 mod doctor;
 mod flows;
 mod idle;
+mod install;
 mod macros;
 mod registry;
 mod rows;

@@ -13,6 +13,7 @@ use std::time::Duration;
 use rusqlite::{Connection, TransactionBehavior};
 
 pub(crate) use flows::StoredFlow;
+pub(crate) use sites::SavedRecord;
 
 use crate::error::{Code, Error, Result};
 

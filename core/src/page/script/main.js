@@ -21,6 +21,7 @@ import { begin, breathe, changed, painted, rest } from "./rest.js";
 import { isControl, roleOf } from "./role.js";
 import { scout } from "./scout.js";
 import { fieldBehind, isPassword, shownValue, takesText } from "./state.js";
+import { settingOf, sighting, structure } from "./structure.js";
 import { EXACT, fit, squash } from "./text.js";
 import { fileField, saveDocument } from "./transfer.js";
 import { closest, elementNumbered, everywhere, numberOf, styleOf } from "./tree.js";
@@ -105,6 +106,7 @@ function factsAbout(element, record) {
       record && !record.reading && (field || element instanceof HTMLSelectElement)
         ? shownValue(field ?? element).slice(0, 200)
         : null,
+    setting: settingOf(element),
     standing: record?.text ? standingControls(record.text) : [],
     href: link?.hasAttribute("href") ? `${/** @type {HTMLAnchorElement} */ (link).href}` : null,
   };
@@ -218,6 +220,8 @@ const methods = {
   saveDocument,
   scout,
   shield,
+  sighting,
+  structure,
   through,
   verdict,
   watchDrag,

@@ -1,0 +1,82 @@
+//! `wellworn flows run --rows`.
+
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use clap::Args;
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::Value;
+use signal_hook::consts::SIGINT;
+use signal_hook::flag;
+use wellworn::{Rows, Session};
+
+use super::{judged, object};
+use crate::Outcome;
+
+#[derive(Args)]
+pub struct RowArgs {
+    /// Run it for each row of a CSV or JSON Lines file; a second run repeats no write, unless it has a new --idempotency-key
+    #[arg(long, value_name = "FILE")]
+    pub rows: Option<PathBuf>,
+    /// With --rows: how many rows run at once
+    #[arg(long, value_name = "N", requires = "rows", default_value_t = 1)]
+    jobs: usize,
+    /// With --rows: run the rows on these lines even if they may have written
+    #[arg(long, value_name = "LINE", requires = "rows", value_delimiter = ',')]
+    redo: Vec<usize>,
+}
+
+impl RowArgs {
+    pub(super) fn run(
+        &self,
+        session: &Session,
+        flow: &str,
+        args: &[(String, String)],
+        origin: &Option<String>,
+        key: &Option<String>,
+    ) -> Outcome {
+        // Refuses an argument that is given twice.
+        object(args)?;
+        let mut rows = Rows::new(flow, self.rows.clone().unwrap_or_default());
+        (rows.jobs, rows.redo, rows.args) = (self.jobs, self.redo.clone(), args.iter().cloned().collect());
+        (rows.origin, rows.idempotency_key) = (origin.clone(), key.clone());
+
+        let (bar, interrupted) = (ProgressBar::no_length(), catch_interrupt());
+        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} rows, {eta} left");
+        bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        let summary = session.run_rows(&rows, |row| {
+            show(&bar, row);
+            if interrupted.load(Ordering::Relaxed) {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        });
+        bar.finish_and_clear();
+        judged(summary?)
+    }
+}
+
+/// The first Ctrl-C lets the rows under way finish, so that none is left in doubt. A second ends the process.
+fn catch_interrupt() -> Arc<AtomicBool> {
+    let interrupted = Arc::new(AtomicBool::new(false));
+    let _ = flag::register_conditional_default(SIGINT, interrupted.clone())
+        .and_then(|_| flag::register(SIGINT, interrupted.clone()));
+    interrupted
+}
+
+/// With no terminal there is no bar, and a log gets a line for each row.
+fn show(bar: &ProgressBar, row: &Value) {
+    let [finished, total, line] = ["finished", "total", "line"].map(|key| row[key].as_u64().unwrap_or(0));
+    bar.set_length(total);
+    bar.set_position(finished);
+    if bar.is_hidden() {
+        let status = row["status"].as_str().unwrap_or_default();
+        let _ = writeln!(io::stderr(), "{finished}/{total} line {line}: {status}");
+    } else if row["error"].is_string() {
+        bar.println(wellworn::model_text(row));
+    }
+}

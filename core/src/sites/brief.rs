@@ -1,0 +1,78 @@
+//! What a site record adds to a fresh scout, in a few lines.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::place_of;
+use super::tools::affordances;
+use crate::error::Result;
+use crate::model::pattern::origin_of;
+use crate::model::site::{Edge, Quirk};
+use crate::model::text::{clip, cost};
+use crate::steps::Workspace;
+
+const TOKENS: f32 = 120.0;
+const LAST_LINE: &str = "more in site_affordances";
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Brief {
+    /// The record was saved more than 72 hours ago.
+    stale: bool,
+    quirks: Vec<Quirk>,
+    edges: Vec<Edge>,
+}
+
+/// `None` if nothing is known of the page that a scout would not show.
+pub(crate) fn brief(workspace: &mut Workspace, url: &str) -> Result<Option<Brief>> {
+    if !url.starts_with("http") || origin_of(url).is_none() {
+        return Ok(None);
+    }
+    let place = place_of(workspace, url)?;
+    let known = affordances(workspace, place)?;
+    let brief = Brief { stale: known.page.stale, quirks: known.quirks, edges: known.page.record.edges };
+    Ok(Some(brief).filter(|brief| !brief.quirks.is_empty() || !brief.edges.is_empty()))
+}
+
+impl fmt::Display for Brief {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let heading = if self.stale { "from earlier visits (stale):" } else { "from earlier visits:" };
+        let shortened = |quirk: &Quirk| Quirk { description: clip(&quirk.description, 100), ..quirk.clone() };
+        let quirks = self.quirks.iter().map(|quirk| shortened(quirk).to_string());
+        let (mut left, mut is_whole) = (TOKENS - cost(heading) - cost(LAST_LINE) - 1.0, true);
+        f.write_str(heading)?;
+        for line in quirks.chain(self.edges.iter().map(Edge::to_string)).map(|line| format!("\n{line}")) {
+            if cost(&line) <= left {
+                left -= cost(&line);
+                f.write_str(&line)?;
+            } else {
+                is_whole = false;
+            }
+        }
+        if is_whole { Ok(()) } else { write!(f, "\n{LAST_LINE}") }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::target::Target;
+
+    #[test]
+    fn a_long_record_is_cut_to_its_budget_and_says_so() {
+        let edge = |n| Edge {
+            to: format!("/admin/section{n}/:id/change/"),
+            tool: "click".into(),
+            via: Some(Target::css("#save")),
+            writes: true,
+            uses: 1,
+        };
+        let text = Brief { stale: false, quirks: Vec::new(), edges: (0..20).map(edge).collect() }.to_string();
+        assert!(tiktoken_rs::o200k_base_singleton().encode_ordinary(&text).len() <= 120, "{text}");
+        assert!(
+            text.contains("css \"#save\" (writes) -> /admin/section0/:id/change/")
+                && text.ends_with(LAST_LINE)
+        );
+    }
+}

@@ -1,0 +1,189 @@
+//! Builds records from ordinary steps: a digest of each page, the targets that worked, and where they led.
+
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use url::Url;
+
+use super::memory::Memory;
+use super::pattern::{key_of_row, segments};
+use super::words::{Named, Sieve};
+use crate::deadline::Deadline;
+use crate::model::changes::Effect;
+use crate::model::parse::parse;
+use crate::model::recording::{Facts, Kind};
+use crate::model::site::{Edge, Place, Record, Used};
+use crate::model::step::Step;
+use crate::model::target::{Query, Target};
+use crate::model::template::strings;
+use crate::model::text::quote;
+use crate::model::to_json;
+use crate::page::{Structure, Touch};
+use crate::steps::{Performed, Workspace};
+
+/// A session takes a page's digest on its first visit, and again after this long.
+const DIGEST_LASTS: Duration = Duration::from_secs(3600);
+/// A page that is too busy to answer in this time goes without a digest.
+const DIGEST_TIME: Duration = Duration::from_secs(1);
+const DIGEST_LINES: usize = 40;
+
+pub(super) fn learn(workspace: &mut Workspace, step: &Step, performed: &Performed) {
+    let tabs = workspace.tabs.clone();
+    let Some(url) = tabs.current_url() else { return };
+    let memory = Memory::of(workspace);
+    note_values(memory, performed);
+    let was_broken = memory.broken.as_ref() == Some(&performed.url_before);
+    if let Some(load) = performed.trace.requests.iter().rfind(|it| it.url == url && !it.is_write()) {
+        memory.broken = load.failed().then(|| url.clone());
+    }
+    if performed.result.is_err() {
+        return;
+    }
+    let here = memory.place(&url).filter(|_| memory.broken.as_ref() != Some(&url));
+    let left = note_use(memory, step, performed, here.as_ref(), was_broken);
+    let is_due = |place: &Place| memory.digested.get(place).is_none_or(|at| at.elapsed() > DIGEST_LASTS);
+    let due = here.filter(is_due);
+    if let Some(place) = &due {
+        memory.digested.retain(|_, at| at.elapsed() <= DIGEST_LASTS);
+        memory.digested.insert(place.clone(), Instant::now());
+        let structure = tabs.structure(Deadline::after(DIGEST_TIME)).filter(|structure| structure.url == url);
+        let digest = structure.map(|structure| digest(memory, place, &structure)).unwrap_or_default();
+        memory.learn(place, &Record { digest, ..Record::default() });
+    }
+    if left || due.is_some() {
+        // A store that is busy now takes it later.
+        let _ = memory.save(Duration::ZERO);
+    }
+}
+
+/// Remembers what was entered, and the key of a row that was followed, as data.
+fn note_values(memory: &mut Memory, performed: &Performed) {
+    let fields = performed.params.get("fields").and_then(Value::as_array).into_iter().flatten();
+    let entered = ["text", "value", "username"].iter().filter_map(|key| performed.params.get(*key));
+    if performed.kind == Kind::Act {
+        let values = entered.chain(fields.filter_map(|field| field.get("value"))).flat_map(strings);
+        values.for_each(|value| memory.values.add(&value));
+    }
+    for Touch { facts, .. } in &performed.trace.touches {
+        let key = || {
+            let (link, page) =
+                (Url::parse(facts.href.as_ref()?).ok()?, Url::parse(&performed.url_before).ok()?);
+            key_of_row(&link, &page, facts.setting.bearings.row.as_ref()?)
+        };
+        key().into_iter().for_each(|key| memory.values.add(&key));
+    }
+}
+
+/// Adds the step's targets and its edge to the page that it was taken on. Says whether it left that page.
+fn note_use(
+    memory: &mut Memory,
+    step: &Step,
+    performed: &Performed,
+    here: Option<&Place>,
+    was_broken: bool,
+) -> bool {
+    let Performed { trace, url_before, effect, .. } = performed;
+    // A step may open a page first, as `login` does, or name another tab.
+    let url =
+        trace.touches.iter().rev().find_map(|touch| touch.facts.setting.url.as_ref()).unwrap_or(url_before);
+    let Some(place) = memory.place(url).filter(|_| !was_broken) else { return false };
+    let own = own_target(step).filter(|_| trace.touches.len() <= 1);
+    let used: Vec<Option<Used>> =
+        trace.touches.iter().map(|touch| used(memory, &place, touch, own.as_ref())).collect();
+    let mut news = Record { inventory: used.iter().flatten().cloned().collect(), ..Record::default() };
+    if step.tool == "extract" && used.is_empty() {
+        let sieve = Sieve { values: &memory.values, pattern: &place.pattern, subject: "" };
+        let has_rows = performed.result.as_ref().is_ok_and(|result| result["total"] != 0);
+        let container = own.filter(|target| has_rows && sieve.passes_target(target, None));
+        news.inventory.extend(container.map(|target| Used {
+            tool: step.tool.clone(),
+            target,
+            in_row: false,
+            uses: 1,
+        }));
+    }
+    let next = here.filter(|next| **next != place);
+    let is_by_hand = !trace.touches.is_empty() || step.tool == "press_key";
+    if let Some(next) = next.filter(|_| performed.kind != Kind::Read && is_by_hand) {
+        news.edges.push(Edge {
+            to: if next.origin == place.origin { next.pattern.clone() } else { next.to_string() },
+            tool: step.tool.clone(),
+            via: used.last().cloned().flatten().map(|used| used.target),
+            writes: *effect == Effect::Write,
+            uses: 1,
+        });
+    }
+    if !news.inventory.is_empty() || !news.edges.is_empty() {
+        memory.learn(&place, &news);
+    }
+    next.is_some()
+}
+
+/// The target as the caller wrote it.
+pub(super) fn own_target(step: &Step) -> Option<Target> {
+    let first_field = step.params.get("fields").and_then(|fields| fields.get(0)?.as_object());
+    let params = first_field.unwrap_or(&step.params);
+    match ["target", "selector", "container", "from"].iter().find_map(|key| params.get_key_value(*key))? {
+        (key, Value::String(css)) if key == "selector" => Some(Target::css(css)),
+        (key, value) => {
+            parse(value).ok().or_else(|| value.as_str().filter(|_| key == "container").map(Target::css))
+        }
+    }
+}
+
+/// The best target for a used element that has no data in it, if there is one.
+fn used(memory: &mut Memory, place: &Place, touch: &Touch, own: Option<&Target>) -> Option<Used> {
+    let Facts { identity, href, setting, targets, .. } = &touch.facts;
+    let name = memory.redact(identity.name.as_deref().unwrap_or_default());
+    let link = link(memory, href.as_deref());
+    let named = Named { role: &identity.role, name: &name, bearings: &setting.bearings, link };
+    let sieve = Sieve { values: &memory.values, pattern: &place.pattern, subject: &setting.subject };
+    // The name of something that is read is its content.
+    let is_read = touch.tool.starts_with("get_") || touch.tool.starts_with("extract");
+    let name = Some(name.as_str()).filter(|_| !is_read && sieve.passes(&named));
+    let by_name = name.filter(|_| identity.role != "generic").map(|name| {
+        Target::from(Query {
+            role: Some(identity.role.clone()),
+            name: Some(name.to_owned()),
+            ..Query::default()
+        })
+    });
+    // An id or a class in a row may be made of the row's data, as may that of a control named after data.
+    let in_row = setting.bearings.row.is_some();
+    let may_have_marks = !in_row && (name.is_some() || is_read || !setting.bearings.may_bear_data);
+    let candidates = targets.iter().chain(own).filter(|_| may_have_marks).chain(&by_name);
+    let is_clean = |target: &&Target| {
+        sieve.passes_target(target, name)
+            && strings(&to_json(target)).iter().all(|text| memory.redact(text) == *text)
+    };
+    let target = candidates.into_iter().find(is_clean)?.clone();
+    let in_row = in_row && named.link.is_none_or(|(to, has_query)| has_query || to.contains(":id"));
+    Some(Used { tool: touch.tool.to_owned(), target, in_row, uses: 1 })
+}
+
+fn link(memory: &mut Memory, href: Option<&str>) -> Option<(String, bool)> {
+    let href = href?;
+    // One that leads to no page, such as `mailto:`, is taken to pick data.
+    Some(memory.place(href).map_or((String::new(), true), |place| (place.pattern, href.contains('?'))))
+}
+
+fn digest(memory: &mut Memory, place: &Place, Structure { url, subject, controls }: &Structure) -> String {
+    // What the address holds in place of an id, or as a query's value, may also be on the page.
+    let in_address = Url::parse(url).into_iter().flat_map(|url| {
+        let values: Vec<String> = url.query_pairs().map(|(_, value)| value.into_owned()).collect();
+        segments(&url).into_iter().chain(values)
+    });
+    let subject = in_address.fold(subject.clone(), |subject, part| format!("{subject} {part}"));
+    let mut lines: Vec<String> = Vec::new();
+    for control in controls.iter().filter(|control| control.bearings.row.is_none() || control.href.is_none())
+    {
+        let (name, link) = (memory.redact(&control.name), link(memory, control.href.as_deref()));
+        let named = Named { role: &control.role, name: &name, bearings: &control.bearings, link };
+        let sieve = Sieve { values: &memory.values, pattern: &place.pattern, subject: &subject };
+        let line = format!("{} {}", control.role, quote(&name, 60));
+        if lines.len() < DIGEST_LINES && !lines.contains(&line) && sieve.passes(&named) {
+            lines.push(line);
+        }
+    }
+    lines.join("\n")
+}
