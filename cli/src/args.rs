@@ -49,6 +49,12 @@ struct SessionArgs {
     /// Let steps read and change cookies, and show credential headers
     #[arg(long, global = true)]
     allow_cookies: bool,
+    /// A request that changes nothing though it is not a GET, as "POST /api/search"; may be repeated
+    #[arg(long, global = true, value_name = "PATTERN")]
+    read_request: Vec<String>,
+    /// Do not record what is done outside a task
+    #[arg(long, global = true)]
+    no_record: bool,
     /// Refuse steps that run JavaScript
     #[arg(long, global = true)]
     no_js: bool,
@@ -93,6 +99,8 @@ pub enum Command {
     /// See and forget what is known of sites
     #[command(subcommand)]
     Sites(Sites),
+    /// Show how replays have gone, and the calls that they saved
+    Stats,
     /// Print a script in words, as Markdown
     Recipe { script: PathBuf },
     /// Fetch a browser into the home folder
@@ -118,6 +126,8 @@ impl Cli {
         config.policy.upload_dirs.clone_from(&args.upload_dir);
         config.policy.download_dir.clone_from(&args.download_dir);
         config.policy.cookies = args.allow_cookies;
+        config.policy.read_requests.clone_from(&args.read_request);
+        config.policy.record_sessions = !args.no_record;
         config.policy.run_js = !args.no_js;
         // Whoever types the command is the host.
         if let Command::Flows(Flows::Run { origin: Some(origin), .. }) = &self.command {

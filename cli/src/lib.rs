@@ -49,7 +49,12 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
     tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).init();
     let status = match commands::run(&cli) {
         Ok((result, status)) => {
-            print(&if cli.json { pretty(&result) } else { wellworn::model_text(&result) });
+            print(&match result {
+                // A document, which is printed as it is.
+                Value::String(text) => text,
+                _ if cli.json => pretty(&result),
+                _ => wellworn::model_text(&result),
+            });
             status
         }
         Err(Failure { code, message, status }) => {

@@ -33,6 +33,10 @@ pub enum Code {
     Cancelled,
     /// The host's policy forbids it, or it needs a person's approval.
     NotAllowed,
+    /// A step that may only read tried to write, or a recorded step tried another write than its own.
+    WriteBlocked,
+    /// The task has reached a gate: it goes no further until the host or a person answers.
+    Gate,
     /// The session has no such tab.
     NoTab,
     /// A `confirm` or `prompt` is waiting for an answer.
@@ -146,6 +150,11 @@ impl Error {
     pub(crate) fn within(mut self, place: impl fmt::Display) -> Self {
         self.message = format!("{place}: {}", self.message);
         self
+    }
+
+    /// The same failure, of which `code` and `line` are now the main thing to know.
+    pub(crate) fn leading_to(self, code: Code, line: impl fmt::Display) -> Self {
+        Self { code, message: format!("{}\n{line}", self.message), ..self }
     }
 
     pub(crate) fn map_text(mut self, change: impl Fn(&str) -> String) -> Self {

@@ -35,6 +35,7 @@ pub use cancel::Cancel;
 pub use error::{Code, Error, Result};
 pub use flows::rows::Rows;
 pub use model::config::{BrowserConfig, Config, Credentials, PageConfig, Policy, Secret, SecretSource};
+pub use model::gate::GateAnswer;
 pub use model::report::model_text;
 pub use page::HumanWait;
 pub use session::Session;

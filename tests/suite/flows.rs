@@ -378,7 +378,10 @@ fn a_fallback_is_used_only_for_the_same_element() {
     *label.lock() = "<button id=save class=new>Delete</button>";
     let halted = agent.ok("run_flow", json!({"name": "save"}));
     assert_eq!((&halted["failure"]["code"], site.hits("/hit")), (&json!("NOT_FOUND"), 2));
-    assert_eq!(halted["failure"]["locatorFallbacks"], flow["steps"][1]["fallbacks"]);
+    assert_eq!(
+        halted["failure"]["locatorFallbacks"],
+        agent.show_flow("save").unwrap()["steps"][1]["fallbacks"]
+    );
 }
 
 #[test]

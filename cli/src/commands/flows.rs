@@ -1,6 +1,7 @@
 //! `wellworn flows`.
 
 use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 
 use clap::Subcommand;
 use serde_json::{Value, json};
@@ -14,13 +15,30 @@ use crate::{Failure, Outcome, Status};
 #[derive(Subcommand)]
 pub enum Flows {
     /// Turn recorded tasks into flows
-    Compile,
+    Compile {
+        /// Make an argument of this value, under this name; may be repeated
+        #[arg(long = "arg", value_name = "NAME=VALUE", value_parser = key_value)]
+        args: Vec<(String, String)>,
+    },
     /// List the stored flows
     List,
     /// Show a flow's steps
-    Show { name: String },
-    /// Show a flow that writes, and ask whether it may run
+    Show {
+        name: String,
+        /// Show this revision, and not the current one
+        #[arg(long, value_name = "N")]
+        revision: Option<u32>,
+    },
+    /// Show a flow that is pending, quarantined or has a revision proposed, and ask whether it may run
     Approve { name: String },
+    /// Turn down a flow, or its proposed revision, so that it does not come back
+    Reject { name: String },
+    /// Delete a flow and its revisions
+    Remove { name: String },
+    /// Print a flow as JSON
+    Export { name: String },
+    /// Add an exported flow, which is then pending
+    Import { file: PathBuf },
     /// Find flows by what they do
     Find {
         #[arg(long, value_name = "TEXT")]
@@ -37,6 +55,9 @@ pub enum Flows {
         /// Run it on this origin, and not the one where it was recorded
         #[arg(long)]
         origin: Option<String>,
+        /// Run this revision, and not the current one
+        #[arg(long, value_name = "N", conflicts_with = "rows")]
+        revision: Option<u32>,
         /// If a run had this key, print its report and run nothing
         #[arg(long, value_name = "KEY")]
         idempotency_key: Option<String>,
@@ -48,17 +69,34 @@ pub enum Flows {
 impl Flows {
     pub(super) fn run(&self, session: &Session) -> Outcome {
         judged(match self {
-            Self::Compile => session.compile_flows()?,
+            Self::Compile { args } => {
+                let values = object(args)?.into_iter().filter_map(|(name, value)| Some((name, value.as_str()?.to_owned())));
+                session.compile_flows_with(values.collect())?
+            }
             Self::List => session.list_flows()?,
-            Self::Show { name } => session.show_flow(name)?,
+            Self::Show { name, revision: None } => session.show_flow(name)?,
+            Self::Show { name, revision: Some(revision) } => session.show_flow_revision(name, *revision)?,
+            Self::Reject { name } => {
+                let proposed = session.show_flow(name)?["proposed"]["revision"].as_u64();
+                session.reject_flow(name)?;
+                let what = proposed.map_or(name.clone(), |revision| format!("revision {revision} of {name}"));
+                json!({"text": format!("rejected {what}"), "name": name, "status": session.show_flow(name)?["status"]})
+            }
+            Self::Remove { name } => {
+                session.remove_flow(name)?;
+                json!({"text": format!("removed {name}"), "name": name})
+            }
+            // With or without --json, it prints the flow itself.
+            Self::Export { name } => session.export_flow(name)?.trim_end().into(),
+            Self::Import { file } => session.import_flow(&wellworn::read_json(file)?)?,
             Self::Approve { name } => approve(session, name)?,
             Self::Find { intent, origin } => session.call("find_flows", json!({"intent": intent, "origin": origin}))?,
-            Self::Run { name, args, origin, idempotency_key, many } if many.rows.is_some() => {
+            Self::Run { name, args, origin, idempotency_key, many, .. } if many.rows.is_some() => {
                 return many.run(session, name, args, origin, idempotency_key);
             }
-            Self::Run { name, args, origin, idempotency_key, .. } => session.call(
+            Self::Run { name, args, origin, revision, idempotency_key, .. } => session.call(
                 "run_flow",
-                json!({"name": name, "args": object(args)?, "origin": origin, "idempotencyKey": idempotency_key}),
+                json!({"name": name, "args": object(args)?, "origin": origin, "version": revision, "idempotencyKey": idempotency_key}),
             )?,
         })
     }
@@ -68,7 +106,7 @@ impl Flows {
 fn approve(session: &Session, name: &str) -> Result<Value, Failure> {
     let refuse = |message: String| Failure { code: Code::NotAllowed, message, status: Status::Failed };
     let flow = session.show_flow(name)?;
-    if flow["status"] != "pending" {
+    if flow["status"] == "ready" && flow["proposed"].is_null() {
         return Ok(
             json!({"text": format!("{name} is ready, and needs no approval"), "name": name, "status": "ready"}),
         );
@@ -83,8 +121,8 @@ fn approve(session: &Session, name: &str) -> Result<Value, Failure> {
     if io::stdin().read_line(&mut answer).is_err()
         || !matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
     {
-        return Err(refuse(format!("{name} was not approved, and stays pending.")));
+        return Err(refuse(format!("{name} was not approved, and stays as it was.")));
     }
-    session.approve_flow(name)?;
+    session.approve_flow_as_shown(name, flow["fingerprint"].as_str().unwrap_or_default())?;
     Ok(json!({"text": format!("approved {name}"), "name": name, "status": "ready"}))
 }

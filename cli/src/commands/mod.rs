@@ -37,6 +37,7 @@ pub fn run(cli: &Cli) -> Outcome {
         Command::Sites(command) => return command.run(&session),
         Command::Recipe { script } => json!({"text": Session::recipe(&wellworn::read_json(script)?)?}),
         Command::Install(command) => return command.run(&session, cli.config().browser.headed),
+        Command::Stats => session.stats()?,
         Command::Doctor => session.doctor(),
     };
     judged(result)

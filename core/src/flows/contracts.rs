@@ -3,7 +3,8 @@
 use super::lift::{Lifts, replace_components};
 use super::made_up::is_made_up;
 use crate::model::assertion::{Assertion, Check, CountCheck, NetworkCheck, UrlCheck};
-use crate::model::changes::RequestLine;
+use crate::model::changes::{Effect, RequestLine};
+use crate::model::naming::slug;
 use crate::model::pattern::{after_host, origin_of};
 use crate::model::recording::{Entry, Kind};
 use crate::model::step::{OneOrMany, Step};
@@ -20,9 +21,69 @@ pub(super) fn required(entry: &Entry, lifts: &Lifts) -> Option<Assertion> {
         .or_else(|| writes().next());
     // What `fetch` and `run_js` send is the caller's own doing, and their result is the caller's to judge.
     request_check(
-        write.or(answered().next_back().filter(|_| entry.ended_early)).filter(|_| entry.kind == Kind::Act)?,
+        write
+            .or(answered().next_back().filter(|_| entry.ended_early))
+            .filter(|_| entry.kind == Kind::Act && entry.step.tool != "login")?,
         lifts,
     )
+}
+
+/// What a replay holds the step to, besides its checks.
+pub(super) fn hold_to_effect(step: &mut Step, entry: &Entry, lifts: &Lifts) {
+    // A wait sends nothing of its own, and `login` may or may not have to send its form.
+    if entry.kind != Kind::Act || step.tool.starts_with("wait_") || step.tool == "login" {
+        return;
+    }
+    let writes = entry.requests.iter().filter(|request| request.is_write() && entry.effect == Effect::Write);
+    let mut writes: Vec<String> = writes
+        .filter_map(|request| Some(format!("{} {}", request.method, path_of(&request.url, lifts)?)))
+        .collect();
+    writes.sort();
+    writes.dedup();
+    let failed = entry.requests.iter().any(|request| request.status.is_some_and(|status| status >= 400));
+    let recorded = step.recorded.get_or_insert_default();
+    (recorded.effect, recorded.writes, recorded.clean) =
+        (Some(entry.effect), writes, !failed && !entry.was_refused());
+}
+
+/// Notes the part of the new address that depends on the record which the step picked or made.
+pub(super) fn note_varying(step: &Step, entry: &Entry, lifts: &mut Lifts) {
+    let element = entry.elements.first();
+    let is_in_row = element.is_some_and(|element| element.likeness.row.is_some());
+    let is_search = step.tool == "press_key" && entry.effect == Effect::Read;
+    if !(step.is_picked() || is_in_row || is_search || entry.effect == Effect::Write) {
+        return;
+    }
+    let segments = lifts.new_segments(&entry.url_after);
+    let has_key =
+        segments.iter().any(|it| is_made_up(it, lifts.values()) || lifts.slot_of(&it.value).is_some());
+    // An "Edit" link leads to `edit` in every row.
+    let name = element
+        .and_then(|it| it.identity.name.as_deref())
+        .filter(|_| step.target().is_some_and(|it| it.row_key().is_some()));
+    let is_data = |segment: &String| {
+        name.is_none_or(|name| slug(name) != *segment) && (!has_key || segment.contains('-'))
+    };
+    lifts.varying.extend(segments.into_iter().map(|segment| segment.value).rfind(is_data));
+}
+
+/// A step that led to another page must lead there again. Where an address that was asked for leads depends on
+/// whether the session is signed in.
+pub(super) fn destination(step: &Step, entry: &Entry, lifts: &Lifts) -> Option<Assertion> {
+    let is_asked_for =
+        step.params.contains_key("url") || step.tool.starts_with("wait_") || step.tool.ends_with("_tab");
+    url_check(entry, lifts).filter(|_| entry.kind == Kind::Act && !is_asked_for)
+}
+
+fn url_check(entry: &Entry, lifts: &Lifts) -> Option<Assertion> {
+    let path = path_of(&entry.url_after, lifts)
+        .filter(|path| path_of(&entry.url_before, lifts).as_ref() != Some(path))?;
+    let check = match path.split_once('*') {
+        Some(("/", _)) => return None,
+        Some((start, _)) => UrlCheck { path: Some(start.to_owned()), ..UrlCheck::default() },
+        None => UrlCheck { path_equals: Some(path), ..UrlCheck::default() },
+    };
+    Some(Check::Url(check).into())
 }
 
 /// For a draft, which a person will review: the status, the address, and that there were rows.
@@ -34,15 +95,7 @@ pub(super) fn add_candidates(step: &mut Step, entry: &Entry, lifts: &Lifts) {
             entry.requests.iter().find(|request| !request.failed()).filter(|_| !step.tool.starts_with("go_"));
         expect.extend(required(entry, lifts).or_else(|| request_check(first?, lifts)));
     }
-    if let Some(path) = path_of(&entry.url_after, lifts)
-        .filter(|path| path_of(&entry.url_before, lifts).as_ref() != Some(path))
-    {
-        let check = match path.split_once('*') {
-            Some((start, _)) => UrlCheck { path: Some(start.to_owned()), ..UrlCheck::default() },
-            None => UrlCheck { path_equals: Some(path), ..UrlCheck::default() },
-        };
-        expect.extend((check.path.as_deref() != Some("/")).then(|| Check::Url(check).into()));
-    }
+    expect.extend(url_check(entry, lifts));
     let container = step.params.get("container").filter(|_| entry.rows.is_some_and(|rows| rows > 0));
     let target = container
         .and_then(|it| serde_json::from_value(it.clone()).ok().or_else(|| it.as_str().map(Target::css)));
@@ -71,6 +124,7 @@ fn path_of(url: &str, lifts: &Lifts) -> Option<String> {
     let lifted = lifts.apply(url.split(['?', '#']).next()?, Landing::Url);
     let path = format!("/{}", after_host(&lifted)?);
     Some(replace_components(&path, |it| {
-        (is_made_up(it, lifts.values()) || it.value.contains("${")).then(|| "*".to_owned())
+        (is_made_up(it, lifts.values()) || lifts.varying.contains(&it.value) || it.value.contains("${"))
+            .then(|| "*".to_owned())
     }))
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use crate::model::flow::Argument;
+use crate::model::likeness::{Likeness, Marks};
 use crate::model::naming::{identifier, unused};
 use crate::model::pattern::percent_decode;
 use crate::model::recording::{Entry, Facts};
@@ -26,9 +27,44 @@ pub(super) struct Lifts {
     pub args: BTreeMap<String, Argument>,
     /// The names and the starts of addresses that the task has met so far.
     met: HashSet<String>,
+    /// Parts of addresses that look like words, and yet belong to the record that a step picked or made.
+    pub varying: HashSet<String>,
+    /// The caller named the values that matter, so any other stays as recorded unless a replay gives it.
+    has_named: bool,
 }
 
 impl Lifts {
+    /// Makes an argument of a value that the caller named, wherever it occurs from the start.
+    pub fn name(&mut self, name: &str, value: &str) {
+        self.args
+            .insert(name.to_owned(), Argument { required: true, example: value.to_owned(), default: None });
+        self.add(value, &Slot { source: Source::Arg, name }.to_string(), HashSet::new());
+        self.has_named = true;
+    }
+
+    /// The segments of the path of `url` that the task has not met there before.
+    pub fn new_segments(&self, url: &str) -> Vec<Component> {
+        let path = url.split(['?', '#']).next().unwrap_or_default();
+        components(path).into_iter().filter(|component| !self.met.contains(&component.place(path))).collect()
+    }
+
+    pub fn apply_to_likeness(&self, likeness: &Likeness, in_row: bool) -> Likeness {
+        let lifted = |text: &Option<String>, in_row| {
+            text.as_ref().map(|it| self.apply_to_text(it, Landing::Text, in_row))
+        };
+        let Likeness { name, area, row, marks, .. } = likeness;
+        // A link to one record says nothing of the link to another.
+        let link = marks.link.clone().filter(|link| self.apply_to_url(link) == *link);
+        let marks = Marks { link, ..marks.clone() };
+        Likeness {
+            name: lifted(name, in_row),
+            area: lifted(area, false),
+            row: lifted(row, true),
+            marks,
+            ..likeness.clone()
+        }
+    }
+
     pub fn meet(&mut self, entry: &Entry) {
         for url in [&entry.url_before, &entry.url_after] {
             self.meet_url(url);
@@ -54,8 +90,9 @@ impl Lifts {
         if let Some(slot) = self.slot_of(value) {
             return slot.to_owned();
         }
+        let default = self.has_named.then(|| value.to_owned());
         let slot =
-            self.argument(field, Argument { required: true, example: value.to_owned(), default: None });
+            self.argument(field, Argument { required: !self.has_named, example: value.to_owned(), default });
         for standing in &field.standing {
             self.met.insert(fold(&standing.name));
             standing.href.iter().for_each(|href| self.meet_url(href));

@@ -1,15 +1,14 @@
-//! A flow as a model is offered it, and as a person is shown it.
+//! A flow as a model is offered it.
 
 use std::collections::BTreeMap;
-use std::fmt::{self, Write};
+use std::fmt;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::model::flow::{Argument, Flow, SideEffects};
+use crate::model::flow::{Argument, Cause, Flow, SideEffects, Status};
 use crate::model::recipe;
-use crate::model::step::Step;
 use crate::model::template::REQUIRED;
 use crate::model::text::{plural, quote};
 use crate::steps::Vault;
@@ -22,97 +21,84 @@ pub(crate) struct Offer {
     intent: String,
     origin: String,
     side_effects: SideEffects,
-    status: Status,
+    pub revision: u32,
+    pub status: Status,
     pub runnable: bool,
     /// Why it cannot run now, each with what unblocks it.
     pub reasons: Vec<String>,
+    /// A revision that waits for a person to put it in this one's place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    proposed: Option<u32>,
     args: BTreeMap<String, Argument>,
+    /// Each step, in words.
+    pub steps: Vec<String>,
     /// The call that runs it, once its placeholders are filled in.
     invocation: Value,
 }
 
-#[derive(Clone, Copy, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum Status {
-    Ready,
-    /// It writes, and no person has approved it.
-    Pending,
-}
-
 impl Offer {
     pub fn new(stored: &StoredFlow, vault: &Vault) -> Self {
-        let Flow { name, intent, origin, side_effects, args, secrets, .. } = stored.flow.clone();
-        let status = if stored.is_pending() { Status::Pending } else { Status::Ready };
-        let pending = stored
-            .is_pending()
-            .then(|| format!("it writes, so a person must approve it: wellworn flows approve {name}"));
+        let Flow { name, intent, origin, side_effects, args, secrets, steps, revision, .. } = &stored.flow;
         let missing = secrets.keys().filter(|secret| !vault.may_have(secret));
-        let reasons: Vec<String> = pending
+        let reasons: Vec<String> = hindrance(stored)
             .into_iter()
             .chain(missing.map(|secret| format!("it needs the secret \"{secret}\": pass --secrets FILE")))
             .collect();
         let required: BTreeMap<_, _> =
             args.iter().filter(|(_, arg)| arg.required).map(|(name, _)| (name, REQUIRED)).collect();
-        let invocation = json!({"tool": "run_flow", "params": {"name": name, "args": required}});
         Self {
-            name,
-            intent,
-            origin,
-            side_effects,
-            status,
+            name: name.clone(),
+            intent: intent.clone(),
+            origin: origin.clone(),
+            side_effects: *side_effects,
+            revision: *revision,
+            status: stored.status(),
             runnable: reasons.is_empty(),
             reasons,
-            args,
-            invocation,
+            proposed: stored.proposed.filter(|proposed| proposed != revision),
+            args: args.clone(),
+            steps: steps.iter().map(recipe::action).collect(),
+            invocation: json!({"tool": "run_flow", "params": {"name": name, "args": required}}),
         }
     }
+}
+
+/// Why a person has to act before this revision can run, and how.
+pub(super) fn hindrance(stored: &StoredFlow) -> Option<String> {
+    let approve = format!("wellworn flows approve {}", stored.flow.name);
+    Some(match (stored.status(), stored.cause) {
+        (Status::Ready, _) => return None,
+        (Status::Pending, Cause::Imported) => {
+            format!("it was imported, so a person must approve it: {approve}")
+        }
+        (Status::Pending, Cause::Repair) => {
+            format!("it acts on another element, so a person must approve it: {approve}")
+        }
+        (Status::Pending, _) => format!("it writes, so a person must approve it: {approve}"),
+        (Status::Quarantined, _) => format!(
+            "it is quarantined after {} in a row. Do the task afresh, or have a person release it: {approve}",
+            plural(stored.failures as usize, "failure")
+        ),
+        (Status::Rejected, _) => {
+            format!("a person has rejected it. To forget that: wellworn flows remove {}", stored.flow.name)
+        }
+    })
 }
 
 impl fmt::Display for Offer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {} on {}, {}", self.name, quote(&self.intent, 160), self.origin, self.side_effects)?;
-        let describe = |(name, arg): (&String, &Argument)| {
-            format!("{name}{} {}", if arg.required { " like" } else { "? default" }, quote(&arg.example, 40))
+        let describe = |(name, arg): (&String, &Argument)| match &arg.default {
+            Some(default) => format!("{name}? default {}", quote(default, 40)),
+            None if arg.example.is_empty() => format!("{name}{}", if arg.required { "" } else { "?" }),
+            None => format!("{name}{} like {}", if arg.required { "" } else { "?" }, quote(&arg.example, 40)),
         };
         if !self.args.is_empty() {
             write!(f, "\n  args: {}", self.args.iter().map(describe).collect::<Vec<_>>().join(", "))?;
         }
+        if let Some(revision) = self.proposed {
+            write!(f, "\n  revision {revision} awaits a person: wellworn flows approve {}", self.name)?;
+        }
         self.reasons.iter().try_for_each(|reason| write!(f, "\n  not runnable: {reason}"))
     }
-}
-
-/// The whole flow, with what a person needs in order to approve it.
-#[derive(Serialize, JsonSchema)]
-pub(crate) struct Shown {
-    text: String,
-    #[serde(flatten)]
-    flow: Flow,
-    status: Status,
-    runnable: bool,
-    reasons: Vec<String>,
-}
-
-impl Shown {
-    pub fn new(stored: StoredFlow, vault: &Vault) -> Self {
-        let offer = Offer::new(&stored, vault);
-        let mut text = format!("{offer}\n{}:", plural(stored.flow.steps.len(), "step"));
-        for (i, step) in stored.flow.steps.iter().enumerate() {
-            let _ = write!(text, "\n{i:>3}  {}", describe(step));
-        }
-        Self {
-            text,
-            flow: stored.flow,
-            status: offer.status,
-            runnable: offer.runnable,
-            reasons: offer.reasons,
-        }
-    }
-}
-
-fn describe(step: &Step) -> String {
-    let output = step.output.iter().map(|name| format!(" as {}", quote(name, usize::MAX)));
-    let checks = [("if", &step.pre), ("expect", &step.expect)].into_iter().flat_map(|(word, checks)| {
-        checks.iter().map(move |assertion| format!("\n       {word} {}", recipe::check(&assertion.check)))
-    });
-    [recipe::action(step)].into_iter().chain(output).chain(checks).collect()
 }

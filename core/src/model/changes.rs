@@ -18,18 +18,24 @@ pub(crate) enum Effect {
 }
 
 /// One request, or one hop of a redirect.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct RequestLine {
     pub method: String,
     pub url: String,
     /// Absent if no answer came.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<u16>,
+    /// It changes nothing, whatever its method: a GraphQL query, or one that the host lists.
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub reads: bool,
+    /// It would have written, and never left the browser.
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub stopped: bool,
 }
 
 impl RequestLine {
     pub fn is_write(&self) -> bool {
-        !is_safe_method(&self.method)
+        !is_safe_method(&self.method) && !self.reads && !self.stopped
     }
 
     pub fn failed(&self) -> bool {

@@ -44,6 +44,11 @@ pub(crate) struct JournalStep {
 }
 
 impl JournalStep {
+    /// A step of which no more is known.
+    pub fn of(line: StepLine, input: Input) -> Self {
+        Self { line, input, action: None, typed_password: false, requests: Vec::new(), verdicts: Vec::new() }
+    }
+
     pub fn may_have_written(&self) -> bool {
         self.line.effect == Effect::Write
     }

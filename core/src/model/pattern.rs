@@ -17,6 +17,7 @@ pub(crate) fn regex(pattern: &str) -> Result<Regex> {
 
 /// A URL pattern: `*` stays within a path segment and `**` does not. One that starts with `/` is matched
 /// against the path. The query counts only if the pattern has a `?`.
+#[derive(Clone)]
 pub(crate) struct UrlGlob {
     regex: Regex,
     with_query: bool,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::changes::{Alert, Effect, RequestLine};
+use super::likeness::Likeness;
 use super::site::Setting;
 use super::step::{Identity, Step};
 use super::target::Target;
@@ -16,6 +17,12 @@ pub(crate) struct Recording {
     pub version: u32,
     pub intent: String,
     pub entries: Vec<Entry>,
+    /// How many calls the task took.
+    #[serde(default)]
+    pub calls: u32,
+    /// No task was started, so nobody has said what it was for or that it worked.
+    #[serde(default)]
+    pub unprompted: bool,
 }
 
 /// What a tool is for, which decides what a report and a flow keep of it.
@@ -81,6 +88,8 @@ impl From<&Alert> for Remark {
 #[serde(rename_all = "camelCase", default)]
 pub(crate) struct Facts {
     pub identity: Identity,
+    /// Empty unless recording.
+    pub likeness: Likeness,
     /// The name of the text field, if it is one.
     pub label: Option<String>,
     pub password: bool,

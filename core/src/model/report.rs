@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::changes::Effect;
+use super::gate::Gate;
 use super::target::Target;
 use super::text::json_line;
 use crate::error::Code;
@@ -26,6 +27,9 @@ pub(crate) struct Report {
     pub halted_at: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<Failure>,
+    /// The task that it is part of has stopped for a person.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gate: Option<Gate>,
 }
 
 /// From best to worst.
@@ -51,6 +55,12 @@ pub(crate) struct StepLine {
     pub i: usize,
     pub tool: String,
     pub ok: bool,
+    /// Its `when` did not hold.
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub skipped: bool,
+    /// Its target missed, and it went ahead on this element.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub healed: Option<String>,
     pub ms: u64,
     pub effect: Effect,
     /// What it changed, in a few words.
@@ -58,6 +68,13 @@ pub(crate) struct StepLine {
     pub changed: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+}
+
+impl StepLine {
+    pub fn unfinished(i: usize, tool: &str, effect: Effect) -> Self {
+        let (ok, skipped, healed, ms, changed, error) = Default::default();
+        Self { i, tool: tool.to_owned(), ok, skipped, healed, ms, effect, changed, error }
+    }
 }
 
 /// How one `pre` or `expect` check came out.
@@ -103,8 +120,20 @@ pub(crate) struct Failure {
     pub locator_fallbacks: Vec<Target>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub candidates: Vec<String>,
+    /// A revision of the flow that would mend it, and waits for a person's approval.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repair: Option<OfferedRepair>,
     pub recovery: Recovery,
     pub snapshot: Snapshot,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct OfferedRepair {
+    pub revision: u32,
+    /// What the step would act on.
+    pub target: Target,
+    /// The command that approves it.
+    pub command: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]

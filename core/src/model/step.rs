@@ -8,8 +8,10 @@ use serde_json::{Map, Value, json};
 
 use super::assertion::Assertion;
 use super::is_default;
+use super::likeness::Recorded;
 use super::parse::parse;
 use super::target::Target;
+use super::template::{slots, strings};
 use crate::error::{Error, Result};
 
 /// The format of scripts and flows that this build reads and writes.
@@ -42,9 +44,29 @@ pub(crate) struct Step {
     /// Targets to try, in order, when the step's own matches nothing.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fallbacks: Vec<Target>,
-    /// What the element was when recorded. A fallback counts only if it finds the same.
+    /// What the step and its element were when recorded, by which the element is found again.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub recorded: Option<Identity>,
+    pub recorded: Option<Recorded>,
+    /// The step is skipped unless this holds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub when: Option<When>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum When {
+    /// This argument was given.
+    Arg(String),
+    /// The page asks for a sign-in. The first of a row of such steps decides for them all.
+    SignedOut,
+    /// The steps before it that sign in were skipped.
+    SignedIn,
+}
+
+impl When {
+    pub fn is_about_signing_in(&self) -> bool {
+        !matches!(self, Self::Arg(_))
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -82,6 +104,21 @@ impl Step {
 
     pub fn text_param(&self, name: &str) -> Option<&str> {
         self.params.get(name)?.as_str()
+    }
+
+    /// The parameter that names the one element which it works on.
+    pub fn target_key(&self) -> Option<&'static str> {
+        ["target", "container"].into_iter().find(|key| self.params.contains_key(*key))
+    }
+
+    pub fn target(&self) -> Option<Target> {
+        parse(&self.params[self.target_key()?]).ok()
+    }
+
+    /// Whether an argument or an earlier value decides which element or address it goes to.
+    pub fn is_picked(&self) -> bool {
+        let aim = self.params.get(self.target_key().unwrap_or("url"));
+        aim.is_some_and(|aim| strings(aim).iter().any(|text| slots(text).next().is_some()))
     }
 }
 

@@ -93,6 +93,22 @@ impl Target {
         Query { css: Some(selector.to_owned()), ..Query::default() }.into()
     }
 
+    pub fn exact_text(text: &str) -> Self {
+        Query { text: Some(text.to_owned()), exact: true, ..Query::default() }.into()
+    }
+
+    /// Whether it says what the element is called.
+    pub fn has_words(&self) -> bool {
+        self.query().is_some_and(|query| query.words().is_some())
+    }
+
+    /// What picks out the row that it is looked for in.
+    pub fn row_key(&self) -> Option<Self> {
+        let query = self.query()?;
+        let row_name = query.name.as_deref().filter(|_| query.role.as_deref() == Some("row"));
+        query.has.clone().or(row_name.map(Self::exact_text)).or_else(|| query.within.as_ref()?.row_key())
+    }
+
     pub fn query(&self) -> Option<&Query> {
         match self {
             Self::Query(query) => Some(query),
@@ -155,6 +171,10 @@ impl Target {
 }
 
 impl Query {
+    pub fn words(&self) -> Option<&str> {
+        [&self.name, &self.label, &self.text, &self.placeholder].into_iter().find_map(Option::as_deref)
+    }
+
     fn kinds(&self) -> impl Iterator<Item = (&'static str, &str)> {
         [
             ("role", &self.role),

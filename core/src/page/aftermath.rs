@@ -65,8 +65,11 @@ impl Page {
         for request in
             state.traffic.since(self.mark.first_request).filter(|it| it.is_data() && !it.unprompted)
         {
+            if request.stopped && request.by_old_timer {
+                continue;
+            }
             let line = request.line();
-            let is_open = request.status.is_none() && request.ended.is_none();
+            let is_open = request.status.is_none() && request.ended.is_none() && !request.stopped;
             let was_dropped = request.status.is_none()
                 && request.failure.as_ref().is_none_or(|why| why.ends_with("ABORTED"));
             if is_open

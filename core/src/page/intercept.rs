@@ -8,18 +8,28 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Settings;
-use crate::cdp::{Channel, Event, Listener};
+use super::barrier::Barrier;
+use crate::cdp::{Channel, Event, Listener, Pending};
 use crate::model::pattern::{origin_matches, origin_of};
+use crate::model::requests::Sent;
 
 /// How many answered challenges are remembered. A refusal follows its answer closely.
 const REMEMBERED: usize = 1000;
 
 pub(super) struct Interceptor {
     settings: Arc<Settings>,
+    pub barrier: Arc<Barrier>,
     /// The browser would put a challenge to a person, and hold the request until then.
     may_prompt: bool,
     /// The requests that were given credentials, and whether it was the proxy that asked.
     answered: Mutex<VecDeque<(String, bool)>>,
+}
+
+/// A request that was not let through.
+pub(super) enum Refused {
+    ByPolicy(Blocked),
+    /// With its id in the `Network` domain.
+    AsWrite(String),
 }
 
 /// A request that the policy stopped.
@@ -37,13 +47,26 @@ struct Paused {
     #[serde(default)]
     frame_id: String,
     resource_type: String,
+    #[serde(default)]
+    network_id: String,
     auth_challenge: Option<Challenge>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
 pub(super) struct Asked {
+    pub method: String,
     pub url: String,
     pub headers: Headers,
+    pub post_data: String,
+}
+
+impl Asked {
+    pub fn sent(&self) -> Sent<'_> {
+        let content_type = self.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
+        let content_type = content_type.map_or("", |(_, value)| value);
+        Sent { method: &self.method, url: &self.url, content_type, body: &self.post_data }
+    }
 }
 
 type Headers = BTreeMap<String, String>;
@@ -61,21 +84,45 @@ fn for_origin<'a, T>(by_origin: &'a BTreeMap<String, T>, url: &str) -> impl Iter
 }
 
 impl Interceptor {
-    pub fn new(settings: &Arc<Settings>, may_prompt: bool) -> Self {
-        Self { settings: settings.clone(), may_prompt, answered: Mutex::default() }
+    pub fn new(settings: &Arc<Settings>, barrier: &Arc<Barrier>, may_prompt: bool) -> Self {
+        Self { settings: settings.clone(), barrier: barrier.clone(), may_prompt, answered: Mutex::default() }
+    }
+
+    fn has_rules(&self) -> bool {
+        self.settings.policy.allowed_origins.is_some() || !self.settings.page.headers.is_empty()
+    }
+
+    fn holds_all(&self) -> bool {
+        let Settings { browser, page, .. } = &*self.settings;
+        self.has_rules()
+            || self.may_prompt
+            || !page.credentials.is_empty()
+            || browser.proxy_credentials.is_some()
     }
 
     /// Interception costs each request a round trip, so it is on only when something needs it.
     pub fn enable(&self, channel: &Channel) {
-        let Settings { browser, page, policy, .. } = &*self.settings;
-        let has_rules = policy.allowed_origins.is_some() || !page.headers.is_empty();
-        if has_rules {
-            // In a profile, a service worker's own requests would not be held.
-            channel.send("Network.setBypassServiceWorker", json!({"bypass": true}));
+        if self.holds_all() || self.barrier.is_up() {
+            self.refresh(channel);
         }
-        if has_rules || self.may_prompt || !page.credentials.is_empty() || browser.proxy_credentials.is_some()
-        {
-            channel.send("Fetch.enable", json!({"handleAuthRequests": true}));
+    }
+
+    /// Holds just the requests that need it now.
+    pub fn refresh(&self, channel: &Channel) -> Pending {
+        // In a profile, a service worker's own requests would not be held.
+        channel.send(
+            "Network.setBypassServiceWorker",
+            json!({"bypass": self.has_rules() || self.barrier.is_up()}),
+        );
+        if self.holds_all() {
+            return channel.send("Fetch.enable", json!({"handleAuthRequests": true}));
+        }
+        // No other kind of request can have a body.
+        let patterns =
+            ["Document", "XHR", "Fetch", "Ping", "Other"].map(|kind| json!({"resourceType": kind}));
+        match self.barrier.is_up() {
+            true => channel.send("Fetch.enable", json!({"patterns": patterns})),
+            false => channel.send("Fetch.disable", json!({})),
         }
     }
 
@@ -99,21 +146,24 @@ impl Interceptor {
     }
 
     /// Answers `Fetch.requestPaused` or `Fetch.authRequired`.
-    pub fn rule_on(&self, from: &Channel, event: Event) -> Option<Blocked> {
-        let Paused { request_id, request, frame_id, resource_type, auth_challenge } = event.parse()?;
+    pub fn rule_on(&self, from: &Channel, event: Event) -> Option<Refused> {
+        let Paused { request_id, request, frame_id, resource_type, network_id, auth_challenge } =
+            event.parse()?;
         let mut params = json!({"requestId": request_id});
         if let Some(challenge) = auth_challenge {
             params["authChallengeResponse"] = self.answer(request_id, &challenge);
             from.send("Fetch.continueWithAuth", params);
             return None;
         }
-        if !self.settings.policy.allows_origin_of(&request.url) {
+        let is_allowed = self.settings.policy.allows_origin_of(&request.url);
+        if !is_allowed || self.barrier.stops(&request.sent()) {
             // An aborted navigation leaves the page as it was, where any other reason shows an error page.
             params["errorReason"] = "Aborted".into();
             from.send("Fetch.failRequest", params);
-            return Some(Blocked {
-                url: request.url,
-                navigating: (resource_type == "Document").then_some(frame_id),
+            let navigating = (resource_type == "Document").then_some(frame_id);
+            return Some(match is_allowed {
+                true => Refused::AsWrite(network_id),
+                false => Refused::ByPolicy(Blocked { url: request.url, navigating }),
             });
         }
         if for_origin(&self.settings.page.headers, &request.url).next().is_some() {

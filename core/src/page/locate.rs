@@ -8,15 +8,16 @@ use serde_json::{Value, json};
 
 use super::element::{Brief, expired};
 use super::obstacle::{Hindrance, Obstacle, Outcome};
-use super::scopes::{FRAME_PATIENCE, Found};
+use super::scopes::{FRAME_PATIENCE, Found, Scope};
 use super::world::Document;
-use super::{Page, Touch};
+use super::{Noting, Page, Touch};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
+use crate::model::likeness::Likeness;
+use crate::model::meaning::is_drastic_url;
 use crate::model::recording::Facts;
-use crate::model::step::Identity;
 use crate::model::target::Target;
-use crate::model::to_json;
+use crate::model::text::short_url;
 
 /// How long an exact match has to show itself before a looser one, or a fallback, is taken.
 const BENEFIT_OF_DOUBT: Duration = Duration::from_secs(1);
@@ -50,7 +51,8 @@ struct Acted<T> {
 
 struct Search<'a> {
     target: &'a Target,
-    must_be: Option<Identity>,
+    scopes: Vec<Scope>,
+    must_be: Option<Likeness>,
     even_if_doubtful: bool,
 }
 
@@ -125,7 +127,7 @@ impl Page {
         self.act(target, operation, |_, located, answer| Ok(Ok((located.document.clone(), answer))))
     }
 
-    /// One look for the target, and then for its fallbacks.
+    /// One look for the target, and then for what may stand for it.
     fn ready<T: DeserializeOwned>(
         &mut self,
         target: &Target,
@@ -135,31 +137,37 @@ impl Page {
     ) -> Attempt<(Located, Result<T, Hindrance>)> {
         self.await_pending_navigation()?;
         self.begin();
-        let own =
-            self.ready_by(&Search { target, must_be: None, even_if_doubtful: is_late }, operation, touches)?;
-        if !(is_late && operation.tool.is_some() && matches!(own, Err(Obstacle::Missing))) {
+        let is_the_steps = operation.tool.is_some();
+        let must_be = self.errand.must_be().filter(|_| is_the_steps).cloned();
+        let search = Search { target, scopes: self.scopes(target)?, must_be, even_if_doubtful: is_late };
+        let own = self.ready_by(search, operation, touches)?;
+        let has_missed = match own {
+            Err(Obstacle::Missing) => true,
+            // Words that fit two elements leave a real choice. A selector that does has only gone stale.
+            Err(Obstacle::Ambiguous { .. }) => self.errand.wanted.is_some() && !target.has_words(),
+            _ => false,
+        };
+        if !(has_missed && is_the_steps) {
+            self.trace.repair.take_if(|repair| is_the_steps && !repair.is_used);
             return Ok(own);
         }
-        self.trace.fallbacks_tried.clone_from(&self.errand.fallbacks);
-        for target in &self.errand.fallbacks.clone() {
-            let search = Search { target, must_be: self.errand.recorded.clone(), even_if_doubtful: false };
-            if let Ok(readied) = self.ready_by(&search, operation, touches)? {
-                self.trace.fell_back = true;
-                return Ok(Ok(readied));
-            }
-        }
-        Ok(own)
+        let Some(scope) = self.heal(target, is_late)? else { return Ok(own) };
+        self.ready_by(
+            Search { target, scopes: vec![scope], must_be: None, even_if_doubtful: true },
+            operation,
+            touches,
+        )
     }
 
     fn ready_by<T: DeserializeOwned>(
         &mut self,
-        search: &Search,
+        mut search: Search,
         operation: &Operation,
         touches: usize,
     ) -> Attempt<(Located, Result<T, Hindrance>)> {
         let to_press = operation.name == "point";
-        let ask = |target| json!({"target": target, "toPress": to_press, "mustBe": search.must_be.as_ref().map(to_json)});
-        let mut scopes = self.scopes(search.target)?;
+        let mut scopes = std::mem::take(&mut search.scopes);
+        let ask = |target| json!({"target": target, "toPress": to_press, "mustBe": search.must_be});
         let mut chosen = None;
         if scopes.len() != 1 {
             let nth = search.target.query().and_then(|query| query.nth);
@@ -176,8 +184,11 @@ impl Page {
         request["operation"] = operation.name.into();
         request["request"] = operation.request.clone();
         request["evenIfDoubtful"] = search.even_if_doubtful.into();
-        if let Some(typed) = self.errand.recording.as_ref().filter(|_| operation.tool.is_some()) {
-            request["record"] = json!({"reading": operation.undone == "read", "typed": typed, "text": operation.request["text"]});
+        if let Some(Noting { typed, most }) =
+            self.errand.recording.as_ref().filter(|_| operation.tool.is_some())
+        {
+            let (reading, text) = (operation.undone == "read", &operation.request["text"]);
+            request["record"] = json!({"reading": reading, "typed": typed, "most": most, "text": text});
         }
         let Acted { mut found, facts, outcome } = document.call("act", request, self.deadline())?;
         let (Some(mut facts), Some(Outcome(outcome)), Some(brief)) =
@@ -194,6 +205,15 @@ impl Page {
             };
         };
         if let Some(tool) = operation.tool {
+            if let Some(href) = facts.href.as_deref().filter(|href| tool == "click" && is_drastic_url(href))
+                && self.tabs.forbids_writes()
+            {
+                let message = format!(
+                    "it may only read, and {brief} leads to {}. Nothing was clicked.",
+                    short_url(href)
+                );
+                return Err(Error::new(Code::WriteBlocked, message));
+            }
             facts.exact = chosen.unwrap_or(found.exact);
             facts.targets = self.unique_in_all_frames(&document, facts.targets)?;
             self.changes.matched = (!facts.exact || !facts.narrowed_exactly)

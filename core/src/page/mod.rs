@@ -11,6 +11,7 @@ pub(crate) mod transfer;
 pub(crate) mod waiting;
 
 mod aftermath;
+mod barrier;
 mod choosing;
 mod digest;
 mod element;
@@ -19,6 +20,7 @@ mod find;
 mod framed;
 mod frames;
 mod handover;
+mod healing;
 mod inbox;
 mod intercept;
 mod keys;
@@ -40,10 +42,12 @@ mod world;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub(crate) use barrier::Writes;
 pub(crate) use choosing::FieldKind;
 pub(crate) use digest::Digest;
 pub(crate) use find::{Findings, Needle};
 pub use handover::HumanWait;
+pub(crate) use healing::Repair;
 pub(crate) use keys::{Chord, Modifier};
 pub(crate) use navigate::WaitUntil;
 pub(crate) use pointer::{Button, Click, Point};
@@ -54,8 +58,8 @@ pub(crate) use tabs::{Settings, TabInfo, Tabs};
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::model::changes::{Changes, RequestLine};
+use crate::model::likeness::{Likeness, Wanted};
 use crate::model::recording::Facts;
-use crate::model::step::Identity;
 use crate::model::target::Target;
 use settle::Mark;
 use tab::Tab;
@@ -84,10 +88,18 @@ pub(crate) struct Errand {
     /// How long to wait for a target to be usable.
     pub patience: Duration,
     pub fallbacks: Vec<Target>,
-    pub recorded: Option<Identity>,
-    /// While recording: the values typed so far, which may be what picks out a row.
-    pub recording: Option<Vec<String>>,
+    pub wanted: Option<Arc<Wanted>>,
+    pub recording: Option<Noting>,
     pub admit: Option<Admit>,
+}
+
+/// What to find out about each element, while recording.
+#[derive(serde::Serialize)]
+pub(crate) struct Noting {
+    /// The values typed so far, which may be what picks out a row.
+    pub typed: Vec<String>,
+    /// How many durable targets. Each is a search of the whole page.
+    pub most: usize,
 }
 
 #[derive(Default)]
@@ -101,9 +113,10 @@ pub(crate) struct Trace {
     pub sent_on_socket: bool,
     /// One for each target that the caller named.
     pub touches: Vec<Touch>,
-    /// The fallbacks that were tried, and whether one of them was used.
     pub fallbacks_tried: Vec<Target>,
-    pub fell_back: bool,
+    pub repair: Option<Repair>,
+    /// Its target missed, though the row that it is looked for in is there.
+    pub found_its_row: bool,
 }
 
 /// An element that a step used.
@@ -122,7 +135,14 @@ pub(crate) struct Touch {
 
 impl Errand {
     pub fn new(deadline: Deadline, patience: Duration) -> Self {
-        Self { deadline, patience, fallbacks: Vec::new(), recorded: None, recording: None, admit: None }
+        Self { deadline, patience, fallbacks: Vec::new(), wanted: None, recording: None, admit: None }
+    }
+
+    /// What the step's own target has to find. A script's author may have changed the target on purpose, so
+    /// this holds only for a flow's action.
+    fn must_be(&self) -> Option<&Likeness> {
+        let recorded = &self.wanted.as_ref()?.recorded;
+        recorded.effect.and(recorded.element.name.as_ref()).map(|_| &recorded.element)
     }
 }
 

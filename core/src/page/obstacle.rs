@@ -142,9 +142,7 @@ impl Page {
     }
 
     fn lookalikes(&self, target: &Target) -> Option<Vec<String>> {
-        let query = target.query()?;
-        let words =
-            [&query.name, &query.label, &query.text, &query.placeholder].into_iter().flatten().next()?;
+        let words = target.query()?.words()?;
         let deadline = self.grace();
         let document = self.tab.main_document(deadline).ok()?;
         let near = document.call("lookalikes", json!({"words": words}), deadline).ok()?;

@@ -102,9 +102,16 @@ impl Page {
         })
     }
 
+    /// What the page's own form is asking a person for.
+    pub fn shown_wall(&mut self) -> Result<Option<crate::model::changes::Wall>> {
+        self.reading(|page| {
+            page.tab.main_document(page.deadline())?.call("wall", Value::Null, page.deadline())
+        })
+    }
+
     /// While recording, the link on this page that leads to `url`.
     pub fn link_to(&self, url: &str) -> Option<Facts> {
-        let request = json!({"url": url, "typed": self.errand.recording.as_ref()?});
+        let request = json!({"url": url, "typed": self.errand.recording.as_ref()?.typed});
         let soon = self.grace().min(self.deadline());
         self.tab.state().frames.main().committed?;
         self.tab.main_document(soon).ok()?.call("linkTo", request, soon).ok()?

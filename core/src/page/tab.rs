@@ -13,7 +13,7 @@ use super::Settings;
 use super::console::Console;
 use super::frames::{Frames, opens_a_page};
 use super::inbox::Inboxes;
-use super::intercept::{Blocked, Interceptor};
+use super::intercept::{Blocked, Interceptor, Refused};
 use super::network::Capture;
 use super::snapshot::Seen;
 use super::tabs::emulate;
@@ -299,15 +299,20 @@ impl Listener for Tab {
             // A person may answer it in the window.
             "Page.javascriptDialogClosed" => self.state().open_dialog = None,
             "Fetch.requestPaused" | "Fetch.authRequired" => {
-                let blocked = self.interceptor.rule_on(from, event);
+                // The lock comes first, so that no step sees the request fail before it is marked.
                 let mut state = self.state();
-                state.blocked.extend(blocked);
-                state.blocked.truncate(MOST_REPORTED);
+                match self.interceptor.rule_on(from, event) {
+                    Some(Refused::ByPolicy(it)) if state.blocked.len() < MOST_REPORTED => {
+                        state.blocked.push(it)
+                    }
+                    Some(Refused::AsWrite(id)) => state.traffic.stop(id),
+                    _ => {}
+                }
             }
             method if method.starts_with("Page.") => _ = self.on_page_event(from, event),
             method if method.starts_with("Network.") && !method.ends_with("ExtraInfo") => {
                 let mut state = self.state();
-                if let Some(loader) = state.traffic.observe(from, event) {
+                if let Some(loader) = state.traffic.observe(from, event, &self.interceptor.barrier) {
                     state.frames.abandon(&loader);
                 }
             }

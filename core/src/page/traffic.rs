@@ -6,7 +6,9 @@ use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 
+use super::barrier::Barrier;
 use super::frames::Commit;
+use super::intercept::Asked;
 use crate::cdp::{Channel, Event};
 use crate::model::changes::{RequestLine, is_safe_method};
 
@@ -38,6 +40,11 @@ pub(super) struct Request {
     flowing: Option<(Instant, Duration)>,
     /// The page would have made it anyway: a poll, a stream or a beacon.
     pub unprompted: bool,
+    /// A timer that no step set made it. Unless it has been seen before, it still counts as the step's.
+    pub by_old_timer: bool,
+    /// It changes nothing, though its method may.
+    reads: bool,
+    pub stopped: bool,
     /// An input is known to have caused it, and no step has accounted for it yet.
     is_late: bool,
     habit: u64,
@@ -45,7 +52,8 @@ pub(super) struct Request {
 
 impl Request {
     pub fn line(&self) -> RequestLine {
-        RequestLine { method: self.method.clone(), url: self.url.clone(), status: self.status }
+        let Self { status, reads, stopped, .. } = *self;
+        RequestLine { method: self.method.clone(), url: self.url.clone(), status, reads, stopped }
     }
 
     /// Whether it carries the site's data, rather than a picture, a font or code.
@@ -90,6 +98,8 @@ pub(super) struct Traffic {
     habits: HashMap<u64, Habit>,
     step: u64,
     in_step: bool,
+    /// Requests that were stopped before the page had told of them.
+    stopped: VecDeque<String>,
     pub socket_sends: u64,
     socket_unanswered: Option<Instant>,
     /// The request that brought the main frame its document.
@@ -109,14 +119,6 @@ struct NetworkEvent {
     redirect_response: Option<Answer>,
     response: Answer,
     error_text: String,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-struct Asked {
-    method: String,
-    url: String,
-    post_data: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -174,6 +176,17 @@ impl Traffic {
             .collect()
     }
 
+    /// Notes that the barrier did not let this request out.
+    pub fn stop(&mut self, id: String) {
+        match self.requests.iter_mut().rfind(|request| request.id == id && request.ended.is_none()) {
+            Some(request) => request.stopped = true,
+            None => {
+                self.stopped.truncate(KEPT);
+                self.stopped.push_front(id);
+            }
+        }
+    }
+
     /// Marks a step's input, and gives the serial that its first request will have.
     pub fn begin(&mut self) -> u64 {
         (self.step, self.in_step) = (self.step + 1, true);
@@ -224,7 +237,7 @@ impl Traffic {
     }
 
     /// Gives the loader of a navigation that this event shows to have failed.
-    pub fn observe(&mut self, from: &Channel, event: Event) -> Option<String> {
+    pub fn observe(&mut self, from: &Channel, event: Event, barrier: &Barrier) -> Option<String> {
         let told: NetworkEvent = event.parse()?;
         let now = Instant::now();
         if event.method.starts_with("Network.webSocketFrame") && !is_heartbeat(&told.response.payload_data) {
@@ -239,7 +252,8 @@ impl Traffic {
                     (previous.status, previous.ended) = (Some(answer.status), Some(now));
                     (previous.unprompted, previous.habit)
                 });
-                self.start(told, from, hop);
+                let reads = !is_safe_method(&told.request.method) && barrier.only_reads(&told.request.sent());
+                self.start(told, from, hop, reads);
             }
             ("Network.responseReceived", Some(request)) => {
                 let Answer { status, mime_type, headers, .. } = told.response;
@@ -271,11 +285,11 @@ impl Traffic {
         None
     }
 
-    fn start(&mut self, told: NetworkEvent, from: &Channel, redirected: Option<(bool, u64)>) {
+    fn start(&mut self, told: NetworkEvent, from: &Channel, redirected: Option<(bool, u64)>, reads: bool) {
         if !told.request.url.starts_with("http") && told.kind != "Document" {
             return;
         }
-        let (unprompted, habit) = redirected.unwrap_or_else(|| self.judge(&told));
+        let (unprompted, habit) = redirected.unwrap_or_else(|| self.judge(&told, reads));
         let is_late = told.initiator.caller() == Some(PROMPTED);
         if self.requests.len() >= MOST {
             // What a step wrote must outlast a flood of reads.
@@ -287,6 +301,9 @@ impl Traffic {
         }
         self.requests.push_back(Request {
             serial: self.next_serial,
+            stopped: self.stopped.contains(&told.request_id),
+            by_old_timer: told.initiator.caller() == Some(UNPROMPTED),
+            reads,
             id: told.request_id,
             channel: from.clone(),
             frame: told.frame_id,
@@ -307,7 +324,7 @@ impl Traffic {
     }
 
     /// Whether the page makes this request unprompted, and the key of its habit.
-    fn judge(&mut self, told: &NetworkEvent) -> (bool, u64) {
+    fn judge(&mut self, told: &NetworkEvent, reads: bool) -> (bool, u64) {
         if !matches!(told.kind.as_str(), "XHR" | "Fetch") {
             return (
                 matches!(
@@ -317,7 +334,7 @@ impl Traffic {
                 0,
             );
         }
-        let Asked { method, url, post_data } = &told.request;
+        let Asked { method, url, post_data, .. } = &told.request;
         let mut hasher = DefaultHasher::new();
         // Digits are left out, because a poll's cursor or time stamp changes.
         [method, url, post_data].map(|text| text.replace(|c: char| c.is_ascii_digit(), "")).hash(&mut hasher);
@@ -335,7 +352,7 @@ impl Traffic {
         }
         let by_old_timer = told.initiator.caller() == Some(UNPROMPTED);
         // A write has to have been seen before: in doubt, it counts.
-        let is_safe = is_safe_method(&told.request.method);
+        let is_safe = reads || is_safe_method(&told.request.method);
         let restarts = is_safe && habit.carried_into == Some(self.step);
         let is_poll = habit.is_poll || habit.starts_between_steps >= if is_safe { 2 } else { 3 };
         (is_poll || restarts || (by_old_timer && (is_safe || is_known)), key)

@@ -23,7 +23,7 @@ macro_rules! modules {
 
 /// In an order in which each module's top level finds what it uses.
 const MODULES: &[&str] = &modules! {
-    "bridge" "memo" "tree" "text" "role" "name" "reach" "state" "locate" "durable" "brief" "aim" "guard"
+    "bridge" "memo" "tree" "text" "role" "name" "reach" "state" "locate" "durable" "brief" "likeness" "aim" "guard"
     "hosts" "notices" "rest" "actions" "options" "scout" "find" "read"
     "shown" "outline" "markdown" "markup" "picture" "drag" "transfer" "structure" "main"
 };

@@ -1,40 +1,114 @@
-//! The host's side of flows.
+//! The host's side of flows. None of it is a tool.
+
+use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
 use super::Session;
-use crate::error::Result;
-use crate::flows::{self, Offer, Shown};
+use crate::error::{Error, Result};
+use crate::flows::{self, Offer, Shown, Stats};
+use crate::model::flow::Status;
 use crate::model::to_json;
 
 impl Session {
     /// Compiles the finished tasks that have not been yet. Gives `flows`, and `skipped` with reasons.
     pub fn compile_flows(&self) -> Result<Value> {
-        self.with(|workspace| flows::sweep(workspace).map(to_json))
+        self.compile_flows_with(BTreeMap::new())
     }
 
-    /// Every stored flow, under `flows`.
+    /// As [`Self::compile_flows`], making an argument of each of these values under the name given.
+    pub fn compile_flows_with(&self, args: BTreeMap<String, String>) -> Result<Value> {
+        self.with(|workspace| {
+            workspace.shelve_recording();
+            flows::sweep(workspace, args).map(to_json)
+        })
+    }
+
+    /// Every stored flow under `flows`, and the names of those that were `rejected`.
     pub fn list_flows(&self) -> Result<Value> {
         self.with(|workspace| {
             let stored = workspace.store()?.flows()?;
-            let offers: Vec<Offer> = stored.iter().map(|flow| Offer::new(flow, &workspace.vault.lock())).collect();
-            let lines: Vec<String> = offers.iter().map(Offer::to_string).collect();
-            Ok(json!({"text": if lines.is_empty() { "no flows".to_owned() } else { lines.join("\n") }, "flows": offers}))
+            let offers = stored.iter().map(|flow| Offer::new(flow, &workspace.vault.lock()));
+            let (rejected, offers): (Vec<_>, Vec<_>) =
+                offers.partition(|offer| offer.status == Status::Rejected);
+            let rejected: Vec<String> = rejected.into_iter().map(|offer| offer.name).collect();
+            let mut lines: Vec<String> = offers.iter().map(Offer::to_string).collect();
+            lines.extend(offers.is_empty().then(|| "no flows".to_owned()));
+            lines.extend((!rejected.is_empty()).then(|| format!("rejected: {}", rejected.join(", "))));
+            Ok(json!({"text": lines.join("\n"), "flows": offers, "rejected": rejected}))
         })
     }
 
-    /// One flow with its steps, as a person should see it before approving it.
+    /// One flow with its steps and any `proposed` revision, as a person should see it before approving it.
     pub fn show_flow(&self, name: &str) -> Result<Value> {
+        self.with(|workspace| Shown::new(workspace, name, None).map(to_json))
+    }
+
+    /// One revision of a flow, such as an earlier one.
+    pub fn show_flow_revision(&self, name: &str, revision: u32) -> Result<Value> {
+        self.with(|workspace| Shown::new(workspace, name, Some(revision)).map(to_json))
+    }
+
+    /// Lets a flow run: one that is pending or quarantined, or the revision that is proposed for it.
+    pub fn approve_flow(&self, name: &str) -> Result<()> {
+        self.approve(name, None)
+    }
+
+    /// As [`Self::approve_flow`], but only if the `fingerprint` from [`Self::show_flow`] is still right. Use it
+    /// when a person has read the flow, which another session may have changed since.
+    pub fn approve_flow_as_shown(&self, name: &str, fingerprint: &str) -> Result<()> {
+        self.approve(name, Some(fingerprint))
+    }
+
+    fn approve(&self, name: &str, shown: Option<&str>) -> Result<()> {
         self.with(|workspace| {
-            Ok(to_json(Shown::new(workspace.store()?.flow(name)?, &workspace.vault.lock())))
+            workspace.store()?.atomically(|store| {
+                let revision = flows::under_review(store, name)?;
+                if shown.is_some_and(|shown| shown != revision.flow.fingerprint()) {
+                    return Err(Error::not_allowed(format!(
+                        "{name} has changed since it was shown. Read it again."
+                    )));
+                }
+                store.approve_flow(&revision)
+            })
         })
     }
 
-    /// Lets a flow that writes be run. This is for a person or the host, and is not a tool.
-    pub fn approve_flow(&self, name: &str) -> Result<()> {
+    /// Turns down a flow's proposed revision, or else the flow. Recording or importing it does not bring it back.
+    pub fn reject_flow(&self, name: &str) -> Result<()> {
         self.with(|workspace| {
-            let store = workspace.store()?;
-            store.approve_flow(&store.flow(name)?.flow)
+            workspace.store()?.atomically(|store| store.reject_flow(&flows::under_review(store, name)?))
         })
+    }
+
+    /// Deletes a flow with all its revisions, and forgets any rejection of it.
+    pub fn remove_flow(&self, name: &str) -> Result<()> {
+        self.with(|workspace| {
+            let remove = |store: &_| crate::store::Store::remove_flow(store, name);
+            if workspace.store()?.atomically(remove)? {
+                Ok(())
+            } else {
+                workspace.store()?.flow(name).map(drop)
+            }
+        })
+    }
+
+    /// A flow as JSON text that is the same each time.
+    pub fn export_flow(&self, name: &str) -> Result<String> {
+        self.with(|workspace| Ok(flows::export(&workspace.store()?.flow(name)?.flow)))
+    }
+
+    /// Stores an exported flow. It is pending, whatever it says of itself.
+    pub fn import_flow(&self, flow: &Value) -> Result<Value> {
+        self.with(|workspace| {
+            let offer = flows::import(workspace, flow)?;
+            Ok(json!({"text": offer.to_string(), "flow": offer}))
+        })
+    }
+
+    /// How replays have gone: `replays`, `outcomes`, `healRate`, `cleanRate`, `quarantined`, `flowsHealed` and
+    /// `callsSaved`.
+    pub fn stats(&self) -> Result<Value> {
+        self.with(|workspace| Stats::of(workspace.store()?).map(to_json))
     }
 }

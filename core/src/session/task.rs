@@ -4,12 +4,25 @@ use serde_json::Value;
 
 use super::Session;
 use crate::error::Result;
+use crate::model::gate::GateAnswer;
+use crate::model::to_json;
 use crate::task;
 
 impl Session {
+    /// The gate that the task has stopped at, if it has: its `reason`, `evidence`, `url`, `round` and `choices`.
+    pub fn gate(&self) -> Option<Value> {
+        self.with(|workspace| task::gate(workspace).map(to_json))
+    }
+
+    /// Answers that gate, and gives a result to show the model. This is for a person or the host, and is not a tool.
+    pub fn answer_gate(&self, answer: GateAnswer) -> Result<Value> {
+        self.with(|workspace| task::answer(workspace, answer))
+    }
+
     /// Calls `run_script` and stores the run as a finished task, for [`Self::compile_flows`].
     pub fn record_script(&self, intent: &str, params: Value) -> Result<Value> {
         self.with(|workspace| {
+            workspace.shelve_recording();
             let earlier = workspace.recorder.take();
             let report = task::begin(workspace, intent).and_then(|()| {
                 // A store that cannot be opened should stop the run before it writes, not after.

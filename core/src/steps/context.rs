@@ -9,7 +9,7 @@ use super::effect::Effects;
 use super::{Catalogue, Recorder, Vault};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
-use crate::model::changes::Changes;
+use crate::model::changes::{Changes, RequestLine};
 use crate::model::config::Policy;
 use crate::model::recording::{Facts, Recording};
 use crate::page::{Errand, Page, Settings, Tabs};
@@ -30,6 +30,7 @@ pub(crate) struct Workspace {
     pub redo: Option<String>,
     /// What a watcher did before a step, for that step's result to mention.
     pub remarks: Vec<String>,
+    pub(super) blocks_writes: bool,
     store: Option<Store>,
     states: Vec<Box<dyn Any + Send>>,
 }
@@ -49,6 +50,7 @@ impl Workspace {
             refused_logins,
             redo,
             remarks: Vec::new(),
+            blocks_writes: false,
             store,
             states,
         }
@@ -64,14 +66,18 @@ impl Workspace {
         Some(self.recorder.as_ref()?.redacted(&self.vault.lock()))
     }
 
-    /// A long timer fires after its step has ended. Records what it sent, and says whether that wrote.
-    pub(super) fn note_late_requests(&mut self) -> bool {
+    /// A long timer fires after its step has ended. Records what it sent, and gives it.
+    pub(super) fn note_late_requests(&mut self) -> Vec<RequestLine> {
         let requests = self.tabs.take_late_requests();
-        let wrote = requests.iter().any(|request| request.is_write());
         if let Some(recorder) = &mut self.recorder {
-            recorder.add_late(requests);
+            recorder.add_late(&requests);
         }
-        wrote
+        requests
+    }
+
+    /// Lets `login` try again with credentials that were refused.
+    pub fn forget_refused_logins(&mut self) {
+        self.refused_logins.clear();
     }
 
     /// What a higher layer keeps for this session, one value to a type.

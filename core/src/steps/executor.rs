@@ -1,19 +1,23 @@
 //! Runs one step: its guards, the tool, its checks, and the recording of it.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use super::checks;
 use super::plan::{Bindings, Call, Filled};
 use super::recorder::Performance;
 use super::{Context, Workspace};
+use super::{checks, fidelity};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::changes::{Changes, Effect};
+use crate::model::likeness::{Recorded, Wanted};
 use crate::model::recording::Kind;
 use crate::model::report::{Phase, Verdict};
 use crate::model::step::{Params, Step};
+use crate::model::template::slots;
+use crate::model::text::quote;
 use crate::page::{Errand, Trace};
 
 /// Without `timeoutMs`: how long a step waits for a target or a check.
@@ -28,6 +32,8 @@ pub(crate) struct Performed {
     pub changes: Changes,
     /// What happened before it, such as the loss of the session's tabs. It is no fault of this step.
     pub notice: Option<String>,
+    /// The browser had been lost before it.
+    pub follows_loss: bool,
     pub effect: Effect,
     pub verdicts: Vec<Verdict>,
     pub trace: Trace,
@@ -43,6 +49,7 @@ impl Performed {
             result,
             kind: Kind::Act,
             params: Params::new(),
+            follows_loss: false,
             changes,
             notice,
             effect,
@@ -51,6 +58,12 @@ impl Performed {
             url_before,
             took,
         }
+    }
+
+    /// The element that it went ahead on, if its own target missed.
+    pub fn healed(&self) -> Option<String> {
+        let element = &self.trace.repair.as_ref().filter(|repair| repair.is_used)?.facts.identity;
+        Some(format!("{} {}", element.role, quote(element.name.as_deref().unwrap_or_default(), 80)))
     }
 }
 
@@ -115,6 +128,9 @@ impl Workspace {
         performed.changes = vault.redact_in(&performed.changes).unwrap_or_default();
         performed.trace.fallbacks_tried =
             vault.redact_in(&performed.trace.fallbacks_tried).unwrap_or_default();
+        if let Some(repair) = &mut performed.trace.repair {
+            repair.facts = vault.redact_in(&repair.facts).unwrap_or_default();
+        }
         drop(vault);
         performed.took = started.elapsed();
         watchers.iter().for_each(|watcher| watcher.after(self, i, step, &performed));
@@ -140,6 +156,7 @@ impl Workspace {
             return Err(Error::cancelled(false));
         }
         let loss = self.tabs.take_loss();
+        performed.follows_loss = loss.as_ref().is_some_and(|loss| loss.code() == Code::BrowserLost);
         if let Some(loss) = loss
             .clone()
             .filter(|_| !["navigate", "login", "open_tab", "list_tabs"].contains(&declaration.name))
@@ -149,16 +166,29 @@ impl Workspace {
 
         let patience = timeout.unwrap_or(PATIENCE);
         let mut errand = Errand::new(limit.within(timeout.unwrap_or(declaration.time)), patience);
-        (errand.fallbacks, errand.recorded) = (step.fallbacks.clone(), step.recorded.clone());
-        errand.recording = self.recorder.as_ref().map(|recorder| recorder.typed());
+        errand.fallbacks.clone_from(&step.fallbacks);
+        errand.wanted = step.recorded.clone().map(|recorded| Arc::new(wanted(recorded, written)));
+        errand.recording = self.recorder.as_ref().map(|recorder| recorder.noting());
         let gate = super::secrets::Gate::new(&self.vault, secrets, &bindings.secret_origins, self.policy());
         errand.admit = gate.admit();
         performed.url_before = self.tabs.current_url().unwrap_or_default();
+
+        let writes = self.writes_for(&step, bindings.is_read_only)?;
+        // A look leaves the last action's limit to run out.
+        if writes.is_some() || matches!(declaration.kind, Kind::Act | Kind::Compute) {
+            self.tabs.limit_writes(writes.clone(), errand.deadline);
+        }
 
         let mut cx = Context::new(self, tab, errand);
         let verdicts = &mut performed.verdicts;
         let mut result = checks::run(&step.pre, Phase::Pre, i, patience, &mut cx, verdicts).and_then(|()| {
             let value = tool.run(&mut cx)?;
+            if let Some(page) = &cx.page {
+                fidelity::check_writes(writes.as_ref(), &page.trace)?;
+                let check_answer =
+                    |it| fidelity::check_answer(it, &page.trace, &cx.changes, &performed.url_before);
+                step.recorded.as_ref().map_or(Ok(()), check_answer)?;
+            }
             checks::run(&step.expect, Phase::Expect, i, patience, &mut cx, verdicts).map(|()| value)
         });
         let Context { page, mut changes, link, wrote, .. } = cx;
@@ -174,6 +204,10 @@ impl Workspace {
                 changes = late;
             }
         }
+        self.tabs.ease_writes();
+        let late = self.note_late_requests();
+        performed.trace.requests.extend(late.iter().filter(|request| request.stopped).cloned());
+        result = fidelity::check_writes(writes.as_ref(), &performed.trace).and(result);
         let remarks: Vec<String> = loss.iter().map(Error::to_string).chain(remarks).collect();
         performed.notice = Some(remarks.join("\n")).filter(|notice| !notice.is_empty());
         if let (Some(notice), Ok(Value::Object(value))) = (&performed.notice, &mut result) {
@@ -185,7 +219,6 @@ impl Workspace {
         performed.effect = self.effects.judge(&step, &performed.trace, wrote);
         performed.changes = changes;
 
-        let wrote_late = self.note_late_requests();
         let mut kept = bindings.with_args(written)?;
         self.vault.lock().learn_passwords(&mut kept, &step, &performed.trace.touches, &gate);
         if let Some(recorder) = &mut self.recorder {
@@ -202,9 +235,15 @@ impl Workspace {
             recorder.add(performance);
         }
         // An earlier input's write went out during this step, and recovery must not overlook it.
-        if wrote_late {
+        if late.iter().any(|request| request.is_write()) {
             performed.effect = Effect::Write;
         }
         result
     }
+}
+
+fn wanted(recorded: Recorded, written: &Step) -> Wanted {
+    let name = written.recorded.as_ref().and_then(|recorded| recorded.element.name.as_deref());
+    let name_is_data = name.is_some_and(|name| slots(name).next().is_some());
+    Wanted { recorded, name_is_data, is_picked: written.is_picked() }
 }

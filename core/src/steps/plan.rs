@@ -11,7 +11,7 @@ use super::catalogue::{Declaration, Ready};
 use crate::error::{Error, Result};
 use crate::model::parse::{parse, unknown};
 use crate::model::recording::Kind;
-use crate::model::step::{Args, Params, Step, expand_selector};
+use crate::model::step::{Args, Params, Step, When, expand_selector};
 use crate::model::template::{
     Landing, Part, Slot, Source, escape, fill, parts, refuse_stand_in, visit_strings,
 };
@@ -24,6 +24,8 @@ pub(super) struct Bindings {
     pub outputs: Map<String, Value>,
     /// For a flow: where its recording used each secret.
     pub secret_origins: BTreeMap<String, Vec<String>>,
+    /// For a flow: none of its steps may write.
+    pub is_read_only: bool,
 }
 
 /// The parameters that every tool takes.
@@ -166,7 +168,9 @@ impl Bindings {
     /// Checks a whole run. What depends on an earlier step's value is checked again when it is known.
     pub fn validate(&self, steps: &[Step], first: usize, workspace: &Workspace) -> Result<()> {
         let mut named: Vec<&str> = self.outputs.keys().map(String::as_str).collect();
-        for (i, step) in steps.iter().enumerate().skip(first) {
+        let is_left_out =
+            |step: &Step| matches!(&step.when, Some(When::Arg(name)) if !self.args.contains_key(name));
+        for (i, step) in steps.iter().enumerate().skip(first).filter(|(_, step)| !is_left_out(step)) {
             self.validate_step(step, &named, workspace).map_err(|error| error.within(step.place(i)))?;
             named.extend(step.output.as_deref());
         }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::Vault;
 use super::executor::Performed;
+use super::{Vault, Workspace};
 use crate::error::Result;
 use crate::model::changes::{Effect, RequestLine};
 use crate::model::recording::{Entry, Facts, Kind, Recording, Remark};
@@ -13,12 +13,13 @@ use crate::model::step::{FORMAT, Step};
 use crate::model::template::{escape, literal, map_strings};
 use crate::model::text::{clip, plain};
 use crate::model::to_json;
+use crate::page::Noting;
 
 /// Enough of a read text to find a value in that a later step reuses.
 const TEXT_KEPT: usize = 2000;
 
 pub(crate) struct Recorder {
-    recording: Recording,
+    pub recording: Recording,
 }
 
 /// A step that has just been tried.
@@ -32,15 +33,58 @@ pub(super) struct Performance<'a> {
     pub secrets: BTreeMap<String, Vec<String>>,
 }
 
+impl Workspace {
+    /// Ends the recording that no task asked for, and stores it if it has opened a page and done something there.
+    pub fn shelve_recording(&mut self) {
+        if !self.recorder.as_ref().is_some_and(|recorder| recorder.recording.unprompted) {
+            return;
+        }
+        let (recording, _) = (self.recording(), self.recorder.take());
+        let is_worth_it = |it: &Recording| {
+            let mut steps = it.entries.iter().filter(|entry| entry.kind != Kind::Look);
+            steps.next().is_some_and(|first| first.step.params.contains_key("url")) && steps.next().is_some()
+        };
+        if let Some(recording) = recording.filter(is_worth_it) {
+            let success =
+                recording.entries.iter().rfind(|entry| entry.kind != Kind::Look).is_some_and(|last| last.ok);
+            // Nobody asked for it, so nobody's call fails for want of it.
+            let stored = self.store().and_then(|store| store.add_recording(&recording, success));
+            stored.err().inspect(|error| tracing::warn!(%error, "the session's recording was not stored"));
+        }
+    }
+}
+
+impl Drop for Workspace {
+    fn drop(&mut self) {
+        self.shelve_recording();
+    }
+}
+
 impl Recorder {
     pub fn new(intent: &str) -> Self {
         Self {
-            recording: Recording { version: FORMAT, intent: intent.trim().to_owned(), entries: Vec::new() },
+            recording: Recording {
+                version: FORMAT,
+                intent: intent.trim().to_owned(),
+                entries: Vec::new(),
+                calls: 0,
+                unprompted: false,
+            },
         }
     }
 
+    /// For a session that has started no task.
+    pub fn unprompted() -> Self {
+        Self { recording: Recording { unprompted: true, ..Self::new("").recording } }
+    }
+
+    pub(super) fn noting(&self) -> Noting {
+        // Most unprompted recordings are never compiled, so their steps should not pay for fallbacks.
+        Noting { typed: self.typed(), most: if self.recording.unprompted { 1 } else { 8 } }
+    }
+
     /// The values typed or chosen so far, less secrets.
-    pub(super) fn typed(&self) -> Vec<String> {
+    fn typed(&self) -> Vec<String> {
         let typing = self
             .recording
             .entries
@@ -106,7 +150,7 @@ impl Recorder {
     }
 
     /// Adds requests to the last action, which caused them.
-    pub(super) fn add_late(&mut self, requests: Vec<RequestLine>) {
+    pub(super) fn add_late(&mut self, requests: &[RequestLine]) {
         let Some(entry) = self
             .recording
             .entries
@@ -115,7 +159,7 @@ impl Recorder {
         else {
             return;
         };
-        for request in requests {
+        for request in requests.iter().filter(|request| !request.stopped).cloned() {
             entry.effect = entry.effect.max(if request.is_write() { Effect::Write } else { Effect::Read });
             entry.ended_early = true;
             // One that is still open is taken to succeed.

@@ -1,102 +1,210 @@
-//! Flows, their approvals, and the index of their words.
+//! Flows: their revisions, their approvals, and the index of their words.
 
-use rusqlite::{OptionalExtension, Params, TransactionBehavior};
+use rusqlite::Params;
+use serde_json::Value;
 
 use super::Store;
 use crate::error::{Code, Error, Result};
-use crate::model::flow::{Flow, SideEffects};
-use crate::model::parse::unknown;
+use crate::model::flow::{Cause, Flow, Status};
+use crate::model::parse::{parse, unknown};
 use crate::model::step::FORMAT;
+use crate::model::text::plain;
 use crate::model::to_json;
 
+/// Halts in a row, each the flow's own fault, after which it is not run again.
+pub(crate) const MOST_FAILURES: u32 = 3;
+
+const CURRENT: &str = "r.revision = f.revision";
+
+/// One revision, and how its flow stands.
+#[derive(Clone)]
 pub(crate) struct StoredFlow {
+    id: i64,
     pub flow: Flow,
+    pub cause: Cause,
+    pub created_at: String,
     approved: Option<String>,
+    is_rejected: bool,
+    /// It is the revision that runs.
+    pub is_current: bool,
+    pub proposed: Option<u32>,
+    pub failures: u32,
 }
 
 impl StoredFlow {
-    /// A flow that writes may run only as a person last saw it.
-    pub fn is_pending(&self) -> bool {
-        self.flow.side_effects == SideEffects::Mutating && self.approved != Some(self.flow.fingerprint())
+    pub fn status(&self) -> Status {
+        match () {
+            () if self.is_rejected => Status::Rejected,
+            () if !self.is_approved() => Status::Pending,
+            () if self.is_current && self.failures >= MOST_FAILURES => Status::Quarantined,
+            () => Status::Ready,
+        }
+    }
+
+    /// A flow may run only as it was when it was allowed to.
+    pub fn is_approved(&self) -> bool {
+        self.approved == Some(self.flow.fingerprint())
     }
 }
 
 impl Store {
-    /// Stores the flow under its name, or under that name with a number if it is taken. If the store
-    /// already has a flow that does the same, gives that one, which then answers to `words` too.
-    pub fn add_flow(&mut self, mut flow: Flow, words: &str) -> Result<StoredFlow> {
-        let transaction = self.db.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let fingerprint = flow.fingerprint();
-        let twin = "SELECT id, name FROM flows WHERE fingerprint = ?";
-        let twin =
-            transaction.query_row(twin, [&fingerprint], |row| Ok((row.get::<_, i64>(0)?, row.get(1)?)));
-        if let Some((id, name)) = twin.optional()? {
-            let extend =
-                "UPDATE flow_words SET words = words || ' ' || ?1 WHERE rowid = ?2 AND NOT instr(words, ?1)";
-            transaction.execute(extend, (words, id))?;
-            flow.name = name;
-        } else {
-            let slug = flow.name.clone();
-            let is_taken = |name: &str| {
-                transaction.query_row("SELECT count(*) FROM flows WHERE name = ?", [name], |row| row.get(0))
-            };
-            let mut number = 1;
-            while is_taken(&flow.name)? {
-                number += 1;
-                flow.name = format!("{slug}-{number}");
-            }
-            let row = (&flow.name, &flow.origin, fingerprint, to_json(&flow).to_string());
-            transaction
-                .execute("INSERT INTO flows (name, origin, fingerprint, body) VALUES (?, ?, ?, ?)", row)?;
-            transaction
-                .execute("INSERT INTO flow_words (rowid, words) VALUES (last_insert_rowid(), ?)", [words])?;
+    /// Stores the flow under its name, or under that name with a number if it is taken.
+    pub fn add_flow(&self, mut flow: Flow, cause: Cause, is_approved: bool) -> Result<StoredFlow> {
+        let (slug, mut number) = (flow.name.clone(), 1);
+        let insert =
+            "INSERT INTO flows (name, origin, revision) VALUES (?, ?, 1) ON CONFLICT (name) DO NOTHING";
+        while self.db.execute(insert, (&flow.name, &flow.origin))? == 0 {
+            number += 1;
+            flow.name = format!("{slug}-{number}");
         }
-        transaction.commit()?;
-        self.flow(&flow.name)
+        let id = self.db.last_insert_rowid();
+        self.db.execute("INSERT INTO flow_words (rowid, words) VALUES (?, '')", [id])?;
+        self.write_revision(id, Flow { revision: 1, ..flow }, cause, is_approved)
     }
 
+    /// One that is not approved never displaces one that is: it waits beside it.
+    pub fn add_revision(
+        &self,
+        of: &StoredFlow,
+        flow: Flow,
+        cause: Cause,
+        is_approved: bool,
+    ) -> Result<StoredFlow> {
+        let next = "SELECT max(revision) + 1 FROM flow_revisions WHERE flow = ?";
+        let revision: u32 = self.db.query_row(next, [of.id], |row| row.get(0))?;
+        let update = match is_approved || !self.flow(&of.flow.name)?.is_approved() {
+            true => "UPDATE flows SET revision = ?, failures = 0 WHERE id = ?",
+            false => "UPDATE flows SET proposed = ? WHERE id = ?",
+        };
+        self.db.execute(update, (revision, of.id))?;
+        self.write_revision(of.id, Flow { name: of.flow.name.clone(), revision, ..flow }, cause, is_approved)
+    }
+
+    fn write_revision(&self, id: i64, flow: Flow, cause: Cause, is_approved: bool) -> Result<StoredFlow> {
+        let approved = is_approved.then(|| flow.fingerprint());
+        self.db.execute(
+            "INSERT INTO flow_revisions (flow, revision, cause, approved, body) VALUES (?, ?, ?, ?, ?)",
+            (id, flow.revision, plain(&to_json(cause)), approved, to_json(&flow).to_string()),
+        )?;
+        self.revision(&flow.name, flow.revision)
+    }
+
+    /// Has the flow answer to these words too.
+    pub fn add_wording(&self, of: &StoredFlow, wording: &str) -> Result<()> {
+        let extend = "UPDATE flow_words SET words = words || ?1
+                      WHERE rowid = ?2 AND length(words) < 2000 AND NOT instr(char(10) || words, char(10) || ?1)";
+        Ok(self.db.execute(extend, (format!("{}\n", wording.replace('\n', " ")), of.id)).map(drop)?)
+    }
+
+    /// The revision that runs.
     pub fn flow(&self, name: &str) -> Result<StoredFlow> {
-        if let Some(found) = self.flows_where("WHERE name = ?", [name])?.pop() {
+        if let Some(found) = self.revisions_where(&format!("{CURRENT} AND name = ?"), [name])?.pop() {
             return found;
         }
-        let mut query = self.db.prepare("SELECT name FROM flows ORDER BY id DESC LIMIT 50")?;
+        let mut query =
+            self.db.prepare("SELECT name FROM flows WHERE NOT rejected ORDER BY id DESC LIMIT 50")?;
         let names: Vec<String> = query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
         Err(Error::new(Code::NotFound, unknown("flow", name, names.iter().map(String::as_str))))
     }
 
+    pub fn revision(&self, name: &str, revision: u32) -> Result<StoredFlow> {
+        self.revisions_where("name = ? AND r.revision = ?", (name, revision))?.pop().unwrap_or_else(|| {
+            let current = self.flow(name)?.flow.revision;
+            Err(Error::new(Code::NotFound, format!("{name} has no revision {revision}; it is at {current}.")))
+        })
+    }
+
+    /// Those that can be read, oldest first.
+    pub fn revisions(&self, name: &str) -> Result<Vec<StoredFlow>> {
+        Ok(self.revisions_where("name = ? ORDER BY r.revision", [name])?.into_iter().flatten().collect())
+    }
+
+    /// The rejected ones too.
     pub fn flows(&self) -> Result<Vec<StoredFlow>> {
-        self.flows_where("ORDER BY name", [])?.into_iter().collect()
+        self.revisions_where(&format!("{CURRENT} ORDER BY name"), [])?.into_iter().collect()
     }
 
-    /// The flows whose words fit an FTS5 query, best first.
-    pub fn search_flows(&self, query: &str, origin: Option<&str>, most: u32) -> Result<Vec<StoredFlow>> {
-        let clause = "JOIN flow_words ON flow_words.rowid = id WHERE flow_words MATCH ?1 AND origin = coalesce(?2, origin)
-                      ORDER BY rank, id DESC LIMIT ?3";
-        Ok(self.flows_where(clause, (query, origin, most))?.into_iter().flatten().collect())
+    pub fn flows_on(&self, origin: &str) -> Result<Vec<StoredFlow>> {
+        let found = self.revisions_where(&format!("{CURRENT} AND origin = ? ORDER BY f.id"), [origin])?;
+        Ok(found.into_iter().flatten().collect())
     }
 
-    pub fn approve_flow(&self, flow: &Flow) -> Result<()> {
+    /// The name and the wordings of each flow that fits an FTS5 query, best first.
+    pub fn search_flows(
+        &self,
+        query: &str,
+        origin: Option<&str>,
+        most: u32,
+    ) -> Result<Vec<(String, String)>> {
+        let mut search = self.db.prepare_cached(
+            "SELECT name, words FROM flow_words JOIN flows ON id = flow_words.rowid
+             WHERE flow_words MATCH ?1 AND origin = coalesce(?2, origin) AND NOT rejected ORDER BY rank, id DESC LIMIT ?3",
+        )?;
+        let found = search.query_map((query, origin, most), |row| Ok((row.get(0)?, row.get(1)?)))?;
+        Ok(found.collect::<Result<_, _>>()?)
+    }
+
+    /// Makes this revision the one that runs, and ends any quarantine or rejection.
+    pub fn approve_flow(&self, StoredFlow { id, flow, .. }: &StoredFlow) -> Result<()> {
+        self.db.execute(
+            "UPDATE flow_revisions SET approved = ?, rejected = 0 WHERE flow = ? AND revision = ?",
+            (flow.fingerprint(), id, flow.revision),
+        )?;
+        let promote = "UPDATE flows SET revision = ?1, proposed = nullif(proposed, ?1), failures = 0, rejected = 0 WHERE id = ?2";
+        Ok(self.db.execute(promote, (flow.revision, id)).map(drop)?)
+    }
+
+    /// A proposed revision, or else the whole flow.
+    pub fn reject_flow(&self, StoredFlow { id, flow, is_current, .. }: &StoredFlow) -> Result<()> {
+        let reject = "UPDATE flow_revisions SET rejected = 1 WHERE flow = ? AND revision = ?";
+        self.db.execute(reject, (id, flow.revision))?;
         Ok(self
             .db
-            .execute("UPDATE flows SET approved = ? WHERE name = ?", (flow.fingerprint(), &flow.name))
+            .execute("UPDATE flows SET proposed = NULL, rejected = ? WHERE id = ?", (is_current, id))
             .map(drop)?)
     }
 
-    fn flows_where(&self, clause: &str, params: impl Params) -> Result<Vec<Result<StoredFlow>>> {
-        let mut query =
-            self.db.prepare_cached(&format!("SELECT name, body, approved FROM flows {clause}"))?;
+    /// It need not be readable. Says whether it was there.
+    pub fn remove_flow(&self, name: &str) -> Result<bool> {
+        self.db
+            .execute("DELETE FROM flow_words WHERE rowid = (SELECT id FROM flows WHERE name = ?)", [name])?;
+        Ok(self.db.execute("DELETE FROM flows WHERE name = ?", [name])? > 0)
+    }
+
+    /// Adds a failure or clears them all, unless another revision has taken over. Gives how many there are.
+    pub fn count_failure(&self, StoredFlow { id, flow, .. }: &StoredFlow, has_failed: bool) -> Result<u32> {
+        let count =
+            "UPDATE flows SET failures = (failures + 1) * ? WHERE id = ? AND revision = ? RETURNING failures";
+        let counted = self.db.query_row(count, (has_failed, id, flow.revision), |row| row.get(0));
+        Ok(rusqlite::OptionalExtension::optional(counted)?.unwrap_or(0))
+    }
+
+    fn revisions_where(&self, condition: &str, params: impl Params) -> Result<Vec<Result<StoredFlow>>> {
+        let mut query = self.db.prepare_cached(&format!(
+            "SELECT f.id, name, body, cause, created_at, approved, f.rejected OR r.rejected, {CURRENT}, proposed, failures
+             FROM flows f JOIN flow_revisions r ON r.flow = f.id WHERE {condition}"
+        ))?;
         let rows = query.query_map(params, |row| {
-            let (name, approved): (String, _) = (row.get(0)?, row.get(2)?);
-            let flow = serde_json::from_str::<Flow>(&row.get::<_, String>(1)?)
+            let name: String = row.get(1)?;
+            let flow = serde_json::from_str::<Flow>(&row.get::<_, String>(2)?)
                 .ok()
-                .filter(|flow| flow.version <= FORMAT);
-            let unreadable = || {
-                Error::new(
-                    Code::Storage,
-                    format!("flow {name} is damaged, or from a newer Wellworn. Upgrade it."),
-                )
+                .filter(|it| it.version <= FORMAT);
+            let Some((flow, cause)) = flow.zip(parse(&Value::String(row.get(3)?)).ok()) else {
+                let message =
+                    format!("flow {name} is damaged, or from a newer Wellworn. Upgrade, or remove the flow.");
+                return Ok(Err(Error::new(Code::Storage, message)));
             };
-            Ok(flow.map(|flow| StoredFlow { flow, approved }).ok_or_else(unreadable))
+            Ok(Ok(StoredFlow {
+                id: row.get(0)?,
+                flow,
+                cause,
+                created_at: row.get(4)?,
+                approved: row.get(5)?,
+                is_rejected: row.get(6)?,
+                is_current: row.get(7)?,
+                proposed: row.get(8)?,
+                failures: row.get(9)?,
+            }))
         })?;
         Ok(rows.collect::<Result<_, _>>()?)
     }

@@ -4,6 +4,7 @@ pub(crate) mod files;
 mod flows;
 mod macros;
 mod recordings;
+mod replays;
 mod runs;
 mod sites;
 
@@ -12,7 +13,8 @@ use std::time::Duration;
 
 use rusqlite::{Connection, TransactionBehavior};
 
-pub(crate) use flows::StoredFlow;
+pub(crate) use flows::{MOST_FAILURES, StoredFlow};
+pub(crate) use replays::Replays;
 pub(crate) use sites::SavedRecord;
 
 use crate::error::{Code, Error, Result};
@@ -52,6 +54,14 @@ impl Store {
             store.migrate().map(|()| store)
         };
         open().map_err(|error| error.within(path.display()))
+    }
+
+    /// Does all of `work` or none of it, with no other writer in between.
+    pub fn atomically<T>(&self, work: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+        let transaction = rusqlite::Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
+        let done = work(self)?;
+        transaction.commit()?;
+        Ok(done)
     }
 
     pub fn version(&self) -> Result<usize> {

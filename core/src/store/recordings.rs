@@ -6,6 +6,9 @@ use crate::model::recording::Recording;
 use crate::model::step::FORMAT;
 use crate::model::to_json;
 
+/// Older ones are removed, but for tasks that have yet to be compiled.
+const RECORDINGS_KEPT: i64 = 200;
+
 pub(crate) struct Finished {
     pub id: i64,
     pub success: bool,
@@ -16,8 +19,14 @@ pub(crate) struct Finished {
 impl Store {
     pub fn add_recording(&self, recording: &Recording, success: bool) -> Result<i64> {
         let body = to_json(recording).to_string();
-        self.db.execute("INSERT INTO recordings (success, body) VALUES (?, ?)", (success, body))?;
-        Ok(self.db.last_insert_rowid())
+        self.db.execute(
+            "INSERT INTO recordings (success, unprompted, body) VALUES (?, ?, ?)",
+            (success, recording.unprompted, body),
+        )?;
+        let id = self.db.last_insert_rowid();
+        let prune = "DELETE FROM recordings WHERE id <= ? AND (swept OR unprompted)";
+        self.db.execute(prune, [id - RECORDINGS_KEPT])?;
+        Ok(id)
     }
 
     /// Those that have been neither compiled nor skipped, oldest first.

@@ -35,6 +35,7 @@ impl Tool for RecordStart {
     type Output = Started;
 
     fn run(self, cx: &mut Context) -> Result<Started> {
+        cx.workspace.shelve_recording();
         if cx.workspace.recorder.is_some() {
             return Err(Error::bad_input(
                 "a recording or a task is under way. End it first, with record_stop or finish_task.",
@@ -68,8 +69,9 @@ impl Tool for RecordStop {
         let recording = cx
             .workspace
             .recording()
+            .filter(|recording| !recording.unprompted)
             .ok_or_else(|| Error::bad_input("nothing is being recorded. Call record_start first."))?;
-        cx.workspace.recorder = None;
+        (cx.workspace.recorder, cx.workspace.state::<super::guide::Guide>().task) = (None, None);
         let script = flows::draft(&recording)
             .map_err(|reason| Error::bad_input(format!("the recording makes no script: {reason}.")))?;
         Ok(Draft { text: json_line(&to_json(&script)), recipe: recipe(&script), script })

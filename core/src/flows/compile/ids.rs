@@ -21,7 +21,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Whether something other than a sign-in was typed, on which a later address may depend.
-    fn has_searched(&self) -> bool {
+    pub(super) fn has_searched(&self) -> bool {
         self.done
             .iter()
             .rev()

@@ -1,11 +1,16 @@
 //! Compiles a recording into a flow.
 
 mod ids;
+mod naming;
+mod sign_in;
 mod targets;
 
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
+
+pub(crate) use naming::Naming;
+pub(super) use targets::{choose_fallbacks, slot_names};
 
 use crate::flows::contracts;
 use crate::flows::lift::Lifts;
@@ -17,20 +22,29 @@ use crate::model::pattern::origin_of;
 use crate::model::recording::{Entry, Facts, Kind, Recording};
 use crate::model::step::{FORMAT, Script, Step};
 use crate::model::target::Target;
-use crate::model::template::{Source, literal, map_strings, slots, strings};
+use crate::model::template::{Slot, Source, literal, map_strings, slots, strings};
 use crate::model::to_json;
 
 /// The flow, or the reason that this recording makes none.
-pub(super) fn compile(recording: &Recording, name: Option<&str>) -> Result<Flow, String> {
+pub(super) fn compile(recording: &Recording, naming: &Naming) -> Result<Flow, String> {
     let entries = prune(&recording.entries);
     let start = entries.first().filter(|entry| opens_a_page(entry));
     let origin = start
         .and_then(|entry| origin_of(entry.step.text_param("url")?).or_else(|| origin_of(&entry.url_after)));
     let origin = origin.ok_or("it does not begin by opening a web page")?;
-    if entries.iter().filter(|entry| entry.kind != Kind::Look).count() < 2 {
-        return Err("it is too short: it only opened a page".to_owned());
+    match entries.iter().filter(|entry| entry.kind != Kind::Look).count() {
+        1 => return Err("it is too short: it only opened a page".to_owned()),
+        2 if recording.unprompted => {
+            return Err("it is too short: with no task, a flow takes 3 steps".to_owned());
+        }
+        _ => {}
     }
-    let (steps, args) = Compiler::run(recording, &entries, Product::Flow)?;
+    let (steps, args) = Compiler::run(recording, &entries, Product::Flow, naming.lifts_for(recording))?;
+    let intent = if recording.intent.is_empty() {
+        naming::describe(&entries, &steps)
+    } else {
+        recording.intent.clone()
+    };
     let mut secrets: BTreeMap<String, Vec<String>> = BTreeMap::new();
     for template in strings(&to_json(&steps)) {
         secrets.extend(
@@ -48,9 +62,10 @@ pub(super) fn compile(recording: &Recording, name: Option<&str>) -> Result<Flow,
     let writes = entries.iter().any(|entry| entry.effect == Effect::Write);
     Ok(Flow {
         version: FORMAT,
-        name: slug(name.unwrap_or(&recording.intent)),
+        name: slug(naming.flow.as_ref().unwrap_or(&intent)),
         revision: 1,
-        intent: recording.intent.clone(),
+        intent,
+        calls: recording.calls,
         origin,
         side_effects: if writes { SideEffects::Mutating } else { SideEffects::ReadOnly },
         args,
@@ -79,7 +94,7 @@ pub(crate) fn draft(recording: &Recording) -> Result<Script, String> {
             },
         );
     }
-    let (steps, _) = Compiler::run(recording, &entries, Product::Draft)?;
+    let (steps, _) = Compiler::run(recording, &entries, Product::Draft, Lifts::default())?;
     Ok(Script { version: FORMAT, name: Some(recording.intent.clone()), description: None, steps })
 }
 
@@ -98,6 +113,8 @@ struct Compiler<'a> {
     recording: &'a Recording,
     lifts: Lifts,
     done: Vec<Done<'a>>,
+    /// Some step of the task wrote.
+    writes: bool,
 }
 
 /// An entry that has been compiled, and the steps put after it to read what it revealed.
@@ -112,15 +129,32 @@ impl<'a> Compiler<'a> {
         recording: &'a Recording,
         entries: &'a [Entry],
         product: Product,
+        lifts: Lifts,
     ) -> Result<(Vec<Step>, BTreeMap<String, Argument>), String> {
-        let mut compiler = Self { product, recording, lifts: Lifts::default(), done: Vec::new() };
-        entries.iter().try_for_each(|entry| compiler.add(entry))?;
-        let steps = compiler.done.into_iter().flat_map(|done| [done.step].into_iter().chain(done.readers));
-        Ok((steps.collect(), compiler.lifts.args))
+        let mut compiler = Self {
+            product,
+            recording,
+            lifts,
+            done: Vec::new(),
+            writes: entries.iter().any(|it| it.effect == Effect::Write),
+        };
+        for (i, entry) in entries.iter().enumerate() {
+            compiler.add(entry)?;
+            if product == Product::Flow && entry.effect == Effect::SignIn && entry.step.tool != "login" {
+                compiler.mark_sign_in(entries.get(i + 1));
+            }
+        }
+        let steps: Vec<Step> =
+            compiler.done.into_iter().flat_map(|done| [done.step].into_iter().chain(done.readers)).collect();
+        let (texts, mut args) = (strings(&to_json(&steps)), compiler.lifts.args);
+        args.retain(|name, _| {
+            texts.iter().flat_map(|text| slots(text)).any(|slot| slot == Slot { source: Source::Arg, name })
+        });
+        Ok((steps, args))
     }
 
     fn add(&mut self, entry: &'a Entry) -> Result<(), String> {
-        let mut step = Step { fallbacks: Vec::new(), recorded: None, ..entry.step.clone() };
+        let mut step = Step { fallbacks: Vec::new(), recorded: None, when: None, ..entry.step.clone() };
         self.lifts.meet_url(&entry.url_before);
         match self.link_instead(entry) {
             Some(link) => {
@@ -135,8 +169,16 @@ impl<'a> Compiler<'a> {
         }
         if self.product == Product::Draft {
             contracts::add_candidates(&mut step, entry, &self.lifts);
-        } else if !step.expect.iter().any(|assertion| assertion.check.layer() == "network") {
-            step.expect.extend(contracts::required(entry, &self.lifts));
+        } else {
+            contracts::note_varying(&step, entry, &mut self.lifts);
+            let inferred =
+                [contracts::required(entry, &self.lifts), contracts::destination(&step, entry, &self.lifts)];
+            for assertion in inferred.into_iter().flatten() {
+                if step.expect.iter().all(|own| own.check.layer() != assertion.check.layer()) {
+                    step.expect.push(assertion);
+                }
+            }
+            contracts::hold_to_effect(&mut step, entry, &self.lifts);
         }
         if entry.kind != Kind::Act && step.output.is_none() {
             step.output = Some(self.output_name(match step.tool.as_str() {

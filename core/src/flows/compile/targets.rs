@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use super::Compiler;
 use crate::flows::made_up::id_tokens;
+use crate::model::likeness::Recorded;
 use crate::model::recording::{Facts, Kind};
-use crate::model::step::{Identity, Step};
+use crate::model::step::Step;
 use crate::model::target::Target;
-use crate::model::template::{Landing, slots, strings, without_slots};
+use crate::model::template::{slots, strings, without_slots};
 use crate::model::to_json;
 
 const MOST_FALLBACKS: usize = 3;
@@ -23,8 +24,17 @@ fn exactly(target: Target, own: bool, nested: bool) -> Target {
     Target::Query(query)
 }
 
-fn slot_names(target: &Target) -> HashSet<String> {
+pub(in crate::flows) fn slot_names(target: &Target) -> HashSet<String> {
     strings(&to_json(target)).iter().flat_map(|text| slots(text).map(|slot| slot.to_string())).collect()
+}
+
+/// A fallback that ignores what picks the row would find the recorded row, not the wanted one.
+pub(in crate::flows) fn choose_fallbacks(first: &Target, targets: Vec<Target>) -> Vec<Target> {
+    let needed = slot_names(first);
+    let is_safe = |target: &Target| {
+        target != first && !target.is_positional() && slot_names(target).is_superset(&needed)
+    };
+    targets.into_iter().filter(is_safe).take(MOST_FALLBACKS).collect()
 }
 
 impl Compiler<'_> {
@@ -38,8 +48,11 @@ impl Compiler<'_> {
     ) -> Result<(), String> {
         let own =
             step.params.get(key).and_then(|target| serde_json::from_value::<Target>(target.clone()).ok());
+        // Rows change places. Unless a search has ranked them, a flow that writes must get the same row.
+        let has_row_key = element.targets.first().is_some_and(|target| target.row_key().is_some());
+        let needs_key = self.writes && has_row_key && !self.has_searched();
         let own = own
-            .filter(Target::is_durable)
+            .filter(|target| target.is_durable() && !(needs_key && target.is_positional()))
             .map(|target| exactly(target, element.exact, element.narrowed_exactly));
         // A row that was named by part of its text is safer found by the cell that holds the value.
         let by_cell =
@@ -65,20 +78,17 @@ impl Compiler<'_> {
                 element.identity.role
             ));
         };
-        // A fallback that ignores what picks the row would find the recorded row, not the wanted one.
-        let needed = slot_names(&first);
-        let is_safe = |target: &Target| !target.is_positional() && slot_names(target).is_superset(&needed);
         if step.tool != "drag" {
-            step.fallbacks = targets.into_iter().skip(1).filter(is_safe).take(MOST_FALLBACKS).collect();
-        }
-        if !step.fallbacks.is_empty() {
-            let name = element
-                .identity
-                .name
-                .as_ref()
-                .filter(|_| kind == Kind::Act)
-                .map(|name| self.lifts.apply_to_text(name, Landing::Text, first.is_in_row()));
-            step.recorded = Some(Identity { role: element.identity.role.clone(), name });
+            step.fallbacks = choose_fallbacks(&first, targets);
+            let mut found = self.lifts.apply_to_likeness(&element.likeness, first.is_in_row());
+            found.name.take_if(|_| kind != Kind::Act);
+            let ids = |text: &str| self.ids_in(&text.into(), element);
+            found.name =
+                found.name.map(|name| ids(&name).iter().fold(name, |name, id| name.replace(id, "0")));
+            for context in [&mut found.row, &mut found.area] {
+                context.take_if(|text| !ids(text).is_empty());
+            }
+            step.recorded = Some(Recorded { element: found, ..Recorded::default() });
         }
         step.params.insert(key.to_owned(), to_json(first));
         Ok(())

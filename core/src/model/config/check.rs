@@ -6,6 +6,7 @@ use url::Url;
 use super::{BrowserConfig, Config, PageConfig};
 use crate::error::{Error, Result};
 use crate::model::pattern::{parse_origin, regex};
+use crate::model::requests::RequestPattern;
 use crate::model::text::quote;
 
 const LONGEST_SIDE: u32 = 16_384;
@@ -24,6 +25,9 @@ impl Config {
     pub fn check(&self) -> Result<()> {
         for origin in self.policy.allowed_origins.iter().flatten().chain(&self.policy.flow_origins) {
             parse_origin(origin).map_err(|error| error.within("policy"))?;
+        }
+        for request in &self.policy.read_requests {
+            RequestPattern::parse(request).map_err(|error| error.within("policy.read_requests"))?;
         }
         self.browser.check().and(self.page.check())
     }

@@ -9,6 +9,7 @@ use url::Url;
 use super::{Header, header};
 use crate::error::{Code, Error, Result};
 use crate::model::changes::{RequestLine, is_safe_method};
+use crate::model::requests::Sent;
 use crate::model::text::short_url;
 use crate::page::Page;
 use crate::page::tabs::{Backstage, Paused};
@@ -117,10 +118,21 @@ impl Page {
             request.headers.insert("Origin".to_owned(), page.origin().ascii_serialization());
         }
         let referrer = page.filter(|page| page.origin() == url.origin());
+        let content_type = request.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
+        let (content_type, body) =
+            (content_type.map_or("", |(_, it)| it), request.body.as_deref().unwrap_or_default());
+        let sent = Sent { method: &method, url: url.as_str(), content_type, body };
+        let reads = !is_safe_method(&method) && self.tabs.barrier.only_reads(&sent);
+        let line =
+            RequestLine { method: method.clone(), url: url.to_string(), reads, ..RequestLine::default() };
+        if self.tabs.barrier.stops(&sent) {
+            self.trace.requests.push(RequestLine { stopped: true, ..line });
+            return Err(Error::new(Code::WriteBlocked, "it may not write."));
+        }
         self.trace.inputs += 1;
         let answer = backstage.request(request, referrer.as_ref().map_or("", Url::as_str), most);
         let status = answer.as_ref().ok().and_then(|(response, _)| response.response_status_code);
-        self.trace.requests.push(RequestLine { method: method.clone(), url: url.to_string(), status });
+        self.trace.requests.push(RequestLine { status, ..line });
         answer.map_err(|error| {
             let cause = if error.code() == Code::Timeout {
                 "it did not finish in time".to_owned()

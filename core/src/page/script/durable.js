@@ -16,7 +16,7 @@ const LARGE_PAGE = 3000;
  * Ids and classes that a framework or a server made up have digits or random capitals in them.
  * @param {string} name
  */
-function isHandWritten(name) {
+export function isHandWritten(name) {
   return (
     /^[a-z]+([-_]{0,2}[A-Za-z][a-z]+|[-_][a-z])*\d?$/i.test(name) &&
     !/^(css|sc|jsx|svelte)-|^ember|[A-Z]{2}[a-z]/.test(name)
@@ -95,7 +95,7 @@ export function isRow(element) {
  * @param {Element} row
  * @param {Element | null} except
  */
-function textsIn(row, except) {
+export function textsIn(row, except) {
   const texts = [];
   const walker = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
   while (texts.length < 12 && walker.nextNode()) {

@@ -7,11 +7,13 @@ import { durableTargets, standingControls } from "./durable.js";
 import { find, haystack } from "./find.js";
 import { concealTyped, disarm, shield, verdict } from "./guard.js";
 import { adoptRoot, suspectHosts } from "./hosts.js";
+import { identityOf, likenessToKeep, portraits } from "./likeness.js";
 import { choose, isNarrowedExactly, isWithin, matchesOf } from "./locate.js";
 import { markdown } from "./markdown.js";
 import { html, links } from "./markup.js";
 import { forget } from "./memo.js";
 import { nameOf } from "./name.js";
+import { wall } from "./notices.js";
 import { option, select } from "./options.js";
 import { outline } from "./outline.js";
 import { controlAreas, drawMarks, pose, posedArea } from "./picture.js";
@@ -56,7 +58,7 @@ const operations = {
  * @typedef {object} Search
  * @property {Query} target
  * @property {boolean} [toPress]
- * @property {{role: string, name?: string}} [mustBe] What a fallback has to find.
+ * @property {{role: string, name?: string}} [mustBe] What the target has to find.
  */
 
 /** @param {Search} search */
@@ -71,15 +73,6 @@ function search({ target, toPress, mustBe }) {
   return { ...choice, elements: choice.elements.every(isSame) ? choice.elements : [] };
 }
 
-/**
- * What the element is to a person: text inside a button is the button.
- * @param {Element} element
- */
-function identityOf(element) {
-  const control = closest(element, isControl) ?? element;
-  return { role: roleOf(control), name: nameOf(control) || brief(control).name };
-}
-
 /** @param {import("./locate.js").Choice} choice */
 function summary({ elements, rank, exact, doubtful }) {
   const matches = elements.slice(0, 8).map(elements.length > 1 ? briefInContext : brief);
@@ -89,7 +82,7 @@ function summary({ elements, rank, exact, doubtful }) {
 /**
  * What the executor and a recording need to know of an element that a step used.
  * @param {Element} element
- * @param {{reading: boolean, typed: string[], text?: string} | null} record
+ * @param {{reading: boolean, typed: string[], most: number, text?: string} | null} record
  */
 function factsAbout(element, record) {
   const field = record?.reading ? null : fieldBehind(element, takesText);
@@ -101,7 +94,8 @@ function factsAbout(element, record) {
     label: field && nameOf(field),
     password: !!field && isPassword(field),
     newPassword: inSameForm.length > 1 || !!field?.matches("[autocomplete=new-password]"),
-    targets: record ? durableTargets(element, { ...record, most: 8 }) : [],
+    targets: record ? durableTargets(element, record) : [],
+    likeness: record ? likenessToKeep(element, record.reading) : undefined,
     held:
       record && !record.reading && (field || element instanceof HTMLSelectElement)
         ? shownValue(field ?? element).slice(0, 200)
@@ -173,7 +167,13 @@ const methods = {
     const link = [links.filter(({ href }) => href === url), links.filter(({ href }) => `${href}`.split("?")[0] === url)]
       .flat()
       .find(isOnShow);
-    return link ? factsAbout(link, { reading: false, typed }) : null;
+    return link ? factsAbout(link, { reading: false, typed, most: 8 }) : null;
+  },
+
+  /** @param {{node: number, record: {reading: boolean, typed: string[], most: number}}} request */
+  facts({ node, record }) {
+    const element = elementNumbered(node);
+    return element ? factsAbout(element, record) : null;
   },
 
   /** @param {{node: number}} request */
@@ -189,6 +189,7 @@ const methods = {
     operations[operation](document.documentElement ?? document.createElement("html"), request),
 
   viewSize: () => [innerWidth, innerHeight],
+  wall: () => wall() ?? null,
   hasFocus: () => document.hasFocus(),
   root: () => numberOf(document.documentElement),
   pageText: () => (document.documentElement ? textOf(document.documentElement) : ""),
@@ -215,6 +216,7 @@ const methods = {
   haystack,
   option,
   painted,
+  portraits,
   posedArea,
   rest,
   saveDocument,

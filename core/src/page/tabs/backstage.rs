@@ -206,7 +206,7 @@ impl Listener for Stagehand {
         } else if paused.response_status_code.is_some() {
             *self.response.lock() = Some(paused);
         } else if let Some(Outgoing { method, headers, body, .. }) = self.outgoing.lock().take() {
-            let Asked { url, headers: mut usual } = paused.request;
+            let Asked { url, headers: mut usual, .. } = paused.request;
             usual.retain(|name, _| !name.eq_ignore_ascii_case("upgrade-insecure-requests"));
             usual.insert("Accept".to_owned(), "*/*".to_owned());
             params["headers"] = self.interceptor.headers(&url, usual, &headers);

@@ -2,7 +2,9 @@
 
 mod backstage;
 mod emulation;
+mod writes;
 
+use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
@@ -16,6 +18,7 @@ use serde_json::json;
 pub(super) use backstage::{Backstage, Paused};
 pub(super) use emulation::emulate;
 
+use super::barrier::Barrier;
 use super::element::Refs;
 use super::handover::Handover;
 use super::intercept::Interceptor;
@@ -28,6 +31,8 @@ use crate::error::{Code, Error, Result};
 use crate::model::changes::RequestLine;
 use crate::model::config::{BrowserConfig, PageConfig, Policy};
 use crate::model::text::{quote, short_url};
+
+const MOST_WORKERS: usize = 32;
 
 /// The host's settings, with defaults resolved.
 #[derive(Clone)]
@@ -56,6 +61,7 @@ pub(crate) struct Tabs {
     pub(super) visited: Visited,
     /// The headless shell is the one browser that has no sign-in dialog, shown or not.
     is_shell: AtomicBool,
+    pub(super) barrier: Arc<Barrier>,
 }
 
 #[derive(Default)]
@@ -64,6 +70,8 @@ struct List {
     /// The tabs that have been current, the latest last. When one closes, the one before takes over.
     history: Vec<String>,
     opened: usize,
+    /// The latest shared and service workers, which belong to no tab.
+    workers: VecDeque<Channel>,
     /// Why the last tabs went away, until a call has said so.
     loss: Option<Error>,
     /// While a backstage tab is being opened: the tabs with no opener that have come meanwhile.
@@ -96,6 +104,7 @@ impl Tabs {
     pub fn new(settings: Settings) -> Arc<Self> {
         let (context, list, signal, refs, handover, visited, is_shell) = Default::default();
         Arc::new(Self {
+            barrier: Arc::new(Barrier::new(&settings.policy)),
             settings: Arc::new(settings),
             context,
             list,
@@ -237,6 +246,7 @@ impl Tabs {
         let tabs = {
             let mut list = self.list.lock();
             list.loss = list.loss.take().or(Some(why).filter(|_| !list.tabs.is_empty()));
+            list.workers.clear();
             std::mem::take(&mut list.tabs)
         };
         // A context of our own takes its tabs with it. The user's must be left as it was found.
@@ -287,7 +297,10 @@ impl Owner for Tabs {
     fn adopt(&self, root: &Channel, attached: Attached) {
         let (channel, target) = (root.attached(&attached.session_id, &self.signal), &attached.target_info);
         if target.kind != "page" {
-            return self.start_worker(&channel);
+            let mut list = self.list.lock();
+            self.start_worker(&channel);
+            list.workers.truncate(MOST_WORKERS);
+            return list.workers.push_front(channel);
         }
         let mut list = self.list.lock();
         match list.unclaimed.as_mut().filter(|_| target.opener_id.is_none()) {
@@ -300,7 +313,7 @@ impl Owner for Tabs {
 
 impl Tabs {
     fn interceptor(&self) -> Interceptor {
-        Interceptor::new(&self.settings, !self.is_shell.load(Ordering::Relaxed))
+        Interceptor::new(&self.settings, &self.barrier, !self.is_shell.load(Ordering::Relaxed))
     }
 
     /// A shared or service worker belongs to no tab, but is held to the same settings.

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use crate::deadline::Deadline;
 use crate::error::{Code, Error};
+use crate::model::changes::Wall;
 use crate::model::journal::JournalStep;
 use crate::model::report::{Disposition, Failure, Recovery, Snapshot};
 use crate::page::{Errand, Page};
@@ -46,18 +47,19 @@ pub(super) fn from_journal(journal: &[JournalStep], at: usize, error: &Error, re
         failed_assertion: None,
         locator_fallbacks: Vec::new(),
         candidates: error.candidates().to_vec(),
+        repair: None,
         recovery,
         snapshot: Snapshot::default(),
     }
 }
 
-/// The failure of the journal's last step, with a look at the page and a picture of it.
+/// The failure of the journal's last step, the wall that the page shows, and a picture of the page.
 pub(super) fn examine(
     cx: &Context,
     journal: &[JournalStep],
     error: &Error,
     performed: &Performed,
-) -> (Failure, Option<Vec<u8>>) {
+) -> (Failure, Option<Wall>, Option<Vec<u8>>) {
     let tabs = &cx.workspace.tabs;
     let url = tabs.current_url().filter(|_| error.code() != Code::BrowserLost);
     let errand = Errand::new(Deadline::after(PREVIEW_TIME), PREVIEW_TIME);
@@ -81,5 +83,5 @@ pub(super) fn examine(
         snapshot: Snapshot { url, title: cx.redact(&digest.title), tree_preview: cx.redact(&digest.text) },
         ..from_journal(journal, at, error, recovery)
     };
-    (failure, screenshot)
+    (failure, digest.wall, screenshot)
 }

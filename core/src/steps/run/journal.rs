@@ -41,16 +41,7 @@ impl Progress {
             return Ok(());
         }
         let effect = if could_write(step) { Effect::Write } else { Effect::Read };
-        let line =
-            StepLine { i, tool: step.tool.clone(), ok: false, ms: 0, effect, changed: None, error: None };
-        let entry = JournalStep {
-            line,
-            input: Input::Unknown,
-            action: None,
-            typed_password: false,
-            requests: Vec::new(),
-            verdicts: Vec::new(),
-        };
+        let entry = JournalStep::of(StepLine::unfinished(i, &step.tool, effect), Input::Unknown);
         cx.workspace.store()?.journal(&self.report.run_id, &entry)
     }
 
@@ -66,6 +57,8 @@ impl Progress {
             i,
             tool: step.tool.clone(),
             ok: result.is_ok(),
+            skipped: false,
+            healed: performed.healed(),
             ms: took.as_millis() as u64,
             effect: *effect,
             changed: Some(changes.lines().join("; ")).filter(|text| !text.is_empty()),

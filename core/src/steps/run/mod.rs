@@ -3,12 +3,15 @@
 mod failure;
 mod history;
 mod journal;
+mod lessons;
 mod resume;
+mod skipping;
 mod summary;
 
 use std::collections::BTreeMap;
 
 pub(crate) use history::{is_going, list_runs, run_page, show_run};
+pub(crate) use lessons::Lessons;
 
 use super::Context;
 use super::executor::Performed;
@@ -33,6 +36,8 @@ pub(crate) struct Run {
     pub args: Args,
     /// For a flow: where its recording used each secret.
     pub secret_origins: BTreeMap<String, Vec<String>>,
+    /// For a flow: none of its steps may write.
+    pub is_read_only: bool,
 }
 
 /// A run that is under way.
@@ -45,6 +50,9 @@ struct Progress {
     summary: Summary,
     /// Of the page where it halted.
     screenshot: Option<Vec<u8>>,
+    /// The steps that sign in were found to be needless.
+    is_signed_in: bool,
+    lessons: Lessons,
 }
 
 /// Where to go on from, or the answer if nothing is to be run.
@@ -55,7 +63,13 @@ enum Start {
 
 impl Run {
     pub fn execute(self, cx: &mut Context) -> Result<Report> {
-        let Self { name, mut steps, from, resume, idempotency_key, args, secret_origins } = self;
+        self.learn(cx).map(|(report, _)| report)
+    }
+
+    /// There are no lessons if the report is an earlier run's.
+    pub fn learn(self, cx: &mut Context) -> Result<(Report, Option<Lessons>)> {
+        let Self { name, mut steps, from, resume, idempotency_key, args, secret_origins, is_read_only } =
+            self;
         // A resumed run may go on from its end, having had its last step verified.
         if steps.is_empty() || from.is_some_and(|from| from >= steps.len() + usize::from(resume.is_some())) {
             return Err(Error::bad_input(match steps.len() {
@@ -78,7 +92,7 @@ impl Run {
             session: cx.workspace.id.clone(),
             ..Head::default()
         };
-        let bindings = Bindings { args, secret_origins, ..Bindings::default() };
+        let bindings = Bindings { args, secret_origins, is_read_only, ..Bindings::default() };
         let mut run = Progress {
             steps,
             bindings,
@@ -87,14 +101,24 @@ impl Run {
             report: Report::default(),
             summary: Summary::default(),
             screenshot: None,
+            is_signed_in: false,
+            lessons: Lessons::default(),
         };
         let start = match resume {
             Some(id) => run.resume(&id, from, cx)?,
             None => run.begin(from.unwrap_or(0), idempotency_key.as_deref(), cx)?,
         };
         match start {
-            Start::At(from) => run.go(from, cx),
-            Start::Answered(report) => Ok(*report),
+            Start::At(from) => {
+                run.go(from, cx)?;
+                let lessons = std::mem::take(&mut run.lessons);
+                let report = run.finish(cx);
+                match report.failure.as_ref().is_some_and(|failure| failure.code == Code::Cancelled) {
+                    true => Err(Error::cancelled_run(&report.run_id, &report.text)),
+                    false => Ok((report, Some(lessons))),
+                }
+            }
+            Start::Answered(report) => Ok((*report, None)),
         }
     }
 }
@@ -127,9 +151,20 @@ impl Progress {
         Ok(Start::Answered(Box::new(report)))
     }
 
-    fn go(mut self, from: usize, cx: &mut Context) -> Result<Report> {
+    fn go(&mut self, from: usize, cx: &mut Context) -> Result<()> {
         for i in from..self.steps.len() {
-            let performed = self.advance(i, cx)?;
+            let performed = match self.is_skipped(i, cx) {
+                Ok(false) => self.advance(i, cx)?,
+                Ok(true) => {
+                    self.skip(i, cx);
+                    continue;
+                }
+                Err(error) => {
+                    let (step, performed) = (self.steps[i].clone(), Performed::with(Err(error)));
+                    self.note(i, &step, &performed, cx);
+                    performed
+                }
+            };
             let Err(error) = &performed.result else { continue };
             if self.steps[i].on_error == OnError::Halt
                 || matches!(error.code(), Code::BrowserLost | Code::Storage)
@@ -140,11 +175,7 @@ impl Progress {
             }
             self.report.outcome = Outcome::CompletedWithErrors;
         }
-        let report = self.finish(cx);
-        match report.failure.as_ref().is_some_and(|failure| failure.code == Code::Cancelled) {
-            true => Err(Error::cancelled_run(&report.run_id, &report.text)),
-            false => Ok(report),
-        }
+        Ok(())
     }
 
     /// Journals step `i`, performs it, and adds it to the report.
@@ -168,8 +199,12 @@ impl Progress {
     }
 
     fn halt(&mut self, i: usize, error: &Error, performed: &Performed, cx: &Context) {
-        let failure;
-        (failure, self.screenshot) = failure::examine(cx, &self.journal, error, performed);
+        let (failure, wall);
+        (failure, wall, self.screenshot) = failure::examine(cx, &self.journal, error, performed);
+        self.lessons.is_outdated = self.steps.get(i).is_some_and(|step| {
+            lessons::is_outdated(step, error, performed, wall)
+                && (step.is_picked() || !lessons::follows_from_args(&failure, self.bindings.args.values()))
+        });
         (self.report.outcome, self.report.halted_at, self.report.failure) =
             (Outcome::Halted, Some(i), Some(failure));
     }
@@ -193,6 +228,7 @@ impl Progress {
     fn note(&mut self, i: usize, step: &Step, performed: &Performed, cx: &mut Context) {
         let Performed { result, kind, changes, verdicts, .. } = performed;
         self.summary.add(i, step, performed);
+        self.lessons.repairs.extend(performed.trace.repair.clone().map(|repair| (i, repair)));
         let line = self.record(i, step, performed, cx);
         let report = &mut self.report;
         if let Ok(result) = result {

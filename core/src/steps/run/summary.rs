@@ -22,7 +22,7 @@ pub(super) struct Summary {
 
 impl Summary {
     pub fn add(&mut self, i: usize, step: &Step, performed: &Performed) {
-        let Performed { result, kind, changes, verdicts, trace, .. } = performed;
+        let Performed { result, kind, changes, verdicts, .. } = performed;
         self.remarks.extend(performed.notice.clone());
         let mut odd = changes.clone();
         let standing = &mut self.standing;
@@ -39,7 +39,7 @@ impl Summary {
 
         let mut remarks = odd.lines();
         remarks.extend(
-            trace.fell_back.then(|| "its target was gone, and a fallback found the same element".to_owned()),
+            performed.healed().map(|element| format!("its target missed, and a fallback found {element}")),
         );
         let warned = verdicts.iter().filter(|verdict| verdict.disposition == Disposition::Warn);
         remarks.extend(warned.map(|verdict| format!("warning: {}", checks::describe(verdict))));
@@ -60,7 +60,7 @@ impl Summary {
     }
 
     pub fn text(mut self, report: &Report, steps: &[Step], url: Option<&str>) -> String {
-        let done = plural(report.steps.iter().filter(|step| step.ok).count(), "step");
+        let done = plural(report.steps.iter().filter(|step| step.ok && !step.skipped).count(), "step");
         let mut first = match report.outcome {
             Outcome::Completed => format!("completed {done}"),
             Outcome::CompletedWithWarnings => format!("completed {done}, with warnings"),

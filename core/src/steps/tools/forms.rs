@@ -156,7 +156,14 @@ impl Tool for SelectOption {
 struct Check {
     target: Target,
     /// Default: true.
+    #[serde(default, deserialize_with = "truth_or_text")]
     checked: Option<bool>,
+}
+
+/// An argument is always text.
+fn truth_or_text<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Option<bool>, D::Error> {
+    let read = |value| truth(&value).ok_or_else(|| serde::de::Error::custom("expected true or false"));
+    Option::<Value>::deserialize(input)?.map(read).transpose()
 }
 
 impl Tool for Check {

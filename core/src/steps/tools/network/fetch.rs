@@ -9,7 +9,6 @@ use serde_json::Value;
 use super::scrub::Scrubber;
 use super::{MOST_BODY, cut};
 use crate::error::{Error, Result};
-use crate::model::changes::is_safe_method;
 use crate::model::config::{Policy, is_header};
 use crate::model::recording::Kind;
 use crate::model::text::{fitting, quote, short_url, tokens};
@@ -137,9 +136,8 @@ impl Tool for Fetch {
             }
             text
         });
-        let writes = !is_safe_method(&method);
         let fetched = cx.page()?.fetch(Outgoing { url: self.url, method, headers, body }, MOST_BODY + MARGIN);
-        cx.wrote = writes && cx.page()?.trace.inputs > 0;
+        cx.wrote = cx.page()?.trace.requests.iter().any(|request| request.is_write());
 
         let Fetched { url, status, headers: mut listed, body, binary, cut: was_cut } = fetched?;
         let (url, mut body) = (scrubber.fields(&url), scrubber.secrets(&body));

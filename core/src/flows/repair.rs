@@ -1,0 +1,44 @@
+//! Writes what a replay found out about a changed page into the flow's steps.
+
+use std::collections::HashSet;
+
+use super::compile::{choose_fallbacks, slot_names};
+use super::lift::Lifts;
+use crate::model::likeness::Likeness;
+use crate::model::recording::Facts;
+use crate::model::step::{Args, Step};
+use crate::model::target::Target;
+use crate::model::template::{Slot, Source, escape, map_strings};
+use crate::model::to_json;
+
+/// The step, aimed at the element of `facts`. There is none unless some target finds that element for the
+/// same reason as the old one did: not by its place, and by the same arguments and the same row.
+pub(super) fn repaired(step: &Step, facts: &Facts, args: &Args) -> Option<Step> {
+    let (old, key) = (step.target()?, step.target_key()?);
+    let facts: Facts =
+        serde_json::from_value(map_strings(&to_json(facts), |_, text, _| escape(text))).ok()?;
+    let (needed, mut lifts) = (slot_names(&old), Lifts::default());
+    let in_name = step.recorded.as_ref().and_then(|it| it.element.name.clone()).unwrap_or_default();
+    for (name, value) in args {
+        let slot = Slot { source: Source::Arg, name }.to_string();
+        if needed.contains(&slot) || in_name.contains(&slot) {
+            lifts.add(value, &slot, HashSet::new());
+        }
+    }
+    let words = |target: &Target| target.row_key()?.query()?.words().map(str::to_owned);
+    let mut targets: Vec<Target> =
+        facts.targets.iter().map(|target| lifts.apply_to_target(target, false)).collect();
+    targets.retain(|it| {
+        !it.is_positional() && slot_names(it) == needed && (words(&old).is_none() || words(it) == words(&old))
+    });
+    let first = targets.first()?.clone();
+
+    let mut step = step.clone();
+    let recorded = step.recorded.get_or_insert_default();
+    let is_named = recorded.element.name.is_some();
+    let found = lifts.apply_to_likeness(&facts.likeness, first.is_in_row());
+    recorded.element = Likeness { name: found.name.clone().filter(|_| is_named), ..found };
+    step.fallbacks = choose_fallbacks(&first, targets);
+    step.params[key] = to_json(first);
+    Some(step)
+}

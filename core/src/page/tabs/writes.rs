@@ -1,0 +1,44 @@
+//! Raises and lowers the barrier against writes, in every tab, frame and worker at once.
+
+use std::time::Duration;
+
+use serde::de::IgnoredAny;
+
+use super::Tabs;
+use crate::cdp::Channel;
+use crate::deadline::Deadline;
+use crate::page::Writes;
+
+/// A page that a dialog or a loop is holding does not answer, and sends nothing either.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+impl Tabs {
+    /// `None` stops holding requests at all.
+    pub fn limit_writes(&self, allowed: Option<Writes>, deadline: Deadline) {
+        if !self.barrier.set(allowed) {
+            return;
+        }
+        let list = self.list.lock();
+        let frames = list
+            .tabs
+            .iter()
+            .flat_map(|tab| Vec::from_iter(tab.state().frames.all().map(|it| it.channel.clone())));
+        let mut channels: Vec<Channel> = frames.chain(list.workers.iter().cloned()).collect();
+        drop(list);
+        channels.sort_by(|a, b| a.session().cmp(b.session()));
+        channels.dedup_by(|a, b| a.session() == b.session());
+        let (interceptor, soon) = (self.interceptor(), deadline.within(PATIENCE));
+        for refreshed in Vec::from_iter(channels.iter().map(|channel| interceptor.refresh(channel))) {
+            let _ = refreshed.wait::<IgnoredAny>(soon);
+        }
+    }
+
+    /// The step has ended. Its limit holds a little longer, or until the next action.
+    pub fn ease_writes(&self) {
+        self.barrier.start_expiring();
+    }
+
+    pub(in crate::page) fn forbids_writes(&self) -> bool {
+        self.barrier.forbids_all()
+    }
+}

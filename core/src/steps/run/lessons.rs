@@ -1,0 +1,48 @@
+//! What a run shows of its own steps: those that needed repair, and whether a halt was their fault.
+
+use crate::error::{Code, Error};
+use crate::model::changes::{Effect, Wall};
+use crate::model::report::Failure;
+use crate::model::step::Step;
+use crate::page::Repair;
+use crate::steps::Performed;
+
+#[derive(Default)]
+pub(crate) struct Lessons {
+    /// By step.
+    pub repairs: Vec<(usize, Repair)>,
+    /// It halted because the site has changed, and not because of its arguments, a sign-in or an outage.
+    pub is_outdated: bool,
+}
+
+/// `written` is the step with its placeholders, and `wall` is what the page was asking for.
+pub(super) fn is_outdated(written: &Step, error: &Error, performed: &Performed, wall: Option<Wall>) -> bool {
+    let Performed { trace, changes, effect, .. } = performed;
+    let is_signing_in = written.when.as_ref().is_some_and(|when| when.is_about_signing_in());
+    let is_shut_out = |status| matches!(status, 401 | 403 | 408 | 429 | 500..);
+    if (wall.is_some() && !is_signing_in)
+        || trace.requests.iter().any(|it| it.status.is_none_or(is_shut_out) && !it.stopped)
+    {
+        return false;
+    }
+    match error.code() {
+        Code::WriteBlocked | Code::Covered => true,
+        // An element that was found and lacks an option, or a record that is not there, is the arguments' doing.
+        Code::NotFound if written.is_picked() => trace.found_its_row && trace.touches.is_empty(),
+        Code::NotFound => trace.touches.is_empty(),
+        Code::Ambiguous => !written.is_picked(),
+        Code::AssertionFailed => {
+            let was_turned_down = changes.alerts.iter().any(|alert| alert.error)
+                || trace.requests.iter().any(|it| matches!(it.status, Some(400 | 402 | 409 | 422)));
+            !was_turned_down && *effect != Effect::SignIn && !(written.is_picked() && *effect == Effect::Read)
+        }
+        _ => false,
+    }
+}
+
+/// A search that found nothing leaves nothing to read, whatever the flow.
+pub(super) fn follows_from_args<'a>(failure: &Failure, mut args: impl Iterator<Item = &'a String>) -> bool {
+    let Ok(url) = url::Url::parse(&failure.url) else { return false };
+    failure.code == Code::NotFound
+        && args.any(|arg| !arg.is_empty() && url.query_pairs().any(|(_, value)| value == *arg))
+}

@@ -1,0 +1,48 @@
+//! Watches the steps of each call in a task for what the guide has to know.
+
+use super::guide::Guide;
+use crate::error::Code;
+use crate::model::changes::{Effect, Wall};
+use crate::model::step::Step;
+use crate::steps::{Performed, Watcher, Workspace};
+
+/// What the steps of one call have come to.
+#[derive(Default)]
+pub(super) struct Sightings {
+    pub has_run: bool,
+    /// The writes that the site did not turn down in so many words.
+    pub writes: Vec<String>,
+    pub login_screens: u32,
+    pub login_failed: bool,
+    pub browser_losses: u32,
+}
+
+pub(super) struct Lookout;
+
+impl Watcher for Lookout {
+    fn after(&self, workspace: &mut Workspace, _: usize, step: &Step, performed: &Performed) {
+        let Some(task) = &mut workspace.state::<Guide>().task else { return };
+        let Performed { result, changes, effect, .. } = performed;
+        let (seen, code) = (&mut task.sightings, result.as_ref().err().map(|error| error.code()));
+        let is_turned_down = changes.alerts.iter().any(|alert| alert.error);
+        seen.has_run = true;
+        if *effect == Effect::Write && !(is_turned_down && result.is_ok()) {
+            let requests =
+                changes.requests.iter().filter(|request| request.is_write()).map(|it| format!(", {it}"));
+            seen.writes.push(format!(
+                "may have written: {}{}",
+                step.tool,
+                requests.take(3).collect::<String>()
+            ));
+        }
+        seen.login_screens += u32::from(changes.wall == Some(Wall::Login));
+        let is_refused = is_turned_down
+            || changes.wall == Some(Wall::Login)
+            || changes.requests.iter().any(|request| request.is_write() && request.status >= Some(400));
+        seen.login_failed |= code == Some(Code::LoginFailed) || (*effect == Effect::SignIn && is_refused);
+        // One loss can fail a step, and then be told again by the next.
+        let is_lost = code == Some(Code::BrowserLost);
+        seen.browser_losses += u32::from((is_lost || performed.follows_loss) && !task.is_browser_lost);
+        task.is_browser_lost = is_lost || (task.is_browser_lost && result.is_err());
+    }
+}
