@@ -15,7 +15,7 @@ export default [
       "prefer-const": "error",
     },
   },
-  { files: inPage, languageOptions: { globals: globals.browser } },
+  { files: inPage, ignores: ["core/src/macros/**"], languageOptions: { globals: globals.browser } },
   { ignores: inPage, languageOptions: { globals: globals.node } },
   {
     files: ["**/*.jsx"],

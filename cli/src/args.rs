@@ -93,6 +93,9 @@ pub enum Command {
     /// Compile, find, approve and run flows
     #[command(subcommand)]
     Flows(Flows),
+    /// Add, approve and run macros
+    #[command(subcommand)]
+    Macros(crate::commands::Macros),
     /// See how far past runs got
     #[command(subcommand)]
     Runs(Runs),

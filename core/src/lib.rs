@@ -39,4 +39,4 @@ pub use model::gate::GateAnswer;
 pub use model::report::model_text;
 pub use page::HumanWait;
 pub use session::Session;
-pub use store::files::read_json;
+pub use store::files::{read_json, read_text};

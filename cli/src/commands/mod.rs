@@ -1,7 +1,9 @@
 //! What each command asks of the library.
 
+mod confirm;
 mod flows;
 mod install;
+mod macros;
 mod rows;
 mod runs;
 mod sites;
@@ -9,8 +11,10 @@ mod sites;
 use serde_json::{Map, Value, json};
 use wellworn::{Code, Session};
 
+use confirm::confirm;
 pub use flows::Flows;
 pub use install::Install;
+pub use macros::Macros;
 pub use runs::Runs;
 pub use sites::Sites;
 
@@ -33,6 +37,7 @@ pub fn run(cli: &Cli) -> Outcome {
             session.call("scout", json!({"maxTokens": max_tokens}))?
         }
         Command::Flows(command) => return command.run(&session),
+        Command::Macros(command) => return command.run(&session),
         Command::Runs(command) => return command.run(&session),
         Command::Sites(command) => return command.run(&session),
         Command::Recipe { script } => json!({"text": Session::recipe(&wellworn::read_json(script)?)?}),

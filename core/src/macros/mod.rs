@@ -1,5 +1,16 @@
 //! Macros: functions that drive the page from an embedded JavaScript engine.
 
-use crate::steps::Catalogue;
+mod arguments;
+mod built_in;
+mod engine;
+mod index;
+mod library;
+mod offer;
+mod program;
+mod runner;
+mod sandbox;
+mod tools;
 
-pub(crate) fn register(_catalogue: &mut Catalogue) {}
+pub(crate) use library::{Author, approve, offers, remove, save};
+pub(crate) use offer::MacroOffer;
+pub(crate) use tools::register;

@@ -123,6 +123,12 @@ pub(crate) struct Failure {
     /// A revision of the flow that would mend it, and waits for a person's approval.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub repair: Option<OfferedRepair>,
+    /// For a macro: the call that failed, as its code has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub call: Option<String>,
+    /// For a macro: the line of its code, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
     pub recovery: Recovery,
     pub snapshot: Snapshot,
 }

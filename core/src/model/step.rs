@@ -102,6 +102,11 @@ impl Step {
         }
     }
 
+    /// Whether it hands its parameters to a macro's code, which runs steps of its own.
+    pub fn runs_function(&self) -> bool {
+        matches!(self.tool.as_str(), "run_code" | "run_macro")
+    }
+
     pub fn text_param(&self, name: &str) -> Option<&str> {
         self.params.get(name)?.as_str()
     }

@@ -3,6 +3,7 @@
 pub(crate) mod console;
 pub(crate) mod documents;
 pub(crate) mod drag;
+pub(crate) mod listing;
 pub(crate) mod network;
 pub(crate) mod pictures;
 pub(crate) mod snapshot;

@@ -25,7 +25,7 @@ macro_rules! modules {
 const MODULES: &[&str] = &modules! {
     "bridge" "memo" "tree" "text" "role" "name" "reach" "state" "locate" "durable" "brief" "likeness" "aim" "guard"
     "hosts" "notices" "rest" "actions" "options" "scout" "find" "read"
-    "shown" "outline" "markdown" "markup" "picture" "drag" "transfer" "structure" "main"
+    "listing" "shown" "outline" "markdown" "markup" "picture" "drag" "transfer" "structure" "main"
 };
 
 static SCRIPT: Lazy<String> = Lazy::new(|| bundle(MODULES, "return (globalThis.wellwornMain ??= main);"));

@@ -74,6 +74,9 @@ impl Workspace {
         if !params.is_object() && !params.is_null() {
             return Err(Error::bad_input("its parameters must be a JSON object").within(tool));
         }
+        if Step::new(tool, Value::Null).runs_function() {
+            return self.call_function(tool, &params);
+        }
         if declaration.kind != Kind::Call {
             return self.step(tool, params, Deadline::after(Duration::MAX));
         }
@@ -193,7 +196,9 @@ impl Workspace {
         });
         let Context { page, mut changes, link, wrote, .. } = cx;
         // Its waits were cut short, so neither its success nor its failure can be believed.
-        if limit.is_cancelled() && !result.as_ref().is_err_and(|error| error.code() == Code::BrowserLost) {
+        // A function's own steps have been judged so, and its error says how far they got.
+        let is_cut_short = limit.is_cancelled() && !step.runs_function();
+        if is_cut_short && !result.as_ref().is_err_and(|error| error.code() == Code::BrowserLost) {
             result = Err(Error::cancelled(page.as_ref().is_some_and(|page| page.trace.inputs > 0)));
             verdicts.clear();
         }

@@ -16,6 +16,6 @@ pub(crate) use catalogue::{Catalogue, Declaration, Tool, Watcher};
 pub(crate) use context::{Context, Workspace};
 pub(crate) use executor::Performed;
 pub(crate) use recorder::Recorder;
-pub(crate) use run::{Lessons, Run, is_going, list_runs, run_page, show_run};
+pub(crate) use run::{Halt, Lessons, OpenRun, Opened, Run, is_going, list_runs, run_page, show_run};
 pub(crate) use secrets::Vault;
 pub(crate) use tools::register;

@@ -79,12 +79,29 @@ fn map_templates(step: &Step, mut change: impl FnMut(&mut String, Landing) -> Re
     if step.tool == "login" {
         super::tools::expand_secret_names(&mut step.params);
     }
+    let mut args = step.runs_function().then(|| step.params.shift_remove("args")).flatten();
+    if let Some(args) = &mut args {
+        // The names of a function's arguments say nothing of where they land.
+        visit_strings(args, &mut |_, text, _| change(text, Landing::Text))?;
+    }
     let mut json = to_json(step);
     for key in ["params", "pre", "expect", "fallbacks", "recorded"] {
         json.get_mut(key)
             .map_or(Ok(()), |part| visit_strings(part, &mut |_, text, landing| change(text, landing)))?;
     }
-    parse(&json)
+    let mut step: Step = parse(&json)?;
+    step.params.extend(args.map(|args| ("args".to_owned(), args)));
+    Ok(step)
+}
+
+/// The template with its secrets left as they are written. Code that saw one could spell it past redaction.
+fn without_secrets(template: &str) -> String {
+    let keep = |part| match part {
+        Part::Text(text) => escape(text),
+        Part::Slot(slot @ Slot { source: Source::Secret, .. }) => escape(&slot.to_string()),
+        Part::Slot(slot) => slot.to_string(),
+    };
+    parts(template).into_iter().map(keep).collect()
 }
 
 impl Bindings {
@@ -112,6 +129,9 @@ impl Bindings {
         };
         let step = map_templates(step, |text, landing| {
             refuse_stand_in(text)?;
+            if step.runs_function() {
+                *text = without_secrets(text);
+            }
             fill(text, landing, &mut lookup).map(|filled| *text = filled)
         })?;
         Ok(Filled { step, secrets })

@@ -17,7 +17,8 @@ pub(crate) fn parse_json(text: &str) -> Result<Value> {
     serde_json::from_str(text).map_err(|error| Error::bad_input(format!("this is not valid JSON: {error}")))
 }
 
-pub(crate) fn read_text(path: &Path) -> Result<String> {
+/// Reads a text file, such as a macro's code, in the encodings that [`read_json`] takes.
+pub fn read_text(path: &Path) -> Result<String> {
     let problem = |cause: &dyn std::fmt::Display| Error::bad_input(format!("{}: {cause}", path.display()));
     let bytes = fs::read(path).map_err(|error| problem(&error))?;
     let utf16 = |unit: fn([u8; 2]) -> u16| {
@@ -56,6 +57,19 @@ pub(crate) fn create_private(folder: &Path, file: &Path) -> Result<()> {
         Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(cannot_write(file, &error)),
         _ => Ok(()),
     }
+}
+
+/// Replaces the file in one move, so that no reader sees half of it and no link in its place is followed.
+pub(crate) fn replace(path: &Path, text: &str) -> Result<()> {
+    let write = || {
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let mut file = builder.tempfile_in(path.parent().unwrap_or(Path::new(".")))?;
+        io::Write::write_all(&mut file, text.as_bytes())?;
+        file.persist(path).map(drop).map_err(io::Error::from)
+    };
+    write().map_err(|error| cannot_write(path, &error))
 }
 
 pub(crate) fn cannot_write(path: &Path, error: &io::Error) -> Error {

@@ -17,6 +17,8 @@ pub(crate) use flows::{MOST_FAILURES, StoredFlow};
 pub(crate) use replays::Replays;
 pub(crate) use sites::SavedRecord;
 
+pub(crate) use macros::StoredMacro;
+
 use crate::error::{Code, Error, Result};
 
 /// Each takes the schema one version further. A released one is never edited.

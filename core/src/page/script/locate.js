@@ -223,16 +223,17 @@ function rankOf({ element, fit }) {
  * The best matches. With `toPress`, text on a control beats the same text in a heading.
  * @param {Query} query
  * @param {boolean} toPress
+ * @param {boolean} asList Rank them as `nth` does.
  * @returns {Choice}
  */
-export function choose(query, toPress = false) {
+export function choose(query, toPress = false, asList = query.nth !== undefined) {
   let matches = matchesOf(query);
   const hasExact = matches.some((match) => match.fit === EXACT);
   // While the real "Transfer" is out of reach, "Transfer now" may stand in for it; "Cancel transfer" may not.
   const wanted = normal(query.name ?? query.label ?? query.text ?? query.placeholder ?? "");
   if (hasExact) matches = matches.filter((match) => match.fit === EXACT || normal(match.name ?? "").startsWith(wanted));
   // A place in a list is counted among all that a person could point at, hovered or not.
-  const ranks = matches.map((match) => rankOf(match) & (query.nth === undefined ? ~0 : ~1));
+  const ranks = matches.map((match) => rankOf(match) & (asList ? ~1 : ~0));
   const rank = ranks.reduce((a, b) => Math.max(a, b), -1);
   let elements = matches.filter((_, i) => ranks[i] === rank).map(({ element }) => element);
   if (toPress && query.text !== undefined && query.nth === undefined) elements = preferControls(elements);

@@ -8,6 +8,7 @@ import { find, haystack } from "./find.js";
 import { concealTyped, disarm, shield, verdict } from "./guard.js";
 import { adoptRoot, suspectHosts } from "./hosts.js";
 import { identityOf, likenessToKeep, portraits } from "./likeness.js";
+import { listing } from "./listing.js";
 import { choose, isNarrowedExactly, isWithin, matchesOf } from "./locate.js";
 import { markdown } from "./markdown.js";
 import { html, links } from "./markup.js";
@@ -214,6 +215,7 @@ const methods = {
   isNativeDrag,
   isWithin,
   haystack,
+  listing,
   option,
   painted,
   portraits,

@@ -48,6 +48,8 @@ pub(super) fn from_journal(journal: &[JournalStep], at: usize, error: &Error, re
         locator_fallbacks: Vec::new(),
         candidates: error.candidates().to_vec(),
         repair: None,
+        call: None,
+        line: None,
         recovery,
         snapshot: Snapshot::default(),
     }

@@ -4,6 +4,7 @@ mod failure;
 mod history;
 mod journal;
 mod lessons;
+mod open;
 mod resume;
 mod skipping;
 mod summary;
@@ -12,6 +13,7 @@ use std::collections::BTreeMap;
 
 pub(crate) use history::{is_going, list_runs, run_page, show_run};
 pub(crate) use lessons::Lessons;
+pub(crate) use open::{Halt, OpenRun, Opened};
 
 use super::Context;
 use super::executor::Performed;

@@ -55,6 +55,12 @@ impl Summary {
         }
     }
 
+    /// For a run of many steps whose values went to a function: keeps only the last few remarks.
+    pub fn condense(&mut self) {
+        (self.data, self.ends_in_scout) = (Vec::new(), false);
+        self.remarks.drain(..self.remarks.len().saturating_sub(5));
+    }
+
     pub fn remark(&mut self, remark: String) {
         self.remarks.push(remark);
     }

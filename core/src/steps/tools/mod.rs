@@ -6,6 +6,7 @@ mod documents;
 mod drag;
 mod forms;
 mod javascript;
+mod listing;
 mod login;
 mod looking;
 mod navigation;
@@ -41,6 +42,7 @@ pub(crate) fn register(catalogue: &mut Catalogue) {
     tabs::register(catalogue);
     looking::register(catalogue);
     reading::register(catalogue);
+    listing::register(catalogue);
     javascript::register(catalogue);
     drag::register(catalogue);
     transfer::register(catalogue);

@@ -1,0 +1,193 @@
+//! `run_macro`, `run_code`, and the tools that save and read macros.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::library::{self, Author, MacroList, Saved};
+use super::offer::{MacroOffer, ShownMacro};
+use super::program::Program;
+use super::runner::Job;
+use super::{arguments, sandbox};
+use crate::error::{Code, Error, Result};
+use crate::model::config::Policy;
+use crate::model::flow::SideEffects;
+use crate::model::macros::Macro;
+use crate::model::parse::parse;
+use crate::model::recording::Kind;
+use crate::model::report::Report;
+use crate::model::text::{fitting, json_line, quote, tokens};
+use crate::steps::{Catalogue, Context, Tool};
+
+const TIME: Duration = Duration::from_secs(300);
+/// How much of the value the text shows without `maxTokens`, and how many lines of the log.
+const VALUE_TOKENS: usize = 4000;
+const LOG_LINES: usize = 10;
+
+pub(crate) fn register(catalogue: &mut Catalogue) {
+    catalogue.add::<RunMacro>().add::<RunCode>().add::<SaveMacro>().add::<ListMacros>().add::<ShowMacro>();
+}
+
+/// A run's report, and what its function gave.
+#[derive(Serialize, JsonSchema)]
+struct MacroReport {
+    #[serde(flatten)]
+    report: Report,
+    /// What the function returned. After a halt, what it last gave to `page.keep`.
+    value: Value,
+    /// The last lines that it wrote to `console`.
+    logs: Vec<String>,
+}
+
+fn execute(job: &Job, max_tokens: Option<usize>, cx: &mut Context) -> Result<MacroReport> {
+    let mut report = job.execute(cx)?;
+    let value = report.outputs.shift_remove("value").unwrap_or_default();
+    let logs: Vec<String> =
+        report.outputs.shift_remove("logs").and_then(|it| parse(&it).ok()).unwrap_or_default();
+    for line in &logs[logs.len().saturating_sub(LOG_LINES)..] {
+        report.text += &format!("\nlog: {}", quote(line, 200));
+    }
+    if !value.is_null() {
+        let json = json_line(&value);
+        let (shown, left) = json.split_at(fitting(&json, max_tokens.unwrap_or(VALUE_TOKENS)));
+        report.text +=
+            &format!("\n{}: {shown}", if report.failure.is_some() { "value so far" } else { "value" });
+        if !left.is_empty() {
+            report.text +=
+                &format!("…\n[about {} more tokens: return less, or raise maxTokens]", tokens(left));
+        }
+    }
+    let result = MacroReport { report, value, logs };
+    let Some(failure) = &result.report.failure else { return Ok(result) };
+    if failure.code == Code::Cancelled {
+        return Err(Error::cancelled_run(&result.report.run_id, &result.report.text));
+    }
+    cx.workspace.answer_halt_with(&result);
+    let (done, run) = (failure.steps_completed, &result.report.run_id);
+    Err(Error::new(failure.code, format!("{} (run {run}, steps done: {done})", failure.error)))
+}
+
+/// Run a stored or built-in macro. list_macros shows them.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct RunMacro {
+    name: String,
+    #[serde(default)]
+    args: Map<String, Value>,
+    /// A second call with the same key runs nothing, and gives the first one's report.
+    idempotency_key: Option<String>,
+    /// How much of the value the text shows. Default: 4000.
+    max_tokens: Option<usize>,
+}
+
+impl Tool for RunMacro {
+    const NAME: &str = "run_macro";
+    const KIND: Kind = Kind::Compute;
+    const TIME: Duration = TIME;
+    type Output = MacroReport;
+
+    fn run(self, cx: &mut Context) -> Result<MacroReport> {
+        let stored = library::find(cx.workspace, &self.name)?;
+        let MacroOffer { name, origin, side_effects, params, reasons, .. } = MacroOffer::new(&stored);
+        if stored.is_pending() {
+            return Err(Error::not_allowed(format!("{name} is pending: {}", reasons.join("; "))));
+        }
+        let mut program = Program::new(&stored.definition.code)?;
+        arguments::bind(&mut program, &params, self.args)?;
+        let is_read_only = side_effects == SideEffects::ReadOnly;
+        let job = Job { name, program, origin, is_read_only, idempotency_key: self.idempotency_key };
+        execute(&job, self.max_tokens, cx)
+    }
+}
+
+/// Run `async (page, args) => {...}`, for work that needs a loop or a branch. `page` has Playwright's calls.
+/// The code runs outside the page, with no files or network. Fill in a secret with `secret("name")`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct RunCode {
+    code: String,
+    #[serde(default)]
+    args: Map<String, Value>,
+    /// A second call with the same key runs nothing, and gives the first one's report.
+    idempotency_key: Option<String>,
+    /// How much of the value the text shows. Default: 4000.
+    max_tokens: Option<usize>,
+}
+
+impl Tool for RunCode {
+    const NAME: &str = "run_code";
+    const KIND: Kind = Kind::Compute;
+    const TIME: Duration = TIME;
+    type Output = MacroReport;
+
+    fn check(&self, _: &Policy) -> Result<()> {
+        sandbox::check_syntax(&self.code)
+    }
+
+    fn run(self, cx: &mut Context) -> Result<MacroReport> {
+        let (name, mut program) = (Self::NAME.to_owned(), Program::new(&self.code)?);
+        program.args = self.args;
+        let job =
+            Job { name, program, origin: None, is_read_only: false, idempotency_key: self.idempotency_key };
+        execute(&job, self.max_tokens, cx)
+    }
+}
+
+/// Keep code that worked in run_code as a macro, for later tasks on its site.
+#[derive(Deserialize, JsonSchema)]
+struct SaveMacro {
+    /// Take the place of the macro that has this name.
+    #[serde(default)]
+    replace: bool,
+    // Read by itself, as serde does not refuse unknown fields of a flattened type.
+    #[serde(flatten)]
+    #[schemars(with = "Macro")]
+    definition: Value,
+}
+
+impl Tool for SaveMacro {
+    const NAME: &str = "save_macro";
+    const KIND: Kind = Kind::Call;
+    type Output = Saved;
+
+    fn run(self, cx: &mut Context) -> Result<Saved> {
+        library::save(cx.workspace, parse(&self.definition)?, self.replace, Author::Agent)
+    }
+}
+
+/// List the stored and the built-in macros.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ListMacros {
+    /// Only those that work on this site.
+    origin: Option<String>,
+}
+
+impl Tool for ListMacros {
+    const NAME: &str = "list_macros";
+    const KIND: Kind = Kind::Call;
+    type Output = MacroList;
+
+    fn run(self, cx: &mut Context) -> Result<MacroList> {
+        library::list(cx.workspace, self.origin.as_deref())
+    }
+}
+
+/// Read a macro's parameters and code.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ShowMacro {
+    name: String,
+}
+
+impl Tool for ShowMacro {
+    const NAME: &str = "show_macro";
+    const KIND: Kind = Kind::Call;
+    type Output = ShownMacro;
+
+    fn run(self, cx: &mut Context) -> Result<ShownMacro> {
+        library::show(cx.workspace, &self.name)
+    }
+}
