@@ -96,6 +96,9 @@ pub enum Command {
     /// Add, approve and run macros
     #[command(subcommand)]
     Macros(crate::commands::Macros),
+    /// Share signed flows through a folder or a git repository
+    #[command(subcommand)]
+    Registry(crate::commands::Registry),
     /// See how far past runs got
     #[command(subcommand)]
     Runs(Runs),

@@ -38,5 +38,6 @@ pub use model::config::{BrowserConfig, Config, Credentials, PageConfig, Policy, 
 pub use model::gate::GateAnswer;
 pub use model::report::model_text;
 pub use page::HumanWait;
+pub use registry::PushOptions;
 pub use session::Session;
 pub use store::files::{read_json, read_text};

@@ -4,6 +4,7 @@ mod confirm;
 mod flows;
 mod install;
 mod macros;
+mod registry;
 mod rows;
 mod runs;
 mod sites;
@@ -15,6 +16,7 @@ use confirm::confirm;
 pub use flows::Flows;
 pub use install::Install;
 pub use macros::Macros;
+pub use registry::Registry;
 pub use runs::Runs;
 pub use sites::Sites;
 
@@ -38,6 +40,7 @@ pub fn run(cli: &Cli) -> Outcome {
         }
         Command::Flows(command) => return command.run(&session),
         Command::Macros(command) => return command.run(&session),
+        Command::Registry(command) => return command.run(&session),
         Command::Runs(command) => return command.run(&session),
         Command::Sites(command) => return command.run(&session),
         Command::Recipe { script } => json!({"text": Session::recipe(&wellworn::read_json(script)?)?}),

@@ -4,6 +4,7 @@ pub(crate) mod files;
 mod flows;
 mod macros;
 mod recordings;
+mod registry;
 mod replays;
 mod runs;
 mod sites;
@@ -18,6 +19,7 @@ pub(crate) use replays::Replays;
 pub(crate) use sites::SavedRecord;
 
 pub(crate) use macros::StoredMacro;
+pub(crate) use registry::Seen;
 
 use crate::error::{Code, Error, Result};
 

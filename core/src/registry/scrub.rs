@@ -1,0 +1,35 @@
+//! Takes out of a flow the values that its recording was made with.
+
+use regex::{NoExpand, Regex};
+
+use crate::model::flow::Flow;
+use crate::model::naming::slug;
+
+/// A shorter value is as likely to be an ordinary word of the intent.
+const TELLING: usize = 3;
+
+/// Gives the arguments that are required from now on, as their defaults were the recorded values.
+pub(super) fn strip_examples(flow: &mut Flow) -> Vec<String> {
+    let mut now_required = Vec::new();
+    for (name, arg) in &mut flow.args {
+        let example = std::mem::take(&mut arg.example);
+        if !example.is_empty() && arg.default.as_ref() == Some(&example) {
+            (arg.default, arg.required) = (None, true);
+            now_required.push(name.clone());
+        }
+        if example.trim().chars().count() >= TELLING {
+            // "Invite bob@shop.test" is shared as "Invite <email>", under the name `invite-email`.
+            flow.intent = replace_words(&flow.intent, example.trim(), &format!("<{name}>"));
+            flow.name = replace_words(&flow.name, &slug(&example), &slug(name));
+            for label in flow.steps.iter_mut().filter_map(|step| step.label.as_mut()) {
+                *label = replace_words(label, example.trim(), &format!("<{name}>"));
+            }
+        }
+    }
+    now_required
+}
+
+fn replace_words(text: &str, words: &str, with: &str) -> String {
+    let whole = Regex::new(&format!(r"(?i)\b{{start-half}}{}\b{{end-half}}", regex::escape(words)));
+    whole.map_or_else(|_| text.to_owned(), |whole| whole.replace_all(text, NoExpand(with)).into_owned())
+}
