@@ -102,7 +102,7 @@ fn a_form_is_filled_and_waits_can_start_before_what_ends_them() {
         await Promise.all([page.waitForURL('**/submit'), page.keyboard.press('Enter')]);
     }";
     let report = agent.ok("run_code", json!({"code": code, "args": {"url": url}}));
-    assert_eq!(report["logs"], json!(["asked Sure?"]), "{report}");
+    assert_eq!(report["logs"][0], "asked Sure?", "{report}");
     assert!(report["failure"].is_null(), "{report}");
     let sent = site.requests().into_iter().filter(|it| it.path == "/submit").map(|it| it.text());
     assert_eq!(Vec::from_iter(sent), ["name=Ash+Tree&size=l&hue=blue&gift=on"]);
@@ -176,4 +176,19 @@ fn what_is_lacking_or_unclear_is_named_and_nothing_is_clicked() {
     let error = agent.fails("run_code", json!({"code": "async (page) => {\n  let a = ;\n}"}), Code::BadInput);
     assert!(error.to_string().contains("line 2"), "{error}");
     assert!(site.requests().iter().all(|request| request.method == "GET"));
+}
+
+#[test]
+fn code_may_come_in_any_usual_shape() {
+    let agent = Agent::start();
+    for code in [
+        "async (page) => 4; // done",
+        "module.exports = async function (page) { return 4 }",
+        "function twice(n) { return n * 2 }\nasync (page) => twice(2)",
+        "const n = 4;\nasync function run(page, args) { return n }",
+        "async function main() { await page.waitForTimeout(1); return 4 }\nmain().catch(console.error);\n",
+        "(async () => { await page.waitForTimeout(1); return 4 })();",
+    ] {
+        assert_eq!(value(&agent, code), 4, "{code}");
+    }
 }

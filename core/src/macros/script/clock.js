@@ -26,6 +26,10 @@ export function clearTimeout(timer) {
   timers.delete(timer);
 }
 
+export function isWaiting() {
+  return timers.size > 0;
+}
+
 /** Sleeps until the first timer is due, and runs it. Says whether there was one. */
 export function runNextTimer() {
   if (!timers.size) return false;

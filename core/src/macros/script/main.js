@@ -1,7 +1,7 @@
 // What `engine.rs` calls: starts the macro's function, keeps it going, and reports how it ended.
 
 import { exposed, lineIn } from "./calls.js";
-import { clearTimeout, runNextTimer, setTimeout } from "./clock.js";
+import { clearTimeout, isWaiting, runNextTimer, setTimeout } from "./clock.js";
 import { PageError, Secret, ask, compile, misuse, now, portable, throwUnhandled, unhandled } from "./host.js";
 import { Page } from "./page.js";
 
@@ -28,11 +28,13 @@ function log(...values) {
  */
 function functionFrom(code) {
   const source = code.replace(/^[ \t]*(export[ \t]+default|module\.exports[ \t]*=)/m, "return ");
+  // A script often ends in `main();`, which nothing would wait for.
+  const body = source.replace(/([;}]\s*\n)(?=[\w$]+\([\w$, ]*\)(\.catch\(.*\))?;?\s*$)/, "$1return ");
   try {
     return compile(`(async (page, args) => (${source.trimEnd().replace(/;$/, "")}\n))`);
   } catch (asExpression) {
     try {
-      return compile(`(async (page, args) => {{${source}\n}})`);
+      return compile(`(async (page, args) => {{${body}\n}})`);
     } catch (asBody) {
       // The reading that got further is the one that was meant.
       const [first, second] = [asExpression, asBody].map((error) => lineIn(/** @type {Error} */ (error).stack) ?? 0);
@@ -68,9 +70,20 @@ async function run({ code, args, secrets, onlyCompile }) {
   const page = exposed(new Page());
   // For `async ({ page }) => …`, as tests are written.
   Object.assign(page, { page });
-  const given = await outer(page, args);
-  if (typeof given === "function") return given(page, args);
-  if (given !== undefined || now.steps || !/\bfunction\b|=>/.test(code)) return given;
+  let given = await outer(page, args);
+  if (given === undefined && !now.steps && !isWaiting() && /\bfunction\b|=>/.test(code)) given = lastFunctionIn(code);
+  return typeof given === "function" ? given(page, args) : given;
+}
+
+/**
+ * For code that has only defined things: the function that it ends in, or the one that it declares to take a page.
+ * @param {string} code
+ */
+function lastFunctionIn(code) {
+  const declared = [...code.matchAll(/^async function ([\w$]+)\s*\([\s{]*page\b/gm)];
+  const endsInOne = /^(async\s*)?\([\s{]*page\b.*=>/m.test(code);
+  const last = endsInOne ? compile(code) : declared.length === 1 && compile(`${code}\n;${declared[0][1]}`);
+  if (typeof last === "function") return last;
   throw misuse("it defined functions, and called none. Give one, as `async (page, args) => {...}`.");
 }
 
@@ -91,6 +104,7 @@ export function noteRejection(promise, reason, isHandled) {
 export function idle() {
   try {
     throwUnhandled();
+    if (returned && isWaiting()) log("it returned during a wait, so whatever was to follow that wait did not run");
     if (returned) ask("returned", { value: typeof returned.value === "function" ? null : (returned.value ?? null) });
     else if (runNextTimer()) return true;
     else
