@@ -270,3 +270,15 @@ fn the_private_key_is_its_owners_alone_and_bad_locations_are_refused() {
     refused(&team.birch, &["pull", "--registry", "elsewhere"], 2, "has not been joined");
     refused(&Shell::new(), &["pull"], 2, "registry init");
 }
+
+#[test]
+fn a_rejected_flow_does_not_come_back() {
+    let Team { ash, birch, .. } = &Team::at("shared");
+    share(ash, "look", "old");
+    birch.json(&["registry", "pull"]);
+    birch.json(&["flows", "reject", "look"]);
+    share(ash, "look", "new");
+    refused(birch, &["pull"], 1, "reject");
+    assert_eq!(birch.json(&["registry", "pull"])["unchanged"], json!(["look"]));
+    assert_eq!(birch.json(&["flows", "show", "look"])["status"], "rejected");
+}

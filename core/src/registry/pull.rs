@@ -92,8 +92,15 @@ fn take(
         }
         _ => {}
     }
-    let flow = flows::import(workspace, &entry.flow)?;
-    let seen = Seen { name: name.to_owned(), serial, digest, flow: flow.name.clone() };
-    workspace.store()?.note_entry(&shelf.id, &seen)?;
-    Ok(Some(Arrival { signer, flow }))
+    let imported = flows::import(workspace, &entry.flow);
+    let local_name = match &imported {
+        Ok(flow) => flow.name.clone(),
+        // A person has rejected it, and need be told only once.
+        Err(error) if error.code() == Code::NotAllowed => name.to_owned(),
+        Err(error) => return Err(error.clone()),
+    };
+    workspace
+        .store()?
+        .note_entry(&shelf.id, &Seen { name: name.to_owned(), serial, digest, flow: local_name })?;
+    imported.map(|flow| Some(Arrival { signer, flow }))
 }
