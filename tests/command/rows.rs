@@ -1,5 +1,6 @@
 //! `wellworn flows run --rows`, counted at the server.
 
+use std::ops::ControlFlow;
 use std::process::Stdio;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -8,6 +9,7 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
+use wellworn::{Cancel, Rows};
 use wellworn_tests::{Agent, Request, Response, Site, shop, step};
 
 use crate::shell::Shell;
@@ -263,4 +265,44 @@ fn a_refused_sign_in_is_tried_once_whatever_the_number_of_jobs() {
     assert_eq!(site.requests().iter().filter(|it| it.text().contains("wrong-horse")).count(), 1);
     shell.write("right.env", "pass=right-horse");
     assert_eq!(order(&shell, &["--jobs", "2", "--secrets", "right.env"]), (0, "done done done".into()));
+}
+
+#[test]
+fn a_host_hears_of_each_row_and_can_cancel_in_the_middle_of_one() {
+    let cancel = Cancel::new();
+    let switch = cancel.clone();
+    let site = shop::open(move |request| {
+        if request.path == "/order" && request.text() == "item=b" {
+            switch.cancel();
+            // The answer is held, so that the row is still under way when the call sees the switch.
+            std::thread::park();
+        }
+    });
+    let (agent, _) = learnt(&site);
+    let rows = Rows::new("order", agent.home().join("rows.csv"));
+    std::fs::write(&rows.file, "item\na\nb\nc").unwrap();
+    let mut heard = Vec::new();
+    let hear = |row: &Value| {
+        heard.push(format!("{}/{} {}", row["finished"], row["total"], row["status"].as_str().unwrap()));
+        ControlFlow::Continue(())
+    };
+    let summary = cancel.run(|| agent.run_rows(&rows, hear)).unwrap();
+    assert_eq!(heard, ["1/3 done", "2/3 in_doubt"]);
+    assert_eq!((&summary["stopped"]["code"], &summary["counts"]["notRun"]), (&json!("CANCELLED"), &json!(1)));
+    agent.run_rows(&rows, |_| ControlFlow::Continue(())).unwrap();
+    assert_eq!(["a", "b", "c"].map(|item| shop::orders(&site, item)), [1; 3]);
+}
+
+#[test]
+fn a_flow_that_is_quarantined_stops_the_rows_that_are_left() {
+    let outages = Arc::new(AtomicUsize::new(0));
+    let (site, agent) = (desk(outages.clone()), Agent::start());
+    record(&agent, "order", site.url("/"), "Order");
+    agent.approve_flow("order").unwrap();
+    let shell = Shell::at(agent.home());
+    shell.write("rows.csv", "item\na\nb\nc\nd\ne\n");
+    outages.store(usize::MAX, Ordering::Relaxed);
+    let ran = shell.run(&ORDER);
+    assert!(ran.status == 1 && ran.out.contains("quarantined"), "{ran:?}");
+    assert!(ran.out.contains("5 rows: 3 failed, 2 not run"), "{ran:?}");
 }

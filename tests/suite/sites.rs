@@ -203,15 +203,132 @@ fn sessions_add_to_one_record_and_a_busy_store_fails_no_step() {
 }
 
 #[test]
+fn a_redesign_replaces_the_digest_at_a_scout_or_after_an_hour() {
+    let names = parking_lot::Mutex::new(["Save", "Submit", "Submit", "Apply"].into_iter());
+    let site = Site::with(move |request| {
+        (request.path == "/")
+            .then(|| Response::html(format!("<button>{}</button>", names.lock().next().unwrap())))
+    });
+    let first = Agent::at(&site.url("/"));
+    let digest_after = |tool: &str| {
+        let later = Agent::with(|config| config.home = Some(first.home().to_owned()));
+        later.goto(&site.url("/"));
+        later.ok(tool, json!({}));
+        record(&later, &site.url("/"))["digest"].take()
+    };
+    assert_eq!([digest_after("get_url"), digest_after("scout")], ["button \"Save\"", "button \"Submit\""]);
+    store(first.home()).execute("UPDATE site_pages SET digested_at = digested_at - 3601", []).unwrap();
+    assert_eq!(digest_after("get_url"), "button \"Apply\"");
+}
+
+#[test]
 fn a_site_keeps_its_latest_two_hundred_pages() {
     let site = Site::with(|_| Some(Response::html("<button>Save</button>")));
     let agent = Agent::at(&site.url("/oldest"));
     let fill = "WITH RECURSIVE n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n WHERE i < 199)
-                INSERT INTO site_pages SELECT origin, '/' || i, saved_at, version, body FROM site_pages, n";
+                INSERT INTO site_pages SELECT origin, '/' || i, saved_at, NULL, version, body FROM site_pages, n";
     store(agent.home()).execute(fill, []).unwrap();
     agent.goto(&site.url("/newest"));
     let kept = patterns(&agent, &site.origin());
     assert!(kept.len() == 200 && kept.contains(&"/newest".into()) && !kept.contains(&"/oldest".into()));
+}
+
+/// `/` has a banner that covers the page, whose Accept button does `accept` too. `/plain` has none.
+fn bannered(accept: &str) -> Site {
+    let banner = format!(
+        "<div id=banner style='position:fixed;inset:0;background:#fff'>
+         <button onclick=\"fetch('/hit?accept');{accept};banner.remove()\">Accept</button>
+         <button onclick=\"fetch('/hit?reject');banner.remove()\">Reject</button><a href=/leave>Terms</a></div>"
+    );
+    Site::with(move |request| {
+        let page = "<button onclick=\"fetch('/hit?show')\">Show</button><button onclick=\"fetch('/hit?loose')\">Accept invoice</button>";
+        match request.path.as_str() {
+            "/" => Some(Response::html(format!("{page}{banner}"))),
+            "/plain" => Some(Response::html(page)),
+            _ => None,
+        }
+    })
+}
+
+fn hits(site: &Site) -> Vec<String> {
+    site.requests().into_iter().filter(|it| it.path == "/hit").map(|it| it.query).collect()
+}
+
+fn note(agent: &Agent, site: &Site, steps: Value) {
+    agent.ok("note_quirk", json!({"url": site.url("/"), "description": "Cookie banner", "steps": steps}));
+}
+
+#[test]
+fn a_quirk_is_applied_once_in_each_document_where_it_shows() {
+    let (site, noter) = (bannered(""), Agent::start());
+    note(&noter, &site, json!([click("button", "Accept")]));
+    let agent = Agent::with(|config| config.home = Some(noter.home().to_owned()));
+    agent.ok("start_task", json!({"intent": "show twice", "url": site.url("/")}));
+    assert_eq!(hits(&site), [""; 0]);
+    assert_eq!(agent.click("Show")["text"], "applied quirk cookie-banner\nok");
+    assert_eq!(agent.click("Show")["text"], "ok");
+    agent.goto(&site.url("/plain"));
+    assert_eq!(agent.click("Show")["text"], "ok");
+    assert_eq!(hits(&site), ["accept", "show", "show", "show"]);
+
+    agent.ok("finish_task", json!({"success": true}));
+    assert!(!agent.show_flow("show-twice").unwrap().to_string().contains("Accept"));
+    let replay = agent.ok("run_flow", json!({"name": "show-twice"}));
+    assert!(
+        replay["outcome"] == "completed" && replay["text"].to_string().contains("applied quirk"),
+        "{replay}"
+    );
+
+    agent.ok("forget_site", json!({"origin": site.origin(), "quirk": "cookie-banner"}));
+    agent.goto(&site.url("/"));
+    agent.fails("click", json!({"target": {"text": "Show"}, "timeoutMs": 1500}), Code::Covered);
+}
+
+#[test]
+fn a_step_that_is_aimed_at_the_banner_has_its_own_way() {
+    let (site, agent) = (bannered(""), Agent::start());
+    note(&agent, &site, json!([click("button", "Accept")]));
+    agent.goto(&site.url("/"));
+    let reject = agent.ok("find", json!({"text": "Reject"}))["text"].take();
+    let handle = reject.as_str().unwrap().split(' ').next().unwrap();
+    agent.ok("click", json!({"target": handle}));
+    assert_eq!(hits(&site), ["reject"]);
+}
+
+#[test]
+fn a_quirk_clears_the_way_for_login() {
+    let site = Site::with(|request| {
+        let form = "<form method=post><label>Password <input type=password name=p></label><button>Log in</button></form>";
+        let banner = "<div style='position:fixed;inset:0' onclick=\"document.cookie='seen=1';this.remove()\"><button>Accept</button></div>";
+        Some(Response::html(match (request.method.as_str(), request.header("Cookie")) {
+            ("POST", _) => "<h1>Welcome</h1>".to_owned(),
+            (_, Some(_)) => form.to_owned(),
+            (_, None) => format!("{form}{banner}"),
+        }))
+    });
+    let agent = Agent::with(|config| _ = config.secrets.insert("pass".into(), "hunterkey".into()));
+    note(&agent, &site, json!([click("button", "Accept")]));
+    let login = json!({
+        "url": site.url("/login"), "fields": {"Password": "pass"}, "submit": {"text": "Log in"}, "marker": {"text": "Welcome"},
+    });
+    assert!(agent.text("login", login).starts_with("applied quirk cookie-banner\nsigned in"));
+}
+
+#[test]
+fn a_quirk_cannot_write_or_leave_the_page() {
+    let (site, agent) = (bannered("fetch('/submit',{method:'POST'})"), Agent::start());
+    note(&agent, &site, json!([click("button", "Accept")]));
+    agent.goto(&site.url("/"));
+    let said = agent.text("click", json!({"target": {"text": "Show"}}));
+    assert!(said.starts_with("quirk cookie-banner failed") && site.hits("/submit") == 0, "{said}");
+    // The caller's own writes go through afterwards.
+    agent.js("fetch('/submit', {method: 'POST'}).then(() => 1)");
+    assert_eq!(site.hits("/submit"), 1);
+
+    note(&agent, &site, json!([step("click", json!({"selector": "#banner a"}))]));
+    agent.goto(&site.url("/"));
+    agent.fails("click", json!({"target": {"text": "Show"}, "timeoutMs": 1500}), Code::Covered);
+    assert_eq!(site.hits("/leave"), 0);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Builds records from ordinary steps: a digest of each page, the targets that worked, and where they led.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::Value;
 use url::Url;
@@ -21,8 +21,6 @@ use crate::model::to_json;
 use crate::page::{Structure, Touch};
 use crate::steps::{Performed, Workspace};
 
-/// A session takes a page's digest on its first visit, and again after this long.
-const DIGEST_LASTS: Duration = Duration::from_secs(3600);
 /// A page that is too busy to answer in this time goes without a digest.
 const DIGEST_TIME: Duration = Duration::from_secs(1);
 const DIGEST_LINES: usize = 40;
@@ -41,11 +39,8 @@ pub(super) fn learn(workspace: &mut Workspace, step: &Step, performed: &Performe
     }
     let here = memory.place(&url).filter(|_| memory.broken.as_ref() != Some(&url));
     let left = note_use(memory, step, performed, here.as_ref(), was_broken);
-    let is_due = |place: &Place| memory.digested.get(place).is_none_or(|at| at.elapsed() > DIGEST_LASTS);
-    let due = here.filter(is_due);
+    let due = here.filter(|place| memory.claim_digest(place, step.tool == "scout"));
     if let Some(place) = &due {
-        memory.digested.retain(|_, at| at.elapsed() <= DIGEST_LASTS);
-        memory.digested.insert(place.clone(), Instant::now());
         let structure = tabs.structure(Deadline::after(DIGEST_TIME)).filter(|structure| structure.url == url);
         let digest = structure.map(|structure| digest(memory, place, &structure)).unwrap_or_default();
         memory.learn(place, &Record { digest, ..Record::default() });

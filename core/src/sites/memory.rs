@@ -20,6 +20,7 @@ use crate::store::Store;
 pub(super) const PATIENCE: Duration = Duration::from_secs(2);
 /// A store that could not be opened is left alone for this long.
 const RESPITE: Duration = Duration::from_secs(60);
+const DIGEST_LASTS: Duration = Duration::from_secs(3600);
 /// Bounds what is held while the store cannot be written.
 const MOST_PLACES: usize = 200;
 
@@ -32,8 +33,8 @@ pub(super) struct Memory {
     news: BTreeMap<Place, Record>,
     patterns: HashMap<String, Vec<String>>,
     pub values: Values,
-    /// When each page's digest was last taken.
-    pub digested: BTreeMap<Place, Instant>,
+    /// When this session last took each page's digest.
+    digested: BTreeMap<Place, Instant>,
     /// The last address that answered with an error, of which nothing is kept.
     pub broken: Option<String>,
 }
@@ -67,6 +68,9 @@ impl Memory {
         url.set_path(&self.redact(url.path()));
         url.set_fragment(url.fragment().map(|fragment| self.redact(fragment)).as_deref());
         if !self.patterns.contains_key(&origin) {
+            if self.patterns.len() >= MOST_PLACES {
+                self.patterns.clear();
+            }
             let stored = self.store().and_then(|store| store.site_patterns(&origin).ok());
             self.patterns.insert(origin.clone(), stored.unwrap_or_default());
         }
@@ -79,6 +83,27 @@ impl Memory {
         let mut quirks = self.store().and_then(|store| store.quirks(&place.origin).ok()).unwrap_or_default();
         quirks.retain(|quirk| quirk.holds_at(&place.pattern));
         quirks
+    }
+
+    /// Whether to take the page's digest now, which costs a look at it. While the caller is looking anyway,
+    /// another session's digest is not good enough.
+    pub fn claim_digest(&mut self, place: &Place, is_looking: bool) -> bool {
+        let is_fresh = |at: &Instant| at.elapsed() < DIGEST_LASTS;
+        let is_stored = |store: &mut Store| store.has_digest(place, DIGEST_LASTS).unwrap_or(false);
+        if self.digested.get(place).is_some_and(is_fresh)
+            || (!is_looking && self.store().is_some_and(is_stored))
+        {
+            return false;
+        }
+        self.digested.retain(|_, at| is_fresh(at));
+        self.digested.insert(place.clone(), Instant::now());
+        true
+    }
+
+    /// For when some of the origin's records have been removed.
+    pub fn forget(&mut self, origin: &str) {
+        self.digested.retain(|place, _| place.origin != origin);
+        self.refresh(origin);
     }
 
     pub fn learn(&mut self, place: &Place, news: &Record) {

@@ -1,5 +1,6 @@
 //! Site records: what ordinary use has shown of each page.
 
+mod applying;
 mod brief;
 mod learning;
 mod memory;
@@ -10,12 +11,14 @@ mod words;
 
 pub(crate) use brief::{Brief, brief};
 
+use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::model::pattern::origin_of;
 use crate::model::site::Place;
 use crate::model::step::Step;
 use crate::model::text::quote;
 use crate::steps::{Catalogue, Context, Performed, Watcher, Workspace};
+use applying::Applied;
 use memory::{Memory, PATIENCE};
 
 pub(crate) fn register(catalogue: &mut Catalogue) {
@@ -23,11 +26,21 @@ pub(crate) fn register(catalogue: &mut Catalogue) {
     catalogue.add::<quirks::NoteQuirk>().watch(Visitor);
 }
 
+/// Follows the caller's steps, and not those of a quirk.
 struct Visitor;
 
 impl Watcher for Visitor {
+    fn before(&self, workspace: &mut Workspace, step: &Step, limit: Deadline) {
+        if !workspace.state::<Applied>().is_under_way {
+            applying::apply(workspace, step, limit);
+        }
+    }
+
     fn after(&self, workspace: &mut Workspace, _: usize, step: &Step, performed: &Performed) {
-        learning::learn(workspace, step, performed);
+        if !workspace.state::<Applied>().is_under_way {
+            applying::reconsider(workspace, performed);
+            learning::learn(workspace, step, performed);
+        }
     }
 }
 

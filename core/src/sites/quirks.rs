@@ -4,9 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::applying::Applied;
 use super::learning::own_target;
-use super::words::words;
 use crate::error::{Error, Result};
+use crate::model::meaning::{is_drastic, says};
 use crate::model::naming::slug;
 use crate::model::recording::Kind;
 use crate::model::site::Quirk;
@@ -16,23 +17,8 @@ use crate::model::text::quote;
 use crate::model::to_json;
 use crate::steps::{Context, Tool, Workspace};
 
-/// A site may do these on a GET, which blocking writes does not stop.
-const HARMFUL: [&str; 14] = [
-    "delete",
-    "remove",
-    "destroy",
-    "pay",
-    "buy",
-    "purchase",
-    "order",
-    "unsubscribe",
-    "revoke",
-    "approve",
-    "logout",
-    "signout",
-    "logoff",
-    "send",
-];
+/// Besides what is drastic, a site may do these on a GET, which blocking writes does not stop.
+const COMMITTING: [&str; 4] = ["buy", "purchase", "order", "send"];
 const MOST_STEPS: usize = 4;
 const LONGEST_DESCRIPTION: usize = 200;
 const LARGEST_QUIRK: usize = 2000;
@@ -109,6 +95,7 @@ impl Tool for NoteQuirk {
             return Err(Error::bad_input("it is too long to keep. Use shorter targets."));
         }
         cx.workspace.store()?.add_quirk(&place.origin, &quirk)?;
+        cx.workspace.state::<Applied>().start_over();
         Ok(Noted { text: format!("noted {quirk}"), origin: place.origin, quirk })
     }
 }
@@ -146,6 +133,5 @@ fn lasting(target: &Target) -> Result<Target> {
 }
 
 pub(super) fn is_harmful(text: &str) -> bool {
-    let words: Vec<String> = words(text).collect();
-    (1..=2).flat_map(|length| words.windows(length)).any(|phrase| HARMFUL.contains(&phrase.concat().as_str()))
+    is_drastic(text) || says(text, &COMMITTING)
 }

@@ -207,8 +207,7 @@ impl Tool for ForgetSite {
             }
             _ => return Err(Error::bad_input("give \"origin\", or \"origin\" and \"quirk\", or \"url\".")),
         };
-        Memory::of(workspace).digested.retain(|place, _| place.origin != origin);
-        Memory::of(workspace).refresh(&origin);
+        Memory::of(workspace).forget(&origin);
         let text = format!("forgot {} and {} of {origin}", plural(pages, "page"), plural(quirks, "quirk"));
         Ok(Forgotten { text, pages, quirks })
     }

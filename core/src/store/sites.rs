@@ -33,14 +33,11 @@ impl Store {
             let mut record = known.map(|saved| saved.record).unwrap_or_default();
             record.absorb(news);
             // A replaced row gets the highest rowid, so rowids are in order of last use.
-            let save =
-                "INSERT OR REPLACE INTO site_pages (origin, pattern, version, body) VALUES (?, ?, ?, ?)";
-            transaction.prepare_cached(save)?.execute((
-                origin,
-                pattern,
-                VERSION,
-                to_json(record).to_string(),
-            ))?;
+            let save = "INSERT OR REPLACE INTO site_pages (origin, pattern, version, body, digested_at)
+                        VALUES (?1, ?2, ?3, ?4, iif(?5, unixepoch(),
+                            (SELECT digested_at FROM site_pages WHERE origin = ?1 AND pattern = ?2)))";
+            let row = (origin, pattern, VERSION, to_json(record).to_string(), !news.digest.is_empty());
+            transaction.prepare_cached(save)?.execute(row)?;
             if is_new {
                 let trim = "DELETE FROM site_pages WHERE rowid IN (
                                 SELECT rowid FROM site_pages WHERE origin = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)";
@@ -57,6 +54,13 @@ impl Store {
     /// The origin's records in order of pattern, or its one record for `pattern`.
     pub fn site_records(&self, origin: &str, pattern: Option<&str>) -> Result<Vec<SavedRecord>> {
         records(&self.db, origin, pattern)
+    }
+
+    /// Whether the place has a digest that is younger than `age`.
+    pub fn has_digest(&self, Place { origin, pattern }: &Place, age: Duration) -> Result<bool> {
+        let query =
+            "SELECT 1 FROM site_pages WHERE origin = ? AND pattern = ? AND digested_at > unixepoch() - ?";
+        Ok(self.db.prepare_cached(query)?.exists((origin, pattern, age.as_secs_f64()))?)
     }
 
     pub fn site_patterns(&self, origin: &str) -> Result<Vec<String>> {

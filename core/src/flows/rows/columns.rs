@@ -86,7 +86,16 @@ impl<'a> Columns<'a> {
         args.extend(
             values.filter(|(_, value)| !value.is_empty()).map(|(arg, value)| (arg.into(), value.into())),
         );
-        args.values().try_for_each(|value| refuse_stand_in(value))?;
+        for (name, value) in &args {
+            refuse_stand_in(value)?;
+            // Nobody can see one, and it would go to the site with the rest.
+            if let Some(hidden) = value.chars().find(|c| c.is_control() && !c.is_whitespace()).map(u32::from)
+            {
+                return Err(Error::bad_input(format!(
+                    "{name} holds the control character U+{hidden:04X}. Remove it."
+                )));
+            }
+        }
         let is_missing = |(name, arg): &(&String, &Argument)| arg.required && !args.contains_key(*name);
         match self.arguments.iter().find(is_missing) {
             Some((name, _)) => {

@@ -41,9 +41,9 @@ fn parse(text: &str, is_json: bool, columns: &mut Columns) -> Result<Vec<Row>> {
     if faults.is_empty() {
         return rows.into_iter().collect();
     }
-    let more = (faults.len() > FAULTS_SHOWN).then(|| format!("and {} more", faults.len() - FAULTS_SHOWN));
+    let more = (faults.len() > FAULTS_SHOWN).then(|| format!("And {} more.", faults.len() - FAULTS_SHOWN));
     let shown: Vec<String> = faults.into_iter().take(FAULTS_SHOWN).chain(more).collect();
-    Err(Error::bad_input(format!("{}\nNo row was run.", shown.join("\n"))))
+    Err(Error::bad_input(format!("{} No row was run.", shown.join("\n"))))
 }
 
 #[cfg(test)]
@@ -106,6 +106,7 @@ mod tests {
             ),
             ("code\n\"1\n2\n3\n", "line 2: the quotes around"),
             ("code,emailAddress\n1,\"a\n2,\"b\"\n", "line 2: the quotes around"),
+            ("code\n1\0", "line 2: code holds the control character U+0000"),
             ("code\n1\ncode\n2", "line 3: it repeats the header"),
             ("{\"code\": 1}\n{\"code\": }", "at line 2"),
             ("{\"code\": 1}\n{\"code\": [2]}", "line 2: \"code\" must be text"),

@@ -31,7 +31,10 @@ impl Job {
         let report = match report.and_then(|report| parse::<Report>(&report)) {
             Ok(report) => report,
             // The flow is pending or quarantined, or there is no browser: the next row would fare no better.
-            Err(error) => return (RowOutcome::of_error(line, Status::NotRun, &error), Some(error)),
+            Err(error) => {
+                let error = error.within(format_args!("line {line}"));
+                return (RowOutcome::of_error(line, Status::NotRun, &error), Some(error));
+            }
         };
         let last = report.steps.last().filter(|step| !step.ok);
         let is_refused = last.is_some_and(|step| step.effect == Effect::SignIn)

@@ -3,6 +3,7 @@ CREATE TABLE site_pages (
     pattern TEXT NOT NULL,
     -- In seconds since 1970.
     saved_at INTEGER NOT NULL DEFAULT (unixepoch()),
+    digested_at INTEGER,
     version INTEGER NOT NULL,
     body TEXT NOT NULL,
     UNIQUE (origin, pattern)
