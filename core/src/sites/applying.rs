@@ -31,7 +31,7 @@ const INTERACTIONS: [&str; 10] = [
     "download",
 ];
 /// For each look, and for each of a quirk's steps.
-const TIME: Duration = Duration::from_secs(3);
+const TIME: Duration = Duration::from_secs(5);
 const DOCUMENTS_KEPT: usize = 64;
 
 /// The documents whose quirks have had their turn.

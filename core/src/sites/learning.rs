@@ -22,7 +22,7 @@ use crate::page::{Structure, Touch};
 use crate::steps::{Performed, Workspace};
 
 /// A page that is too busy to answer in this time goes without a digest.
-const DIGEST_TIME: Duration = Duration::from_secs(1);
+const DIGEST_TIME: Duration = Duration::from_secs(3);
 const DIGEST_LINES: usize = 40;
 
 pub(super) fn learn(workspace: &mut Workspace, step: &Step, performed: &Performed) {

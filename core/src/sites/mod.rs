@@ -31,17 +31,22 @@ struct Visitor;
 
 impl Watcher for Visitor {
     fn before(&self, workspace: &mut Workspace, step: &Step, limit: Deadline) {
-        if !workspace.state::<Applied>().is_under_way {
+        if !is_in_quirk(workspace) {
             applying::apply(workspace, step, limit);
         }
     }
 
     fn after(&self, workspace: &mut Workspace, _: usize, step: &Step, performed: &Performed) {
-        if !workspace.state::<Applied>().is_under_way {
+        if !is_in_quirk(workspace) {
             applying::reconsider(workspace, performed);
             learning::learn(workspace, step, performed);
         }
     }
+}
+
+/// Whether the step under way is a quirk's, and not the caller's.
+pub(crate) fn is_in_quirk(workspace: &mut Workspace) -> bool {
+    workspace.state::<Applied>().is_under_way
 }
 
 /// Each origin of which something is known, with its number of records.

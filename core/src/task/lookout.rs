@@ -21,6 +21,9 @@ pub(super) struct Lookout;
 
 impl Watcher for Lookout {
     fn after(&self, workspace: &mut Workspace, _: usize, step: &Step, performed: &Performed) {
+        if crate::sites::is_in_quirk(workspace) {
+            return;
+        }
         let Some(task) = &mut workspace.state::<Guide>().task else { return };
         let Performed { result, changes, effect, .. } = performed;
         let (seen, code) = (&mut task.sightings, result.as_ref().err().map(|error| error.code()));
