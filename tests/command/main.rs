@@ -2,6 +2,7 @@
 
 mod django;
 mod exits;
+mod flows;
 mod install;
 mod kills;
 mod macros;

@@ -1,6 +1,7 @@
 //! What tests and benchmarks run against: loopback sites, a session to drive, and a token counter.
 
 mod agent;
+mod datasette;
 mod django;
 mod http;
 pub mod journey;
@@ -8,6 +9,7 @@ pub mod journey;
 mod launcher;
 mod pages;
 mod peers;
+mod python;
 mod server;
 pub mod shop;
 #[cfg(unix)]
@@ -15,6 +17,7 @@ mod tls;
 mod tokens;
 
 pub use agent::{Agent, step};
+pub use datasette::Datasette;
 pub use django::Django;
 pub use http::{Request, Response};
 #[cfg(unix)]

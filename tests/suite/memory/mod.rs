@@ -1,0 +1,10 @@
+//! What flows do over time: drift, healing, tiers, revisions, merging and finding.
+
+mod crm;
+mod drift;
+mod finding;
+mod merging;
+mod real_sites;
+mod revisions;
+mod signing_in;
+mod tiers;

@@ -1,0 +1,65 @@
+//! A flow that was recorded with its sign-in.
+
+use serde_json::{Value, json};
+use wellworn_tests::{Agent, Response, Site, step};
+
+/// Its home page has a link to the form, which leads to the balance.
+fn bank() -> Site {
+    Site::with(|request| {
+        let user = request.header("Cookie").and_then(|cookie| cookie.strip_prefix("user="));
+        let page = match (request.method.as_str(), request.path.as_str(), user) {
+            ("GET", "/", None) => Response::html("<a href=/login>Sign in</a>"),
+            ("GET", "/", Some(_)) => Response::html("<p>Welcome back"),
+            ("GET", "/balance", Some(user)) => Response::html(format!("<p id=balance>{user} has 12</p>")),
+            ("GET", "/login" | "/balance", _) => Response::html(
+                "<form method=post action=/login><label>User <input name=user></label>
+                <label>Password <input type=password name=pass></label><button>Log in</button></form>",
+            ),
+            ("POST", "/login", _) => Response::redirect("/balance")
+                .header("Set-Cookie", format!("user={}", request.param("user")?)),
+            _ => return None,
+        };
+        Some(page.header("Cache-Control", "no-store"))
+    })
+}
+
+fn with_password(home: Option<&Agent>) -> Agent {
+    Agent::with(|config| {
+        config.secrets.insert("pass".to_owned(), "hunter-2-two".into());
+        config.home = home.map(|other| other.home().to_owned()).or(config.home.take());
+    })
+}
+
+#[test]
+fn the_sign_in_is_skipped_for_the_same_user_and_never_for_another() {
+    let (site, recorder) = (bank(), with_password(None));
+    let sign_ins = || site.requests().iter().filter(|request| request.method == "POST").count();
+    recorder.ok("start_task", json!({"intent": "read the balance", "url": site.url("/")}));
+    recorder.click("Sign in");
+    let fields = json!([{"target": {"label": "User"}, "value": "ash"}, {"target": {"label": "Password"}, "value": "${SECRET:pass}"}]);
+    recorder.batch([
+        step("fill_form", json!({"fields": fields})),
+        step("click", json!({"target": {"text": "Log in"}})),
+    ]);
+    recorder.read("#balance");
+    assert_eq!(recorder.ok("finish_task", json!({"success": true}))["flow"]["sideEffects"], "read-only");
+
+    let agent = with_password(Some(&recorder));
+    let run = |user: &str| agent.ok("run_flow", json!({"name": "read-the-balance", "args": {"user": user}}));
+    let skipped = |report: &Value| {
+        report["steps"].as_array().unwrap().iter().filter(|step| step["skipped"] == true).count()
+    };
+    for skips in [1, 4] {
+        let report = run("elm");
+        assert_eq!(
+            (&report["outputs"]["text"]["text"], skipped(&report), sign_ins()),
+            (&json!("elm has 12"), skips, 2),
+            "{report}"
+        );
+    }
+    let other = run("oak");
+    assert!(
+        other["failure"]["error"].as_str().unwrap().contains("someone else") && other["outputs"] == json!({}),
+        "{other}"
+    );
+}
