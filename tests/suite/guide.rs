@@ -169,3 +169,31 @@ fn the_browser_may_be_lost_once() {
     agent.fails("scout", json!({}), Code::Gate);
     assert_eq!(reason(&agent), "browser_lost");
 }
+
+#[test]
+fn a_macro_is_the_route_when_no_flow_is_and_gets_two_tries() {
+    let (site, agent) = (Site::start(), Agent::start());
+    let code = "async (page) => { await page.getByText('Absent').click({timeout: 600}) }";
+    agent.ok("save_macro", json!({"name": "count-parts", "description": "Count the parts", "origin": site.origin(), "code": code}));
+    let started = agent.ok("start_task", json!({"intent": "count parts", "url": site.page("<p>None")}));
+    assert_eq!(
+        (&started["route"], &started["macros"][0]["name"]),
+        (&json!("macro"), &json!("count-parts")),
+        "{started}"
+    );
+    (0..2)
+        .for_each(|_| assert_eq!(agent.ok("run_macro", json!({"name": "count-parts"}))["outcome"], "halted"));
+    agent.fails("run_macro", json!({"name": "count-parts"}), Code::Gate);
+    assert_eq!(reason(&agent), "macro_failed");
+}
+
+#[test]
+fn a_scout_comes_with_what_earlier_visits_showed() {
+    let (site, agent) = (shop::open(|_| ()), Agent::start());
+    agent.batch(shop::steps(&site, "kettle"));
+    let started = agent.ok("start_task", json!({"intent": "something new", "url": site.url("/")}));
+    assert!(
+        started["site"]["edges"].to_string().contains("/review") && model_text(&started).contains("/review"),
+        "{started}"
+    );
+}

@@ -87,7 +87,14 @@ impl Meaning {
         };
         let mut terms: Vec<String> = Vec::new();
         let mut previous = String::new();
-        for word in words(name).into_iter().filter(|word| !listed(FILLER, word)) {
+        let mut all = words(name);
+        // "To" and "Transfer from" give a direction, and "Number to call" does not.
+        let (count, mut place) = (all.len(), 0);
+        all.retain(|word| {
+            place += 1;
+            !listed(FILLER, word) && (place == 1 || place == count || !listed("to from", word))
+        });
+        for word in all {
             // "e mail address" and "sign in" are each one word.
             let joined = format!("{previous}{word}");
             previous = if known(&joined).is_some() { joined } else { word.clone() };

@@ -7,12 +7,14 @@ use serde_json::{Map, Value, json};
 use super::begin;
 use super::guide::{Guide, Task};
 use crate::error::Result;
-use crate::flows::{self, Offer};
+use crate::flows::{self, Intent, Offer};
+use crate::macros::{self, MacroOffer};
 use crate::model::config::Policy;
 use crate::model::pattern::origin_of;
 use crate::model::recording::Kind;
 use crate::model::template::literal;
 use crate::page::Digest;
+use crate::sites::{self, Brief};
 use crate::steps::{Context, Tool};
 
 const MOST_OFFERED: usize = 3;
@@ -34,6 +36,10 @@ pub(super) struct Started {
     route: Route,
     /// Those that may do the task, best first.
     flows: Vec<Offer>,
+    macros: Vec<MacroOffer>,
+    /// What earlier visits showed of the page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    site: Option<Brief>,
     /// The scout, if that is the route.
     #[serde(flatten)]
     #[schemars(with = "Option<Digest>")]
@@ -45,6 +51,8 @@ pub(super) struct Started {
 enum Route {
     /// A runnable flow surely does the task. The page opens only if some other tool is called.
     Flow,
+    /// A macro does, and the page is open.
+    Macro,
     Scout,
 }
 
@@ -69,23 +77,47 @@ impl Tool for StartTask {
 impl StartTask {
     fn start(self, cx: &mut Context) -> Result<Started> {
         begin(cx.workspace, &self.intent)?;
-        let origin = origin_of(&self.url).unwrap_or_default();
+        let (origin, intent) = (origin_of(&self.url).unwrap_or_default(), Intent::of(&self.intent));
         let mut flows = flows::find(cx.workspace, &self.intent, Some(&origin))?;
+        let closeness = |offer: &MacroOffer| {
+            let each = [&offer.name, &offer.description].map(|text| intent.closeness(&Intent::of(text)));
+            each.into_iter().flatten().max_by(|a, b| a.score.total_cmp(&b.score))
+        };
+        let offers = macros::offers(cx.workspace, &origin)?.into_iter();
+        let mut macros: Vec<_> = offers.filter_map(|offer| closeness(&offer).map(|it| (offer, it))).collect();
+        macros.sort_by(|(_, a), (_, b)| b.score.total_cmp(&a.score));
+
         let route = match () {
             () if flows.iter().any(|(offer, closeness)| offer.runnable && closeness.is_sure) => Route::Flow,
+            () if macros.iter().any(|(offer, closeness)| offer.runnable && closeness.is_sure) => Route::Macro,
             () => Route::Scout,
         };
         flows.sort_by_key(|(offer, closeness)| !(offer.runnable && closeness.is_sure));
         let flows: Vec<Offer> = flows.into_iter().map(|(offer, _)| offer).take(MOST_OFFERED).collect();
+        let macros: Vec<MacroOffer> = macros
+            .into_iter()
+            .map(|(offer, _)| offer)
+            .filter(|_| route != Route::Flow)
+            .take(MOST_OFFERED)
+            .collect();
         let mut lines: Vec<String> = flows.iter().map(|offer| format!("flow {offer}")).collect();
-        let mut started = Started { text: String::new(), route, flows, page: Map::new() };
+        lines.extend(macros.iter().map(|offer| format!("macro {offer}")));
+        let mut started = Started { text: String::new(), route, flows, macros, site: None, page: Map::new() };
         match route {
             Route::Flow => {
                 cx.workspace.state::<Guide>().task.get_or_insert_default().unopened = Some(self.url);
                 lines.push("Use run_flow, or scout if it does not fit.".to_owned());
             }
+            Route::Macro => {
+                cx.workspace.step("navigate", json!({"url": self.url, "tab": cx.tab}), cx.deadline)?;
+                lines.push("Use run_macro, or scout if it does not fit.".to_owned());
+            }
             Route::Scout => {
                 cx.workspace.step("navigate", json!({"url": self.url, "tab": cx.tab}), cx.deadline)?;
+                let url = cx.workspace.tabs.current_url().unwrap_or_default();
+                // Scouting makes the record fresh, so it is read first.
+                started.site = sites::brief(cx.workspace, &url)?;
+                lines.extend(started.site.iter().map(Brief::to_string));
                 if let Value::Object(page) =
                     cx.workspace.step("scout", json!({"maxTokens": self.max_tokens}), cx.deadline)?
                 {

@@ -23,7 +23,10 @@ fn the_right_flow_is_first_for_nine_rewordings_in_ten() {
     for set in ["development", "heldOut"] {
         let pairs = intents[set].as_array().unwrap();
         let missed = Vec::from_iter(
-            pairs.iter().filter(|pair| first(&agent, &pair[0]) != pair[1]).map(Value::to_string),
+            pairs
+                .iter()
+                .filter(|pair| first(&agent, &pair[0]) != pair[1])
+                .map(|pair| format!("{pair}: {}", first(&agent, &pair[0]))),
         );
         println!("{set}: {} of {}", pairs.len() - missed.len(), pairs.len());
         assert!(pairs.len() >= 50 && missed.len() * 10 <= pairs.len(), "{}", missed.join("\n"));

@@ -54,11 +54,14 @@ impl Compiler<'_> {
         let own = own
             .filter(|target| target.is_durable() && !(needs_key && target.is_positional()))
             .map(|target| exactly(target, element.exact, element.narrowed_exactly));
-        // A row that was named by part of its text is safer found by the cell that holds the value.
-        let by_cell =
-            element.targets.first().filter(|target| !element.narrowed_exactly && target.is_in_row());
-        let by_cell =
-            by_cell.filter(|target| self.depends_on_run(&self.lifts.apply_to_target(target, false)));
+        // A row that shows a typed value was picked by it, however the caller put it: `a.edit` was enough only
+        // because the search left one row. A flow that only reads may mean the first result, whichever it is.
+        let is_picked = |target: &Target| self.depends_on_run(&self.lifts.apply_to_target(target, false));
+        let says_which = |own: &Target| {
+            element.narrowed_exactly && (is_picked(own) || (own.is_positional() && !self.writes))
+        };
+        let by_cell = element.targets.first().filter(|target| target.is_in_row() && is_picked(target));
+        let by_cell = by_cell.filter(|_| !own.as_ref().is_some_and(says_which));
         let ranked: Vec<&Target> = by_cell.or(own.as_ref()).into_iter().chain(&element.targets).collect();
         let mut targets = self.usable(&ranked, element);
         // An id is read from the page only if nothing else tells this element from its likes.

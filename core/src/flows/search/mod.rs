@@ -1,6 +1,7 @@
 //! `find_flows`: finds flows by what they are for. The index proposes, and [`Intent`] judges.
 
 mod intent;
+mod terms;
 mod vocabulary;
 
 use schemars::JsonSchema;

@@ -21,7 +21,7 @@ import { controlAreas, drawMarks, pose, posedArea } from "./picture.js";
 import { FAINT, isDrawn, isLaidOut, isOnShow, reachOf } from "./reach.js";
 import { extract, textOf } from "./read.js";
 import { begin, breathe, changed, painted, rest } from "./rest.js";
-import { isControl, roleOf } from "./role.js";
+import { isControl } from "./role.js";
 import { scout } from "./scout.js";
 import { fieldBehind, isPassword, shownValue, takesText } from "./state.js";
 import { settingOf, sighting, structure } from "./structure.js";
