@@ -1,16 +1,16 @@
 //! `wellworn flows`.
 
-use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use clap::Subcommand;
 use serde_json::{Value, json};
-use wellworn::{Code, Session, model_text};
+use wellworn::{Session, model_text};
 
+use super::confirm::confirm;
 use super::rows::RowArgs;
 use super::{judged, object};
 use crate::args::key_value;
-use crate::{Failure, Outcome, Status};
+use crate::{Failure, Outcome};
 
 #[derive(Subcommand)]
 pub enum Flows {
@@ -102,27 +102,17 @@ impl Flows {
     }
 }
 
-/// An agent with a shell can pipe "y" into a command, so the answer must come from a terminal.
 fn approve(session: &Session, name: &str) -> Result<Value, Failure> {
-    let refuse = |message: String| Failure { code: Code::NotAllowed, message, status: Status::Failed };
     let flow = session.show_flow(name)?;
     if flow["status"] == "ready" && flow["proposed"].is_null() {
         return Ok(
             json!({"text": format!("{name} is ready, and needs no approval"), "name": name, "status": "ready"}),
         );
     }
-    if !io::stdin().is_terminal() {
-        return Err(refuse(format!(
-            "a person must approve a flow. Run `wellworn flows approve {name}` in a terminal."
-        )));
-    }
-    eprint!("{}\nLet it run with any arguments? [y/N] ", model_text(&flow));
-    let mut answer = String::new();
-    if io::stdin().read_line(&mut answer).is_err()
-        || !matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
-    {
-        return Err(refuse(format!("{name} was not approved, and stays as it was.")));
-    }
+    confirm(
+        &format!("flows approve {name}"),
+        &format!("{}\nLet it run with any arguments?", model_text(&flow)),
+    )?;
     session.approve_flow_as_shown(name, flow["fingerprint"].as_str().unwrap_or_default())?;
     Ok(json!({"text": format!("approved {name}"), "name": name, "status": "ready"}))
 }

@@ -137,6 +137,7 @@ impl Tool for RunCode {
 
 /// Keep code that worked in run_code as a macro, for later tasks on its site.
 #[derive(Deserialize, JsonSchema)]
+#[schemars(extend("additionalProperties" = false))]
 struct SaveMacro {
     /// Take the place of the macro that has this name.
     #[serde(default)]

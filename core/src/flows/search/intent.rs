@@ -1,7 +1,11 @@
 //! An intent as actions and the things that they are done to, and how near two intents are.
 
+use std::collections::BTreeSet;
+
 use super::terms::{Term, terms};
-use super::vocabulary::{ADD, CHANGE, GENERAL_ACTIONS, GRAVE_ACTIONS, READING_ACTIONS};
+use super::vocabulary::{
+    ADD, CHANGE, GENERAL_ACTIONS, GRAVE_ACTIONS, NEIGHBOURS, OPPOSITES, READING_ACTIONS, SEND,
+};
 
 #[derive(Debug)]
 pub(crate) struct Intent {
@@ -20,6 +24,7 @@ pub(crate) struct Closeness {
 impl Intent {
     pub fn of(text: &str) -> Self {
         let mut subjects = terms(text);
+        subjects.retain(|term| term.is_action() || !(term.leads && term.is_light()));
         let is_verb = |term: &Term| term.is_action() && (term.leads || !term.is_thing());
         let main = subjects
             .iter()
@@ -27,9 +32,10 @@ impl Intent {
             .or_else(|| subjects.iter().position(is_verb));
         let mut actions: Vec<Term> = main.map(|main| subjects.remove(main)).into_iter().collect();
         // "mark it as paid" is about paying.
-        let telling = subjects
-            .iter()
-            .position(|term| is_verb(term) && !term.is_light() && !term.means_any(GENERAL_ACTIONS));
+        let describes_next =
+            |n: usize| subjects[n].is_participle() && subjects.get(n + 1).is_some_and(Term::is_thing);
+        let is_telling = |term: &Term| is_verb(term) && !term.is_light() && !term.means_any(GENERAL_ACTIONS);
+        let telling = (0..subjects.len()).find(|n| is_telling(&subjects[*n]) && !describes_next(*n));
         if let Some(telling) = telling.filter(|_| actions.first().is_some_and(Term::is_light)) {
             actions.insert(0, subjects.remove(telling));
         }
@@ -37,9 +43,10 @@ impl Intent {
         Self { actions, subjects }
     }
 
-    /// Whether they differ only in wording that says nothing.
+    /// Whether they are surely one task. Synonyms will not do: "raise" and "set" may both be for a price.
     pub fn is_same(&self, other: &Self) -> bool {
-        [self.closeness(other), other.closeness(self)].iter().all(|it| it.is_some_and(|it| it.is_sure))
+        let stems = |intent: &Self| BTreeSet::from_iter(intent.terms().map(|term| term.stem.clone()));
+        !self.actions.is_empty() && stems(self) == stems(other)
     }
 
     /// An FTS5 query for the flows that share a word with it, or a synonym of one.
@@ -72,6 +79,12 @@ impl Intent {
                         || (self.has_object_of(stored) && stored.has_object_of(self)))
             }
         };
+        // "merge tickets" is not "merge contacts", and "add a note to a deal" is not "add a deal".
+        let is_adding =
+            self.actions.first().is_some_and(|action| action.means_any(ADD) && !action.is_light());
+        if stored.lacks_thing_of(self) && (is_adding || self.lacks_thing_of(stored)) {
+            return None;
+        }
         let coverage = if stored.subjects.is_empty() { 1.0 } else { weight / stored.subjects.len() as f32 };
         let is_verbatim =
             self.actions.first().zip(stored.actions.first()).is_some_and(|(a, b)| a.stem == b.stem);
@@ -99,16 +112,26 @@ impl Intent {
         self.subjects.iter().map(|own| own.likeness(thing)).fold(f32::from(as_verb), f32::max)
     }
 
-    /// Whether it names what the other's action is done to: the end of the other's first phrase.
+    /// What its action is done to: the end of its first phrase, the last word first.
+    fn object(&self) -> impl Iterator<Item = &Term> {
+        let phrase = self.subjects.first().map(|first| first.phrase);
+        self.subjects.iter().filter(move |term| Some(term.phrase) == phrase).rev().take(2)
+    }
+
     fn has_object_of(&self, other: &Self) -> bool {
-        let phrase = other.subjects.first().map(|first| first.phrase);
-        let object = other.subjects.iter().filter(|term| Some(term.phrase) == phrase);
-        object.rev().take(2).any(|term| self.has(term) > 0.0)
+        other.object().any(|term| self.has(term) > 0.0)
+    }
+
+    /// Whether the other's object is a known thing, and this names none such.
+    fn lacks_thing_of(&self, other: &Self) -> bool {
+        other.object().any(Term::is_thing)
+            && other.object().filter(|term| term.is_thing()).all(|term| self.has(term) == 0.0)
     }
 
     fn does_all_of(&self, other: &Self) -> bool {
-        let mut actions =
-            other.actions.iter().enumerate().filter(|(n, action)| *n == 0 || !action.is_light());
+        let mut actions = other.actions.iter().enumerate().filter(|(n, action)| {
+            *n == 0 || !(action.is_light() || action.means_any(ADD) && other.actions[0].means_any(ADD))
+        });
         actions.all(|(_, action)| self.actions.iter().any(|own| own.shares_action(action)))
     }
 
@@ -130,7 +153,8 @@ impl Intent {
                 && intent.subjects.iter().any(|term| term.shares_action(verb) && !is_vague(verb))
         };
         let only_reads = |verb: &Term| verb.means_any(READING_ACTIONS) && !verb.is_light();
-        let could_be_meant = is_vague(asked) && !is_grave && !only_reads(done) && shared > 1;
+        let could_be_meant =
+            is_vague(asked) && !asked.means_any(SEND) && !is_grave && !only_reads(done) && shared > 1;
         match () {
             () if asked.shares_action(done) => Some(1.0),
             () if names(self, done) || names(stored, asked) => Some(0.9),
@@ -141,6 +165,8 @@ impl Intent {
             {
                 Some(0.75)
             }
+            () if asked.pairs_with(done, OPPOSITES) => None,
+            () if asked.pairs_with(done, NEIGHBOURS) => Some(0.7),
             // Whoever asks to change a thing does not want a new one.
             () if could_be_meant && !(asked.means_any(CHANGE) && done.means_any(ADD)) => Some(0.6),
             () => None,
@@ -151,5 +177,27 @@ impl Intent {
     fn opens_with_stranger(&self, other: &Self) -> bool {
         self.actions.is_empty()
             && self.subjects.first().is_some_and(|first| !first.is_thing() && other.has(first) == 0.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_opposite_is_never_found_and_only_the_whole_task_is_sure() {
+        let judge = |asked, stored| Intent::of(asked).closeness(&Intent::of(stored)).map(|it| it.is_sure);
+        for (asked, stored) in [
+            ("delete user", "add user"),
+            ("downgrade the customer's plan", "upgrade the customer's plan"),
+            ("unlock an account", "lock an account"),
+            ("change a user's email", "delete a user's email"),
+            ("", "add user"),
+        ] {
+            assert_eq!(judge(asked, stored), None, "{asked}");
+        }
+        assert_eq!(judge("please create a new account", "add user"), Some(true));
+        assert_eq!(judge("add a user and set their email", "add user"), Some(false));
+        assert_eq!(judge("change a customer's address", "change a customer's email"), Some(false));
     }
 }

@@ -1,6 +1,8 @@
 //! Splits an intent into the words that say something, and looks each up.
 
-use super::vocabulary::{ACTION_LINES, LIGHT_VERBS, QUESTION_WORDS, STOP_WORDS, THING_LINES};
+use super::vocabulary::{
+    ACTION_LINES, LIGHT_VERBS, OPPOSITES, QUESTION_VERBS, QUESTION_WORDS, STOP_WORDS, THING_LINES,
+};
 use crate::model::meaning::{listed, stem, words};
 
 const MOST_WORDS: usize = 48;
@@ -49,7 +51,18 @@ impl Term {
     }
 
     pub fn shares_action(&self, other: &Self) -> bool {
-        self.stem == other.stem || self.actions.iter().any(|line| other.actions.contains(line))
+        let is_shared =
+            self.stem == other.stem || self.actions.iter().any(|line| other.actions.contains(line));
+        is_shared && !self.pairs_with(other, OPPOSITES)
+    }
+
+    /// Whether each means one of the two.
+    pub fn pairs_with(&self, other: &Self, (a, b): (&str, &str)) -> bool {
+        (self.means_any(a) && other.means_any(b)) || (self.means_any(b) && other.means_any(a))
+    }
+
+    pub fn is_participle(&self) -> bool {
+        self.word.ends_with("ed")
     }
 
     /// From 0 to 1, as things.
@@ -79,14 +92,20 @@ pub(super) fn terms(text: &str) -> Vec<Term> {
         let pair =
             words.peek().into_iter().flat_map(|next| [format!("{word} {next}"), format!("{word}{next}")]);
         match pair.map(|pair| term(&pair)).find(Term::is_known) {
-            Some(pair) if words.next().is_some() => terms.push(pair),
-            _ if listed(QUESTION_WORDS, &word) && terms.is_empty() => terms.push(term("read")),
+            // "a new" asks for one, whatever verb came before.
+            Some(pair) if words.next().is_some() => terms.push(Term { leads: leads || word == "a", ..pair }),
+            _ if (listed(QUESTION_WORDS, &word) && terms.is_empty())
+                || (listed(QUESTION_VERBS, &word) && phrase == 0 && terms.is_empty()) =>
+            {
+                terms.push(term("read"))
+            }
             _ if listed(STOP_WORDS, &word)
                 || listed(QUESTION_WORDS, &word)
                 || word.chars().all(char::is_numeric) =>
             {
-                (leads, phrase) =
-                    (leads || matches!(word.as_str(), "and" | "then" | "so" | "please"), phrase + 1);
+                leads = listed("and then so please", &word)
+                    || (leads && !listed("a an the my our this that", &word));
+                phrase += 1;
                 continue;
             }
             // "reprice" is to change the price.

@@ -15,23 +15,34 @@ pub(super) const STOP_WORDS: &str = "a about after again ahead all also am an an
 
 pub(super) const QUESTION_WORDS: &str = "what whats which who whos when where wheres how hows whether";
 
+/// These make a question only as the first word.
+pub(super) const QUESTION_VERBS: &str = "is are was were has have does did";
+
 /// Verbs that say little if a more telling word follows: "mark as paid", "issue a refund", "get it approved".
 pub(super) const LIGHT_VERBS: &str = "mark make get give put put_in place issue process perform set flag take file raise submit run log record start";
 
 pub(super) const ADD: &str = "add";
 pub(super) const CHANGE: &str = "change";
+pub(super) const SEND: &str = "send";
 pub(super) const GENERAL_ACTIONS: &str = "add change send request";
 pub(super) const READING_ACTIONS: &str = "read export";
 /// A flow that does one of these is found only by an intent that says so.
 pub(super) const GRAVE_ACTIONS: &str = "delete cancel disable reject refund approve close logout unsubscribe";
 
+/// Each may be a change, and is never the other.
+pub(super) const OPPOSITES: (&str, &str) = ("increase", "decrease");
+/// What is cancelled is often spoken of as deleted.
+pub(super) const NEIGHBOURS: (&str, &str) = ("delete", "cancel");
+
 /// The first of a line stands for the line. A word may be in several.
 const ACTIONS: &[&str] = &[
-    "add create creation new register make insert set_up setup enter log open raise file draft generate onboard post \
+    "add create creation new a_new fresh register make insert set_up setup enter log open raise file draft generate onboard post \
      write leave submit put put_in place record start issue sign_up signup provision prepare save lodge claim",
-    "delete deletion remove removal erase drop destroy purge wipe get_rid take_down discard trash",
+    "delete deletion remove removal erase drop destroy purge wipe get_rid take_down discard trash revoke",
+    "increase raise bump upgrade promote",
+    "decrease lower reduce downgrade demote",
     "change edit update set modify rename adjust correct fix replace revise alter amend switch swap upgrade downgrade \
-     increase decrease lower raise bump promote mark flag process",
+     increase decrease lower reduce raise bump promote demote mark flag process",
     "read get find search look look_up lookup show list view check see fetch retrieve display pull pull_up bring_up \
      tell locate count browse track review open inspect verify",
     "export download save pull get grab fetch dump extract",
@@ -47,7 +58,7 @@ const ACTIONS: &[&str] = &[
     "reply respond answer response write_back get_back",
     "pay paid payment settle",
     "refund reimburse money_back repay",
-    "assign reassign hand_over hand_off hand allocate route delegate give transfer",
+    "assign assignee assignment reassign hand_over hand_off hand allocate route delegate give transfer",
     "move reschedule postpone shift push advance transfer progress drag",
     "book schedule reserve arrange set_up plan organise organize",
     "order buy purchase checkout check_out",
@@ -86,9 +97,9 @@ const THINGS: &[&str] = &[
     "subscription plan membership",
     "comment note",
     "file document attachment",
-    "role permission access_level",
+    "role permission access_level admin administrator",
     "expense reimbursement",
-    "payslip pay_stub paystub",
+    "payslip pay_stub paystub salary_slip wage_slip",
     "key token",
     "log trail history",
     "overdue unpaid late past_due outstanding",
