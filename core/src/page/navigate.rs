@@ -12,6 +12,7 @@ use super::tab::Answer;
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::changes::Wall;
+use crate::model::meaning::is_drastic_url;
 use crate::model::pattern::{origin_of, percent_decode};
 use crate::model::text::short_url;
 
@@ -27,6 +28,8 @@ pub(crate) enum WaitUntil {
     NetworkIdle,
 }
 
+const ABORTED: &str = "net::ERR_ABORTED";
+
 /// The browser's answer to `Page.navigate`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -38,6 +41,22 @@ pub(super) struct Navigated {
 
 impl Page {
     pub fn navigate(&mut self, url: &str, until: Option<WaitUntil>) -> Result<()> {
+        let document = self.document_id();
+        match self.navigate_once(url, until) {
+            // A move that the old page was about to make, after an earlier input, can cut in and cancel ours.
+            Err(error)
+                if error.to_string().contains(ABORTED)
+                    && self.document_id() != document
+                    && !is_drastic_url(url) =>
+            {
+                self.begin();
+                self.navigate_once(url, until)
+            }
+            done => done,
+        }
+    }
+
+    fn navigate_once(&mut self, url: &str, until: Option<WaitUntil>) -> Result<()> {
         self.admit_to(origin_of(url).as_deref(), Some(&format!("{url} {}", percent_decode(url))))?;
         let url = self.tabs.settings.policy.check_url(url)?;
         let Some(Navigated { error_text, is_download }) =
@@ -56,7 +75,7 @@ impl Page {
                 return Ok(());
             }
             _ if is_download => "It is a file: use download",
-            "net::ERR_ABORTED" => "It gave no page to show, or the page was asked to stay",
+            ABORTED => "It gave no page to show, or the page was asked to stay",
             cause if cause.contains("CERT") => {
                 "Its certificate is not trusted; only the host can change that"
             }

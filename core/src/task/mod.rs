@@ -35,8 +35,8 @@ pub(crate) fn end(workspace: &mut Workspace, success: bool) -> Result<(i64, Reco
         .recording()
         .filter(|recording| !recording.unprompted)
         .ok_or_else(|| Error::bad_input("no task is under way. Call start_task first."))?;
-    // A script stands for a call a step. Otherwise `start_task` is the one call that came before the recording.
-    recording.calls = if recording.calls == 0 { recording.entries.len() as u32 } else { recording.calls + 1 };
+    // `start_task` is the one call that came before the recording.
+    recording.calls += 1;
     let id = workspace.store()?.add_recording(&recording, success)?;
     workspace.recorder = None;
     Ok((id, recording))

@@ -65,7 +65,8 @@ pub(super) fn compile(recording: &Recording, naming: &Naming) -> Result<Flow, St
         name: slug(naming.flow.as_ref().unwrap_or(&intent)),
         revision: 1,
         intent,
-        calls: recording.calls,
+        // A script stands for a call a step.
+        calls: if recording.calls > 1 { recording.calls } else { entries.len() as u32 },
         origin,
         side_effects: if writes { SideEffects::Mutating } else { SideEffects::ReadOnly },
         args,
