@@ -197,3 +197,20 @@ fn a_scout_comes_with_what_earlier_visits_showed() {
         "{started}"
     );
 }
+
+#[test]
+fn a_flow_that_was_recorded_on_one_record_s_page_is_not_the_route_for_another() {
+    let site =
+        Site::with(|request| request.path.starts_with("/users/").then(|| Response::html("<h1>User</h1>")));
+    let agent = Agent::start();
+    let start =
+        |path: &str| agent.ok("start_task", json!({"intent": "read the name", "url": site.url(path)}));
+    start("/users/7");
+    agent.read("h1");
+    agent.ok("finish_task", json!({"success": true}));
+    assert_eq!(
+        ["/users/7", "/users/8", "/users/"].map(|path| start(path)["route"].take()),
+        ["flow", "scout", "scout"]
+    );
+    assert!(model_text(&start("/users/8")).contains("/users/7, read-only"));
+}

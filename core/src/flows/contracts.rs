@@ -1,6 +1,7 @@
 //! Checks for a step, taken from what really happened when it was recorded.
 
-use super::lift::{Lifts, replace_components};
+use super::address::replace_components;
+use super::lift::Lifts;
 use super::made_up::is_made_up;
 use crate::model::assertion::{Assertion, Check, CountCheck, NetworkCheck, UrlCheck};
 use crate::model::changes::{Effect, RequestLine};
@@ -28,13 +29,20 @@ pub(super) fn required(entry: &Entry, lifts: &Lifts) -> Option<Assertion> {
     )
 }
 
+/// A write that came after the step had ended must be waited for too, or the next step would stop it.
+pub(super) fn trailing_write(entry: &Entry, lifts: &Lifts) -> Option<Assertion> {
+    let last = entry.requests.iter().rfind(|request| request.is_write() && !request.failed());
+    let last = last.filter(|_| entry.ended_early && entry.kind == Kind::Act)?;
+    request_check(last, lifts).filter(|check| Some(check) != required(entry, lifts).as_ref())
+}
+
 /// What a replay holds the step to, besides its checks.
 pub(super) fn hold_to_effect(step: &mut Step, entry: &Entry, lifts: &Lifts) {
     // A wait sends nothing of its own, and `login` may or may not have to send its form.
     if entry.kind != Kind::Act || step.tool.starts_with("wait_") || step.tool == "login" {
         return;
     }
-    let writes = entry.requests.iter().filter(|request| request.is_write() && entry.effect == Effect::Write);
+    let writes = entry.requests.iter().filter(|request| request.is_write());
     let mut writes: Vec<String> = writes
         .filter_map(|request| Some(format!("{} {}", request.method, path_of(&request.url, lifts)?)))
         .collect();

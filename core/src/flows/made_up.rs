@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use super::lift::{Component, components, replace_words};
+use super::address::{Component, components};
+use super::lift::replace_words;
 use crate::model::naming::slug;
 use crate::model::recording::Entry;
 use crate::model::step::Step;

@@ -2,6 +2,7 @@
 
 pub(crate) mod rows;
 
+mod address;
 mod compile;
 mod contracts;
 mod exchange;

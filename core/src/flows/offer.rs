@@ -7,10 +7,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::address::{Component, components};
+use super::made_up::looks_like_id;
 use crate::model::flow::{Argument, Cause, Flow, SideEffects, Status};
 use crate::model::recipe;
 use crate::model::template::REQUIRED;
-use crate::model::text::{plural, quote};
+use crate::model::text::{plural, quote, short_url};
 use crate::steps::Vault;
 use crate::store::StoredFlow;
 
@@ -20,6 +22,8 @@ pub(crate) struct Offer {
     pub name: String,
     intent: String,
     origin: String,
+    /// The address that it opens first.
+    starts_at: String,
     side_effects: SideEffects,
     pub revision: u32,
     pub status: Status,
@@ -50,6 +54,7 @@ impl Offer {
             name: name.clone(),
             intent: intent.clone(),
             origin: origin.clone(),
+            starts_at: steps.first().and_then(|step| step.text_param("url")).unwrap_or(origin).to_owned(),
             side_effects: *side_effects,
             revision: *revision,
             status: stored.status(),
@@ -60,6 +65,21 @@ impl Offer {
             steps: steps.iter().map(recipe::action).collect(),
             invocation: json!({"tool": "run_flow", "params": {"name": name, "args": required}}),
         }
+    }
+
+    /// Whether a task that begins at `url` can be this flow's. One that begins at another record's page cannot.
+    pub fn suits(&self, url: &str) -> bool {
+        let (own, asked) = (components(&self.starts_at), components(url));
+        let fits = |(own, asked): (&Component, &Component)| {
+            own.key == asked.key && (own.value == asked.value || own.value.contains("${"))
+        };
+        let names_a_record =
+            |parts: &[Component]| parts.iter().any(|it| it.key.is_some() || looks_like_id(&it.value));
+        let shared = own.iter().zip(&asked).take_while(|pair| fits(*pair)).count();
+        // From the page above it, or the one below, the flow will do, unless the difference names a record.
+        shared == own.len().min(asked.len())
+            && !names_a_record(&own[shared..])
+            && !names_a_record(&asked[shared..])
     }
 }
 
@@ -87,7 +107,14 @@ pub(super) fn hindrance(stored: &StoredFlow) -> Option<String> {
 
 impl fmt::Display for Offer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {} on {}, {}", self.name, quote(&self.intent, 160), self.origin, self.side_effects)?;
+        write!(
+            f,
+            "{}: {} on {}, {}",
+            self.name,
+            quote(&self.intent, 160),
+            short_url(&self.starts_at),
+            self.side_effects
+        )?;
         let describe = |(name, arg): (&String, &Argument)| match &arg.default {
             Some(default) => format!("{name}? default {}", quote(default, 40)),
             None if arg.example.is_empty() => format!("{name}{}", if arg.required { "" } else { "?" }),

@@ -7,65 +7,20 @@ use serde_json::Value;
 
 use super::plan::{Bindings, Call, Filled};
 use super::recorder::Performance;
-use super::{Context, Workspace};
+use super::{Context, Performed, Workspace};
 use super::{checks, fidelity};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
-use crate::model::changes::{Changes, Effect};
+use crate::model::changes::Effect;
 use crate::model::likeness::{Recorded, Wanted};
 use crate::model::recording::Kind;
-use crate::model::report::{Phase, Verdict};
-use crate::model::step::{Params, Step};
+use crate::model::report::Phase;
+use crate::model::step::Step;
 use crate::model::template::slots;
-use crate::model::text::quote;
-use crate::page::{Errand, Trace};
+use crate::page::Errand;
 
 /// Without `timeoutMs`: how long a step waits for a target or a check.
 const PATIENCE: Duration = Duration::from_secs(5);
-
-/// A step that has been tried. Only its `params`, `trace` and `url_before` may hold a secret.
-pub(crate) struct Performed {
-    pub result: Result<Value>,
-    pub kind: Kind,
-    /// With their placeholders filled in.
-    pub params: Params,
-    pub changes: Changes,
-    /// What happened before it, such as the loss of the session's tabs. It is no fault of this step.
-    pub notice: Option<String>,
-    /// The browser had been lost before it.
-    pub follows_loss: bool,
-    pub effect: Effect,
-    pub verdicts: Vec<Verdict>,
-    pub trace: Trace,
-    pub url_before: String,
-    pub took: Duration,
-}
-
-impl Performed {
-    /// A step that has sent nothing.
-    pub fn with(result: Result<Value>) -> Self {
-        let (changes, notice, effect, verdicts, trace, url_before, took) = Default::default();
-        Self {
-            result,
-            kind: Kind::Act,
-            params: Params::new(),
-            follows_loss: false,
-            changes,
-            notice,
-            effect,
-            verdicts,
-            trace,
-            url_before,
-            took,
-        }
-    }
-
-    /// The element that it went ahead on, if its own target missed.
-    pub fn healed(&self) -> Option<String> {
-        let element = &self.trace.repair.as_ref().filter(|repair| repair.is_used)?.facts.identity;
-        Some(format!("{} {}", element.role, quote(element.name.as_deref().unwrap_or_default(), 80)))
-    }
-}
 
 impl Workspace {
     /// One call of any tool.
@@ -114,27 +69,8 @@ impl Workspace {
         let started = Instant::now();
         let mut performed = Performed::with(Ok(Value::Null));
         let result = self.attempt(i, step, bindings, limit, &mut performed);
-        let vault = self.vault.lock();
-        performed.result = result
-            .map(|mut value| {
-                // A picture's base64 can spell a short secret by chance.
-                let pixels = value.get_mut("data").filter(|_| step.tool == "screenshot").map(Value::take);
-                let mut value = vault.redact_json(value);
-                pixels.into_iter().for_each(|pixels| value["data"] = pixels);
-                value
-            })
-            .map_err(|error| vault.redact_error(error.within(&step.tool)));
-        for verdict in &mut performed.verdicts {
-            verdict.expected = vault.redact_json(verdict.expected.take());
-            verdict.actual = vault.redact_json(verdict.actual.take());
-        }
-        performed.changes = vault.redact_in(&performed.changes).unwrap_or_default();
-        performed.trace.fallbacks_tried =
-            vault.redact_in(&performed.trace.fallbacks_tried).unwrap_or_default();
-        if let Some(repair) = &mut performed.trace.repair {
-            repair.facts = vault.redact_in(&repair.facts).unwrap_or_default();
-        }
-        drop(vault);
+        performed.result = result.map_err(|error| error.within(&step.tool));
+        performed.redact(&self.vault.lock(), step);
         performed.took = started.elapsed();
         watchers.iter().for_each(|watcher| watcher.after(self, i, step, &performed));
         performed

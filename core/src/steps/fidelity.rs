@@ -32,11 +32,10 @@ impl Workspace {
             _ if self.blocks_writes => Some(Writes::None),
             // What a person does meanwhile is the person's own doing.
             _ if step.tool == "wait_for_human" => None,
-            Some(Effect::SignIn) => Some(Writes::Any),
             _ if step.tool == "login" && in_read_only_flow => Some(Writes::Any),
             Some(Effect::Read) => Some(Writes::None),
-            _ if in_read_only_flow => Some(Writes::None),
-            Some(Effect::Write) => {
+            Some(Effect::Write) | None if in_read_only_flow => Some(Writes::None),
+            Some(Effect::SignIn | Effect::Write) => {
                 let first = recorded.iter().flat_map(|it| &it.writes).map(|text| RequestPattern::parse(text));
                 let first = first.collect::<Result<Vec<_>>>()?;
                 Some(if first.is_empty() { Writes::Any } else { Writes::StartingWith(first) })

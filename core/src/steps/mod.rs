@@ -6,6 +6,7 @@ mod context;
 mod effect;
 mod executor;
 mod fidelity;
+mod performed;
 mod plan;
 mod recorder;
 mod run;
@@ -14,7 +15,7 @@ mod tools;
 
 pub(crate) use catalogue::{Catalogue, Declaration, Tool, Watcher};
 pub(crate) use context::{Context, Workspace};
-pub(crate) use executor::Performed;
+pub(crate) use performed::Performed;
 pub(crate) use recorder::Recorder;
 pub(crate) use run::{Halt, Lessons, OpenRun, Opened, Run, is_going, list_runs, run_page, show_run};
 pub(crate) use secrets::Vault;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::executor::Performed;
+use super::Performed;
 use super::{Vault, Workspace};
 use crate::error::Result;
 use crate::model::changes::{Effect, RequestLine};

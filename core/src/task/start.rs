@@ -79,6 +79,7 @@ impl StartTask {
         begin(cx.workspace, &self.intent)?;
         let (origin, intent) = (origin_of(&self.url).unwrap_or_default(), Intent::of(&self.intent));
         let mut flows = flows::find(cx.workspace, &self.intent, Some(&origin))?;
+        flows.iter_mut().for_each(|(offer, closeness)| closeness.is_sure &= offer.suits(&self.url));
         let closeness = |offer: &MacroOffer| {
             let each = [&offer.name, &offer.description].map(|text| intent.closeness(&Intent::of(text)));
             each.into_iter().flatten().max_by(|a, b| a.score.total_cmp(&b.score))

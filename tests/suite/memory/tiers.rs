@@ -177,3 +177,24 @@ fn the_host_can_say_that_a_request_only_reads() {
     config.policy.read_requests = vec!["/submit".to_owned()];
     assert_eq!(Session::new(config).unwrap_err().code(), Code::BadInput);
 }
+
+#[test]
+fn a_write_that_trails_its_step_is_waited_for_and_not_stopped_by_the_next() {
+    let publish =
+        "setTimeout(() => fetch('/submit', {method: 'POST'}).then(() => document.body.append('Live')), 1400)";
+    let (agent, page) =
+        (Agent::start(), Button::doing(&format!("fetch('/hit', {{method: 'POST'}}); {publish}")));
+    agent.ok("start_task", json!({"intent": "publish", "url": page.site.url("/")}));
+    agent.click("Go");
+    agent.ok("wait_for_selector", json!({"target": {"text": "Live"}}));
+    agent.click("Ready");
+    agent.ok("finish_task", json!({"success": true}));
+    let mut flow: Value = agent.export_flow("publish").unwrap().parse().unwrap();
+    flow["steps"].as_array_mut().unwrap().remove(2);
+    agent.import_flow(&flow).unwrap();
+    agent.approve_flow("publish").unwrap();
+    assert_eq!(
+        (&agent.ok("run_flow", json!({"name": "publish"}))["outcome"], page.site.hits("/submit")),
+        (&json!("completed"), 2)
+    );
+}

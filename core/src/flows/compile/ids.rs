@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 
 use super::Compiler;
-use crate::flows::lift::components;
+use crate::flows::address::components;
 use crate::flows::made_up::{id_tokens, is_made_up, looks_like_id, mentions, reader};
 use crate::model::assertion::Assertion;
 use crate::model::changes::Effect;

@@ -1,5 +1,6 @@
 //! Compiles a recording into a flow.
 
+mod draft;
 mod ids;
 mod naming;
 mod sign_in;
@@ -9,6 +10,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
+pub(crate) use draft::draft;
 pub(crate) use naming::Naming;
 pub(super) use targets::{choose_fallbacks, slot_names};
 
@@ -20,7 +22,7 @@ use crate::model::flow::{Argument, Flow, SideEffects};
 use crate::model::naming::{slug, unused};
 use crate::model::pattern::origin_of;
 use crate::model::recording::{Entry, Facts, Kind, Recording};
-use crate::model::step::{FORMAT, Script, Step};
+use crate::model::step::{FORMAT, Step};
 use crate::model::target::Target;
 use crate::model::template::{Slot, Source, literal, map_strings, slots, strings};
 use crate::model::to_json;
@@ -73,30 +75,6 @@ pub(super) fn compile(recording: &Recording, naming: &Naming) -> Result<Flow, St
         secrets,
         steps,
     })
-}
-
-/// A script with the values as they were typed, which starts on the page where the recording did.
-pub(crate) fn draft(recording: &Recording) -> Result<Script, String> {
-    let mut entries = prune(&recording.entries);
-    let first = entries.first().ok_or("no step was recorded")?;
-    if !opens_a_page(first) {
-        let url = first.url_before.clone();
-        origin_of(&url).ok_or("it did not begin on a web page")?;
-        let step = Step::new("navigate", json!({"url": url}));
-        entries.insert(
-            0,
-            Entry {
-                step,
-                ok: true,
-                url_before: url.clone(),
-                url_after: url,
-                tab: first.tab.clone(),
-                ..Entry::default()
-            },
-        );
-    }
-    let (steps, _) = Compiler::run(recording, &entries, Product::Draft, Lifts::default())?;
-    Ok(Script { version: FORMAT, name: Some(recording.intent.clone()), description: None, steps })
 }
 
 fn opens_a_page(entry: &Entry) -> bool {
@@ -172,13 +150,14 @@ impl<'a> Compiler<'a> {
             contracts::add_candidates(&mut step, entry, &self.lifts);
         } else {
             contracts::note_varying(&step, entry, &mut self.lifts);
-            let inferred =
-                [contracts::required(entry, &self.lifts), contracts::destination(&step, entry, &self.lifts)];
-            for assertion in inferred.into_iter().flatten() {
-                if step.expect.iter().all(|own| own.check.layer() != assertion.check.layer()) {
-                    step.expect.push(assertion);
-                }
-            }
+            let inferred = [
+                contracts::required(entry, &self.lifts),
+                contracts::trailing_write(entry, &self.lifts),
+                contracts::destination(&step, entry, &self.lifts),
+            ];
+            // The caller's own check of a kind takes the place of ours.
+            let own: Vec<&str> = step.expect.iter().map(|own| own.check.layer()).collect();
+            step.expect.extend(inferred.into_iter().flatten().filter(|it| !own.contains(&it.check.layer())));
             contracts::hold_to_effect(&mut step, entry, &self.lifts);
         }
         if entry.kind != Kind::Act && step.output.is_none() {

@@ -1,7 +1,8 @@
 //! The names that a caller gives to a flow and its arguments, and words for a task that was given none.
 
 use crate::error::{Error, Result};
-use crate::flows::lift::{Lifts, components};
+use crate::flows::address::components;
+use crate::flows::lift::Lifts;
 use crate::flows::made_up::{looks_like_id, mentions};
 use crate::model::changes::Effect;
 use crate::model::pattern::percent_decode;

@@ -9,7 +9,7 @@ use crate::model::journal::JournalStep;
 use crate::model::report::{Disposition, Failure, Recovery, Snapshot};
 use crate::page::{Errand, Page};
 use crate::steps::Context;
-use crate::steps::executor::Performed;
+use crate::steps::Performed;
 
 /// The size of the look at the page that comes with a failure, and the time allowed for it.
 const PREVIEW_TOKENS: usize = 300;

@@ -13,8 +13,8 @@ use crate::model::step::Step;
 use crate::model::template::map_strings;
 use crate::model::to_json;
 use crate::steps::Context;
+use crate::steps::Performed;
 use crate::steps::effect::could_write;
-use crate::steps::executor::Performed;
 
 pub(super) fn hash(content: impl Serialize) -> String {
     let mut json = to_json(content);

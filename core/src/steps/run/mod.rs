@@ -16,7 +16,7 @@ pub(crate) use lessons::Lessons;
 pub(crate) use open::{Halt, OpenRun, Opened};
 
 use super::Context;
-use super::executor::Performed;
+use super::Performed;
 use super::plan::Bindings;
 use crate::error::{Code, Error, Result};
 use crate::model::journal::{Head, JournalStep};

@@ -15,7 +15,7 @@ use crate::model::report::{Datum, Outcome, Recovery, Report};
 use crate::model::step::Step;
 use crate::model::template::{Source, escape, map_strings, slots, strings};
 use crate::model::to_json;
-use crate::steps::executor::Performed;
+use crate::steps::Performed;
 use crate::steps::plan::Bindings;
 use crate::steps::{Context, Workspace};
 

@@ -7,8 +7,8 @@ use crate::model::recording::Kind;
 use crate::model::report::{Disposition, Failure, Outcome, Recovery, Report, model_text};
 use crate::model::step::Step;
 use crate::model::text::{json_line, plural, quote, short_url};
+use crate::steps::Performed;
 use crate::steps::checks;
-use crate::steps::executor::Performed;
 
 #[derive(Default)]
 pub(super) struct Summary {

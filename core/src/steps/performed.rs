@@ -1,0 +1,79 @@
+//! All that is known of a step once it has been tried.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::Vault;
+use crate::error::Result;
+use crate::model::changes::{Changes, Effect};
+use crate::model::recording::Kind;
+use crate::model::report::Verdict;
+use crate::model::step::{Params, Step};
+use crate::model::text::quote;
+use crate::page::Trace;
+
+/// A step that has been tried. Only its `params`, `trace` and `url_before` may hold a secret.
+pub(crate) struct Performed {
+    pub result: Result<Value>,
+    pub kind: Kind,
+    /// With their placeholders filled in.
+    pub params: Params,
+    pub changes: Changes,
+    /// What happened before it, such as the loss of the session's tabs. It is no fault of this step.
+    pub notice: Option<String>,
+    /// The browser had been lost before it.
+    pub follows_loss: bool,
+    pub effect: Effect,
+    pub verdicts: Vec<Verdict>,
+    pub trace: Trace,
+    pub url_before: String,
+    pub took: Duration,
+}
+
+impl Performed {
+    /// A step that has sent nothing.
+    pub fn with(result: Result<Value>) -> Self {
+        let (changes, notice, effect, verdicts, trace, url_before, took) = Default::default();
+        Self {
+            result,
+            kind: Kind::Act,
+            params: Params::new(),
+            follows_loss: false,
+            changes,
+            notice,
+            effect,
+            verdicts,
+            trace,
+            url_before,
+            took,
+        }
+    }
+
+    /// The element that it went ahead on, if its own target missed.
+    pub fn healed(&self) -> Option<String> {
+        let element = &self.trace.repair.as_ref().filter(|repair| repair.is_used)?.facts.identity;
+        Some(format!("{} {}", element.role, quote(element.name.as_deref().unwrap_or_default(), 80)))
+    }
+
+    pub(super) fn redact(&mut self, vault: &Vault, step: &Step) {
+        self.result = std::mem::replace(&mut self.result, Ok(Value::Null))
+            .map(|mut value| {
+                // A picture's base64 can spell a short secret by chance.
+                let pixels = value.get_mut("data").filter(|_| step.tool == "screenshot").map(Value::take);
+                let mut value = vault.redact_json(value);
+                pixels.into_iter().for_each(|pixels| value["data"] = pixels);
+                value
+            })
+            .map_err(|error| vault.redact_error(error));
+        for verdict in &mut self.verdicts {
+            verdict.expected = vault.redact_json(verdict.expected.take());
+            verdict.actual = vault.redact_json(verdict.actual.take());
+        }
+        self.changes = vault.redact_in(&self.changes).unwrap_or_default();
+        self.trace.fallbacks_tried = vault.redact_in(&self.trace.fallbacks_tried).unwrap_or_default();
+        if let Some(repair) = &mut self.trace.repair {
+            repair.facts = vault.redact_in(&repair.facts).unwrap_or_default();
+        }
+    }
+}
