@@ -15,11 +15,13 @@
 #![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
 
 mod browser;
+mod browser_tool;
 mod cancel;
 mod cdp;
 mod deadline;
 mod error;
 mod flows;
+mod live_view;
 mod macros;
 mod model;
 mod page;

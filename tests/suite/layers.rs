@@ -8,7 +8,7 @@ use wellworn_tests::root;
 /// From the top down. Modules on one line may use each other.
 const LAYERS: [&[&str]; 10] = [
     &["lib", "session"],
-    &["task"],
+    &["task", "browser_tool", "live_view"],
     &["registry"],
     &["flows", "macros", "sites"],
     &["steps"],
@@ -50,7 +50,7 @@ fn no_module_uses_one_above_it() {
         for path in code.split("crate::").skip(1) {
             let group = path.strip_prefix('{').map(|group| group.split('}').next().unwrap());
             for used in group.map_or(vec![path], |group| group.split(',').collect()) {
-                let used = used.trim().split(|c: char| !c.is_alphanumeric()).next().unwrap();
+                let used = used.trim().split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap();
                 assert!(depth(used) >= depth(top), "{} uses {used}", file.display());
             }
         }

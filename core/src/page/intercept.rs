@@ -102,7 +102,7 @@ impl Interceptor {
 
     /// Interception costs each request a round trip, so it is on only when something needs it.
     pub fn enable(&self, channel: &Channel) {
-        if self.holds_all() || self.barrier.is_up() {
+        if self.holds_all() || !self.patterns().is_empty() {
             self.refresh(channel);
         }
     }
@@ -117,13 +117,18 @@ impl Interceptor {
         if self.holds_all() {
             return channel.send("Fetch.enable", json!({"handleAuthRequests": true}));
         }
-        // No other kind of request can have a body.
-        let patterns =
-            ["Document", "XHR", "Fetch", "Ping", "Other"].map(|kind| json!({"resourceType": kind}));
-        match self.barrier.is_up() {
-            true => channel.send("Fetch.enable", json!({"patterns": patterns})),
-            false => channel.send("Fetch.disable", json!({})),
+        match self.patterns() {
+            patterns if patterns.is_empty() => channel.send("Fetch.disable", json!({})),
+            patterns => channel.send("Fetch.enable", json!({"patterns": patterns})),
         }
+    }
+
+    /// The requests that may write while the barrier is up, and those that may be for the live view.
+    fn patterns(&self) -> Vec<Value> {
+        // No other kind of request can have a body.
+        let kinds = self.barrier.is_up().then_some(["Document", "XHR", "Fetch", "Ping", "Other"]);
+        let view = self.settings.policy.fence.port().map(|port| json!({"urlPattern": format!("*:{port}/*")}));
+        kinds.into_iter().flatten().map(|kind| json!({"resourceType": kind})).chain(view).collect()
     }
 
     /// A WebSocket is never held and ignores blocked URLs, but it can be taken offline. The first matching

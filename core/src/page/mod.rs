@@ -6,6 +6,8 @@ pub(crate) mod drag;
 pub(crate) mod listing;
 pub(crate) mod network;
 pub(crate) mod pictures;
+pub(crate) mod remote;
+pub(crate) mod screencast;
 pub(crate) mod snapshot;
 pub(crate) mod storage;
 pub(crate) mod transfer;

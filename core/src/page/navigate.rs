@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use schemars::JsonSchema;
-use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Page;
@@ -17,7 +17,7 @@ use crate::model::pattern::{origin_of, percent_decode};
 use crate::model::text::short_url;
 
 /// How far a navigation must get. Without one, the page is parsed and has done its start-up work.
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum WaitUntil {
     /// The response has started to arrive.

@@ -15,6 +15,7 @@ use super::frames::{Frames, opens_a_page};
 use super::inbox::Inboxes;
 use super::intercept::{Blocked, Interceptor, Refused};
 use super::network::Capture;
+use super::screencast::Screencast;
 use super::snapshot::Seen;
 use super::tabs::emulate;
 use super::traffic::Traffic;
@@ -50,12 +51,15 @@ pub(super) struct State {
     pub traffic: Traffic,
     pub capture: Capture,
     pub console: Console,
+    pub screencast: Screencast,
     /// Why the tab can no longer be used.
     pub fate: Option<Fault>,
     /// The page has taken the commands that it was started with.
     pub is_ready: bool,
     pub inboxes: Inboxes,
     pub label: Option<String>,
+    /// Alerts and `beforeunload` dialogs are accepted unasked.
+    pub auto_dialog: bool,
     /// The dialog that is holding the page up.
     pub open_dialog: Option<Dialog>,
     /// What the open dialog's field holds, if it is a prompt.
@@ -103,10 +107,12 @@ impl Tab {
             traffic: Traffic::default(),
             capture: Capture::default(),
             console: Console::default(),
+            screencast: Screencast::default(),
             fate: None,
             is_ready: false,
             inboxes: Inboxes::default(),
             label: None,
+            auto_dialog: settings.page.auto_dialog,
             open_dialog: None,
             offered_text: String::new(),
             answered: Vec::new(),
@@ -225,8 +231,8 @@ impl Tab {
         }
 
         let Opening { kind, message, offered } = event.parse()?;
-        let is_routine = self.settings.page.auto_dialog && matches!(kind.as_str(), "alert" | "beforeunload");
         let mut state = self.state();
+        let is_routine = state.auto_dialog && matches!(kind.as_str(), "alert" | "beforeunload");
         // An alert has only one answer, so it does not use up the one that is armed.
         let armed = state.armed_answer.take_if(|_| !(is_routine && kind == "alert"));
         state.offered_text = offered;
@@ -298,6 +304,7 @@ impl Listener for Tab {
             "Page.javascriptDialogOpening" => _ = self.on_dialog(event),
             // A person may answer it in the window.
             "Page.javascriptDialogClosed" => self.state().open_dialog = None,
+            "Page.screencastFrame" => self.state().screencast.keep(from, event),
             "Fetch.requestPaused" | "Fetch.authRequired" => {
                 // The lock comes first, so that no step sees the request fail before it is marked.
                 let mut state = self.state();

@@ -23,9 +23,9 @@ macro_rules! modules {
 
 /// In an order in which each module's top level finds what it uses.
 const MODULES: &[&str] = &modules! {
-    "bridge" "memo" "tree" "text" "role" "name" "reach" "state" "locate" "durable" "brief" "likeness" "aim" "guard"
+    "bridge" "memo" "tree" "text" "role" "name" "reach" "state" "selectors" "locate" "durable" "brief" "likeness" "aim" "guard"
     "hosts" "notices" "rest" "actions" "options" "scout" "find" "read"
-    "listing" "shown" "outline" "markdown" "markup" "picture" "drag" "transfer" "structure" "main"
+    "listing" "shown" "outline" "markdown" "markup" "picture" "drag" "transfer" "structure" "person" "main"
 };
 
 static SCRIPT: Lazy<String> = Lazy::new(|| bundle(MODULES, "return (globalThis.wellwornMain ??= main);"));

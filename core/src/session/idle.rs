@@ -18,11 +18,13 @@ pub(super) struct IdleWatch {
 impl IdleWatch {
     pub fn start(workspace: &Arc<Mutex<Workspace>>, timeout: Duration) -> Result<Self> {
         let (calls, called) = mpsc::channel();
-        let workspace = workspace.clone();
+        let (workspace, tabs) = (workspace.clone(), workspace.lock().tabs.clone());
         let watch = move || {
             while called.recv().is_ok() {
                 let mut heard = Ok(());
-                while heard.is_ok() {
+                // A person at the live view is using the browser, though they make no call.
+                while heard.is_ok() || (heard == Err(RecvTimeoutError::Timeout) && tabs.audience.is_present())
+                {
                     heard = called.recv_timeout(timeout);
                 }
                 // A call that is under way holds the lock, and starts the wait afresh when it ends.

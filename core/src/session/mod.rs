@@ -4,6 +4,7 @@ mod doctor;
 mod flows;
 mod idle;
 mod install;
+mod live_view;
 mod macros;
 mod registry;
 mod rows;
@@ -19,7 +20,8 @@ use serde_json::{Value, json};
 
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
-use crate::model::config::Config;
+use crate::live_view::LiveView;
+use crate::model::config::{Config, Fence};
 use crate::model::parse::parse;
 use crate::model::recipe::recipe;
 use crate::page::{HumanWait, Settings, Tabs};
@@ -34,6 +36,7 @@ static CATALOGUE: Lazy<Catalogue> = Lazy::new(|| {
     crate::macros::register(&mut catalogue);
     crate::sites::register(&mut catalogue);
     crate::task::register(&mut catalogue);
+    crate::browser_tool::register(&mut catalogue);
     catalogue
 });
 
@@ -45,20 +48,24 @@ pub struct Session {
     workspace: Arc<Mutex<Workspace>>,
     tabs: Arc<Tabs>,
     idle: Option<IdleWatch>,
+    live_view: Arc<LiveView>,
 }
 
 impl Session {
     /// Checks the settings and reads the secrets. Nothing is started or written yet.
     pub fn new(config: Config) -> Result<Self> {
         config.check()?;
-        let Config { home, secrets, secrets_file, secret_source, browser, page, policy } = config;
+        let Config { home, secrets, secrets_file, secret_source, browser, page, mut policy } = config;
+        // Copies of one `Config` must not share it.
+        policy.fence = Fence::default();
         let vault = Vault::load(secrets, secrets_file.as_deref(), secret_source)?;
         let idle_timeout = browser.idle_timeout;
-        let workspace =
+        let mut workspace =
             Workspace::new(&CATALOGUE, Settings { home: store::home(home)?, browser, page, policy }, vault);
+        let live_view = LiveView::of(&mut workspace);
         let (tabs, workspace) = (workspace.tabs.clone(), Arc::new(Mutex::new(workspace)));
         let idle = idle_timeout.map(|timeout| IdleWatch::start(&workspace, timeout)).transpose()?;
-        Ok(Self { workspace, tabs, idle })
+        Ok(Self { workspace, tabs, idle, live_view })
     }
 
     /// Calls any tool by name. Give a model [`model_text`](crate::model_text) of the result.
@@ -143,6 +150,7 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
+        self.live_view.close();
         self.idle.take();
         self.tabs.release(Error::new(Code::NoTab, "the session is closed."));
     }

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::sync::Arc;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 
@@ -103,6 +104,8 @@ pub(crate) struct Context<'a> {
     pub tab: Option<String>,
     /// For a tool that runs steps, this is far off unless the caller gave `timeoutMs`.
     pub deadline: Deadline,
+    /// For a tool that makes another call: the caller's `timeoutMs`.
+    pub timeout: Option<Duration>,
     /// The tool may have changed something in a way that its requests do not show.
     pub wrote: bool,
     /// What the page did, for a tool that acts.
@@ -116,7 +119,17 @@ pub(crate) struct Context<'a> {
 impl<'a> Context<'a> {
     pub(super) fn new(workspace: &'a mut Workspace, tab: Option<String>, errand: Errand) -> Self {
         let (deadline, changes) = (errand.deadline, Changes::default());
-        Self { workspace, tab, deadline, wrote: false, changes, link: None, page: None, errand: Some(errand) }
+        Self {
+            workspace,
+            tab,
+            deadline,
+            timeout: None,
+            wrote: false,
+            changes,
+            link: None,
+            page: None,
+            errand: Some(errand),
+        }
     }
 
     /// The tab that the step is for. The browser starts, and a tab opens, if there is none.

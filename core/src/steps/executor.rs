@@ -39,7 +39,9 @@ impl Workspace {
             |Call { tool, tab, timeout }| {
                 tool.check(self.policy())?;
                 let errand = Errand::new(Deadline::after(timeout.unwrap_or(Duration::MAX)), PATIENCE);
-                tool.run(&mut Context::new(self, tab, errand))
+                let mut cx = Context::new(self, tab, errand);
+                cx.timeout = timeout;
+                tool.run(&mut cx)
             },
         );
         result.map_err(|error| self.vault.lock().redact_error(error.within(tool)))

@@ -49,6 +49,10 @@ enum Standing {
 
 /// One call from the agent.
 pub(crate) fn call(workspace: &mut Workspace, tool: &str, params: Value) -> Result<Value> {
+    if tool == "browser" {
+        // It comes back here as the call that it stands for, and counts as that alone.
+        return workspace.call(tool, params);
+    }
     let kind = workspace.catalogue.get(tool)?.kind;
     let Some(task) = &mut workspace.state::<Guide>().task else {
         return unprompted::call(workspace, tool, params);

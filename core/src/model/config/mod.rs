@@ -1,6 +1,7 @@
 //! What the host program decides. No tool argument can change any of it.
 
 mod check;
+mod fence;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -11,6 +12,7 @@ use std::time::Duration;
 use url::Url;
 
 pub(crate) use check::is_header;
+pub(crate) use fence::{Fence, LOOPBACK_NAMES};
 
 use super::pattern::{origin_matches, origin_of};
 use super::text::quote;
@@ -176,6 +178,10 @@ pub struct Policy {
     /// Let a secret that has no origins be bound by its first use. Default: true. Turn it off where a page
     /// could talk a model into that first use.
     pub unbound_secrets: bool,
+    /// Let the `browser` tool open the live view, and give its URL to the caller. Whoever has that URL, and any
+    /// other way to reach loopback, can drive the browser.
+    pub live_view: bool,
+    pub(crate) fence: Fence,
 }
 
 impl Default for Policy {
@@ -192,6 +198,8 @@ impl Default for Policy {
             cookies: false,
             literal_passwords: true,
             unbound_secrets: true,
+            live_view: false,
+            fence: Fence::default(),
         }
     }
 }
@@ -199,6 +207,7 @@ impl Default for Policy {
 impl Policy {
     pub(crate) fn allows_origin_of(&self, url: &str) -> bool {
         match (&self.allowed_origins, origin_of(url)) {
+            _ if self.fence.stops(url) => false,
             (Some(allowed), Some(origin)) => allowed.iter().any(|allowed| origin_matches(allowed, &origin)),
             _ => true,
         }
@@ -216,6 +225,11 @@ impl Policy {
                 "{shown} is a {}: URL, which is blocked. Use an http or https URL.",
                 url.scheme()
             )));
+        }
+        if self.fence.stops(url.as_str()) {
+            return Err(Error::not_allowed(
+                "that is this session's live view, which is for a person to open.",
+            ));
         }
         if !self.allows_origin_of(url.as_str()) {
             return Err(Error::not_allowed(format!(

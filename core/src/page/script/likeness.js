@@ -94,7 +94,8 @@ export function likenessToKeep(element, reading) {
   if (reading) return own;
   const row = FIELD_ROLES.has(own.role) && !is(control, "[type=checkbox], [type=radio]") ? null : recordRowOf(control);
   own.row = row ? textsIn(row, control).find((text) => text !== own.name) : undefined;
-  const namesakes = own.name && isControl(control) ? choose({ role: own.role, name: own.name, exact: true }).elements : [];
+  const namesakes =
+    own.name && isControl(control) ? choose({ role: own.role, name: own.name, exact: true }).elements : [];
   const twins = namesakes.filter((other) => other !== control);
   for (const twin of twins.slice(0, MOST_TWINS).map(likenessOf)) {
     own.twins = true;

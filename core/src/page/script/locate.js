@@ -4,9 +4,10 @@ import { memo } from "./memo.js";
 import { labelsOf, nameOf, nearbyLabel } from "./name.js";
 import { FAINT, HIDDEN, SHUT_OFF, VISIBLE, reachOf } from "./reach.js";
 import { FIELD_ROLES, ROLE_SELECTORS, TEXT_ROLES, ariaRole, isControl, roleOf } from "./role.js";
+import { selectAll } from "./selectors.js";
 import { FIELDS, takesText } from "./state.js";
 import { EXACT, LOOSE, UNREAD, drawnText, fit, normal, squash } from "./text.js";
-import { allRoots, closest, elementNumbered, encloses, everywhere, is, lineage, parentOf, under } from "./tree.js";
+import { allRoots, closest, elementNumbered, encloses, everywhere, is, lineage, parentOf } from "./tree.js";
 
 /**
  * @typedef {object} Query
@@ -160,7 +161,7 @@ function byText(text, inScope) {
  * @param {Element[] | null} scopes
  */
 function byCss(css, scopes) {
-  return scopes ? [...new Set(scopes.flatMap((scope) => under(scope, css)))] : everywhere(css);
+  return scopes ? [...new Set(scopes.flatMap((scope) => selectAll(css, scope)))] : selectAll(css);
 }
 
 /**

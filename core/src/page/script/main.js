@@ -17,6 +17,7 @@ import { nameOf } from "./name.js";
 import { wall } from "./notices.js";
 import { option, select } from "./options.js";
 import { outline } from "./outline.js";
+import { secretAtFocus } from "./person.js";
 import { controlAreas, drawMarks, pose, posedArea } from "./picture.js";
 import { FAINT, isDrawn, isLaidOut, isOnShow, reachOf } from "./reach.js";
 import { extract, textOf } from "./read.js";
@@ -223,6 +224,7 @@ const methods = {
   rest,
   saveDocument,
   scout,
+  secretAtFocus,
   shield,
   sighting,
   structure,

@@ -3,9 +3,10 @@
 import { choose } from "./locate.js";
 import { isDrawn } from "./reach.js";
 import { ariaRole } from "./role.js";
+import { isSelected, selectAll } from "./selectors.js";
 import { isPassword, isTextField, shownValue } from "./state.js";
 import { collapse, drawnText } from "./text.js";
-import { closest, is, parentOf, under } from "./tree.js";
+import { closest, parentOf, under } from "./tree.js";
 
 /** @typedef {Record<string, string | null>} Row */
 
@@ -39,8 +40,8 @@ function attributeOf(element, name) {
 function readField(container, field) {
   const [, selector, attribute] = /^(.*?)(?:@([\w:-]+))?$/s.exec(field.trim()) ?? [];
   const isSelf = !selector.trim() || selector === "." || selector === ":scope";
-  const matches = isSelf ? [container] : under(container, selector);
-  const element = matches.find(isDrawn) ?? matches[0] ?? (is(container, selector) ? container : null);
+  const matches = isSelf ? [container] : selectAll(selector, container);
+  const element = matches.find(isDrawn) ?? matches[0] ?? (isSelected(container, selector) ? container : null);
   if (!element) return null;
   return attribute ? attributeOf(element, attribute) : textOf(element);
 }

@@ -22,6 +22,7 @@ use super::barrier::Barrier;
 use super::element::Refs;
 use super::handover::Handover;
 use super::intercept::Interceptor;
+use super::screencast::Audience;
 use super::tab::{Tab, Visited};
 use super::transfer::Folder;
 use crate::browser::{Attached, Browser, Context, Owner};
@@ -55,9 +56,10 @@ pub(crate) struct Tabs {
     /// Absent until first use, and after the browser was let go or lost.
     context: Mutex<Option<Arc<Context>>>,
     list: Mutex<List>,
-    signal: Arc<Signal>,
+    pub(super) signal: Arc<Signal>,
     pub(super) refs: Mutex<Refs>,
     pub handover: Handover,
+    pub audience: Audience,
     pub(super) visited: Visited,
     /// The headless shell is the one browser that has no sign-in dialog, shown or not.
     is_shell: AtomicBool,
@@ -78,7 +80,7 @@ struct List {
     unclaimed: Option<Vec<(Channel, Attached)>>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Clone, PartialEq, Serialize, JsonSchema)]
 pub(crate) struct TabInfo {
     pub id: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -102,7 +104,7 @@ impl std::fmt::Display for TabInfo {
 
 impl Tabs {
     pub fn new(settings: Settings) -> Arc<Self> {
-        let (context, list, signal, refs, handover, visited, is_shell) = Default::default();
+        let (context, list, signal, refs, handover, audience, visited, is_shell) = Default::default();
         Arc::new(Self {
             barrier: Arc::new(Barrier::new(&settings.policy)),
             settings: Arc::new(settings),
@@ -111,6 +113,7 @@ impl Tabs {
             signal,
             refs,
             handover,
+            audience,
             visited,
             is_shell,
         })
@@ -186,6 +189,17 @@ impl Tabs {
         let history = &mut self.list.lock().history;
         history.retain(|id| *id != tab.id);
         history.push(tab.id.clone());
+        self.wake();
+    }
+
+    /// Has whoever waits on these tabs look again.
+    pub fn wake(&self) {
+        self.signal.notify();
+    }
+
+    /// Has every dialog in this tab wait for an answer.
+    pub fn hold_dialogs(&self, name: &str) -> Result<()> {
+        self.named(name).map(|tab| tab.state().auto_dialog = false)
     }
 
     /// Makes the tab with this id or label current.

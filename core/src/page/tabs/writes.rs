@@ -1,4 +1,4 @@
-//! Raises and lowers the barrier against writes, in every tab, frame and worker at once.
+//! Raises and lowers the barrier against writes and the fence round the live view, in every tab, frame and worker at once.
 
 use std::time::Duration;
 
@@ -15,9 +15,18 @@ const PATIENCE: Duration = Duration::from_secs(2);
 impl Tabs {
     /// `None` stops holding requests at all.
     pub fn limit_writes(&self, allowed: Option<Writes>, deadline: Deadline) {
-        if !self.barrier.set(allowed) {
-            return;
+        if self.barrier.set(allowed) {
+            self.refresh_interception(deadline);
         }
+    }
+
+    /// Keeps every tab, frame and worker away from this port on loopback.
+    pub fn fence_off(&self, port: Option<u16>) {
+        self.settings.policy.fence.set(port);
+        self.refresh_interception(Deadline::after(PATIENCE).despite_cancel());
+    }
+
+    fn refresh_interception(&self, deadline: Deadline) {
         let list = self.list.lock();
         let frames = list
             .tabs

@@ -67,6 +67,16 @@ impl Vault {
         self.secrets.insert(name, secret);
     }
 
+    /// Redacts what a person has typed, in place of an earlier part of it. No step can use it by name. Says whether
+    /// it is new.
+    pub fn hide_typed(&mut self, value: &str, replacing: Option<&str>) -> bool {
+        const NAME: &str = "typedByPerson";
+        replacing.into_iter().for_each(|part| self.redactor.remove(NAME, part));
+        let is_new = !self.redactor.has(NAME, value);
+        self.redactor.add(NAME, value);
+        is_new
+    }
+
     fn has(&self, name: &str) -> bool {
         self.secrets.contains_key(name)
     }
@@ -167,7 +177,7 @@ impl Vault {
 
     pub fn redact_json(&self, value: Value) -> Value {
         match value {
-            _ if self.secrets.is_empty() => value,
+            _ if self.redactor.is_empty() => value,
             Value::String(text) => self.redact(&text).into(),
             Value::Array(items) => items.into_iter().map(|item| self.redact_json(item)).collect(),
             Value::Object(fields) => {

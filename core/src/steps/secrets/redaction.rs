@@ -25,11 +25,27 @@ struct Known {
     spellings: Option<Regex>,
 }
 
+impl Known {
+    fn is(&self, name: &str, value: &str) -> bool {
+        self.value == value && self.slot.contains(name)
+    }
+}
+
 impl Redactor {
+    pub fn is_empty(&self) -> bool {
+        self.secrets.is_empty()
+    }
+
+    pub fn has(&self, name: &str, value: &str) -> bool {
+        self.secrets.iter().any(|known| known.is(name, value))
+    }
+
+    pub fn remove(&mut self, name: &str, value: &str) {
+        self.secrets.retain(|known| !known.is(name, value));
+    }
+
     pub fn add(&mut self, name: &str, value: &str) {
-        if value.is_empty()
-            || self.secrets.iter().any(|known| known.value == value && known.slot.contains(name))
-        {
+        if value.is_empty() || self.has(name, value) {
             return;
         }
         let edge = |c: Option<char>| {

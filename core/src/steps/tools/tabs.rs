@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Acted;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::changes::Changes;
 use crate::model::config::Policy;
 use crate::model::recording::Kind;
@@ -22,6 +22,8 @@ struct OpenTab {
     url: Option<String>,
     label: Option<String>,
     wait_until: Option<WaitUntil>,
+    /// False makes its alerts and `beforeunload` dialogs wait for `dialog` too.
+    auto_dialog: Option<bool>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -42,7 +44,15 @@ impl Tool for OpenTab {
     }
 
     fn run(self, cx: &mut Context) -> Result<Opened> {
+        if self.auto_dialog == Some(true) && !cx.workspace.tabs.settings.page.auto_dialog {
+            return Err(Error::not_allowed(
+                "the host has every dialog wait for an answer. Leave autoDialog out.",
+            ));
+        }
         let tab = cx.workspace.tabs.open(self.label, cx.deadline)?;
+        if self.auto_dialog == Some(false) {
+            cx.workspace.tabs.hold_dialogs(&tab)?;
+        }
         cx.switch_to(&tab)?;
         let acted = cx.act(|page| self.url.map_or(Ok(()), |url| page.navigate(&url, self.wait_until)));
         // A tab that never got its page would only hold on to its label.
