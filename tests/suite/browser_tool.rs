@@ -82,7 +82,7 @@ fn a_page_is_read_scrolled_dragged_and_pictured() {
 fn pages_go_by_id_or_label_and_have_a_history() {
     let site = Site::start();
     let agent = Agent::start();
-    let late = "<script>setTimeout(() => document.write('Ready'), 1500)</script>";
+    let late = "<body><script>setTimeout(() => document.body.append('Ready'), 1500)</script>";
     let [first, second, other] = ["First", late, "Other"].map(|html| site.page(html));
     say(
         &agent,

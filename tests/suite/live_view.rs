@@ -2,12 +2,14 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use url::Url;
 use wellworn::Code;
 use wellworn_tests::{Agent, Response, Site};
+#[cfg(unix)]
+use wellworn_tests::{Daemon, Launcher};
 
 const LONG: Duration = Duration::from_secs(60);
 const PASSWORD: &str = "Tall wïndow-7+";
@@ -94,8 +96,24 @@ fn status(view: &str, head: &str, body: &str) -> u16 {
 const WATCH: &str = "GET {path}events HTTP/1.1\nHost: {host}";
 const POST: &str = "POST {path}input HTTP/1.1\nHost: {host}\nOrigin: http://{host}";
 
+/// The view's events, from after its first picture.
+fn watch(view: &str) -> BufReader<TcpStream> {
+    let mut events = BufReader::new(send(view, WATCH, ""));
+    await_line(&mut events, "event: still");
+    events
+}
+
+fn await_line(events: &mut BufReader<TcpStream>, wanted: &str) {
+    let start = Instant::now();
+    assert!(events.lines().take_while(|_| start.elapsed() < LONG).any(|line| line.unwrap() == wanted));
+}
+
+fn gesture(gesture: Value) -> String {
+    json!([{"gesture": {"tab": "t1", "gesture": gesture}}]).to_string()
+}
+
 fn typing(text: &str) -> String {
-    json!([{"gesture": {"tab": "t1", "gesture": {"type": "text", "text": text}}}]).to_string()
+    gesture(json!({"type": "text", "text": text}))
 }
 
 fn files_under(folder: &std::path::Path) -> Vec<u8> {
@@ -164,6 +182,10 @@ fn pasting_chords_and_the_wheel_get_through_and_no_look_shows_the_field() {
     person.presses(["x", "ControlOrMeta+a", "ControlOrMeta+v"]);
     until(&agent, "f.value === 'pasted 🙂 text'");
     assert_eq!(agent.read("#f"), "•••");
+    assert_eq!(
+        agent.ok("extract", json!({"container": "#f", "fields": {"v": "@value"}}))["rows"][0]["v"],
+        "•••"
+    );
     let wheel = "new WheelEvent('wheel', {deltaY: 300, clientX: 400, clientY: 300})";
     person.0.js(&format!("document.getElementById('screen').dispatchEvent({wheel})"));
     until(&agent, "scrollY === 300");
@@ -274,11 +296,6 @@ fn the_view_ends_when_it_is_closed_and_with_its_session() {
     let site = Site::start();
     let agent = agent_at(&site.page("Page"));
     let first = agent.live_view().unwrap();
-    let watch = |view: &str| {
-        let mut events = BufReader::new(send(view, WATCH, ""));
-        assert!(events.by_ref().lines().any(|line| line.unwrap() == "event: still"));
-        events
-    };
     let mut events = watch(&first);
     agent.close_live_view();
     events.read_to_end(&mut Vec::new()).unwrap();
@@ -291,4 +308,69 @@ fn the_view_ends_when_it_is_closed_and_with_its_session() {
     drop(agent);
     events.read_to_end(&mut Vec::new()).unwrap();
     person.sees("#address:has-text('Not connected')");
+}
+
+#[test]
+fn a_code_typed_out_of_order_in_another_sites_frame_is_hidden() {
+    let site = Site::start();
+    let form = site.page("<form action=/submit target=_top><input name=c autocomplete=one-time-code></form>");
+    let agent =
+        agent_at(&site.page(format!("<iframe src={}></iframe>", form.replace("127.0.0.1", "localhost"))));
+    agent.ok("click", json!({"selector": "input"}));
+    let (view, key) = (agent.live_view().unwrap(), |chord| gesture(json!({"type": "key", "chord": chord})));
+    for input in
+        [typing("1"), typing("5"), typing("16"), key("Home"), typing("48"), key("Mute"), key("Enter")]
+    {
+        assert_eq!(status(&view, POST, &input), 200);
+    }
+    until(&agent, "location.search === '?c=481516'");
+    assert_eq!(agent.text("get_url", json!({})), site.other_url("/submit?c=${SECRET:typedByPerson}"));
+}
+
+#[test]
+fn input_goes_to_the_tab_that_the_person_saw() {
+    let site = Site::start();
+    let page = site.page("<input id=f>");
+    let agent = agent_at(&page);
+    agent.ok("click", json!({"selector": "#f"}));
+    agent.ok("open_tab", json!({"url": page}));
+    agent.ok("click", json!({"selector": "#f"}));
+    assert_eq!(status(&agent.live_view().unwrap(), POST, &typing("first")), 200);
+    let held = |tab| agent.ok("run_js", json!({"code": "f.value", "tab": tab}))["value"].take();
+    assert_eq!([held("t2"), held("t1")], ["", "first"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_browser_is_not_idle_until_its_last_viewer_has_gone() {
+    let (site, launcher) = (Site::start(), Launcher::new(&[]));
+    let agent = Agent::with(|config| {
+        config.browser.executable = launcher.executable();
+        config.browser.idle_timeout = Some(Duration::from_millis(200));
+    });
+    let mut events = BufReader::new(send(&agent.live_view().unwrap(), WATCH, ""));
+    await_line(&mut events, "event: scene");
+    agent.goto(&site.page("Still here"));
+    await_line(&mut events, "event: still");
+    // Each is half a second in which nothing happened.
+    (0..3).for_each(|_| await_line(&mut events, ":"));
+    assert_eq!(agent.read("body"), "Still here");
+    drop(events);
+    launcher.await_exit();
+}
+
+#[cfg(unix)]
+#[test]
+fn a_browser_with_a_window_takes_any_mode_and_can_be_watched_too() {
+    let (site, (_server, display)) = (Site::start(), Daemon::display());
+    let launcher = Launcher::new(&[("DISPLAY", &display), ("WAYLAND_DISPLAY", "")]);
+    let agent = Agent::with(|config| {
+        (config.browser.headed, config.browser.executable) = (true, launcher.executable())
+    });
+    let open =
+        |mode| agent.text("browser", json!({"action": "open", "url": site.page("Page"), "mode": mode}));
+    assert!(!open("ui").contains("in a window") && open("headless").contains("in a window"));
+    // The first tab is now behind the second.
+    agent.ok("get_url", json!({"tab": "t1"}));
+    watch(&agent.live_view().unwrap());
 }

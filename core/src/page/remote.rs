@@ -72,7 +72,10 @@ pub(crate) enum MouseButton {
 impl Gesture {
     /// Whether it may move the focus, or send a form.
     pub fn may_leave_field(&self) -> bool {
-        matches!(self, Self::Key { .. } | Self::Mouse { phase: Phase::Down, .. })
+        match self {
+            Self::Key { chord } => !["Backspace", "Delete"].contains(&chord.as_str()),
+            other => matches!(other, Self::Mouse { phase: Phase::Down, .. }),
+        }
     }
 }
 
@@ -86,12 +89,18 @@ impl Remote {
 
     /// What the focused field holds, if that is a secret. With `will_type`, no observation shows its value again.
     pub fn secret_at_focus(&self, will_type: bool) -> Option<String> {
-        let deadline = Deadline::after(PATIENCE);
+        #[derive(Deserialize)]
+        struct Focused {
+            secret: Option<String>,
+        }
+
+        let (deadline, request) = (Deadline::after(PATIENCE), json!({"willType": will_type}));
         let frames = Vec::from_iter(self.0.state().frames.all().map(|frame| frame.id.clone()));
-        let documents = frames.iter().filter_map(|frame| self.0.document(frame, deadline).ok());
-        let asked =
-            documents.map(|it| it.send::<Option<String>>("secretAtFocus", json!({"willType": will_type})));
-        Vec::from_iter(asked).iter().find_map(|call| call.wait(deadline).ok()?)
+        // One at a time from the top, so that a busy advertisement does not hold up each key.
+        let mut documents = frames.iter().filter_map(|frame| self.0.document(frame, deadline).ok());
+        documents
+            .find_map(|it| it.call::<Option<Focused>>("secretAtFocus", request.clone(), deadline).ok()?)?
+            .secret
     }
 
     pub fn send(&self, gesture: &Gesture) {

@@ -81,6 +81,8 @@ fn no_thread_or_temporary_file_outlives_the_last_session() {
         config.browser.idle_timeout = Some(Duration::from_secs(3600));
     });
     agent.goto("about:blank");
+    let view = url::Url::parse(&agent.live_view().unwrap()).unwrap();
+    let _viewer = std::net::TcpStream::connect(view.authority()).unwrap();
     assert!(threads() > before);
     drop(agent);
     // The kernel lists a thread for a moment after it has ended, and tells nobody when it stops.

@@ -4,7 +4,7 @@ import { choose } from "./locate.js";
 import { isDrawn } from "./reach.js";
 import { ariaRole } from "./role.js";
 import { isSelected, selectAll } from "./selectors.js";
-import { isPassword, isTextField, shownValue } from "./state.js";
+import { isTextField, shownValue } from "./state.js";
 import { collapse, drawnText } from "./text.js";
 import { closest, parentOf, under } from "./tree.js";
 
@@ -24,7 +24,7 @@ export function textOf(element) {
  * @param {string} name
  */
 function attributeOf(element, name) {
-  if (name === "value" && "value" in element) return isPassword(element) ? shownValue(element) : `${element.value}`;
+  if (name === "value" && "value" in element) return isTextField(element) ? shownValue(element) : `${element.value}`;
   if (name === "checked" && element instanceof HTMLInputElement) return `${element.checked}`;
   const value = element.getAttribute(name);
   return value !== null && /^(href|src|action)$/.test(name)
