@@ -70,7 +70,8 @@ impl fmt::Display for Code {
 }
 
 /// A failed call: a stable code, and a message that gives the cause and the next move.
-#[derive(Debug, Clone, thiserror::Error, Serialize)]
+#[derive(Debug, Clone, thiserror::Error, Serialize, JsonSchema)]
+#[schemars(rename = "CallError")]
 #[error("{message}")]
 pub struct Error {
     code: Code,

@@ -14,6 +14,7 @@
 #![warn(missing_docs)]
 #![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
 
+pub mod api;
 mod browser;
 mod browser_tool;
 mod cancel;
@@ -41,5 +42,5 @@ pub use model::gate::GateAnswer;
 pub use model::report::model_text;
 pub use page::HumanWait;
 pub use registry::PushOptions;
-pub use session::Session;
+pub use session::{Host, Progress, Session};
 pub use store::files::{read_json, read_text};

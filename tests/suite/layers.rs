@@ -7,7 +7,7 @@ use wellworn_tests::root;
 
 /// From the top down. Modules on one line may use each other.
 const LAYERS: [&[&str]; 10] = [
-    &["lib", "session"],
+    &["lib", "api", "session"],
     &["task", "browser_tool", "live_view"],
     &["registry"],
     &["flows", "macros", "sites"],

@@ -1,5 +1,7 @@
 //! Finding, starting, sharing and ending a browser, and each session's part of it.
 
+#[cfg(feature = "headless_chrome")]
+mod adopt;
 mod attach;
 mod builds;
 mod certificate;
@@ -44,6 +46,8 @@ static RUNNING: Lazy<Mutex<Vec<Running>>> = Lazy::new(Mutex::default);
 
 struct Running {
     source: Source,
+    /// A forked child inherits this list, but not the threads that read the browsers.
+    process_id: u32,
     browser: Weak<Browser>,
     ended: Arc<OnceLock<()>>,
 }
@@ -69,7 +73,8 @@ impl Browser {
             None => Source::Launch(Launch::new(config, home)?),
         };
         let mut running = RUNNING.lock();
-        running.retain(|other| other.ended.get().is_none());
+        let process_id = std::process::id();
+        running.retain(|other| other.process_id == process_id && other.ended.get().is_none());
         for other in running.iter().filter(|other| other.source == source) {
             match other.browser.upgrade() {
                 Some(browser) if !browser.connection.is_closed() => return Ok(browser),
@@ -80,7 +85,12 @@ impl Browser {
             }
         }
         let browser = Arc::new(Self::start(&source, deadline)?);
-        running.push(Running { source, browser: Arc::downgrade(&browser), ended: browser.ended.clone() });
+        running.push(Running {
+            source,
+            process_id,
+            browser: Arc::downgrade(&browser),
+            ended: browser.ended.clone(),
+        });
         Ok(browser)
     }
 

@@ -20,7 +20,7 @@ mod stats;
 
 pub(crate) use compile::{Naming, draft};
 pub(crate) use exchange::{export, import};
-pub(crate) use keep::{keep, sweep};
+pub(crate) use keep::{Sweep, keep, sweep};
 pub(crate) use offer::Offer;
 pub(crate) use search::{Intent, find};
 pub(crate) use shown::{Shown, under_review};

@@ -11,6 +11,6 @@ mod runner;
 mod sandbox;
 mod tools;
 
-pub(crate) use library::{Author, approve, offers, remove, save};
+pub(crate) use library::{Author, Saved, approve, offers, remove, save};
 pub(crate) use offer::MacroOffer;
 pub(crate) use tools::register;

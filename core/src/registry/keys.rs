@@ -5,6 +5,7 @@ use std::fmt;
 
 use data_encoding::BASE64URL_NOPAD;
 use ed25519_dalek::{SigningKey, VerifyingKey};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::local::Local;
@@ -16,7 +17,8 @@ use crate::steps::Workspace;
 const PREFIX: &str = "ed25519:";
 
 /// Written `ed25519:` and 43 characters of URL-safe base64.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(with = "String")]
 #[serde(try_from = "String", into = "String")]
 pub(crate) struct PublicKey(pub(super) VerifyingKey);
 
@@ -52,7 +54,7 @@ impl fmt::Display for PublicKey {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub(crate) struct Keys {
     text: String,
     /// This home's own, which it always trusts.

@@ -11,12 +11,13 @@ mod scrub;
 mod sensitive;
 mod shelf;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
-pub(crate) use keys::{keys, trust, untrust};
-pub(crate) use pull::pull;
+pub(crate) use keys::{Keys, keys, trust, untrust};
+pub(crate) use pull::{Pulled, pull};
 pub use push::PushOptions;
-pub(crate) use push::push;
+pub(crate) use push::{Pushed, push};
 
 use crate::error::Result;
 use crate::steps::Workspace;
@@ -25,7 +26,7 @@ use local::Local;
 use location::Location;
 use shelf::Shelf;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub(crate) struct Joined {
     text: String,
     registry: String,

@@ -1,5 +1,6 @@
 //! Brings in the entries that trusted keys have signed. Each lands pending.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::keys::Keys;
@@ -12,7 +13,7 @@ use crate::model::text::quote;
 use crate::steps::Workspace;
 use crate::store::Seen;
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub(crate) struct Pulled {
     text: String,
     pulled: Vec<Arrival>,
@@ -20,7 +21,7 @@ pub(crate) struct Pulled {
     refused: Vec<Refusal>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Arrival {
     /// The name that its key is trusted under.
     signer: String,
@@ -28,7 +29,7 @@ struct Arrival {
     flow: Offer,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Refusal {
     name: String,
     reason: String,

@@ -1,6 +1,7 @@
 //! Signs flows and puts them in a registry: all of them, or none.
 
 use ed25519_dalek::SigningKey;
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -27,7 +28,7 @@ pub struct PushOptions {
     pub force: bool,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub(crate) struct Pushed {
     text: String,
     pushed: Vec<String>,

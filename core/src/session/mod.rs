@@ -2,10 +2,12 @@
 
 mod doctor;
 mod flows;
+mod host;
 mod idle;
 mod install;
 mod live_view;
 mod macros;
+mod progress;
 mod registry;
 mod rows;
 mod sites;
@@ -16,7 +18,7 @@ use std::time::Duration;
 
 use once_cell::sync::Lazy;
 use parking_lot::{Mutex, MutexGuard};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
@@ -27,7 +29,9 @@ use crate::model::recipe::recipe;
 use crate::page::{HumanWait, Settings, Tabs};
 use crate::steps::{self, Catalogue, Vault, Workspace};
 use crate::store;
+pub use host::Host;
 use idle::IdleWatch;
+pub use progress::Progress;
 
 static CATALOGUE: Lazy<Catalogue> = Lazy::new(|| {
     let mut catalogue = Catalogue::default();
@@ -37,6 +41,7 @@ static CATALOGUE: Lazy<Catalogue> = Lazy::new(|| {
     crate::sites::register(&mut catalogue);
     crate::task::register(&mut catalogue);
     crate::browser_tool::register(&mut catalogue);
+    catalogue.watch(progress::Reporter);
     catalogue
 });
 
@@ -74,15 +79,6 @@ impl Session {
     pub fn call(&self, tool: &str, params: Value) -> Result<Value> {
         let workspace = self.await_turn().map_err(|error| error.within(tool))?;
         self.work_in(workspace, |workspace| crate::task::call(workspace, tool, params))
-    }
-
-    /// Every tool: its `name`, `description`, and the JSON Schemas of its `params` and `result`.
-    pub fn tools() -> Vec<Value> {
-        let describe = |tool: &steps::Declaration| {
-            let (params, result) = (tool.schemas)();
-            json!({"name": tool.name, "description": params.get("description"), "params": params, "result": result})
-        };
-        CATALOGUE.all().iter().map(describe).collect()
     }
 
     /// The `wait_for_human` step that is on, or that begins within `timeout`. It does not wait its turn, so

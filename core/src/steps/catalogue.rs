@@ -65,6 +65,12 @@ pub(crate) struct Declaration {
     pub schemas: fn() -> (Schema, Schema),
 }
 
+/// The schemas of what is read as `In`, and of what is written from `Out`.
+pub(crate) fn schemas<In: JsonSchema, Out: JsonSchema>() -> (Schema, Schema) {
+    let results = schemars::generate::SchemaSettings::default().for_serialize().into_generator();
+    (schemars::schema_for!(In), results.into_root_schema_for::<Out>())
+}
+
 #[derive(Default)]
 pub(crate) struct Catalogue {
     tools: Vec<Declaration>,
@@ -78,10 +84,7 @@ impl Catalogue {
             kind: T::KIND,
             time: T::TIME,
             read: |params| Ok(Box::new(parse::<T>(params)?)),
-            schemas: || {
-                let results = schemars::generate::SchemaSettings::default().for_serialize().into_generator();
-                (schemars::schema_for!(T), results.into_root_schema_for::<T::Output>())
-            },
+            schemas: schemas::<T, T::Output>,
         });
         self
     }

@@ -13,9 +13,10 @@ mod run;
 mod secrets;
 mod tools;
 
-pub(crate) use catalogue::{Catalogue, Declaration, Tool, Watcher};
+pub(crate) use catalogue::{Catalogue, Tool, Watcher, schemas};
 pub(crate) use context::{Context, Workspace};
 pub(crate) use performed::Performed;
+pub(crate) use plan::common_schema;
 pub(crate) use recorder::Recorder;
 pub(crate) use run::{Halt, Lessons, OpenRun, Opened, Run, is_going, list_runs, run_page, show_run};
 pub(crate) use secrets::Vault;

@@ -29,11 +29,17 @@ pub(super) struct Bindings {
 }
 
 /// The parameters that every tool takes.
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Common {
+    /// The id or label of the tab to work in. Default: the current one.
     tab: Option<String>,
+    /// How long the call may take.
     timeout_ms: Option<u64>,
+}
+
+pub(crate) fn common_schema() -> schemars::Schema {
+    schemars::schema_for!(Common)
 }
 
 /// A tool that is ready to run.

@@ -27,7 +27,8 @@ use crate::steps::Workspace;
 use columns::{Columns, Row};
 use job::Job;
 use keys::Plan;
-use outcome::{RowOutcome, Status, Summary};
+pub(crate) use outcome::Summary;
+use outcome::{RowOutcome, Status};
 
 const MOST_JOBS: usize = 64;
 /// How often the calling thread looks up from waiting, to see whether it has been cancelled.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -13,7 +14,8 @@ use crate::model::report::{Outcome, Report};
 use crate::model::text::{json_line, plural, quote};
 use crate::steps::is_going;
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[schemars(rename = "RowStatus")]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Status {
     Done,
@@ -42,7 +44,7 @@ impl fmt::Display for Status {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct RowOutcome {
     pub line: usize,
@@ -111,7 +113,7 @@ impl fmt::Display for RowOutcome {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Summary {
     text: String,

@@ -2,6 +2,8 @@
 
 mod check;
 mod fence;
+mod json;
+mod policy;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -9,26 +11,30 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use url::Url;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 pub(crate) use check::is_header;
 pub(crate) use fence::{Fence, LOOPBACK_NAMES};
+pub use policy::Policy;
 
-use super::pattern::{origin_matches, origin_of};
-use super::text::quote;
-use crate::error::{Error, Result};
+use super::pattern::origin_of;
 
-/// How a [`Session`](crate::Session) runs. Start from the default and set what you need.
-#[derive(Debug, Clone, Default)]
+/// How a session runs. Start from the default and set what you need.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields, expecting = "an object of settings")]
 #[non_exhaustive]
 pub struct Config {
     /// The store's folder. Default: `WELLWORN_HOME`, or `wellworn` in the platform's data folder.
+    #[schemars(with = "Option<json::Path>")]
     pub home: Option<PathBuf>,
     /// Values for `${SECRET:name}`. They win over those in `secrets_file`.
     pub secrets: BTreeMap<String, Secret>,
     /// A dotenv or JSON file of secrets. Default: `WELLWORN_SECRETS`.
+    #[schemars(with = "Option<json::Path>")]
     pub secrets_file: Option<PathBuf>,
     /// Asked for a secret that is in neither, once, when a step first names it.
+    #[serde(skip)]
     pub secret_source: Option<SecretSource>,
     /// Which browser to use, and how to start it.
     pub browser: BrowserConfig,
@@ -39,10 +45,12 @@ pub struct Config {
 }
 
 /// Which browser to use. Sessions whose settings are equal share one.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields, expecting = "an object of settings")]
 #[non_exhaustive]
 pub struct BrowserConfig {
     /// Default: `WELLWORN_BROWSER`, or the Chrome or Chromium that is installed.
+    #[schemars(with = "Option<json::Path>")]
     pub executable: Option<PathBuf>,
     /// Show a window.
     pub headed: bool,
@@ -51,6 +59,8 @@ pub struct BrowserConfig {
     /// Attach to a running browser: a `ws://` or `http://` URL, or the path of its `DevToolsActivePort` file.
     pub cdp: Option<String>,
     /// Let go of the browser after this long without a call.
+    #[serde(rename = "idleTimeoutMs", deserialize_with = "json::milliseconds")]
+    #[schemars(with = "Option<u64>")]
     pub idle_timeout: Option<Duration>,
     /// Send requests through this proxy: an `http://`, `https://`, `socks4://` or `socks5://` URL.
     pub proxy: Option<String>,
@@ -59,6 +69,7 @@ pub struct BrowserConfig {
     /// The answer to the proxy's challenge.
     pub proxy_credentials: Option<Credentials>,
     /// A PEM or DER file with a self-signed certificate to accept. Every other one is still checked.
+    #[schemars(with = "Option<json::Path>")]
     pub trusted_certificate: Option<PathBuf>,
 }
 
@@ -82,7 +93,8 @@ impl fmt::Debug for BrowserConfig {
 }
 
 /// A user name and password for HTTP authentication.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "an object with username and password")]
 pub struct Credentials {
     pub(crate) username: String,
     pub(crate) password: String,
@@ -102,12 +114,15 @@ impl fmt::Debug for Credentials {
 }
 
 /// How pages see the browser.
-#[derive(Clone)]
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields, expecting = "an object of settings")]
 #[non_exhaustive]
 pub struct PageConfig {
     /// Accept `alert` and `beforeunload` dialogs unasked. Default: true.
     pub auto_dialog: bool,
     /// Width and height in CSS pixels. Default: the window's.
+    #[serde(deserialize_with = "json::viewport")]
+    #[schemars(with = "Option<json::Viewport>")]
     pub viewport: Option<(u32, u32)>,
     /// A language tag such as `de-CH`, for `Accept-Language`, `navigator.language` and `Intl`.
     pub locale: Option<String>,
@@ -147,115 +162,6 @@ impl fmt::Debug for PageConfig {
             .field("credentials", &self.credentials)
             .field("headers", &BTreeMap::from_iter(names))
             .finish()
-    }
-}
-
-/// What tools may do.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Policy {
-    /// If set, pages may load from these origins only. `https://*.shop.test` stands for subdomains.
-    pub allowed_origins: Option<Vec<String>>,
-    /// Origins that a flow may run on besides the one where it was recorded.
-    pub flow_origins: Vec<String>,
-    /// Requests that change nothing though they are not GETs, such as a token refresh. Each is a method and a
-    /// URL glob: `POST /api/search`.
-    pub read_requests: Vec<String>,
-    /// Record what a session does outside any task, for `flows compile`. Default: true.
-    pub record_sessions: bool,
-    /// Let tools run the caller's JavaScript. Default: true.
-    pub run_js: bool,
-    /// Let tabs open `file:`, `chrome:` and other URLs that are not web pages.
-    pub local_urls: bool,
-    /// The folders whose files `upload` may send.
-    pub upload_dirs: Vec<PathBuf>,
-    /// Where downloads, PDFs and other saved files go. Default: `downloads` in the home folder.
-    pub download_dir: Option<PathBuf>,
-    /// Let tools read and change cookies, and show credential headers.
-    pub cookies: bool,
-    /// Let a password be typed as it is, and not as `${SECRET:name}`. Default: true.
-    pub literal_passwords: bool,
-    /// Let a secret that has no origins be bound by its first use. Default: true. Turn it off where a page
-    /// could talk a model into that first use.
-    pub unbound_secrets: bool,
-    /// Let the `browser` tool open the live view, and give its URL to the caller. Whoever has that URL, and any
-    /// other way to reach loopback, can drive the browser.
-    pub live_view: bool,
-    pub(crate) fence: Fence,
-}
-
-impl Default for Policy {
-    fn default() -> Self {
-        Self {
-            allowed_origins: None,
-            flow_origins: Vec::new(),
-            read_requests: Vec::new(),
-            record_sessions: true,
-            run_js: true,
-            local_urls: false,
-            upload_dirs: Vec::new(),
-            download_dir: None,
-            cookies: false,
-            literal_passwords: true,
-            unbound_secrets: true,
-            live_view: false,
-            fence: Fence::default(),
-        }
-    }
-}
-
-impl Policy {
-    pub(crate) fn allows_origin_of(&self, url: &str) -> bool {
-        match (&self.allowed_origins, origin_of(url)) {
-            _ if self.fence.stops(url) => false,
-            (Some(allowed), Some(origin)) => allowed.iter().any(|allowed| origin_matches(allowed, &origin)),
-            _ => true,
-        }
-    }
-
-    /// A URL that a tab may be sent to.
-    pub(crate) fn check_url(&self, text: &str) -> Result<Url> {
-        let shown = quote(text, 120);
-        let url = Url::parse(text).ok().filter(|url| url.scheme() != "localhost").ok_or_else(|| {
-            Error::bad_input(format!("{shown} is not a whole URL. Start it with https:// or http://."))
-        })?;
-        let is_web = matches!(url.scheme(), "http" | "https") || url.as_str() == "about:blank";
-        if !is_web && (!self.local_urls || url.scheme() == "javascript") {
-            return Err(Error::bad_input(format!(
-                "{shown} is a {}: URL, which is blocked. Use an http or https URL.",
-                url.scheme()
-            )));
-        }
-        if self.fence.stops(url.as_str()) {
-            return Err(Error::not_allowed(
-                "that is this session's live view, which is for a person to open.",
-            ));
-        }
-        if !self.allows_origin_of(url.as_str()) {
-            return Err(Error::not_allowed(format!(
-                "{shown} is outside the origins that the host allows: {}.",
-                self.allowed_origins.as_deref().unwrap_or_default().join(", ")
-            )));
-        }
-        Ok(url)
-    }
-
-    /// `confirm` shows that the caller means it. Only the host can allow it.
-    pub(crate) fn check_cookies(&self, confirm: bool) -> Result<()> {
-        match (self.cookies, confirm) {
-            (false, _) => Err(Error::not_allowed(
-                "the host does not allow access to cookies or credentials. Only the host can change that.",
-            )),
-            (true, false) => Err(Error::bad_input("this handles sign-in credentials. Pass confirm: true.")),
-            (true, true) => Ok(()),
-        }
-    }
-
-    pub(crate) fn check_run_js(&self) -> Result<()> {
-        match self.run_js {
-            true => Ok(()),
-            false => Err(Error::not_allowed("the host does not allow JavaScript. Use the other tools.")),
-        }
     }
 }
 

@@ -17,28 +17,12 @@ pub(super) fn read(path: &Path) -> Result<BTreeMap<String, Secret>> {
 }
 
 fn from_json(text: &str) -> Result<BTreeMap<String, Secret>> {
-    #[derive(Deserialize)]
-    #[serde(untagged, deny_unknown_fields)]
-    enum Written {
-        Plain(String),
-        Bound { value: String, origins: Option<Vec<String>> },
-        Seed { totp: String, origins: Option<Vec<String>> },
-    }
-
     let serde_json::Value::Object(entries) = parse_json(text)? else {
         return Err(Error::bad_input("a JSON secrets file is one object of names and values"));
     };
-    let read = |(name, value): (String, serde_json::Value)| match Written::deserialize(value) {
-        Ok(Written::Plain(value)) => Ok((name, Secret::new(value))),
-        Ok(Written::Bound { value, origins }) => {
-            Ok((name, Secret::new(value).for_origins(origins.unwrap_or_default())))
-        }
-        Ok(Written::Seed { totp, origins }) => {
-            Ok((name, Secret::totp(totp).for_origins(origins.unwrap_or_default())))
-        }
-        Err(_) => Err(Error::bad_input(format!(
-            "\"{name}\" must be text in quotes, or {{\"value\": \"…\", \"origins\": […]}}"
-        ))),
+    let read = |(name, value): (String, serde_json::Value)| match Secret::deserialize(value) {
+        Ok(secret) => Ok((name, secret)),
+        Err(error) => Err(Error::bad_input(format!("\"{name}\" {error}"))),
     };
     entries.into_iter().map(read).collect()
 }

@@ -1,0 +1,6 @@
+#!/usr/bin/env node
+"use strict";
+
+const { addon } = require("./native.cjs");
+
+process.exitCode = addon.command(["wellworn", ...process.argv.slice(2)]);

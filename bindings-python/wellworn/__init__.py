@@ -1,0 +1,10 @@
+"""An embeddable browser for AI agents: scout a page, act in batches, replay what worked."""
+
+from . import errors, types
+from ._calls import model_text, tools
+from ._methods import AsyncSession, Session
+from ._native import VERSION as __version__
+from .errors import *  # noqa: F403
+
+__all__ = ["AsyncSession", "Session", "__version__", "model_text", "tools", "types"]
+__all__ += errors.__all__

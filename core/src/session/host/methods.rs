@@ -1,0 +1,238 @@
+//! The host's methods. After adding one, run `scripts/generate`.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::Method;
+use super::shapes::{Diagnosis, FlowList, Imported, Installed, RunList, ShownRun, SiteList, Waiting};
+use crate::browser::Install;
+use crate::error::Result;
+use crate::flows::rows::{Rows, Summary};
+use crate::flows::{Shown, Stats, Sweep};
+use crate::macros::Saved;
+use crate::model::gate::{Gate, GateAnswer};
+use crate::model::macros::Macro;
+use crate::model::parse::parse;
+use crate::model::report::Report;
+use crate::model::step::Script;
+use crate::model::to_json;
+use crate::registry::{Joined, Keys, Pulled, PushOptions, Pushed};
+use crate::session::Session;
+use crate::steps::schemas;
+
+/// Each entry is `fn name(session, parameters…) -> the shape of its result { a Result }`, and starts with
+/// `[interrupting]` if it does not wait for the call that is under way.
+macro_rules! methods {
+    ($(
+        $(#[doc = $doc:literal])+
+        $([$interrupting:ident])? fn $name:ident($session:tt $(, $(#[$meta:meta])* $param:ident: $kind:ty)* $(,)?)
+        -> $shape:ty $body:block
+    )+) => {
+        pub(super) const METHODS: &[Method] = &[$({
+            $(#[doc = $doc])+
+            #[derive(Deserialize, JsonSchema)]
+            #[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "an object of parameters")]
+            struct Params { $($(#[$meta])* $param: $kind,)* }
+
+            Method {
+                name: stringify!($name),
+                interrupts: !stringify!($($interrupting)?).is_empty(),
+                call: |$session: &Session, params| {
+                    let Params { $($param),* } = parse(params).map_err(|error| error.within(stringify!($name)))?;
+                    Result::map($body, to_json)
+                },
+                schemas: schemas::<Params, $shape>,
+            }
+        }),+];
+    };
+}
+
+methods! {
+    /// Compile the finished tasks that have not been yet.
+    fn compile_flows(
+        session,
+        /// Values to make arguments of, by the name that each should have.
+        args: Option<BTreeMap<String, String>>,
+    ) -> Sweep {
+        session.compile_flows_with(args.unwrap_or_default())
+    }
+
+    /// Every stored flow.
+    fn list_flows(session) -> FlowList { session.list_flows() }
+
+    /// One flow with its steps and any proposed revision, as a person should see it before approving it.
+    fn show_flow(session, name: String, revision: Option<u32>) -> Shown {
+        revision.map_or_else(|| session.show_flow(&name), |it| session.show_flow_revision(&name, it))
+    }
+
+    /// Let a flow run: one that is pending or quarantined, or the revision that is proposed for it.
+    fn approve_flow(
+        session,
+        name: String,
+        /// From `show_flow`. With it, a flow that has changed since is not approved.
+        fingerprint: Option<String>,
+    ) -> () {
+        fingerprint.map_or_else(|| session.approve_flow(&name), |it| session.approve_flow_as_shown(&name, &it))
+    }
+
+    /// Turn down a flow's proposed revision, or else the flow.
+    fn reject_flow(session, name: String) -> () { session.reject_flow(&name) }
+
+    /// Delete a flow with all its revisions, and forget any rejection of it.
+    fn remove_flow(session, name: String) -> () { session.remove_flow(&name) }
+
+    /// A flow as JSON text that is the same each time.
+    fn export_flow(session, name: String) -> String { session.export_flow(&name) }
+
+    /// Store what `export_flow` gave, as text or parsed. It is pending, whatever it says of itself.
+    fn import_flow(session, flow: Value) -> Imported {
+        let parsed = flow.as_str().map(crate::store::files::parse_json).transpose()?;
+        session.import_flow(&parsed.unwrap_or(flow))
+    }
+
+    /// How replays have gone.
+    fn stats(session) -> Stats { session.stats() }
+
+    /// Run a flow for each row of a CSV or JSON Lines file. Run again, it repeats no write.
+    fn run_rows(
+        session,
+        flow: String,
+        #[schemars(extend("format" = "path"))] file: String,
+        /// How many rows run at once. Default: 1.
+        jobs: Option<usize>,
+        /// Arguments that every row gets.
+        args: Option<BTreeMap<String, String>>,
+        origin: Option<String>,
+        /// Under a new key, rows that were done before are done again.
+        idempotency_key: Option<String>,
+        /// The lines of rows to run even if they have written, or may have.
+        redo: Option<Vec<usize>>,
+    ) -> Summary {
+        let (jobs, args, redo) = (jobs.unwrap_or(1), args.unwrap_or_default(), redo.unwrap_or_default());
+        let rows = Rows { flow, file: file.into(), jobs, args, origin, idempotency_key, redo };
+        session.run_rows(&rows, |_| ControlFlow::Continue(()))
+    }
+
+    /// The gate that the task has stopped at, if it has.
+    fn gate(session) -> Option<Gate> { Ok(session.gate()) }
+
+    /// Answer that gate. It gives a result to show the model.
+    fn answer_gate(session, answer: GateAnswer) -> Value { session.answer_gate(answer) }
+
+    /// Store a macro. Unlike the `save_macro` tool, it may replace one that was approved.
+    fn add_macro(session, #[schemars(with = "Macro")] definition: Value, replace: Option<bool>) -> Saved {
+        session.add_macro(&definition, replace.unwrap_or(false))
+    }
+
+    /// Let a macro that writes be run, if it still has the fingerprint that `show_macro` gave.
+    fn approve_macro(session, name: String, fingerprint: String) -> () {
+        session.approve_macro(&name, &fingerprint)
+    }
+
+    /// Forget a stored macro.
+    fn remove_macro(session, name: String) -> () { session.remove_macro(&name) }
+
+    /// Make a registry in a folder or a git repository, or join the one that is there.
+    fn init_registry(session, #[schemars(extend("format" = "path"))] location: String) -> Joined {
+        session.init_registry(&location)
+    }
+
+    /// Sign these flows and share them, without their examples.
+    fn push_flows(
+        session,
+        names: Vec<String>,
+        /// Default: the one that was joined last.
+        registry: Option<String>,
+        /// Texts that only look private.
+        allow: Option<Vec<String>>,
+        /// Replace an entry that has changed since it was last pulled or pushed from here.
+        force: Option<bool>,
+    ) -> Pushed {
+        let (allow, force) = (allow.unwrap_or_default(), force.unwrap_or(false));
+        session.push_flows(&names, &PushOptions { registry, allow, force })
+    }
+
+    /// Import these entries, or with no names all that are new, as pending flows.
+    fn pull_flows(session, names: Option<Vec<String>>, registry: Option<String>) -> Pulled {
+        session.pull_flows(registry.as_deref(), &names.unwrap_or_default())
+    }
+
+    /// This home's public key, and the trusted ones by name.
+    fn registry_keys(session) -> Keys { session.registry_keys() }
+
+    /// Accept entries that this public key has signed, in any registry.
+    fn trust_key(session, key: String, name: String) -> () { session.trust_key(&key, &name) }
+
+    /// Accept no more of a key's entries. Flows that were pulled stay.
+    fn untrust_key(session, name_or_key: String) -> () { session.untrust_key(&name_or_key) }
+
+    /// Fetch Chrome for Testing into the home folder, where sessions then find it.
+    fn install_browser(
+        session,
+        /// The whole browser, which can show a window, and not the headless shell.
+        full: Option<bool>,
+        /// Default: the latest stable one.
+        version: Option<String>,
+        /// A URL with the same files as Google's hosts.
+        mirror: Option<String>,
+    ) -> Installed {
+        session.install_browser(&Install { full: full.unwrap_or(false), version, mirror }, |_, _| {})
+    }
+
+    /// Run a script and store the run as a finished task, which `compile_flows` turns into a flow.
+    fn record_script(session, intent: String, #[schemars(with = "Script")] script: Value) -> Report {
+        session.record_script(&intent, serde_json::json!({"script": script}))
+    }
+
+    /// A script in words, as Markdown.
+    [interrupting] fn recipe(_, #[schemars(with = "Script")] script: Value) -> String { Session::recipe(&script) }
+
+    /// The latest runs on this store, newest first.
+    fn list_runs(session) -> RunList { session.list_runs() }
+
+    /// A run's report. For one whose process died, it is made from the journal.
+    fn show_run(session, run_id: String) -> ShownRun { session.show_run(&run_id) }
+
+    /// A run as one HTML page: steps, timings, verdicts, and the page at the failure.
+    fn run_page(session, run_id: String) -> String { session.run_page(&run_id) }
+
+    /// Let the next `resume` of this run send steps again.
+    fn allow_redo(session, run_id: String) -> () {
+        session.allow_redo(&run_id);
+        Ok(())
+    }
+
+    /// The `wait_for_human` step that is on, if one is. It answers while that step runs.
+    [interrupting] fn human_wait(
+        session,
+        /// How long to wait for one to begin. Default: not at all.
+        timeout_ms: Option<u64>,
+    ) -> Option<Waiting> {
+        let wait = session.human_wait(Duration::from_millis(timeout_ms.unwrap_or(0)));
+        Ok(wait.map(|wait| Waiting { reason: wait.reason().map(str::to_owned) }))
+    }
+
+    /// End the `wait_for_human` step that is on. If none is, it gives false and is not remembered.
+    [interrupting] fn proceed(session) -> bool { Ok(session.proceed()) }
+
+    /// Serve a page on loopback that shows this session's browser and passes input back, and give its URL. Show
+    /// that to a person and not to a model.
+    [interrupting] fn live_view(session) -> String { session.live_view() }
+
+    /// Stop serving the live view. Its URL never works again.
+    [interrupting] fn close_live_view(session) -> () {
+        session.close_live_view();
+        Ok(())
+    }
+
+    /// Every site that has a record or a quirk. The `show_site` tool gives the rest.
+    fn list_sites(session) -> SiteList { session.list_sites() }
+
+    /// Try the store and the browser.
+    fn doctor(session) -> Diagnosis { Ok(session.doctor()) }
+}

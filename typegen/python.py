@@ -1,0 +1,200 @@
+"""The Python package's types, exceptions and methods."""
+
+import keyword
+
+from .model import (
+    Api,
+    Case,
+    Choice,
+    Field,
+    ListOf,
+    MapOf,
+    Method,
+    Nullable,
+    Primitive,
+    Record,
+    Spelling,
+    Type,
+)
+from .text import NOTICE, pascal, snake, wrap
+
+PRIMITIVES = {
+    Primitive.TEXT: "str",
+    Primitive.PATH: "StrPath",
+    Primitive.INTEGER: "int",
+    Primitive.COUNT: "int",
+    Primitive.NUMBER: "float",
+    Primitive.BOOLEAN: "bool",
+    Primitive.JSON: "Any",
+    Primitive.NOTHING: "None",
+}
+HEAD = f"# {NOTICE}\n"
+LOOSE_OBJECT = "Mapping[str, Any]"
+
+
+def files(api: Api) -> dict[str, str]:
+    skipped = [api.settings, *(method.params for method in api.tools + api.host)]
+    declared = [it for it in api.declarations if it not in skipped]
+    records = "".join(record(it) for it in declared if isinstance(it, Record))
+    choices = "".join(choice(it) for it in declared if isinstance(it, Choice))
+    errors = {error_name(case): case for case in api.codes.cases}
+    classes = (
+        f'class {name}(WellwornError, code="{case.name}"):\n{docstring(case.doc, 1)}'
+        for name, case in errors.items()
+    )
+    return {
+        "bindings-python/wellworn/types.py": f'''{HEAD}
+"""What tools take and give. Each class is a `dict` of its JSON, with typed attributes."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, TypeAlias
+
+from ._record import Record, StrPath, field
+
+{records}{choices}''',
+        "bindings-python/wellworn/errors.py": f'''{HEAD}
+"""An exception for each error code."""
+
+from ._error import WellwornError
+
+__all__ = {sorted([*errors, "WellwornError"])}
+
+{"".join(classes)}''',
+        "bindings-python/wellworn/_methods.py": f"""{HEAD}
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from . import types
+from ._calls import AsyncCalls, AsyncSecretSource, Calls, OnStep, SecretSource
+from ._record import StrPath, read
+
+{session(api, "")}{session(api, "Async")}""",
+    }
+
+
+def error_name(case: Case) -> str:
+    return pascal(case.name).removesuffix("Error") + "Error"
+
+
+def name_of(key: str) -> str:
+    return snake(key) + "_" * keyword.iskeyword(snake(key))
+
+
+def docstring(doc: str, depth: int, fields: list[Field] | None = None) -> str:
+    indent = "    " * depth
+    lines = wrap(doc, 92 - len(indent))
+    if described := [field for field in fields or [] if field.doc]:
+        lines += ["", "Args:"]
+        for field in described:
+            first, *rest = wrap(f"{name_of(field.key)}: {field.doc}", 84 - len(indent))
+            lines += [f"    {first}", *(f"        {line}" for line in rest)]
+    text = f"\n{indent}".join(lines).replace("\\", "\\\\").replace('"""', r"\"\"\"")
+    end = f"\n{indent}" if len(lines) > 1 else " "
+    return f'{indent}"""{text}{end}"""\n' if lines else ""
+
+
+def spell(kind: Type, module: str = "") -> str:
+    match kind:
+        case Primitive():
+            return PRIMITIVES[kind]
+        case ListOf(item):
+            return f"list[{spell(item, module)}]"
+        case MapOf(item):
+            return f"dict[str, {spell(item, module)}]"
+        case Nullable(item):
+            return f"{spell(item, module)} | None"
+    return module + kind.name
+
+
+def has_object(kind: Type) -> bool:
+    cases = kind.cases if isinstance(kind, Choice) else []
+    return isinstance(kind, Record) or any(has_object(case.payload) for case in cases)
+
+
+def accept(kind: Type) -> str:
+    """An argument's type, in which a plain `dict` may stand for any record."""
+    match kind:
+        case ListOf(item):
+            return f"Sequence[{accept(item)}]"
+        case MapOf(item):
+            return f"Mapping[str, {accept(item)}]"
+    return spell(kind, "types.") + f" | {LOOSE_OBJECT}" * has_object(kind)
+
+
+def record(it: Record) -> str:
+    tag = f", tag={it.tag}" if it.tag else ""
+    body = docstring(it.doc, 1)
+    for field in it.fields:
+        name = name_of(field.key)
+        name += "_" * (name in [*dir(dict), "dict", "field", "list"])
+        kind = Nullable(field.present) if field.may_be_none else field.type
+        default = ", default=None" * field.may_be_none
+        body += f'    {name}: {spell(kind)} = field("{field.key}"{default})\n'
+        body += docstring(field.doc, 1)
+    return f"class {it.name}(Record{tag}):\n{body or '    pass'}\n"
+
+
+def alternatives(it: Choice) -> list[str]:
+    """Other choices are written out, so that the aliases can come in any order."""
+    words = [case.name for case in it.cases if case.spelling is Spelling.WORD]
+    options = [f"Literal{words}"] if words else []
+    for case in it.cases:
+        if case.spelling is Spelling.KEYED:
+            options.append(f'dict[Literal["{case.name}"], {spell(case.payload)}]')
+        elif isinstance(case.payload, Choice):
+            options += alternatives(case.payload)
+        elif case.spelling is not Spelling.WORD:
+            options.append(spell(case.payload))
+    return list(dict.fromkeys(options))
+
+
+def choice(it: Choice) -> str:
+    return f"{it.name}: TypeAlias = {' | '.join(alternatives(it))}\n{docstring(it.doc, 0)}\n"
+
+
+def signature(fields: list[Field], extra: tuple[str, ...] = ()) -> str:
+    required = [f"{name_of(it.key)}: {accept(it.present)}" for it in fields if it.required]
+    optional = [
+        f"{name_of(it.key)}: {accept(it.present)} | None = None" for it in fields if not it.required
+    ]
+    if fields and fields[0].key == "target" and not required:
+        required.append(optional.pop(0))
+    return ", ".join(["self", *required, *(["*", *optional, *extra] if optional else [])])
+
+
+def mapping(fields: list[Field]) -> str:
+    return "{" + ", ".join(f'"{it.key}": {name_of(it.key)}' for it in fields) + "}"
+
+
+def session(api: Api, prefix: str) -> str:
+    hooks = ("on_step: OnStep | None = None", f"secret_source: {prefix}SecretSource | None = None")
+    hook_docs = [
+        Field("on_step", Primitive.JSON, False, "Hears of each step. The next waits for it."),
+        Field("secret_source", Primitive.JSON, False, "Looks up a secret that was not given."),
+    ]
+    settings = api.settings.fields
+    doors = [(it, "call") for it in api.tools] + [(it, "call_host") for it in api.host]
+    opening = f"`{'async ' * bool(prefix)}with`"
+    doc = f"One agent's browser: its own tabs, cookies and secrets. Use it in {opening}."
+    return (
+        f"class {prefix}Session({prefix}Calls):\n{docstring(doc, 1)}\n"
+        f"    def __init__({signature(settings, hooks)}) -> None:\n"
+        + docstring("Check the settings. The browser starts on first use.", 2, settings + hook_docs)
+        + f"        super().__init__({mapping(settings)}, on_step, secret_source)\n"
+        + "".join(method(it, door, bool(prefix)) for it, door in doors)
+    )
+
+
+def method(it: Method, door: str, is_async: bool) -> str:
+    fields, result = it.params.fields, spell(it.result, "types.")
+    call = f'{"await " * is_async}self.{door}("{it.name}", {mapping(fields)})'
+    body = call
+    if it.result is not Primitive.NOTHING:
+        body = f"result: {result} = read({result}, {call})\n        return result"
+    return (
+        f"    {'async ' * is_async}def {name_of(it.name)}({signature(fields)}) -> {result}:\n"
+        f"{docstring(it.doc, 2, fields)}        {body}\n"
+    )
