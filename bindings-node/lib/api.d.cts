@@ -386,6 +386,13 @@ export interface BoundSecret {
   origins?: string[] | undefined;
 }
 
+export interface Brief {
+  /** The record was saved more than 72 hours ago. */
+  stale: boolean;
+  quirks: Quirk[];
+  edges: Edge[];
+}
+
 /** Which browser to use. Sessions whose settings are equal share one. */
 export interface BrowserConfig {
   /** Default: `WELLWORN_BROWSER`, or the Chrome or Chromium that is installed. */
@@ -1934,8 +1941,12 @@ export interface Revision {
   status: Status;
 }
 
-/** `flow`: A runnable flow surely does the task. The page opens only if some other tool is called. */
-export type Route = "scout" | "flow";
+/**
+ * `flow`: A runnable flow surely does the task. The page opens only if some other tool is called.
+ *
+ * `macro`: A macro does, and the page is open.
+ */
+export type Route = "scout" | "flow" | "macro";
 
 export interface RowOutcome {
   line: number;
@@ -2465,6 +2476,9 @@ export interface Started {
   route: Route;
   /** Those that may do the task, best first. */
   flows: Offer[];
+  macros: MacroOffer[];
+  /** What earlier visits showed of the page. */
+  site?: Brief | undefined;
   url?: string | undefined;
   title?: string | undefined;
   fields?: Element[] | undefined;

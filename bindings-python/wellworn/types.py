@@ -99,6 +99,13 @@ class BoundSecret(Record):
     """Where it may be typed or sent. """
 
 
+class Brief(Record):
+    stale: bool = field("stale")
+    """The record was saved more than 72 hours ago. """
+    quirks: list[Quirk] = field("quirks")
+    edges: list[Edge] = field("edges")
+
+
 class BrowserConfig(Record):
     """Which browser to use. Sessions whose settings are equal share one."""
 
@@ -1207,6 +1214,9 @@ class Started(Record):
     route: Route = field("route")
     flows: list[Offer] = field("flows")
     """Those that may do the task, best first. """
+    macros: list[MacroOffer] = field("macros")
+    site: Brief | None = field("site", default=None)
+    """What earlier visits showed of the page. """
     url: str | None = field("url", default=None)
     title: str | None = field("title", default=None)
     fields: list[Element] | None = field("fields", default=None)
@@ -1526,7 +1536,7 @@ QueryCheck: TypeAlias = dict[str, str] | str
 
 Recovery: TypeAlias = Literal["resume", "restart", "verify_first"]
 
-Route: TypeAlias = Literal["scout", "flow"]
+Route: TypeAlias = Literal["scout", "flow", "macro"]
 
 RowStatus: TypeAlias = Literal["done", "not_run", "already_done", "failed", "in_doubt"]
 

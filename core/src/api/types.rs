@@ -247,6 +247,15 @@ impl BodyCheck {
     }
 }
 
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Brief {
+    /// The record was saved more than 72 hours ago.
+    pub stale: bool,
+    pub quirks: Vec<Quirk>,
+    pub edges: Vec<Edge>,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Button {
@@ -4464,6 +4473,9 @@ pub enum Route {
     /// A runnable flow surely does the task. The page opens only if some other tool is called.
     #[serde(rename = "flow")]
     Flow,
+    /// A macro does, and the page is open.
+    #[serde(rename = "macro")]
+    Macro,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -6089,6 +6101,10 @@ pub struct Started {
     pub route: Route,
     /// Those that may do the task, best first.
     pub flows: Vec<Offer>,
+    pub macros: Vec<MacroOffer>,
+    /// What earlier visits showed of the page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub site: Option<Brief>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

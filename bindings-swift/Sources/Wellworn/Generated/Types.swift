@@ -287,6 +287,19 @@ extension API {
         }
     }
 
+    public struct Brief: Codable, Equatable, Sendable {
+        /// The record was saved more than 72 hours ago.
+        public var stale: Bool
+        public var quirks: [Quirk]
+        public var edges: [Edge]
+
+        public init(stale: Bool, quirks: [Quirk], edges: [Edge]) {
+            self.stale = stale
+            self.quirks = quirks
+            self.edges = edges
+        }
+    }
+
     /// Which browser to use. Sessions whose settings are equal share one.
     public struct BrowserConfig: Codable, Equatable, Sendable {
         /// Default: `WELLWORN_BROWSER`, or the Chrome or Chromium that is installed.
@@ -3741,6 +3754,8 @@ extension API {
         case scout = "scout"
         /// A runnable flow surely does the task. The page opens only if some other tool is called.
         case flow = "flow"
+        /// A macro does, and the page is open.
+        case macro = "macro"
     }
 
     public struct RowOutcome: Codable, Equatable, Sendable {
@@ -4970,6 +4985,9 @@ extension API {
         public var route: Route
         /// Those that may do the task, best first.
         public var flows: [Offer]
+        public var macros: [MacroOffer]
+        /// What earlier visits showed of the page.
+        public var site: Brief?
         public var url: String?
         public var title: String?
         public var fields: [Element]?
@@ -4988,6 +5006,8 @@ extension API {
             text: String,
             route: Route,
             flows: [Offer],
+            macros: [MacroOffer],
+            site: Brief? = nil,
             url: String? = nil,
             title: String? = nil,
             fields: [Element]? = nil,
@@ -5003,6 +5023,8 @@ extension API {
             self.text = text
             self.route = route
             self.flows = flows
+            self.macros = macros
+            self.site = site
             self.url = url
             self.title = title
             self.fields = fields
