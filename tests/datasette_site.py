@@ -1,7 +1,7 @@
 """Datasette on loopback, over a database of 60 parts in three depots.
 
-    python datasette_site.py DATABASE                  # makes it and serves it; prints "ready PORT"
-    python datasette_site.py DATABASE SQL [VALUE]...   # runs one statement; prints its rows as JSON
+python datasette_site.py DATABASE                  # makes it and serves it; prints "ready PORT"
+python datasette_site.py DATABASE SQL [VALUE]...   # runs one statement; prints its rows as JSON
 """
 
 import json
@@ -21,7 +21,11 @@ def serve(database):
     import uvicorn
     from datasette.app import Datasette
 
-    run(database, "CREATE TABLE parts (id INTEGER PRIMARY KEY, name TEXT, depot TEXT, stock INTEGER)", [])
+    run(
+        database,
+        "CREATE TABLE parts (id INTEGER PRIMARY KEY, name TEXT, depot TEXT, stock INTEGER)",
+        [],
+    )
     rows = [(f"Part {n}", ["north", "south", "west"][n % 3], n * 7 % 50) for n in range(60)]
     insert = "INSERT INTO parts (name, depot, stock) VALUES " + ", ".join(["(?, ?, ?)"] * len(rows))
     run(database, insert, [value for row in rows for value in row])

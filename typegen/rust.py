@@ -180,8 +180,9 @@ def choice(it: Choice) -> str:
 
 
 def tool_method(it: Method) -> str:
+    """Inline, so that the code to read its result is compiled only where it is used."""
     return (
-        f"\n{slashes(it.doc)}pub fn {name_of(it.name)}(&self, params: {it.params.name})"
+        f"\n{slashes(it.doc)}#[inline]\npub fn {name_of(it.name)}(&self, params: {it.params.name})"
         f" -> Result<{spell(it.result)}> {{ self.run(params) }}\n"
     )
 
@@ -194,7 +195,7 @@ def host_method(it: Method) -> str:
         arguments.append(f"{name}: Option<{kind}>" if field.may_be_none else f"{name}: {kind}")
         values.append(f'"{field.key}": {name}')
     return (
-        f"\n{slashes(it.doc)}pub fn {name_of(it.name)}({', '.join(arguments)})"
+        f"\n{slashes(it.doc)}#[inline]\npub fn {name_of(it.name)}({', '.join(arguments)})"
         f" -> Result<{spell(it.result)}>"
         f' {{ typed(self.call("{it.name}", json!({{{", ".join(values)}}}))?) }}\n'
     )

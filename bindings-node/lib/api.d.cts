@@ -339,6 +339,8 @@ export interface Arrival {
   name: string;
   intent: string;
   origin: string;
+  /** The address that it opens first. */
+  startsAt: string;
   sideEffects: SideEffects;
   revision: number;
   status: Status;
@@ -1570,6 +1572,8 @@ export interface Offer {
   name: string;
   intent: string;
   origin: string;
+  /** The address that it opens first. */
+  startsAt: string;
   sideEffects: SideEffects;
   revision: number;
   status: Status;

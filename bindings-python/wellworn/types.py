@@ -64,6 +64,8 @@ class Arrival(Record):
     name: str = field("name")
     intent: str = field("intent")
     origin: str = field("origin")
+    starts_at: str = field("startsAt")
+    """The address that it opens first. """
     side_effects: SideEffects = field("sideEffects")
     revision: int = field("revision")
     status: Status = field("status")
@@ -682,6 +684,8 @@ class Offer(Record):
     name: str = field("name")
     intent: str = field("intent")
     origin: str = field("origin")
+    starts_at: str = field("startsAt")
+    """The address that it opens first. """
     side_effects: SideEffects = field("sideEffects")
     revision: int = field("revision")
     status: Status = field("status")

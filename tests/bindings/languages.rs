@@ -46,6 +46,7 @@ pub fn python() -> Command {
     static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
         let folder = stage("python");
         copy(&["bindings-python/wellworn", "tests/bindings/python", "examples/python/order.py"], &folder);
+        copy(&["benches/bindings/overhead.py"], &folder);
         let module = folder.join("wellworn/_native.abi3.so");
         let _ = fs::remove_file(&module);
         link("wellworn_python", env::consts::DLL_EXTENSION, &module);
@@ -60,7 +61,7 @@ pub fn node() -> Command {
     static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
         let folder = stage("node");
         let package = folder.join("node_modules/wellworn");
-        copy(&["tests/bindings/node", "examples/node/order.mjs"], &folder);
+        copy(&["tests/bindings/node", "examples/node/order.mjs", "benches/bindings/overhead.mjs"], &folder);
         // Otherwise the checkout's own manifest would answer to the package's name.
         fs::write(folder.join("package.json"), "{}").unwrap();
         copy(&["package.json"], &package);
@@ -105,7 +106,7 @@ fn build_swift() -> Option<PathBuf> {
     let (library, scratch) = (fs::canonicalize(stage("swift-library")).unwrap(), work.join("swift"));
     link("wellworn_swift", "a", &library.join("libwellworn_swift.a"));
     // SwiftPM does not link again when only the static library has changed.
-    for program in ["Conformance", "Order", "ChecksPackageTests.xctest"] {
+    for program in ["Conformance", "Order", "Overhead", "ChecksPackageTests.xctest"] {
         let _ = fs::remove_file(scratch.join("debug").join(program));
     }
     let flags = ["build", "--build-tests", "-Xswiftc", "-warnings-as-errors", "-Xlinker"];

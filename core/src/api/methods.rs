@@ -10,289 +10,346 @@ use crate::session::Host;
 
 impl Session {
     /// Open a URL, and wait for the page to start up.
+    #[inline]
     pub fn navigate(&self, params: NavigateParams) -> Result<Acted> {
         self.run(params)
     }
 
     /// Go back one page.
+    #[inline]
     pub fn go_back(&self, params: GoBackParams) -> Result<Acted> {
         self.run(params)
     }
 
     /// Go forward one page.
+    #[inline]
     pub fn go_forward(&self, params: GoForwardParams) -> Result<Acted> {
         self.run(params)
     }
 
     /// Load the page again. Refused if that would send a form again.
+    #[inline]
     pub fn reload(&self, params: ReloadParams) -> Result<Acted> {
         self.run(params)
     }
 
     /// Click an element, and wait for what that causes.
+    #[inline]
     pub fn click(&self, params: ClickParams) -> Result<Acted> {
         self.run(params)
     }
 
     /// Move the pointer onto an element, and leave it there.
+    #[inline]
     pub fn hover(&self, params: HoverParams) -> Result<Acted> {
         self.run(params)
     }
 
     /// Scroll the page, or the pane that a target is or is in. With no distance, scroll the target into
     /// view.
+    #[inline]
     pub fn scroll(&self, params: ScrollParams) -> Result<Acted> {
         self.run(params)
     }
 
     /// Replace what a field holds, and read it back. Dates and times take ISO values.
+    #[inline]
     pub fn r#type(&self, params: TypeParams) -> Result<Acted> {
         self.run(params)
     }
 
     /// Fill several fields in order: text, lists, checkboxes and radio buttons.
+    #[inline]
     pub fn fill_form(&self, params: FillFormParams) -> Result<Acted> {
         self.run(params)
     }
 
     /// Press a key or a chord, such as `Enter` or `Control+a`, in a target or wherever the focus is.
+    #[inline]
     pub fn press_key(&self, params: PressKeyParams) -> Result<Acted> {
         self.run(params)
     }
 
     /// Choose from a list, native or custom, by an option's label or value.
+    #[inline]
     pub fn select_option(&self, params: SelectOptionParams) -> Result<Acted> {
         self.run(params)
     }
 
     /// Set a checkbox, a radio button or a switch. One that is already so is left alone.
+    #[inline]
     pub fn check(&self, params: CheckParams) -> Result<Acted> {
         self.run(params)
     }
 
     /// Sign in with named secrets, unless already signed in. It never tries twice.
+    #[inline]
     pub fn login(&self, params: LoginParams) -> Result<Acted> {
         self.run(params)
     }
 
     /// Answer the `confirm` or `prompt` that is open, or else arm the answer for the next one.
+    #[inline]
     pub fn dialog(&self, params: DialogParams) -> Result<Acted> {
         self.run(params)
     }
 
     /// Open a tab, which becomes the current one. Any step takes its id or label as `tab`.
+    #[inline]
     pub fn open_tab(&self, params: OpenTabParams) -> Result<OpenTabResult> {
         self.run(params)
     }
 
     /// List this session's tabs.
+    #[inline]
     pub fn list_tabs(&self, params: ListTabsParams) -> Result<ListTabsResult> {
         self.run(params)
     }
 
     /// Close the current tab, or the one named in `tab`. The one that was current before it takes over.
+    #[inline]
     pub fn close_tab(&self, params: CloseTabParams) -> Result<Acted> {
         self.run(params)
     }
 
     /// List the page's fields, buttons, links, headings and alerts, each with a ref.
+    #[inline]
     pub fn scout(&self, params: ScoutParams) -> Result<ScoutResult> {
         self.run(params)
     }
 
     /// Search the whole page by text, role or regular expression, and get refs with a line of context.
+    #[inline]
     pub fn find(&self, params: FindParams) -> Result<FindResult> {
         self.run(params)
     }
 
     /// Read the text of an element, or of the whole page. A field gives its value.
+    #[inline]
     pub fn get_text(&self, params: GetTextParams) -> Result<Paged> {
         self.run(params)
     }
 
     /// Read the tab's address, or a part of it such as a new record's id.
+    #[inline]
     pub fn get_url(&self, params: GetUrlParams) -> Result<GetUrlResult> {
         self.run(params)
     }
 
     /// Read a row of fields from each match of a container. A table needs no fields.
+    #[inline]
     pub fn extract(&self, params: ExtractParams) -> Result<ExtractResult> {
         self.run(params)
     }
 
     /// List a target's matches as they are now, each with a ref and the properties asked for.
+    #[inline]
     pub fn get_elements(&self, params: GetElementsParams) -> Result<GetElementsResult> {
         self.run(params)
     }
 
     /// Run JavaScript in the page: an expression, a function, or statements with `await` and `return`.
+    #[inline]
     pub fn run_js(&self, params: RunJsParams) -> Result<RunJsResult> {
         self.run(params)
     }
 
     /// Drag one element onto another, and wait for what that causes.
+    #[inline]
     pub fn drag(&self, params: DragParams) -> Result<Acted> {
         self.run(params)
     }
 
     /// Give files to a file input, or to the chooser that a button opens.
+    #[inline]
     pub fn upload(&self, params: UploadParams) -> Result<Acted> {
         self.run(params)
     }
 
     /// Save a file: the one that clicking a target gives, the one at a URL, or with neither the one that an
     /// earlier step started.
+    #[inline]
     pub fn download(&self, params: DownloadParams) -> Result<SavedFile> {
         self.run(params)
     }
 
     /// Show the page, or a part of it, as a tree of roles, names and text, with refs. scout costs less.
+    #[inline]
     pub fn snapshot(&self, params: SnapshotParams) -> Result<Paged> {
         self.run(params)
     }
 
     /// Show the lines added (+) and removed (-) since this tab's last snapshot or diff.
+    #[inline]
     pub fn diff(&self, params: DiffParams) -> Result<Paged> {
         self.run(params)
     }
 
     /// Read the page's main content, or an element, as Markdown with its tables, lists, links and code.
+    #[inline]
     pub fn get_markdown(&self, params: GetMarkdownParams) -> Result<Paged> {
         self.run(params)
     }
 
     /// Read the HTML of an element, or of the whole page, as it stands now.
+    #[inline]
     pub fn get_html(&self, params: GetHtmlParams) -> Result<Paged> {
         self.run(params)
     }
 
     /// List the links of the page, or of an element, each with a ref and its whole URL.
+    #[inline]
     pub fn extract_links(&self, params: ExtractLinksParams) -> Result<ExtractLinksResult> {
         self.run(params)
     }
 
     /// Take a picture of the viewport, the whole page, an element or a rectangle.
+    #[inline]
     pub fn screenshot(&self, params: ScreenshotParams) -> Result<ScreenshotResult> {
         self.run(params)
     }
 
     /// Print the page to a PDF in the download folder.
+    #[inline]
     pub fn save_pdf(&self, params: SavePdfParams) -> Result<SavedFile> {
         self.run(params)
     }
 
     /// Wait for an element to show or to go. Other tools wait for their own targets.
+    #[inline]
     pub fn wait_for_selector(&self, params: WaitForSelectorParams) -> Result<Acted> {
         self.run(params)
     }
 
     /// Wait for a response. One that has come since the last action began counts.
+    #[inline]
     pub fn wait_for_response(&self, params: WaitForResponseParams) -> Result<WaitForResponseResult> {
         self.run(params)
     }
 
     /// Wait until no request has been open for a while.
+    #[inline]
     pub fn wait_for_network_idle(&self, params: WaitForNetworkIdleParams) -> Result<Acted> {
         self.run(params)
     }
 
     /// Wait until JavaScript gives a truthy value. The code is as for run_js, and runs many times.
+    #[inline]
     pub fn wait_for_function(&self, params: WaitForFunctionParams) -> Result<WaitForFunctionResult> {
         self.run(params)
     }
 
     /// Wait while a person does something in the browser, until the host says go or the marker shows.
+    #[inline]
     pub fn wait_for_human(&self, params: WaitForHumanParams) -> Result<Acted> {
         self.run(params)
     }
 
     /// List the tab's recent requests, oldest first, or save them as a HAR file. Credentials are redacted.
+    #[inline]
     pub fn capture_requests(&self, params: CaptureRequestsParams) -> Result<CaptureRequestsResult> {
         self.run(params)
     }
 
     /// Send a request with the session's cookies, and read the answer. The page stays as it is.
+    #[inline]
     pub fn fetch(&self, params: FetchParams) -> Result<FetchResult> {
         self.run(params)
     }
 
     /// Read the tab's last 1,000 console messages and uncaught errors, oldest first.
+    #[inline]
     pub fn capture_console(&self, params: CaptureConsoleParams) -> Result<CaptureConsoleResult> {
         self.run(params)
     }
 
     /// List the session's cookies, with their values. Needs `confirm`, and the host's permission.
+    #[inline]
     pub fn get_cookies(&self, params: GetCookiesParams) -> Result<GetCookiesResult> {
         self.run(params)
     }
 
     /// Set a cookie. Needs `confirm`, and the host's permission.
+    #[inline]
     pub fn set_cookie(&self, params: SetCookieParams) -> Result<Done> {
         self.run(params)
     }
 
     /// Delete a site's cookies of one name. Needs `confirm`, and the host's permission.
+    #[inline]
     pub fn delete_cookie(&self, params: DeleteCookieParams) -> Result<Done> {
         self.run(params)
     }
 
     /// Delete all the session's cookies, or one site's. Needs `confirm`, and the host's permission.
+    #[inline]
     pub fn clear_cookies(&self, params: ClearCookiesParams) -> Result<Done> {
         self.run(params)
     }
 
     /// Read the page's `localStorage` or `sessionStorage`: all of it, or the value of one key.
+    #[inline]
     pub fn get_storage(&self, params: GetStorageParams) -> Result<GetStorageResult> {
         self.run(params)
     }
 
     /// Set one key of the page's `localStorage` or `sessionStorage`.
+    #[inline]
     pub fn set_storage(&self, params: SetStorageParams) -> Result<Done> {
         self.run(params)
     }
 
     /// Remove one key from the page's `localStorage` or `sessionStorage`.
+    #[inline]
     pub fn delete_storage(&self, params: DeleteStorageParams) -> Result<Done> {
         self.run(params)
     }
 
     /// Empty the page's `localStorage` or `sessionStorage`.
+    #[inline]
     pub fn clear_storage(&self, params: ClearStorageParams) -> Result<Done> {
         self.run(params)
     }
 
     /// Save cookies and local storage in Playwright's `storageState` format. Needs the host's permission.
+    #[inline]
     pub fn save_state(&self, params: SaveStateParams) -> Result<Moved> {
         self.run(params)
     }
 
     /// Add the cookies and local storage of a `storageState` file to the session. Needs the host's
     /// permission.
+    #[inline]
     pub fn load_state(&self, params: LoadStateParams) -> Result<Moved> {
         self.run(params)
     }
 
     /// Run steps in order, stopping at the first failure. End with `scout` to see where they led.
+    #[inline]
     pub fn batch(&self, params: BatchParams) -> Result<Report> {
         self.run(params)
     }
 
     /// Run a script, or continue a halted run with a patched one.
+    #[inline]
     pub fn run_script(&self, params: RunScriptParams) -> Result<Report> {
         self.run(params)
     }
 
     /// Find stored flows that do a task, best first.
+    #[inline]
     pub fn find_flows(&self, params: FindFlowsParams) -> Result<FindFlowsResult> {
         self.run(params)
     }
 
     /// Replay a stored flow with these arguments.
+    #[inline]
     pub fn run_flow(&self, params: RunFlowParams) -> Result<Report> {
         self.run(params)
     }
 
     /// Run a stored or built-in macro. list_macros shows them.
+    #[inline]
     pub fn run_macro(&self, params: RunMacroParams) -> Result<MacroReport> {
         self.run(params)
     }
@@ -300,63 +357,75 @@ impl Session {
     /// Run `async (page, args) => {...}`, for work that needs a loop or a branch. `page` has Playwright's
     /// calls. The code runs outside the page, with no files or network. Fill in a secret with
     /// `secret("name")`.
+    #[inline]
     pub fn run_code(&self, params: RunCodeParams) -> Result<MacroReport> {
         self.run(params)
     }
 
     /// Keep code that worked in run_code as a macro, for later tasks on its site.
+    #[inline]
     pub fn save_macro(&self, params: SaveMacroParams) -> Result<Saved> {
         self.run(params)
     }
 
     /// List the stored and the built-in macros.
+    #[inline]
     pub fn list_macros(&self, params: ListMacrosParams) -> Result<ListMacrosResult> {
         self.run(params)
     }
 
     /// Read a macro's parameters and code.
+    #[inline]
     pub fn show_macro(&self, params: ShowMacroParams) -> Result<ShowMacroResult> {
         self.run(params)
     }
 
     /// What earlier visits showed of a page, without opening it: its controls, the targets that worked, its
     /// quirks, and where its actions lead.
+    #[inline]
     pub fn site_affordances(&self, params: SiteAffordancesParams) -> Result<SiteAffordancesResult> {
         self.run(params)
     }
 
     /// The pages of a site that earlier visits reached, how they lead to each other, and its quirks.
+    #[inline]
     pub fn show_site(&self, params: ShowSiteParams) -> Result<ShowSiteResult> {
         self.run(params)
     }
 
     /// Forget all that is known of a site, or one page's record, or one quirk.
+    #[inline]
     pub fn forget_site(&self, params: ForgetSiteParams) -> Result<ForgetSiteResult> {
         self.run(params)
     }
 
     /// Remember something odd about a site, such as a banner that eats the first click. From now on its
     /// steps run by themselves before the first interaction with each page, with writes blocked.
+    #[inline]
     pub fn note_quirk(&self, params: NoteQuirkParams) -> Result<NoteQuirkResult> {
         self.run(params)
     }
 
     /// Start here. Gives a stored flow or macro that does the task, or else opens the URL and scouts it.
+    #[inline]
     pub fn start_task(&self, params: StartTaskParams) -> Result<Started> {
         self.run(params)
     }
 
     /// End the task. One that succeeded is compiled into a flow.
+    #[inline]
     pub fn finish_task(&self, params: FinishTaskParams) -> Result<FinishTaskResult> {
         self.run(params)
     }
 
     /// Start recording steps, from the page that is open, for a draft script.
+    #[inline]
     pub fn record_start(&self, params: RecordStartParams) -> Result<RecordStartResult> {
         self.run(params)
     }
 
     /// Stop recording, and get a script with durable targets and candidate checks.
+    #[inline]
     pub fn record_stop(&self, params: RecordStopParams) -> Result<RecordStopResult> {
         self.run(params)
     }
@@ -365,51 +434,61 @@ impl Session {
 #[allow(clippy::too_many_arguments)]
 impl Host<'_> {
     /// Compile the finished tasks that have not been yet.
+    #[inline]
     pub fn compile_flows(&self, args: Option<BTreeMap<String, String>>) -> Result<CompileFlowsResult> {
         typed(self.call("compile_flows", json!({"args": args}))?)
     }
 
     /// Every stored flow.
+    #[inline]
     pub fn list_flows(&self) -> Result<ListFlowsResult> {
         typed(self.call("list_flows", json!({}))?)
     }
 
     /// One flow with its steps and any proposed revision, as a person should see it before approving it.
+    #[inline]
     pub fn show_flow(&self, name: &str, revision: Option<u64>) -> Result<ShowFlowResult> {
         typed(self.call("show_flow", json!({"name": name, "revision": revision}))?)
     }
 
     /// Let a flow run: one that is pending or quarantined, or the revision that is proposed for it.
+    #[inline]
     pub fn approve_flow(&self, name: &str, fingerprint: Option<&str>) -> Result<()> {
         typed(self.call("approve_flow", json!({"name": name, "fingerprint": fingerprint}))?)
     }
 
     /// Turn down a flow's proposed revision, or else the flow.
+    #[inline]
     pub fn reject_flow(&self, name: &str) -> Result<()> {
         typed(self.call("reject_flow", json!({"name": name}))?)
     }
 
     /// Delete a flow with all its revisions, and forget any rejection of it.
+    #[inline]
     pub fn remove_flow(&self, name: &str) -> Result<()> {
         typed(self.call("remove_flow", json!({"name": name}))?)
     }
 
     /// A flow as JSON text that is the same each time.
+    #[inline]
     pub fn export_flow(&self, name: &str) -> Result<String> {
         typed(self.call("export_flow", json!({"name": name}))?)
     }
 
     /// Store what `export_flow` gave, as text or parsed. It is pending, whatever it says of itself.
+    #[inline]
     pub fn import_flow(&self, flow: Value) -> Result<ImportFlowResult> {
         typed(self.call("import_flow", json!({"flow": flow}))?)
     }
 
     /// How replays have gone.
+    #[inline]
     pub fn stats(&self) -> Result<StatsResult> {
         typed(self.call("stats", json!({}))?)
     }
 
     /// Run a flow for each row of a CSV or JSON Lines file. Run again, it repeats no write.
+    #[inline]
     pub fn run_rows(
         &self,
         flow: &str,
@@ -424,36 +503,43 @@ impl Host<'_> {
     }
 
     /// The gate that the task has stopped at, if it has.
+    #[inline]
     pub fn gate(&self) -> Result<Option<Gate>> {
         typed(self.call("gate", json!({}))?)
     }
 
     /// Answer that gate. It gives a result to show the model.
+    #[inline]
     pub fn answer_gate(&self, answer: GateAnswer) -> Result<Value> {
         typed(self.call("answer_gate", json!({"answer": answer}))?)
     }
 
     /// Store a macro. Unlike the `save_macro` tool, it may replace one that was approved.
+    #[inline]
     pub fn add_macro(&self, definition: Macro, replace: Option<bool>) -> Result<Saved> {
         typed(self.call("add_macro", json!({"definition": definition, "replace": replace}))?)
     }
 
     /// Let a macro that writes be run, if it still has the fingerprint that `show_macro` gave.
+    #[inline]
     pub fn approve_macro(&self, name: &str, fingerprint: &str) -> Result<()> {
         typed(self.call("approve_macro", json!({"name": name, "fingerprint": fingerprint}))?)
     }
 
     /// Forget a stored macro.
+    #[inline]
     pub fn remove_macro(&self, name: &str) -> Result<()> {
         typed(self.call("remove_macro", json!({"name": name}))?)
     }
 
     /// Make a registry in a folder or a git repository, or join the one that is there.
+    #[inline]
     pub fn init_registry(&self, location: &str) -> Result<InitRegistryResult> {
         typed(self.call("init_registry", json!({"location": location}))?)
     }
 
     /// Sign these flows and share them, without their examples.
+    #[inline]
     pub fn push_flows(
         &self,
         names: Vec<String>,
@@ -468,26 +554,31 @@ impl Host<'_> {
     }
 
     /// Import these entries, or with no names all that are new, as pending flows.
+    #[inline]
     pub fn pull_flows(&self, names: Option<Vec<String>>, registry: Option<&str>) -> Result<PullFlowsResult> {
         typed(self.call("pull_flows", json!({"names": names, "registry": registry}))?)
     }
 
     /// This home's public key, and the trusted ones by name.
+    #[inline]
     pub fn registry_keys(&self) -> Result<RegistryKeysResult> {
         typed(self.call("registry_keys", json!({}))?)
     }
 
     /// Accept entries that this public key has signed, in any registry.
+    #[inline]
     pub fn trust_key(&self, key: &str, name: &str) -> Result<()> {
         typed(self.call("trust_key", json!({"key": key, "name": name}))?)
     }
 
     /// Accept no more of a key's entries. Flows that were pulled stay.
+    #[inline]
     pub fn untrust_key(&self, name_or_key: &str) -> Result<()> {
         typed(self.call("untrust_key", json!({"nameOrKey": name_or_key}))?)
     }
 
     /// Fetch Chrome for Testing into the home folder, where sessions then find it.
+    #[inline]
     pub fn install_browser(
         &self,
         full: Option<bool>,
@@ -498,51 +589,61 @@ impl Host<'_> {
     }
 
     /// Run a script and store the run as a finished task, which `compile_flows` turns into a flow.
+    #[inline]
     pub fn record_script(&self, intent: &str, script: Script) -> Result<Report> {
         typed(self.call("record_script", json!({"intent": intent, "script": script}))?)
     }
 
     /// A script in words, as Markdown.
+    #[inline]
     pub fn recipe(&self, script: Script) -> Result<String> {
         typed(self.call("recipe", json!({"script": script}))?)
     }
 
     /// The latest runs on this store, newest first.
+    #[inline]
     pub fn list_runs(&self) -> Result<ListRunsResult> {
         typed(self.call("list_runs", json!({}))?)
     }
 
     /// A run's report. For one whose process died, it is made from the journal.
+    #[inline]
     pub fn show_run(&self, run_id: &str) -> Result<ShowRunResult> {
         typed(self.call("show_run", json!({"runId": run_id}))?)
     }
 
     /// A run as one HTML page: steps, timings, verdicts, and the page at the failure.
+    #[inline]
     pub fn run_page(&self, run_id: &str) -> Result<String> {
         typed(self.call("run_page", json!({"runId": run_id}))?)
     }
 
     /// Let the next `resume` of this run send steps again.
+    #[inline]
     pub fn allow_redo(&self, run_id: &str) -> Result<()> {
         typed(self.call("allow_redo", json!({"runId": run_id}))?)
     }
 
     /// The `wait_for_human` step that is on, if one is. It answers while that step runs.
+    #[inline]
     pub fn human_wait(&self, timeout_ms: Option<u64>) -> Result<Option<Waiting>> {
         typed(self.call("human_wait", json!({"timeoutMs": timeout_ms}))?)
     }
 
     /// End the `wait_for_human` step that is on. If none is, it gives false and is not remembered.
+    #[inline]
     pub fn proceed(&self) -> Result<bool> {
         typed(self.call("proceed", json!({}))?)
     }
 
     /// Every site that has a record or a quirk. The `show_site` tool gives the rest.
+    #[inline]
     pub fn list_sites(&self) -> Result<ListSitesResult> {
         typed(self.call("list_sites", json!({}))?)
     }
 
     /// Try the store and the browser.
+    #[inline]
     pub fn doctor(&self) -> Result<DoctorResult> {
         typed(self.call("doctor", json!({}))?)
     }

@@ -90,6 +90,9 @@ pub struct Arrival {
     pub name: String,
     pub intent: String,
     pub origin: String,
+    /// The address that it opens first.
+    #[serde(rename = "startsAt")]
+    pub starts_at: String,
     #[serde(rename = "sideEffects")]
     pub side_effects: SideEffects,
     pub revision: u64,
@@ -3556,6 +3559,9 @@ pub struct Offer {
     pub name: String,
     pub intent: String,
     pub origin: String,
+    /// The address that it opens first.
+    #[serde(rename = "startsAt")]
+    pub starts_at: String,
     #[serde(rename = "sideEffects")]
     pub side_effects: SideEffects,
     pub revision: u64,

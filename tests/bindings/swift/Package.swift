@@ -10,6 +10,7 @@ let package = Package(
     targets: [
         .executableTarget(name: "Conformance", dependencies: [wellworn], path: "Conformance"),
         .executableTarget(name: "Order", dependencies: [wellworn], path: "Order"),
+        .executableTarget(name: "Overhead", dependencies: [wellworn], path: "Overhead"),
         .testTarget(name: "Tests", dependencies: [wellworn], path: "Tests"),
     ]
 )

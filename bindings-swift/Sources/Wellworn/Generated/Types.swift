@@ -152,6 +152,8 @@ extension API {
         public var name: String
         public var intent: String
         public var origin: String
+        /// The address that it opens first.
+        public var startsAt: String
         public var sideEffects: SideEffects
         public var revision: Int
         public var status: Status
@@ -171,6 +173,7 @@ extension API {
             name: String,
             intent: String,
             origin: String,
+            startsAt: String,
             sideEffects: SideEffects,
             revision: Int,
             status: Status,
@@ -185,6 +188,7 @@ extension API {
             self.name = name
             self.intent = intent
             self.origin = origin
+            self.startsAt = startsAt
             self.sideEffects = sideEffects
             self.revision = revision
             self.status = status
@@ -2815,6 +2819,8 @@ extension API {
         public var name: String
         public var intent: String
         public var origin: String
+        /// The address that it opens first.
+        public var startsAt: String
         public var sideEffects: SideEffects
         public var revision: Int
         public var status: Status
@@ -2833,6 +2839,7 @@ extension API {
             name: String,
             intent: String,
             origin: String,
+            startsAt: String,
             sideEffects: SideEffects,
             revision: Int,
             status: Status,
@@ -2846,6 +2853,7 @@ extension API {
             self.name = name
             self.intent = intent
             self.origin = origin
+            self.startsAt = startsAt
             self.sideEffects = sideEffects
             self.revision = revision
             self.status = status

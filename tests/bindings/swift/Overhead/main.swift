@@ -1,0 +1,1 @@
+../../../../benches/bindings/overhead.swift
