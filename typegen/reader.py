@@ -85,9 +85,11 @@ class Reader:
             present = schema if nullable else definition.without_null()[0]
             body = {key: value for key, value in present.body.items() if key != "title"}
             return Nullable(self.type_of(present.child(body), place, use))
-        if definition.properties or definition.options or definition.words:
-            return self.declared(definition, name, place, use)
         body = definition.body
+        # A record would lose the members that it does not name.
+        is_record = definition.properties and not body.get("additionalProperties")
+        if is_record or definition.options or definition.words:
+            return self.declared(definition, name, place, use)
         match body.get("type"):
             case "array":
                 return ListOf(self.type_of(schema.child(body.get("items", {})), place, use))

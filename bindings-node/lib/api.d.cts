@@ -157,6 +157,8 @@ export interface Methods {
   recordStart(params?: RecordStartParams, options?: CallOptions): Promise<RecordStartResult>;
   /** Stop recording, and get a script with durable targets and candidate checks. */
   recordStop(params?: RecordStopParams, options?: CallOptions): Promise<RecordStopResult>;
+  /** Drive the browser: open a page, read it, act on it, and look at its requests, console, cookies and storage. */
+  browser(params: BrowserParams, options?: CallOptions): Promise<Record<string, unknown>>;
   /** Compile the finished tasks that have not been yet. */
   compileFlows(
     options?: CallOptions & {
@@ -281,11 +283,20 @@ export interface Methods {
   ): Promise<Waiting | null>;
   /** End the `wait_for_human` step that is on. If none is, it gives false and is not remembered. */
   proceed(options?: CallOptions): Promise<boolean>;
+  /**
+   * Serve a page on loopback that shows this session's browser and passes input back, and give its URL. Show
+   * that to a person and not to a model.
+   */
+  liveView(options?: CallOptions): Promise<string>;
+  /** Stop serving the live view. Its URL never works again. */
+  closeLiveView(options?: CallOptions): Promise<void>;
   /** Every site that has a record or a quirk. The `show_site` tool gives the rest. */
   listSites(options?: CallOptions): Promise<ListSitesResult>;
   /** Try the store and the browser. */
   doctor(options?: CallOptions): Promise<DoctorResult>;
 }
+
+export type ActKind = "click" | "type" | "press" | "hover" | "drag" | "select" | "scroll" | "upload";
 
 /** What an action changed. */
 export interface Acted {
@@ -395,6 +406,21 @@ export interface Brief {
   edges: Edge[];
 }
 
+export type BrowserAction =
+  | "open"
+  | "read"
+  | "act"
+  | "navigate"
+  | "network"
+  | "console"
+  | "fetch"
+  | "screenshot"
+  | "dialog"
+  | "session"
+  | "eval"
+  | "diff"
+  | "batch";
+
 /** Which browser to use. Sessions whose settings are equal share one. */
 export interface BrowserConfig {
   /** Default: `WELLWORN_BROWSER`, or the Chrome or Chromium that is installed. */
@@ -415,6 +441,82 @@ export interface BrowserConfig {
   proxyCredentials?: Credentials | undefined;
   /** A PEM or DER file with a self-signed certificate to accept. Every other one is still checked. */
   trustedCertificate?: string | undefined;
+}
+
+export type BrowserMode = "ui" | "headless" | "panel";
+
+/** Drive the browser: open a page, read it, act on it, and look at its requests, console, cookies and storage. */
+export interface BrowserParams {
+  action: BrowserAction;
+  /** A tab's id or label. Default: the current tab. */
+  pageId?: string | undefined;
+  /** For open and navigate, or a cookie's site. */
+  url?: string | undefined;
+  /** For open: `ui` needs a window, and `panel` a live view, from the host. */
+  mode?: BrowserMode | undefined;
+  /** For open: a name to use as `pageId`. */
+  label?: string | undefined;
+  /** For open: false makes alerts wait for the dialog action too. */
+  autoDialog?: boolean | undefined;
+  waitUntil?: WaitUntil | undefined;
+  /** Default: snapshot, which gives refs. */
+  readMode?: ReadMode | undefined;
+  /** CSS, with `:visible` and `:has-text("…")`. */
+  selector?: string | undefined;
+  /** For act. */
+  kind?: ActKind | undefined;
+  /** From a snapshot: `e12` or `@e12`. */
+  ref?: string | undefined;
+  /** An element's text, or a field's label. */
+  element?: string | undefined;
+  /** What to type, or to wait for. */
+  text?: string | undefined;
+  /** To press, such as `Control+a`. Or a storage key. */
+  key?: string | undefined;
+  /** The option to select, the files to upload, the pixels to scroll down, or a cookie's or a key's value. */
+  value?: unknown;
+  fromRef?: string | undefined;
+  fromSelector?: string | undefined;
+  toRef?: string | undefined;
+  toSelector?: string | undefined;
+  /** For navigate, in place of a URL. waitFor waits for an element or a text, or else for a quiet network. */
+  type?: NavigateType | undefined;
+  /** For network. Default: get. */
+  subAction?: NetworkAction | undefined;
+  filter?: RequestFilter | undefined;
+  /** Needs `confirm`. */
+  showSensitive?: boolean | undefined;
+  /** Default: get. */
+  consoleSubAction?: ConsoleAction | undefined;
+  level?: Level | undefined;
+  fetchUrl?: string | undefined;
+  fetchMethod?: string | undefined;
+  fetchHeaders?: Record<string, string> | undefined;
+  fetchBody?: unknown;
+  fullPage?: boolean | undefined;
+  clip?: Area | undefined;
+  format?: Format | undefined;
+  /** For dialog. */
+  accept?: boolean | undefined;
+  promptText?: string | undefined;
+  sessionAction?: SessionAction | undefined;
+  /** A cookie's name, or that of a HAR file. */
+  name?: string | undefined;
+  /** Which storage. Default: local. */
+  area?: GetStorageArea | undefined;
+  /** Needed for cookies. */
+  confirm?: boolean | undefined;
+  /** For eval: JavaScript. */
+  code?: string | undefined;
+  /** For batch: calls of this tool, or steps as `{tool, params}`. */
+  steps?: Record<string, unknown>[] | undefined;
+  maxTokens?: number | undefined;
+  /** Where a result that was cut short goes on. */
+  cursor?: number | undefined;
+  /** The id or label of the tab to work in. Default: the current one. */
+  tab?: string | undefined;
+  /** How long the call may take. */
+  timeoutMs?: number | undefined;
 }
 
 export type Button = "left" | "right" | "middle";
@@ -690,6 +792,8 @@ export interface Config {
   /** What tools may do. */
   policy?: Policy | undefined;
 }
+
+export type ConsoleAction = "enable" | "get" | "clear";
 
 export type Container = string | Target;
 
@@ -1172,7 +1276,7 @@ export interface GetElementsResult {
   cursor?: number | undefined;
   /** About how many tokens are left. */
   remaining?: number | undefined;
-  elements: Listed[];
+  elements: Record<string, unknown>[];
   /** How many there are in all. */
   total: number;
 }
@@ -1385,10 +1489,6 @@ export interface ListTabsResult {
   tabs: TabInfo[];
 }
 
-export interface Listed {
-  ref: string;
-}
-
 /** Add the cookies and local storage of a `storageState` file to the session. Needs the host's permission. */
 export interface LoadStateParams {
   /** A file in the download folder or an upload folder. Default: `state.json`. */
@@ -1522,6 +1622,10 @@ export interface NavigateParams {
   timeoutMs?: number | undefined;
 }
 
+export type NavigateType = "back" | "forward" | "reload" | "waitFor";
+
+export type NetworkAction = "enable" | "get" | "clear" | "export-har";
+
 /** Some request that this step caused fits every field given. */
 export interface NetworkAssertion {
   assert: "network";
@@ -1617,6 +1721,8 @@ export interface OpenTabParams {
   url?: string | undefined;
   label?: string | undefined;
   waitUntil?: WaitUntil | undefined;
+  /** False makes its alerts and `beforeunload` dialogs wait for `dialog` too. */
+  autoDialog?: boolean | undefined;
   /** The id or label of the tab to work in. Default: the current one. */
   tab?: string | undefined;
   /** How long the call may take. */
@@ -1742,6 +1848,11 @@ export interface Policy {
    * talk a model into that first use.
    */
   unboundSecrets?: boolean | undefined;
+  /**
+   * Let the `browser` tool open the live view, and give its URL to the caller. Whoever has that URL, and any
+   * other way to reach loopback, can drive the browser.
+   */
+  liveView?: boolean | undefined;
 }
 
 /**
@@ -1827,6 +1938,8 @@ export interface Quirk {
   when?: Target | undefined;
   steps: Step[];
 }
+
+export type ReadMode = "snapshot" | "dom" | "markdown" | "text";
 
 /** Start recording steps, from the page that is open, for a draft script. */
 export interface RecordStartParams {
@@ -1924,6 +2037,12 @@ export interface Report {
   failure?: Failure | undefined;
   /** The task that it is part of has stopped for a person. */
   gate?: Gate | undefined;
+}
+
+export interface RequestFilter {
+  resourceTypes?: string[] | undefined;
+  urlPattern?: string | undefined;
+  excludeUrls?: string[] | undefined;
 }
 
 /** One request, or one hop of a redirect. */
@@ -2271,6 +2390,17 @@ export interface SelectorAssertion {
  * `hidden`: Absent, or there but not seen.
  */
 export type SelectorAssertionState = "visible" | "present" | "absent" | "hidden";
+
+export type SessionAction =
+  | "list"
+  | "close"
+  | "cookies"
+  | "set-cookie"
+  | "delete-cookie"
+  | "clear-cookies"
+  | "get-storage"
+  | "set-storage"
+  | "clear-storage";
 
 /** Set a cookie. Needs `confirm`, and the host's permission. */
 export interface SetCookieParams {

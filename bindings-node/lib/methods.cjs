@@ -72,6 +72,7 @@ exports.tools = {
   finishTask: "finish_task",
   recordStart: "record_start",
   recordStop: "record_stop",
+  browser: "browser",
 };
 
 /** By method: its name in the core, and then the parameters that it takes by position. */
@@ -106,6 +107,8 @@ exports.host = {
   allowRedo: ["allow_redo", "runId"],
   humanWait: ["human_wait"],
   proceed: ["proceed"],
+  liveView: ["live_view"],
+  closeLiveView: ["close_live_view"],
   listSites: ["list_sites"],
   doctor: ["doctor"],
 };

@@ -394,12 +394,15 @@ class Session(Calls):
         url: str | None = None,
         label: str | None = None,
         wait_until: types.WaitUntil | None = None,
+        auto_dialog: bool | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
     ) -> types.OpenTabResult:
         """Open a tab, which becomes the current one. Any step takes its id or label as `tab`.
 
         Args:
+            auto_dialog: False makes its alerts and `beforeunload` dialogs wait for
+                `dialog` too.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
@@ -411,6 +414,7 @@ class Session(Calls):
                     "url": url,
                     "label": label,
                     "waitUntil": wait_until,
+                    "autoDialog": auto_dialog,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
                 },
@@ -2021,6 +2025,141 @@ class Session(Calls):
         )
         return result
 
+    def browser(
+        self,
+        action: types.BrowserAction,
+        *,
+        page_id: str | None = None,
+        url: str | None = None,
+        mode: types.BrowserMode | None = None,
+        label: str | None = None,
+        auto_dialog: bool | None = None,
+        wait_until: types.WaitUntil | None = None,
+        read_mode: types.ReadMode | None = None,
+        selector: str | None = None,
+        kind: types.ActKind | None = None,
+        ref: str | None = None,
+        element: str | None = None,
+        text: str | None = None,
+        key: str | None = None,
+        value: Any | None = None,
+        from_ref: str | None = None,
+        from_selector: str | None = None,
+        to_ref: str | None = None,
+        to_selector: str | None = None,
+        type: types.NavigateType | None = None,
+        sub_action: types.NetworkAction | None = None,
+        filter: types.RequestFilter | Mapping[str, Any] | None = None,
+        show_sensitive: bool | None = None,
+        console_sub_action: types.ConsoleAction | None = None,
+        level: types.Level | None = None,
+        fetch_url: str | None = None,
+        fetch_method: str | None = None,
+        fetch_headers: Mapping[str, str] | None = None,
+        fetch_body: Any | None = None,
+        full_page: bool | None = None,
+        clip: types.Area | Mapping[str, Any] | None = None,
+        format: types.Format | None = None,
+        accept: bool | None = None,
+        prompt_text: str | None = None,
+        session_action: types.SessionAction | None = None,
+        name: str | None = None,
+        area: types.GetStorageArea | None = None,
+        confirm: bool | None = None,
+        code: str | None = None,
+        steps: Sequence[Mapping[str, Any]] | None = None,
+        max_tokens: int | None = None,
+        cursor: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+    ) -> dict[str, Any]:
+        """Drive the browser: open a page, read it, act on it, and look at its requests,
+        console, cookies and storage.
+
+        Args:
+            page_id: A tab's id or label. Default: the current tab.
+            url: For open and navigate, or a cookie's site.
+            mode: For open: `ui` needs a window, and `panel` a live view, from the host.
+            label: For open: a name to use as `pageId`.
+            auto_dialog: For open: false makes alerts wait for the dialog action too.
+            read_mode: Default: snapshot, which gives refs.
+            selector: CSS, with `:visible` and `:has-text("…")`.
+            kind: For act.
+            ref: From a snapshot: `e12` or `@e12`.
+            element: An element's text, or a field's label.
+            text: What to type, or to wait for.
+            key: To press, such as `Control+a`. Or a storage key.
+            value: The option to select, the files to upload, the pixels to scroll down,
+                or a cookie's or a key's value.
+            type: For navigate, in place of a URL. waitFor waits for an element or a
+                text, or else for a quiet network.
+            sub_action: For network. Default: get.
+            show_sensitive: Needs `confirm`.
+            console_sub_action: Default: get.
+            accept: For dialog.
+            name: A cookie's name, or that of a HAR file.
+            area: Which storage. Default: local.
+            confirm: Needed for cookies.
+            code: For eval: JavaScript.
+            steps: For batch: calls of this tool, or steps as `{tool, params}`.
+            cursor: Where a result that was cut short goes on.
+            tab: The id or label of the tab to work in. Default: the current one.
+            timeout_ms: How long the call may take.
+        """
+        result: dict[str, Any] = read(
+            dict[str, Any],
+            self.call(
+                "browser",
+                {
+                    "action": action,
+                    "pageId": page_id,
+                    "url": url,
+                    "mode": mode,
+                    "label": label,
+                    "autoDialog": auto_dialog,
+                    "waitUntil": wait_until,
+                    "readMode": read_mode,
+                    "selector": selector,
+                    "kind": kind,
+                    "ref": ref,
+                    "element": element,
+                    "text": text,
+                    "key": key,
+                    "value": value,
+                    "fromRef": from_ref,
+                    "fromSelector": from_selector,
+                    "toRef": to_ref,
+                    "toSelector": to_selector,
+                    "type": type,
+                    "subAction": sub_action,
+                    "filter": filter,
+                    "showSensitive": show_sensitive,
+                    "consoleSubAction": console_sub_action,
+                    "level": level,
+                    "fetchUrl": fetch_url,
+                    "fetchMethod": fetch_method,
+                    "fetchHeaders": fetch_headers,
+                    "fetchBody": fetch_body,
+                    "fullPage": full_page,
+                    "clip": clip,
+                    "format": format,
+                    "accept": accept,
+                    "promptText": prompt_text,
+                    "sessionAction": session_action,
+                    "name": name,
+                    "area": area,
+                    "confirm": confirm,
+                    "code": code,
+                    "steps": steps,
+                    "maxTokens": max_tokens,
+                    "cursor": cursor,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                },
+            ),
+        )
+        return result
+
     def compile_flows(self, *, args: Mapping[str, str] | None = None) -> types.CompileFlowsResult:
         """Compile the finished tasks that have not been yet.
 
@@ -2275,6 +2414,17 @@ class Session(Calls):
         """
         result: bool = read(bool, self.call_host("proceed", {}))
         return result
+
+    def live_view(self) -> str:
+        """Serve a page on loopback that shows this session's browser and passes input back,
+        and give its URL. Show that to a person and not to a model.
+        """
+        result: str = read(str, self.call_host("live_view", {}))
+        return result
+
+    def close_live_view(self) -> None:
+        """Stop serving the live view. Its URL never works again."""
+        self.call_host("close_live_view", {})
 
     def list_sites(self) -> types.ListSitesResult:
         """Every site that has a record or a quirk. The `show_site` tool gives the rest."""
@@ -2679,12 +2829,15 @@ class AsyncSession(AsyncCalls):
         url: str | None = None,
         label: str | None = None,
         wait_until: types.WaitUntil | None = None,
+        auto_dialog: bool | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
     ) -> types.OpenTabResult:
         """Open a tab, which becomes the current one. Any step takes its id or label as `tab`.
 
         Args:
+            auto_dialog: False makes its alerts and `beforeunload` dialogs wait for
+                `dialog` too.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
@@ -2696,6 +2849,7 @@ class AsyncSession(AsyncCalls):
                     "url": url,
                     "label": label,
                     "waitUntil": wait_until,
+                    "autoDialog": auto_dialog,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
                 },
@@ -4312,6 +4466,141 @@ class AsyncSession(AsyncCalls):
         )
         return result
 
+    async def browser(
+        self,
+        action: types.BrowserAction,
+        *,
+        page_id: str | None = None,
+        url: str | None = None,
+        mode: types.BrowserMode | None = None,
+        label: str | None = None,
+        auto_dialog: bool | None = None,
+        wait_until: types.WaitUntil | None = None,
+        read_mode: types.ReadMode | None = None,
+        selector: str | None = None,
+        kind: types.ActKind | None = None,
+        ref: str | None = None,
+        element: str | None = None,
+        text: str | None = None,
+        key: str | None = None,
+        value: Any | None = None,
+        from_ref: str | None = None,
+        from_selector: str | None = None,
+        to_ref: str | None = None,
+        to_selector: str | None = None,
+        type: types.NavigateType | None = None,
+        sub_action: types.NetworkAction | None = None,
+        filter: types.RequestFilter | Mapping[str, Any] | None = None,
+        show_sensitive: bool | None = None,
+        console_sub_action: types.ConsoleAction | None = None,
+        level: types.Level | None = None,
+        fetch_url: str | None = None,
+        fetch_method: str | None = None,
+        fetch_headers: Mapping[str, str] | None = None,
+        fetch_body: Any | None = None,
+        full_page: bool | None = None,
+        clip: types.Area | Mapping[str, Any] | None = None,
+        format: types.Format | None = None,
+        accept: bool | None = None,
+        prompt_text: str | None = None,
+        session_action: types.SessionAction | None = None,
+        name: str | None = None,
+        area: types.GetStorageArea | None = None,
+        confirm: bool | None = None,
+        code: str | None = None,
+        steps: Sequence[Mapping[str, Any]] | None = None,
+        max_tokens: int | None = None,
+        cursor: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+    ) -> dict[str, Any]:
+        """Drive the browser: open a page, read it, act on it, and look at its requests,
+        console, cookies and storage.
+
+        Args:
+            page_id: A tab's id or label. Default: the current tab.
+            url: For open and navigate, or a cookie's site.
+            mode: For open: `ui` needs a window, and `panel` a live view, from the host.
+            label: For open: a name to use as `pageId`.
+            auto_dialog: For open: false makes alerts wait for the dialog action too.
+            read_mode: Default: snapshot, which gives refs.
+            selector: CSS, with `:visible` and `:has-text("…")`.
+            kind: For act.
+            ref: From a snapshot: `e12` or `@e12`.
+            element: An element's text, or a field's label.
+            text: What to type, or to wait for.
+            key: To press, such as `Control+a`. Or a storage key.
+            value: The option to select, the files to upload, the pixels to scroll down,
+                or a cookie's or a key's value.
+            type: For navigate, in place of a URL. waitFor waits for an element or a
+                text, or else for a quiet network.
+            sub_action: For network. Default: get.
+            show_sensitive: Needs `confirm`.
+            console_sub_action: Default: get.
+            accept: For dialog.
+            name: A cookie's name, or that of a HAR file.
+            area: Which storage. Default: local.
+            confirm: Needed for cookies.
+            code: For eval: JavaScript.
+            steps: For batch: calls of this tool, or steps as `{tool, params}`.
+            cursor: Where a result that was cut short goes on.
+            tab: The id or label of the tab to work in. Default: the current one.
+            timeout_ms: How long the call may take.
+        """
+        result: dict[str, Any] = read(
+            dict[str, Any],
+            await self.call(
+                "browser",
+                {
+                    "action": action,
+                    "pageId": page_id,
+                    "url": url,
+                    "mode": mode,
+                    "label": label,
+                    "autoDialog": auto_dialog,
+                    "waitUntil": wait_until,
+                    "readMode": read_mode,
+                    "selector": selector,
+                    "kind": kind,
+                    "ref": ref,
+                    "element": element,
+                    "text": text,
+                    "key": key,
+                    "value": value,
+                    "fromRef": from_ref,
+                    "fromSelector": from_selector,
+                    "toRef": to_ref,
+                    "toSelector": to_selector,
+                    "type": type,
+                    "subAction": sub_action,
+                    "filter": filter,
+                    "showSensitive": show_sensitive,
+                    "consoleSubAction": console_sub_action,
+                    "level": level,
+                    "fetchUrl": fetch_url,
+                    "fetchMethod": fetch_method,
+                    "fetchHeaders": fetch_headers,
+                    "fetchBody": fetch_body,
+                    "fullPage": full_page,
+                    "clip": clip,
+                    "format": format,
+                    "accept": accept,
+                    "promptText": prompt_text,
+                    "sessionAction": session_action,
+                    "name": name,
+                    "area": area,
+                    "confirm": confirm,
+                    "code": code,
+                    "steps": steps,
+                    "maxTokens": max_tokens,
+                    "cursor": cursor,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                },
+            ),
+        )
+        return result
+
     async def compile_flows(
         self, *, args: Mapping[str, str] | None = None
     ) -> types.CompileFlowsResult:
@@ -4577,6 +4866,17 @@ class AsyncSession(AsyncCalls):
         """
         result: bool = read(bool, await self.call_host("proceed", {}))
         return result
+
+    async def live_view(self) -> str:
+        """Serve a page on loopback that shows this session's browser and passes input back,
+        and give its URL. Show that to a person and not to a model.
+        """
+        result: str = read(str, await self.call_host("live_view", {}))
+        return result
+
+    async def close_live_view(self) -> None:
+        """Stop serving the live view. Its URL never works again."""
+        await self.call_host("close_live_view", {})
 
     async def list_sites(self) -> types.ListSitesResult:
         """Every site that has a record or a quirk. The `show_site` tool gives the rest."""

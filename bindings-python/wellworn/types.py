@@ -454,7 +454,7 @@ class GetElementsResult(Record):
     """Pass it back for what comes next. """
     remaining: int | None = field("remaining", default=None)
     """About how many tokens are left. """
-    elements: list[Listed] = field("elements")
+    elements: list[dict[str, Any]] = field("elements")
     total: int = field("total")
     """How many there are in all. """
 
@@ -550,10 +550,6 @@ class ListSitesResult(Record):
 class ListTabsResult(Record):
     text: str = field("text")
     tabs: list[TabInfo] = field("tabs")
-
-
-class Listed(Record):
-    ref: str = field("ref")
 
 
 class Macro(Record):
@@ -828,6 +824,10 @@ class Policy(Record):
     """Let a secret that has no origins be bound by its first use. Default: true. Turn it off
     where a page could talk a model into that first use.
     """
+    live_view: bool | None = field("liveView", default=None)
+    """Let the `browser` tool open the live view, and give its URL to the caller. Whoever has
+    that URL, and any other way to reach loopback, can drive the browser.
+    """
 
 
 class Progress(Record):
@@ -962,6 +962,12 @@ class Report(Record):
     failure: Failure | None = field("failure", default=None)
     gate: Gate | None = field("gate", default=None)
     """The task that it is part of has stopped for a person. """
+
+
+class RequestFilter(Record):
+    resource_types: list[str] | None = field("resourceTypes", default=None)
+    url_pattern: str | None = field("urlPattern", default=None)
+    exclude_urls: list[str] | None = field("excludeUrls", default=None)
 
 
 class RequestLine(Record):
@@ -1439,9 +1445,31 @@ class Waiting(Record):
     """What the person should do. """
 
 
+ActKind: TypeAlias = Literal[
+    "click", "type", "press", "hover", "drag", "select", "scroll", "upload"
+]
+
 Assertion: TypeAlias = (
     NetworkAssertion | UrlAssertion | SelectorAssertion | TextAssertion | CountAssertion
 )
+
+BrowserAction: TypeAlias = Literal[
+    "open",
+    "read",
+    "act",
+    "navigate",
+    "network",
+    "console",
+    "fetch",
+    "screenshot",
+    "dialog",
+    "session",
+    "eval",
+    "diff",
+    "batch",
+]
+
+BrowserMode: TypeAlias = Literal["ui", "headless", "panel"]
 
 Button: TypeAlias = Literal["left", "right", "middle"]
 
@@ -1478,6 +1506,8 @@ Code: TypeAlias = Literal[
 ]
 """Why a call failed. Codes are stable, and new ones may be added. """
 
+ConsoleAction: TypeAlias = Literal["enable", "get", "clear"]
+
 Container: TypeAlias = str | Query
 
 Disposition: TypeAlias = Literal["pass", "warn", "halt"]
@@ -1510,6 +1540,10 @@ Level: TypeAlias = Literal["debug", "log", "info", "warning", "error"]
 
 Modifier: TypeAlias = Literal["Alt", "Control", "Meta", "Shift"]
 
+NavigateType: TypeAlias = Literal["back", "forward", "reload", "waitFor"]
+
+NetworkAction: TypeAlias = Literal["enable", "get", "clear", "export-har"]
+
 OnError: TypeAlias = Literal["halt", "continue"]
 
 OnFail: TypeAlias = Literal["halt", "warn"] | dict[Literal["retry"], OnFailRetry]
@@ -1538,6 +1572,8 @@ Presence: TypeAlias = Literal["visible", "detached", "hidden", "attached"]
 QueryCheck: TypeAlias = dict[str, str] | str
 """Parameters that the query must have, as an object or as `a=1&b=2`. """
 
+ReadMode: TypeAlias = Literal["snapshot", "dom", "markdown", "text"]
+
 Recovery: TypeAlias = Literal["resume", "restart", "verify_first"]
 
 Route: TypeAlias = Literal["scout", "flow", "macro"]
@@ -1556,6 +1592,18 @@ of its first use.
 """
 
 SelectorAssertionState: TypeAlias = Literal["visible", "present", "absent", "hidden"]
+
+SessionAction: TypeAlias = Literal[
+    "list",
+    "close",
+    "cookies",
+    "set-cookie",
+    "delete-cookie",
+    "clear-cookies",
+    "get-storage",
+    "set-storage",
+    "clear-storage",
+]
 
 SideEffects: TypeAlias = Literal["read-only", "mutating"]
 

@@ -429,6 +429,13 @@ impl Session {
     pub fn record_stop(&self, params: RecordStopParams) -> Result<RecordStopResult> {
         self.run(params)
     }
+
+    /// Drive the browser: open a page, read it, act on it, and look at its requests, console, cookies and
+    /// storage.
+    #[inline]
+    pub fn browser(&self, params: BrowserParams) -> Result<Map<String, Value>> {
+        self.run(params)
+    }
 }
 
 #[allow(clippy::too_many_arguments)]
@@ -634,6 +641,19 @@ impl Host<'_> {
     #[inline]
     pub fn proceed(&self) -> Result<bool> {
         typed(self.call("proceed", json!({}))?)
+    }
+
+    /// Serve a page on loopback that shows this session's browser and passes input back, and give its URL.
+    /// Show that to a person and not to a model.
+    #[inline]
+    pub fn live_view(&self) -> Result<String> {
+        typed(self.call("live_view", json!({}))?)
+    }
+
+    /// Stop serving the live view. Its URL never works again.
+    #[inline]
+    pub fn close_live_view(&self) -> Result<()> {
+        typed(self.call("close_live_view", json!({}))?)
     }
 
     /// Every site that has a record or a quirk. The `show_site` tool gives the rest.
@@ -992,4 +1012,9 @@ impl Tool for RecordStartParams {
 impl Tool for RecordStopParams {
     const NAME: &str = "record_stop";
     type Output = RecordStopResult;
+}
+
+impl Tool for BrowserParams {
+    const NAME: &str = "browser";
+    type Output = Map<String, Value>;
 }

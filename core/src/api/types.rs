@@ -9,6 +9,27 @@ use serde_json::{Map, Value};
 
 use crate::error::Code;
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ActKind {
+    #[serde(rename = "click")]
+    Click,
+    #[serde(rename = "type")]
+    Type,
+    #[serde(rename = "press")]
+    Press,
+    #[serde(rename = "hover")]
+    Hover,
+    #[serde(rename = "drag")]
+    Drag,
+    #[serde(rename = "select")]
+    Select,
+    #[serde(rename = "scroll")]
+    Scroll,
+    #[serde(rename = "upload")]
+    Upload,
+}
+
 /// What an action changed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -257,6 +278,511 @@ pub struct Brief {
     pub stale: bool,
     pub quirks: Vec<Quirk>,
     pub edges: Vec<Edge>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum BrowserAction {
+    #[serde(rename = "open")]
+    Open,
+    #[serde(rename = "read")]
+    Read,
+    #[serde(rename = "act")]
+    Act,
+    #[serde(rename = "navigate")]
+    Navigate,
+    #[serde(rename = "network")]
+    Network,
+    #[serde(rename = "console")]
+    Console,
+    #[serde(rename = "fetch")]
+    Fetch,
+    #[serde(rename = "screenshot")]
+    Screenshot,
+    #[serde(rename = "dialog")]
+    Dialog,
+    #[serde(rename = "session")]
+    Session,
+    #[serde(rename = "eval")]
+    Eval,
+    #[serde(rename = "diff")]
+    Diff,
+    #[serde(rename = "batch")]
+    Batch,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum BrowserMode {
+    #[serde(rename = "ui")]
+    Ui,
+    #[serde(rename = "headless")]
+    Headless,
+    #[serde(rename = "panel")]
+    Panel,
+}
+
+/// Drive the browser: open a page, read it, act on it, and look at its requests, console, cookies and
+/// storage.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct BrowserParams {
+    pub action: BrowserAction,
+    /// A tab's id or label. Default: the current tab.
+    #[serde(rename = "pageId", skip_serializing_if = "Option::is_none")]
+    pub page_id: Option<String>,
+    /// For open and navigate, or a cookie's site.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    /// For open: `ui` needs a window, and `panel` a live view, from the host.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mode: Option<BrowserMode>,
+    /// For open: a name to use as `pageId`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    /// For open: false makes alerts wait for the dialog action too.
+    #[serde(rename = "autoDialog", skip_serializing_if = "Option::is_none")]
+    pub auto_dialog: Option<bool>,
+    #[serde(rename = "waitUntil", skip_serializing_if = "Option::is_none")]
+    pub wait_until: Option<WaitUntil>,
+    /// Default: snapshot, which gives refs.
+    #[serde(rename = "readMode", skip_serializing_if = "Option::is_none")]
+    pub read_mode: Option<ReadMode>,
+    /// CSS, with `:visible` and `:has-text("…")`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub selector: Option<String>,
+    /// For act.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<ActKind>,
+    /// From a snapshot: `e12` or `@e12`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#ref: Option<String>,
+    /// An element's text, or a field's label.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub element: Option<String>,
+    /// What to type, or to wait for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    /// To press, such as `Control+a`. Or a storage key.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+    /// The option to select, the files to upload, the pixels to scroll down, or a cookie's or a key's
+    /// value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<Value>,
+    #[serde(rename = "fromRef", skip_serializing_if = "Option::is_none")]
+    pub from_ref: Option<String>,
+    #[serde(rename = "fromSelector", skip_serializing_if = "Option::is_none")]
+    pub from_selector: Option<String>,
+    #[serde(rename = "toRef", skip_serializing_if = "Option::is_none")]
+    pub to_ref: Option<String>,
+    #[serde(rename = "toSelector", skip_serializing_if = "Option::is_none")]
+    pub to_selector: Option<String>,
+    /// For navigate, in place of a URL. waitFor waits for an element or a text, or else for a quiet
+    /// network.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#type: Option<NavigateType>,
+    /// For network. Default: get.
+    #[serde(rename = "subAction", skip_serializing_if = "Option::is_none")]
+    pub sub_action: Option<NetworkAction>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub filter: Option<RequestFilter>,
+    /// Needs `confirm`.
+    #[serde(rename = "showSensitive", skip_serializing_if = "Option::is_none")]
+    pub show_sensitive: Option<bool>,
+    /// Default: get.
+    #[serde(rename = "consoleSubAction", skip_serializing_if = "Option::is_none")]
+    pub console_sub_action: Option<ConsoleAction>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub level: Option<Level>,
+    #[serde(rename = "fetchUrl", skip_serializing_if = "Option::is_none")]
+    pub fetch_url: Option<String>,
+    #[serde(rename = "fetchMethod", skip_serializing_if = "Option::is_none")]
+    pub fetch_method: Option<String>,
+    #[serde(rename = "fetchHeaders", skip_serializing_if = "Option::is_none")]
+    pub fetch_headers: Option<BTreeMap<String, String>>,
+    #[serde(rename = "fetchBody", skip_serializing_if = "Option::is_none")]
+    pub fetch_body: Option<Value>,
+    #[serde(rename = "fullPage", skip_serializing_if = "Option::is_none")]
+    pub full_page: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clip: Option<Area>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub format: Option<Format>,
+    /// For dialog.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub accept: Option<bool>,
+    #[serde(rename = "promptText", skip_serializing_if = "Option::is_none")]
+    pub prompt_text: Option<String>,
+    #[serde(rename = "sessionAction", skip_serializing_if = "Option::is_none")]
+    pub session_action: Option<SessionAction>,
+    /// A cookie's name, or that of a HAR file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// Which storage. Default: local.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub area: Option<GetStorageArea>,
+    /// Needed for cookies.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confirm: Option<bool>,
+    /// For eval: JavaScript.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<String>,
+    /// For batch: calls of this tool, or steps as `{tool, params}`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub steps: Option<Vec<Map<String, Value>>>,
+    #[serde(rename = "maxTokens", skip_serializing_if = "Option::is_none")]
+    pub max_tokens: Option<u64>,
+    /// Where a result that was cut short goes on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cursor: Option<u64>,
+    /// The id or label of the tab to work in. Default: the current one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tab: Option<String>,
+    /// How long the call may take.
+    #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
+    pub timeout_ms: Option<u64>,
+}
+
+impl BrowserParams {
+    pub fn new(action: BrowserAction) -> Self {
+        Self {
+            action,
+            page_id: None,
+            url: None,
+            mode: None,
+            label: None,
+            auto_dialog: None,
+            wait_until: None,
+            read_mode: None,
+            selector: None,
+            kind: None,
+            r#ref: None,
+            element: None,
+            text: None,
+            key: None,
+            value: None,
+            from_ref: None,
+            from_selector: None,
+            to_ref: None,
+            to_selector: None,
+            r#type: None,
+            sub_action: None,
+            filter: None,
+            show_sensitive: None,
+            console_sub_action: None,
+            level: None,
+            fetch_url: None,
+            fetch_method: None,
+            fetch_headers: None,
+            fetch_body: None,
+            full_page: None,
+            clip: None,
+            format: None,
+            accept: None,
+            prompt_text: None,
+            session_action: None,
+            name: None,
+            area: None,
+            confirm: None,
+            code: None,
+            steps: None,
+            max_tokens: None,
+            cursor: None,
+            tab: None,
+            timeout_ms: None,
+        }
+    }
+
+    /// A tab's id or label. Default: the current tab.
+    #[must_use]
+    pub fn page_id(mut self, page_id: impl Into<String>) -> Self {
+        self.page_id = Some(page_id.into());
+        self
+    }
+
+    /// For open and navigate, or a cookie's site.
+    #[must_use]
+    pub fn url(mut self, url: impl Into<String>) -> Self {
+        self.url = Some(url.into());
+        self
+    }
+
+    /// For open: `ui` needs a window, and `panel` a live view, from the host.
+    #[must_use]
+    pub fn mode(mut self, mode: BrowserMode) -> Self {
+        self.mode = Some(mode);
+        self
+    }
+
+    /// For open: a name to use as `pageId`.
+    #[must_use]
+    pub fn label(mut self, label: impl Into<String>) -> Self {
+        self.label = Some(label.into());
+        self
+    }
+
+    /// For open: false makes alerts wait for the dialog action too.
+    #[must_use]
+    pub fn auto_dialog(mut self, auto_dialog: bool) -> Self {
+        self.auto_dialog = Some(auto_dialog);
+        self
+    }
+
+    #[must_use]
+    pub fn wait_until(mut self, wait_until: WaitUntil) -> Self {
+        self.wait_until = Some(wait_until);
+        self
+    }
+
+    /// Default: snapshot, which gives refs.
+    #[must_use]
+    pub fn read_mode(mut self, read_mode: ReadMode) -> Self {
+        self.read_mode = Some(read_mode);
+        self
+    }
+
+    /// CSS, with `:visible` and `:has-text("…")`.
+    #[must_use]
+    pub fn selector(mut self, selector: impl Into<String>) -> Self {
+        self.selector = Some(selector.into());
+        self
+    }
+
+    /// For act.
+    #[must_use]
+    pub fn kind(mut self, kind: ActKind) -> Self {
+        self.kind = Some(kind);
+        self
+    }
+
+    /// From a snapshot: `e12` or `@e12`.
+    #[must_use]
+    pub fn r#ref(mut self, r#ref: impl Into<String>) -> Self {
+        self.r#ref = Some(r#ref.into());
+        self
+    }
+
+    /// An element's text, or a field's label.
+    #[must_use]
+    pub fn element(mut self, element: impl Into<String>) -> Self {
+        self.element = Some(element.into());
+        self
+    }
+
+    /// What to type, or to wait for.
+    #[must_use]
+    pub fn text(mut self, text: impl Into<String>) -> Self {
+        self.text = Some(text.into());
+        self
+    }
+
+    /// To press, such as `Control+a`. Or a storage key.
+    #[must_use]
+    pub fn key(mut self, key: impl Into<String>) -> Self {
+        self.key = Some(key.into());
+        self
+    }
+
+    /// The option to select, the files to upload, the pixels to scroll down, or a cookie's or a key's
+    /// value.
+    #[must_use]
+    pub fn value(mut self, value: impl Into<Value>) -> Self {
+        self.value = Some(value.into());
+        self
+    }
+
+    #[must_use]
+    pub fn from_ref(mut self, from_ref: impl Into<String>) -> Self {
+        self.from_ref = Some(from_ref.into());
+        self
+    }
+
+    #[must_use]
+    pub fn from_selector(mut self, from_selector: impl Into<String>) -> Self {
+        self.from_selector = Some(from_selector.into());
+        self
+    }
+
+    #[must_use]
+    pub fn to_ref(mut self, to_ref: impl Into<String>) -> Self {
+        self.to_ref = Some(to_ref.into());
+        self
+    }
+
+    #[must_use]
+    pub fn to_selector(mut self, to_selector: impl Into<String>) -> Self {
+        self.to_selector = Some(to_selector.into());
+        self
+    }
+
+    /// For navigate, in place of a URL. waitFor waits for an element or a text, or else for a quiet
+    /// network.
+    #[must_use]
+    pub fn r#type(mut self, r#type: NavigateType) -> Self {
+        self.r#type = Some(r#type);
+        self
+    }
+
+    /// For network. Default: get.
+    #[must_use]
+    pub fn sub_action(mut self, sub_action: NetworkAction) -> Self {
+        self.sub_action = Some(sub_action);
+        self
+    }
+
+    #[must_use]
+    pub fn filter(mut self, filter: RequestFilter) -> Self {
+        self.filter = Some(filter);
+        self
+    }
+
+    /// Needs `confirm`.
+    #[must_use]
+    pub fn show_sensitive(mut self, show_sensitive: bool) -> Self {
+        self.show_sensitive = Some(show_sensitive);
+        self
+    }
+
+    /// Default: get.
+    #[must_use]
+    pub fn console_sub_action(mut self, console_sub_action: ConsoleAction) -> Self {
+        self.console_sub_action = Some(console_sub_action);
+        self
+    }
+
+    #[must_use]
+    pub fn level(mut self, level: Level) -> Self {
+        self.level = Some(level);
+        self
+    }
+
+    #[must_use]
+    pub fn fetch_url(mut self, fetch_url: impl Into<String>) -> Self {
+        self.fetch_url = Some(fetch_url.into());
+        self
+    }
+
+    #[must_use]
+    pub fn fetch_method(mut self, fetch_method: impl Into<String>) -> Self {
+        self.fetch_method = Some(fetch_method.into());
+        self
+    }
+
+    #[must_use]
+    pub fn fetch_headers(
+        mut self,
+        fetch_headers: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>,
+    ) -> Self {
+        self.fetch_headers =
+            Some(fetch_headers.into_iter().map(|(key, value)| (key.into(), value.into())).collect());
+        self
+    }
+
+    #[must_use]
+    pub fn fetch_body(mut self, fetch_body: impl Into<Value>) -> Self {
+        self.fetch_body = Some(fetch_body.into());
+        self
+    }
+
+    #[must_use]
+    pub fn full_page(mut self, full_page: bool) -> Self {
+        self.full_page = Some(full_page);
+        self
+    }
+
+    #[must_use]
+    pub fn clip(mut self, clip: Area) -> Self {
+        self.clip = Some(clip);
+        self
+    }
+
+    #[must_use]
+    pub fn format(mut self, format: Format) -> Self {
+        self.format = Some(format);
+        self
+    }
+
+    /// For dialog.
+    #[must_use]
+    pub fn accept(mut self, accept: bool) -> Self {
+        self.accept = Some(accept);
+        self
+    }
+
+    #[must_use]
+    pub fn prompt_text(mut self, prompt_text: impl Into<String>) -> Self {
+        self.prompt_text = Some(prompt_text.into());
+        self
+    }
+
+    #[must_use]
+    pub fn session_action(mut self, session_action: SessionAction) -> Self {
+        self.session_action = Some(session_action);
+        self
+    }
+
+    /// A cookie's name, or that of a HAR file.
+    #[must_use]
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    /// Which storage. Default: local.
+    #[must_use]
+    pub fn area(mut self, area: GetStorageArea) -> Self {
+        self.area = Some(area);
+        self
+    }
+
+    /// Needed for cookies.
+    #[must_use]
+    pub fn confirm(mut self, confirm: bool) -> Self {
+        self.confirm = Some(confirm);
+        self
+    }
+
+    /// For eval: JavaScript.
+    #[must_use]
+    pub fn code(mut self, code: impl Into<String>) -> Self {
+        self.code = Some(code.into());
+        self
+    }
+
+    /// For batch: calls of this tool, or steps as `{tool, params}`.
+    #[must_use]
+    pub fn steps(mut self, steps: impl IntoIterator<Item = impl Into<Map<String, Value>>>) -> Self {
+        self.steps = Some(steps.into_iter().map(Into::into).collect());
+        self
+    }
+
+    #[must_use]
+    pub fn max_tokens(mut self, max_tokens: u64) -> Self {
+        self.max_tokens = Some(max_tokens);
+        self
+    }
+
+    /// Where a result that was cut short goes on.
+    #[must_use]
+    pub fn cursor(mut self, cursor: u64) -> Self {
+        self.cursor = Some(cursor);
+        self
+    }
+
+    /// The id or label of the tab to work in. Default: the current one.
+    #[must_use]
+    pub fn tab(mut self, tab: impl Into<String>) -> Self {
+        self.tab = Some(tab.into());
+        self
+    }
+
+    /// How long the call may take.
+    #[must_use]
+    pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
+        self.timeout_ms = Some(timeout_ms);
+        self
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -884,6 +1410,17 @@ pub struct CompileFlowsResult {
     pub text: String,
     pub flows: Vec<Offer>,
     pub skipped: Vec<Skipped>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ConsoleAction {
+    #[serde(rename = "enable")]
+    Enable,
+    #[serde(rename = "get")]
+    Get,
+    #[serde(rename = "clear")]
+    Clear,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -2351,7 +2888,7 @@ pub struct GetElementsResult {
     /// About how many tokens are left.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub remaining: Option<u64>,
-    pub elements: Vec<Listed>,
+    pub elements: Vec<Map<String, Value>>,
     /// How many there are in all.
     pub total: u64,
 }
@@ -2978,12 +3515,6 @@ pub struct ListTabsResult {
     pub tabs: Vec<TabInfo>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Listed {
-    pub r#ref: String,
-}
-
 /// Add the cookies and local storage of a `storageState` file to the session. Needs the host's
 /// permission.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -3358,6 +3889,32 @@ impl NavigateParams {
     }
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum NavigateType {
+    #[serde(rename = "back")]
+    Back,
+    #[serde(rename = "forward")]
+    Forward,
+    #[serde(rename = "reload")]
+    Reload,
+    #[serde(rename = "waitFor")]
+    WaitFor,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum NetworkAction {
+    #[serde(rename = "enable")]
+    Enable,
+    #[serde(rename = "get")]
+    Get,
+    #[serde(rename = "clear")]
+    Clear,
+    #[serde(rename = "export-har")]
+    ExportHar,
+}
+
 /// Some request that this step caused fits every field given.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -3690,6 +4247,9 @@ pub struct OpenTabParams {
     pub label: Option<String>,
     #[serde(rename = "waitUntil", skip_serializing_if = "Option::is_none")]
     pub wait_until: Option<WaitUntil>,
+    /// False makes its alerts and `beforeunload` dialogs wait for `dialog` too.
+    #[serde(rename = "autoDialog", skip_serializing_if = "Option::is_none")]
+    pub auto_dialog: Option<bool>,
     /// The id or label of the tab to work in. Default: the current one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tab: Option<String>,
@@ -3700,7 +4260,7 @@ pub struct OpenTabParams {
 
 impl OpenTabParams {
     pub fn new() -> Self {
-        Self { url: None, label: None, wait_until: None, tab: None, timeout_ms: None }
+        Self { url: None, label: None, wait_until: None, auto_dialog: None, tab: None, timeout_ms: None }
     }
 
     #[must_use]
@@ -3718,6 +4278,13 @@ impl OpenTabParams {
     #[must_use]
     pub fn wait_until(mut self, wait_until: WaitUntil) -> Self {
         self.wait_until = Some(wait_until);
+        self
+    }
+
+    /// False makes its alerts and `beforeunload` dialogs wait for `dialog` too.
+    #[must_use]
+    pub fn auto_dialog(mut self, auto_dialog: bool) -> Self {
+        self.auto_dialog = Some(auto_dialog);
         self
     }
 
@@ -4151,6 +4718,19 @@ pub struct Quirk {
     pub steps: Vec<Step>,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ReadMode {
+    #[serde(rename = "snapshot")]
+    Snapshot,
+    #[serde(rename = "dom")]
+    Dom,
+    #[serde(rename = "markdown")]
+    Markdown,
+    #[serde(rename = "text")]
+    Text,
+}
+
 /// Start recording steps, from the page that is open, for a draft script.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -4442,6 +5022,41 @@ pub struct Report {
     /// The task that it is part of has stopped for a person.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gate: Option<Gate>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RequestFilter {
+    #[serde(rename = "resourceTypes", skip_serializing_if = "Option::is_none")]
+    pub resource_types: Option<Vec<String>>,
+    #[serde(rename = "urlPattern", skip_serializing_if = "Option::is_none")]
+    pub url_pattern: Option<String>,
+    #[serde(rename = "excludeUrls", skip_serializing_if = "Option::is_none")]
+    pub exclude_urls: Option<Vec<String>>,
+}
+
+impl RequestFilter {
+    pub fn new() -> Self {
+        Self { resource_types: None, url_pattern: None, exclude_urls: None }
+    }
+
+    #[must_use]
+    pub fn resource_types(mut self, resource_types: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.resource_types = Some(resource_types.into_iter().map(Into::into).collect());
+        self
+    }
+
+    #[must_use]
+    pub fn url_pattern(mut self, url_pattern: impl Into<String>) -> Self {
+        self.url_pattern = Some(url_pattern.into());
+        self
+    }
+
+    #[must_use]
+    pub fn exclude_urls(mut self, exclude_urls: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.exclude_urls = Some(exclude_urls.into_iter().map(Into::into).collect());
+        self
+    }
 }
 
 /// One request, or one hop of a redirect.
@@ -5567,6 +6182,29 @@ pub enum SelectorAssertionState {
     /// Absent, or there but not seen.
     #[serde(rename = "hidden")]
     Hidden,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum SessionAction {
+    #[serde(rename = "list")]
+    List,
+    #[serde(rename = "close")]
+    Close,
+    #[serde(rename = "cookies")]
+    Cookies,
+    #[serde(rename = "set-cookie")]
+    SetCookie,
+    #[serde(rename = "delete-cookie")]
+    DeleteCookie,
+    #[serde(rename = "clear-cookies")]
+    ClearCookies,
+    #[serde(rename = "get-storage")]
+    GetStorage,
+    #[serde(rename = "set-storage")]
+    SetStorage,
+    #[serde(rename = "clear-storage")]
+    ClearStorage,
 }
 
 /// Set a cookie. Needs `confirm`, and the host's permission.

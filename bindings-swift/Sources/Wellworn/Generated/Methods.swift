@@ -285,6 +285,7 @@ extension Session {
     }
 
     /// Open a tab, which becomes the current one. Any step takes its id or label as `tab`.
+    /// - Parameter autoDialog: False makes its alerts and `beforeunload` dialogs wait for `dialog` too.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
     @discardableResult
@@ -292,6 +293,7 @@ extension Session {
         url: String? = nil,
         label: String? = nil,
         waitUntil: API.WaitUntil? = nil,
+        autoDialog: Bool? = nil,
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.OpenTabResult {
@@ -299,6 +301,7 @@ extension Session {
             url: url,
             label: label,
             waitUntil: waitUntil,
+            autoDialog: autoDialog,
             tab: tab,
             timeoutMs: timeoutMs
         )
@@ -1514,6 +1517,132 @@ extension Session {
         return try await run(params)
     }
 
+    /// Drive the browser: open a page, read it, act on it, and look at its requests, console, cookies and
+    /// storage.
+    /// - Parameter pageId: A tab's id or label. Default: the current tab.
+    /// - Parameter url: For open and navigate, or a cookie's site.
+    /// - Parameter mode: For open: `ui` needs a window, and `panel` a live view, from the host.
+    /// - Parameter label: For open: a name to use as `pageId`.
+    /// - Parameter autoDialog: For open: false makes alerts wait for the dialog action too.
+    /// - Parameter readMode: Default: snapshot, which gives refs.
+    /// - Parameter selector: CSS, with `:visible` and `:has-text("…")`.
+    /// - Parameter kind: For act.
+    /// - Parameter ref: From a snapshot: `e12` or `@e12`.
+    /// - Parameter element: An element's text, or a field's label.
+    /// - Parameter text: What to type, or to wait for.
+    /// - Parameter key: To press, such as `Control+a`. Or a storage key.
+    /// - Parameter value: The option to select, the files to upload, the pixels to scroll down, or a
+    /// cookie's or a key's value.
+    /// - Parameter type: For navigate, in place of a URL. waitFor waits for an element or a text, or else
+    /// for a quiet network.
+    /// - Parameter subAction: For network. Default: get.
+    /// - Parameter showSensitive: Needs `confirm`.
+    /// - Parameter consoleSubAction: Default: get.
+    /// - Parameter accept: For dialog.
+    /// - Parameter name: A cookie's name, or that of a HAR file.
+    /// - Parameter area: Which storage. Default: local.
+    /// - Parameter confirm: Needed for cookies.
+    /// - Parameter code: For eval: JavaScript.
+    /// - Parameter steps: For batch: calls of this tool, or steps as `{tool, params}`.
+    /// - Parameter cursor: Where a result that was cut short goes on.
+    /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
+    /// - Parameter timeoutMs: How long the call may take.
+    @discardableResult
+    public func browser(
+        action: API.BrowserAction,
+        pageId: String? = nil,
+        url: String? = nil,
+        mode: API.BrowserMode? = nil,
+        label: String? = nil,
+        autoDialog: Bool? = nil,
+        waitUntil: API.WaitUntil? = nil,
+        readMode: API.ReadMode? = nil,
+        selector: String? = nil,
+        kind: API.ActKind? = nil,
+        ref: String? = nil,
+        element: String? = nil,
+        text: String? = nil,
+        key: String? = nil,
+        value: JSON? = nil,
+        fromRef: String? = nil,
+        fromSelector: String? = nil,
+        toRef: String? = nil,
+        toSelector: String? = nil,
+        type: API.NavigateType? = nil,
+        subAction: API.NetworkAction? = nil,
+        filter: API.RequestFilter? = nil,
+        showSensitive: Bool? = nil,
+        consoleSubAction: API.ConsoleAction? = nil,
+        level: API.Level? = nil,
+        fetchUrl: String? = nil,
+        fetchMethod: String? = nil,
+        fetchHeaders: [String: String]? = nil,
+        fetchBody: JSON? = nil,
+        fullPage: Bool? = nil,
+        clip: API.Area? = nil,
+        format: API.Format? = nil,
+        accept: Bool? = nil,
+        promptText: String? = nil,
+        sessionAction: API.SessionAction? = nil,
+        name: String? = nil,
+        area: API.GetStorageArea? = nil,
+        confirm: Bool? = nil,
+        code: String? = nil,
+        steps: [[String: JSON]]? = nil,
+        maxTokens: Int? = nil,
+        cursor: Int? = nil,
+        tab: String? = nil,
+        timeoutMs: Int? = nil
+    ) async throws(WellwornError) -> [String: JSON] {
+        let params = API.BrowserParams(
+            action: action,
+            pageId: pageId,
+            url: url,
+            mode: mode,
+            label: label,
+            autoDialog: autoDialog,
+            waitUntil: waitUntil,
+            readMode: readMode,
+            selector: selector,
+            kind: kind,
+            ref: ref,
+            element: element,
+            text: text,
+            key: key,
+            value: value,
+            fromRef: fromRef,
+            fromSelector: fromSelector,
+            toRef: toRef,
+            toSelector: toSelector,
+            type: type,
+            subAction: subAction,
+            filter: filter,
+            showSensitive: showSensitive,
+            consoleSubAction: consoleSubAction,
+            level: level,
+            fetchUrl: fetchUrl,
+            fetchMethod: fetchMethod,
+            fetchHeaders: fetchHeaders,
+            fetchBody: fetchBody,
+            fullPage: fullPage,
+            clip: clip,
+            format: format,
+            accept: accept,
+            promptText: promptText,
+            sessionAction: sessionAction,
+            name: name,
+            area: area,
+            confirm: confirm,
+            code: code,
+            steps: steps,
+            maxTokens: maxTokens,
+            cursor: cursor,
+            tab: tab,
+            timeoutMs: timeoutMs
+        )
+        return try await run(params)
+    }
+
     /// Compile the finished tasks that have not been yet.
     /// - Parameter args: Values to make arguments of, by the name that each should have.
     @discardableResult
@@ -1757,6 +1886,20 @@ extension Session {
     public func proceed() async throws(WellwornError) -> Bool {
         let params = API.ProceedParams()
         return try await host("proceed", params)
+    }
+
+    /// Serve a page on loopback that shows this session's browser and passes input back, and give its URL.
+    /// Show that to a person and not to a model.
+    @discardableResult
+    public func liveView() async throws(WellwornError) -> String {
+        let params = API.LiveViewParams()
+        return try await host("live_view", params)
+    }
+
+    /// Stop serving the live view. Its URL never works again.
+    public func closeLiveView() async throws(WellwornError) {
+        let params = API.CloseLiveViewParams()
+        let _: JSON = try await host("close_live_view", params)
     }
 
     /// Every site that has a record or a quirk. The `show_site` tool gives the rest.
@@ -2117,4 +2260,9 @@ extension API.RecordStartParams: Tool {
 extension API.RecordStopParams: Tool {
     public typealias Output = API.RecordStopResult
     public static let tool = "record_stop"
+}
+
+extension API.BrowserParams: Tool {
+    public typealias Output = [String: JSON]
+    public static let tool = "browser"
 }
