@@ -67,9 +67,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from . import types
+from . import _record, types
 from ._calls import AsyncCalls, AsyncSecretSource, Calls, OnStep, SecretSource
-from ._record import StrPath, read
+from ._record import StrPath
 
 {session(api, "")}{session(api, "Async")}""",
     }
@@ -80,7 +80,7 @@ def error_name(case: Case) -> str:
 
 
 def name_of(key: str) -> str:
-    return snake(key) + "_" * keyword.iskeyword(snake(key))
+    return snake(key) + "_" * (keyword.iskeyword(snake(key)) or key in ("self", "types"))
 
 
 def docstring(doc: str, depth: int, fields: list[Field] | None = None) -> str:
@@ -193,7 +193,7 @@ def method(it: Method, door: str, is_async: bool) -> str:
     call = f'{"await " * is_async}self.{door}("{it.name}", {mapping(fields)})'
     body = call
     if it.result is not Primitive.NOTHING:
-        body = f"result: {result} = read({result}, {call})\n        return result"
+        body = f"_result: {result} = _record.read({result}, {call})\n        return _result"
     return (
         f"    {'async ' * is_async}def {name_of(it.name)}({signature(fields)}) -> {result}:\n"
         f"{docstring(it.doc, 2, fields)}        {body}\n"

@@ -57,8 +57,8 @@ def files(api: Api) -> dict[str, str]:
         " throws(WellwornError) {\n"
         f"    let config = API.{api.settings.name}{forward(settings)}\n"
         "    try self.init(config, onStep: onStep, secretSource: secretSource)\n}\n",
-        *(method(it, "run(params)") for it in api.tools),
-        *(method(it, f'host("{it.name}", params)') for it in api.host),
+        *(method(it, "self.run(") for it in api.tools),
+        *(method(it, f'self.host("{it.name}", ') for it in api.host),
     ]
     folder = "bindings-swift/Sources/Wellworn/Generated"
     return {
@@ -173,7 +173,7 @@ def coding(case: Case) -> tuple[str, str, str]:
     )
 
 
-def method(it: Method, call: str) -> str:
+def method(it: Method, opening: str) -> str:
     fields = it.params.fields
     mark, result, body = "@discardableResult\n", f" -> {spell(it.result, 'API.')}", "return"
     if it.result is Primitive.NOTHING:
@@ -182,6 +182,5 @@ def method(it: Method, call: str) -> str:
         f"{slashes(it.doc)}{parameter_docs(fields)}{mark}"
         f"public func {name_of(it.name)}{listed(parameters(fields, 'API.'))}"
         f" async throws(WellwornError){result} {{\n"
-        f"    let params = API.{it.params.name}{forward(fields)}\n"
-        f"    {body} try await {call}\n}}\n"
+        f"    {body} try await {opening}API.{it.params.name}{forward(fields)})\n}}\n"
     )

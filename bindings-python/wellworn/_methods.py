@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from . import types
+from . import _record, types
 from ._calls import AsyncCalls, AsyncSecretSource, Calls, OnStep, SecretSource
-from ._record import StrPath, read
+from ._record import StrPath
 
 
 class Session(Calls):
@@ -65,14 +65,14 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             self.call(
                 "navigate",
                 {"url": url, "waitUntil": wait_until, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     def go_back(
         self,
@@ -87,11 +87,11 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             self.call("go_back", {"waitUntil": wait_until, "tab": tab, "timeoutMs": timeout_ms}),
         )
-        return result
+        return _result
 
     def go_forward(
         self,
@@ -106,11 +106,11 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             self.call("go_forward", {"waitUntil": wait_until, "tab": tab, "timeoutMs": timeout_ms}),
         )
-        return result
+        return _result
 
     def reload(
         self,
@@ -125,11 +125,11 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             self.call("reload", {"waitUntil": wait_until, "tab": tab, "timeoutMs": timeout_ms}),
         )
-        return result
+        return _result
 
     def click(
         self,
@@ -151,7 +151,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             self.call(
                 "click",
@@ -166,7 +166,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def hover(
         self,
@@ -183,14 +183,14 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             self.call(
                 "hover",
                 {"target": target, "position": position, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     def scroll(
         self,
@@ -210,14 +210,14 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             self.call(
                 "scroll",
                 {"target": target, "dy": dy, "dx": dx, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     def type(
         self,
@@ -233,13 +233,13 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             self.call(
                 "type", {"target": target, "text": text, "tab": tab, "timeoutMs": timeout_ms}
             ),
         )
-        return result
+        return _result
 
     def fill_form(
         self,
@@ -254,11 +254,11 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             self.call("fill_form", {"fields": fields, "tab": tab, "timeoutMs": timeout_ms}),
         )
-        return result
+        return _result
 
     def press_key(
         self,
@@ -275,13 +275,13 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             self.call(
                 "press_key", {"key": key, "target": target, "tab": tab, "timeoutMs": timeout_ms}
             ),
         )
-        return result
+        return _result
 
     def select_option(
         self,
@@ -297,14 +297,14 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             self.call(
                 "select_option",
                 {"target": target, "value": value, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     def check(
         self,
@@ -321,13 +321,13 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             self.call(
                 "check", {"target": target, "checked": checked, "tab": tab, "timeoutMs": timeout_ms}
             ),
         )
-        return result
+        return _result
 
     def login(
         self,
@@ -347,7 +347,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             self.call(
                 "login",
@@ -361,7 +361,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def dialog(
         self,
@@ -379,14 +379,14 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             self.call(
                 "dialog",
                 {"accept": accept, "promptText": prompt_text, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     def open_tab(
         self,
@@ -406,7 +406,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.OpenTabResult = read(
+        _result: types.OpenTabResult = _record.read(
             types.OpenTabResult,
             self.call(
                 "open_tab",
@@ -420,7 +420,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def list_tabs(
         self, *, tab: str | None = None, timeout_ms: int | None = None
@@ -431,10 +431,10 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.ListTabsResult = read(
+        _result: types.ListTabsResult = _record.read(
             types.ListTabsResult, self.call("list_tabs", {"tab": tab, "timeoutMs": timeout_ms})
         )
-        return result
+        return _result
 
     def close_tab(self, *, tab: str | None = None, timeout_ms: int | None = None) -> types.Acted:
         """Close the current tab, or the one named in `tab`. The one that was current before it
@@ -444,10 +444,10 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted, self.call("close_tab", {"tab": tab, "timeoutMs": timeout_ms})
         )
-        return result
+        return _result
 
     def scout(
         self,
@@ -463,11 +463,11 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.ScoutResult = read(
+        _result: types.ScoutResult = _record.read(
             types.ScoutResult,
             self.call("scout", {"maxTokens": max_tokens, "tab": tab, "timeoutMs": timeout_ms}),
         )
-        return result
+        return _result
 
     def find(
         self,
@@ -490,7 +490,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.FindResult = read(
+        _result: types.FindResult = _record.read(
             types.FindResult,
             self.call(
                 "find",
@@ -505,7 +505,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def get_text(
         self,
@@ -525,7 +525,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Paged = read(
+        _result: types.Paged = _record.read(
             types.Paged,
             self.call(
                 "get_text",
@@ -539,7 +539,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def get_url(
         self, *, match: str | None = None, tab: str | None = None, timeout_ms: int | None = None
@@ -551,11 +551,11 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.GetUrlResult = read(
+        _result: types.GetUrlResult = _record.read(
             types.GetUrlResult,
             self.call("get_url", {"match": match, "tab": tab, "timeoutMs": timeout_ms}),
         )
-        return result
+        return _result
 
     def extract(
         self,
@@ -577,7 +577,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.ExtractResult = read(
+        _result: types.ExtractResult = _record.read(
             types.ExtractResult,
             self.call(
                 "extract",
@@ -591,7 +591,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def get_elements(
         self,
@@ -615,7 +615,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.GetElementsResult = read(
+        _result: types.GetElementsResult = _record.read(
             types.GetElementsResult,
             self.call(
                 "get_elements",
@@ -630,7 +630,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def run_js(
         self,
@@ -650,7 +650,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.RunJsResult = read(
+        _result: types.RunJsResult = _record.read(
             types.RunJsResult,
             self.call(
                 "run_js",
@@ -663,7 +663,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def drag(
         self,
@@ -684,7 +684,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             self.call(
                 "drag",
@@ -698,7 +698,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def upload(
         self,
@@ -716,13 +716,13 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             self.call(
                 "upload", {"target": target, "paths": paths, "tab": tab, "timeoutMs": timeout_ms}
             ),
         )
-        return result
+        return _result
 
     def download(
         self,
@@ -741,14 +741,14 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.SavedFile = read(
+        _result: types.SavedFile = _record.read(
             types.SavedFile,
             self.call(
                 "download",
                 {"target": target, "url": url, "name": name, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     def snapshot(
         self,
@@ -769,7 +769,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Paged = read(
+        _result: types.Paged = _record.read(
             types.Paged,
             self.call(
                 "snapshot",
@@ -783,7 +783,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def diff(
         self,
@@ -800,14 +800,14 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Paged = read(
+        _result: types.Paged = _record.read(
             types.Paged,
             self.call(
                 "diff",
                 {"maxTokens": max_tokens, "cursor": cursor, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     def get_markdown(
         self,
@@ -826,7 +826,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Paged = read(
+        _result: types.Paged = _record.read(
             types.Paged,
             self.call(
                 "get_markdown",
@@ -839,7 +839,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def get_html(
         self,
@@ -857,7 +857,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Paged = read(
+        _result: types.Paged = _record.read(
             types.Paged,
             self.call(
                 "get_html",
@@ -870,7 +870,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def extract_links(
         self,
@@ -890,7 +890,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.ExtractLinksResult = read(
+        _result: types.ExtractLinksResult = _record.read(
             types.ExtractLinksResult,
             self.call(
                 "extract_links",
@@ -904,7 +904,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def screenshot(
         self,
@@ -931,7 +931,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.ScreenshotResult = read(
+        _result: types.ScreenshotResult = _record.read(
             types.ScreenshotResult,
             self.call(
                 "screenshot",
@@ -948,7 +948,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def save_pdf(
         self,
@@ -969,7 +969,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.SavedFile = read(
+        _result: types.SavedFile = _record.read(
             types.SavedFile,
             self.call(
                 "save_pdf",
@@ -983,7 +983,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def wait_for_selector(
         self,
@@ -999,14 +999,14 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             self.call(
                 "wait_for_selector",
                 {"target": target, "state": state, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     def wait_for_response(
         self,
@@ -1025,7 +1025,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.WaitForResponseResult = read(
+        _result: types.WaitForResponseResult = _record.read(
             types.WaitForResponseResult,
             self.call(
                 "wait_for_response",
@@ -1038,7 +1038,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def wait_for_network_idle(
         self, *, idle_ms: int | None = None, tab: str | None = None, timeout_ms: int | None = None
@@ -1050,13 +1050,13 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             self.call(
                 "wait_for_network_idle", {"idleMs": idle_ms, "tab": tab, "timeoutMs": timeout_ms}
             ),
         )
-        return result
+        return _result
 
     def wait_for_function(
         self,
@@ -1074,14 +1074,14 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.WaitForFunctionResult = read(
+        _result: types.WaitForFunctionResult = _record.read(
             types.WaitForFunctionResult,
             self.call(
                 "wait_for_function",
                 {"code": code, "args": args, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     def wait_for_human(
         self,
@@ -1100,14 +1100,14 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             self.call(
                 "wait_for_human",
                 {"reason": reason, "marker": marker, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     def capture_requests(
         self,
@@ -1147,7 +1147,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.CaptureRequestsResult = read(
+        _result: types.CaptureRequestsResult = _record.read(
             types.CaptureRequestsResult,
             self.call(
                 "capture_requests",
@@ -1169,7 +1169,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def fetch(
         self,
@@ -1197,7 +1197,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.FetchResult = read(
+        _result: types.FetchResult = _record.read(
             types.FetchResult,
             self.call(
                 "fetch",
@@ -1214,7 +1214,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def capture_console(
         self,
@@ -1237,7 +1237,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.CaptureConsoleResult = read(
+        _result: types.CaptureConsoleResult = _record.read(
             types.CaptureConsoleResult,
             self.call(
                 "capture_console",
@@ -1252,7 +1252,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def get_cookies(
         self,
@@ -1274,7 +1274,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.GetCookiesResult = read(
+        _result: types.GetCookiesResult = _record.read(
             types.GetCookiesResult,
             self.call(
                 "get_cookies",
@@ -1289,7 +1289,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def set_cookie(
         self,
@@ -1319,7 +1319,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Done = read(
+        _result: types.Done = _record.read(
             types.Done,
             self.call(
                 "set_cookie",
@@ -1339,7 +1339,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def delete_cookie(
         self,
@@ -1357,14 +1357,14 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Done = read(
+        _result: types.Done = _record.read(
             types.Done,
             self.call(
                 "delete_cookie",
                 {"name": name, "url": url, "confirm": confirm, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     def clear_cookies(
         self,
@@ -1382,14 +1382,14 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Done = read(
+        _result: types.Done = _record.read(
             types.Done,
             self.call(
                 "clear_cookies",
                 {"url": url, "confirm": confirm, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     def get_storage(
         self,
@@ -1409,7 +1409,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.GetStorageResult = read(
+        _result: types.GetStorageResult = _record.read(
             types.GetStorageResult,
             self.call(
                 "get_storage",
@@ -1423,7 +1423,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def set_storage(
         self,
@@ -1441,14 +1441,14 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Done = read(
+        _result: types.Done = _record.read(
             types.Done,
             self.call(
                 "set_storage",
                 {"area": area, "key": key, "value": value, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     def delete_storage(
         self,
@@ -1464,13 +1464,13 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Done = read(
+        _result: types.Done = _record.read(
             types.Done,
             self.call(
                 "delete_storage", {"area": area, "key": key, "tab": tab, "timeoutMs": timeout_ms}
             ),
         )
-        return result
+        return _result
 
     def clear_storage(
         self,
@@ -1485,11 +1485,11 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Done = read(
+        _result: types.Done = _record.read(
             types.Done,
             self.call("clear_storage", {"area": area, "tab": tab, "timeoutMs": timeout_ms}),
         )
-        return result
+        return _result
 
     def save_state(
         self,
@@ -1507,14 +1507,14 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Moved = read(
+        _result: types.Moved = _record.read(
             types.Moved,
             self.call(
                 "save_state",
                 {"path": path, "confirm": confirm, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     def load_state(
         self,
@@ -1533,14 +1533,14 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Moved = read(
+        _result: types.Moved = _record.read(
             types.Moved,
             self.call(
                 "load_state",
                 {"path": path, "confirm": confirm, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     def batch(
         self,
@@ -1559,7 +1559,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Report = read(
+        _result: types.Report = _record.read(
             types.Report,
             self.call(
                 "batch",
@@ -1571,7 +1571,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def run_script(
         self,
@@ -1595,7 +1595,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Report = read(
+        _result: types.Report = _record.read(
             types.Report,
             self.call(
                 "run_script",
@@ -1610,7 +1610,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def find_flows(
         self,
@@ -1627,14 +1627,14 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.FindFlowsResult = read(
+        _result: types.FindFlowsResult = _record.read(
             types.FindFlowsResult,
             self.call(
                 "find_flows",
                 {"intent": intent, "origin": origin, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     def run_flow(
         self,
@@ -1658,7 +1658,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Report = read(
+        _result: types.Report = _record.read(
             types.Report,
             self.call(
                 "run_flow",
@@ -1673,7 +1673,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def run_macro(
         self,
@@ -1694,7 +1694,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.MacroReport = read(
+        _result: types.MacroReport = _record.read(
             types.MacroReport,
             self.call(
                 "run_macro",
@@ -1708,7 +1708,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def run_code(
         self,
@@ -1731,7 +1731,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.MacroReport = read(
+        _result: types.MacroReport = _record.read(
             types.MacroReport,
             self.call(
                 "run_code",
@@ -1745,7 +1745,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def save_macro(
         self,
@@ -1774,7 +1774,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Saved = read(
+        _result: types.Saved = _record.read(
             types.Saved,
             self.call(
                 "save_macro",
@@ -1791,7 +1791,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def list_macros(
         self, *, origin: str | None = None, tab: str | None = None, timeout_ms: int | None = None
@@ -1803,11 +1803,11 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.ListMacrosResult = read(
+        _result: types.ListMacrosResult = _record.read(
             types.ListMacrosResult,
             self.call("list_macros", {"origin": origin, "tab": tab, "timeoutMs": timeout_ms}),
         )
-        return result
+        return _result
 
     def show_macro(
         self, name: str, *, tab: str | None = None, timeout_ms: int | None = None
@@ -1818,11 +1818,11 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.ShowMacroResult = read(
+        _result: types.ShowMacroResult = _record.read(
             types.ShowMacroResult,
             self.call("show_macro", {"name": name, "tab": tab, "timeoutMs": timeout_ms}),
         )
-        return result
+        return _result
 
     def site_affordances(
         self, *, url: str | None = None, tab: str | None = None, timeout_ms: int | None = None
@@ -1835,11 +1835,11 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.SiteAffordancesResult = read(
+        _result: types.SiteAffordancesResult = _record.read(
             types.SiteAffordancesResult,
             self.call("site_affordances", {"url": url, "tab": tab, "timeoutMs": timeout_ms}),
         )
-        return result
+        return _result
 
     def show_site(
         self, origin: str, *, tab: str | None = None, timeout_ms: int | None = None
@@ -1851,11 +1851,11 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.ShowSiteResult = read(
+        _result: types.ShowSiteResult = _record.read(
             types.ShowSiteResult,
             self.call("show_site", {"origin": origin, "tab": tab, "timeoutMs": timeout_ms}),
         )
-        return result
+        return _result
 
     def forget_site(
         self,
@@ -1874,14 +1874,14 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.ForgetSiteResult = read(
+        _result: types.ForgetSiteResult = _record.read(
             types.ForgetSiteResult,
             self.call(
                 "forget_site",
                 {"origin": origin, "url": url, "quirk": quirk, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     def note_quirk(
         self,
@@ -1911,7 +1911,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.NoteQuirkResult = read(
+        _result: types.NoteQuirkResult = _record.read(
             types.NoteQuirkResult,
             self.call(
                 "note_quirk",
@@ -1927,7 +1927,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def start_task(
         self,
@@ -1947,7 +1947,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Started = read(
+        _result: types.Started = _record.read(
             types.Started,
             self.call(
                 "start_task",
@@ -1960,7 +1960,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def finish_task(
         self,
@@ -1980,7 +1980,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.FinishTaskResult = read(
+        _result: types.FinishTaskResult = _record.read(
             types.FinishTaskResult,
             self.call(
                 "finish_task",
@@ -1993,7 +1993,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def record_start(
         self, *, name: str | None = None, tab: str | None = None, timeout_ms: int | None = None
@@ -2005,11 +2005,11 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.RecordStartResult = read(
+        _result: types.RecordStartResult = _record.read(
             types.RecordStartResult,
             self.call("record_start", {"name": name, "tab": tab, "timeoutMs": timeout_ms}),
         )
-        return result
+        return _result
 
     def record_stop(
         self, *, tab: str | None = None, timeout_ms: int | None = None
@@ -2020,10 +2020,10 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.RecordStopResult = read(
+        _result: types.RecordStopResult = _record.read(
             types.RecordStopResult, self.call("record_stop", {"tab": tab, "timeoutMs": timeout_ms})
         )
-        return result
+        return _result
 
     def browser(
         self,
@@ -2106,7 +2106,7 @@ class Session(Calls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: dict[str, Any] = read(
+        _result: dict[str, Any] = _record.read(
             dict[str, Any],
             self.call(
                 "browser",
@@ -2158,7 +2158,7 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def compile_flows(self, *, args: Mapping[str, str] | None = None) -> types.CompileFlowsResult:
         """Compile the finished tasks that have not been yet.
@@ -2166,26 +2166,26 @@ class Session(Calls):
         Args:
             args: Values to make arguments of, by the name that each should have.
         """
-        result: types.CompileFlowsResult = read(
+        _result: types.CompileFlowsResult = _record.read(
             types.CompileFlowsResult, self.call_host("compile_flows", {"args": args})
         )
-        return result
+        return _result
 
     def list_flows(self) -> types.ListFlowsResult:
         """Every stored flow."""
-        result: types.ListFlowsResult = read(
+        _result: types.ListFlowsResult = _record.read(
             types.ListFlowsResult, self.call_host("list_flows", {})
         )
-        return result
+        return _result
 
     def show_flow(self, name: str, *, revision: int | None = None) -> types.ShowFlowResult:
         """One flow with its steps and any proposed revision, as a person should see it before
         approving it.
         """
-        result: types.ShowFlowResult = read(
+        _result: types.ShowFlowResult = _record.read(
             types.ShowFlowResult, self.call_host("show_flow", {"name": name, "revision": revision})
         )
-        return result
+        return _result
 
     def approve_flow(self, name: str, *, fingerprint: str | None = None) -> None:
         """Let a flow run: one that is pending or quarantined, or the revision that is proposed
@@ -2207,22 +2207,22 @@ class Session(Calls):
 
     def export_flow(self, name: str) -> str:
         """A flow as JSON text that is the same each time."""
-        result: str = read(str, self.call_host("export_flow", {"name": name}))
-        return result
+        _result: str = _record.read(str, self.call_host("export_flow", {"name": name}))
+        return _result
 
     def import_flow(self, flow: Any) -> types.ImportFlowResult:
         """Store what `export_flow` gave, as text or parsed. It is pending, whatever it says of
         itself.
         """
-        result: types.ImportFlowResult = read(
+        _result: types.ImportFlowResult = _record.read(
             types.ImportFlowResult, self.call_host("import_flow", {"flow": flow})
         )
-        return result
+        return _result
 
     def stats(self) -> types.StatsResult:
         """How replays have gone."""
-        result: types.StatsResult = read(types.StatsResult, self.call_host("stats", {}))
-        return result
+        _result: types.StatsResult = _record.read(types.StatsResult, self.call_host("stats", {}))
+        return _result
 
     def run_rows(
         self,
@@ -2243,7 +2243,7 @@ class Session(Calls):
             idempotency_key: Under a new key, rows that were done before are done again.
             redo: The lines of rows to run even if they have written, or may have.
         """
-        result: types.RunRowsResult = read(
+        _result: types.RunRowsResult = _record.read(
             types.RunRowsResult,
             self.call_host(
                 "run_rows",
@@ -2258,26 +2258,26 @@ class Session(Calls):
                 },
             ),
         )
-        return result
+        return _result
 
     def gate(self) -> types.Gate | None:
         """The gate that the task has stopped at, if it has."""
-        result: types.Gate | None = read(types.Gate | None, self.call_host("gate", {}))
-        return result
+        _result: types.Gate | None = _record.read(types.Gate | None, self.call_host("gate", {}))
+        return _result
 
     def answer_gate(self, answer: types.GateAnswer | Mapping[str, Any]) -> Any:
         """Answer that gate. It gives a result to show the model."""
-        result: Any = read(Any, self.call_host("answer_gate", {"answer": answer}))
-        return result
+        _result: Any = _record.read(Any, self.call_host("answer_gate", {"answer": answer}))
+        return _result
 
     def add_macro(
         self, definition: types.Macro | Mapping[str, Any], *, replace: bool | None = None
     ) -> types.Saved:
         """Store a macro. Unlike the `save_macro` tool, it may replace one that was approved."""
-        result: types.Saved = read(
+        _result: types.Saved = _record.read(
             types.Saved, self.call_host("add_macro", {"definition": definition, "replace": replace})
         )
-        return result
+        return _result
 
     def approve_macro(self, name: str, fingerprint: str) -> None:
         """Let a macro that writes be run, if it still has the fingerprint that `show_macro`
@@ -2291,10 +2291,10 @@ class Session(Calls):
 
     def init_registry(self, location: StrPath) -> types.InitRegistryResult:
         """Make a registry in a folder or a git repository, or join the one that is there."""
-        result: types.InitRegistryResult = read(
+        _result: types.InitRegistryResult = _record.read(
             types.InitRegistryResult, self.call_host("init_registry", {"location": location})
         )
-        return result
+        return _result
 
     def push_flows(
         self,
@@ -2312,30 +2312,30 @@ class Session(Calls):
             force: Replace an entry that has changed since it was last pulled or pushed
                 from here.
         """
-        result: types.PushFlowsResult = read(
+        _result: types.PushFlowsResult = _record.read(
             types.PushFlowsResult,
             self.call_host(
                 "push_flows", {"names": names, "registry": registry, "allow": allow, "force": force}
             ),
         )
-        return result
+        return _result
 
     def pull_flows(
         self, *, names: Sequence[str] | None = None, registry: str | None = None
     ) -> types.PullFlowsResult:
         """Import these entries, or with no names all that are new, as pending flows."""
-        result: types.PullFlowsResult = read(
+        _result: types.PullFlowsResult = _record.read(
             types.PullFlowsResult,
             self.call_host("pull_flows", {"names": names, "registry": registry}),
         )
-        return result
+        return _result
 
     def registry_keys(self) -> types.RegistryKeysResult:
         """This home's public key, and the trusted ones by name."""
-        result: types.RegistryKeysResult = read(
+        _result: types.RegistryKeysResult = _record.read(
             types.RegistryKeysResult, self.call_host("registry_keys", {})
         )
-        return result
+        return _result
 
     def trust_key(self, key: str, name: str) -> None:
         """Accept entries that this public key has signed, in any registry."""
@@ -2356,42 +2356,44 @@ class Session(Calls):
             version: Default: the latest stable one.
             mirror: A URL with the same files as Google's hosts.
         """
-        result: types.InstallBrowserResult = read(
+        _result: types.InstallBrowserResult = _record.read(
             types.InstallBrowserResult,
             self.call_host("install_browser", {"full": full, "version": version, "mirror": mirror}),
         )
-        return result
+        return _result
 
     def record_script(self, intent: str, script: types.Script | Mapping[str, Any]) -> types.Report:
         """Run a script and store the run as a finished task, which `compile_flows` turns into
         a flow.
         """
-        result: types.Report = read(
+        _result: types.Report = _record.read(
             types.Report, self.call_host("record_script", {"intent": intent, "script": script})
         )
-        return result
+        return _result
 
     def recipe(self, script: types.Script | Mapping[str, Any]) -> str:
         """A script in words, as Markdown."""
-        result: str = read(str, self.call_host("recipe", {"script": script}))
-        return result
+        _result: str = _record.read(str, self.call_host("recipe", {"script": script}))
+        return _result
 
     def list_runs(self) -> types.ListRunsResult:
         """The latest runs on this store, newest first."""
-        result: types.ListRunsResult = read(types.ListRunsResult, self.call_host("list_runs", {}))
-        return result
+        _result: types.ListRunsResult = _record.read(
+            types.ListRunsResult, self.call_host("list_runs", {})
+        )
+        return _result
 
     def show_run(self, run_id: str) -> types.ShowRunResult:
         """A run's report. For one whose process died, it is made from the journal."""
-        result: types.ShowRunResult = read(
+        _result: types.ShowRunResult = _record.read(
             types.ShowRunResult, self.call_host("show_run", {"runId": run_id})
         )
-        return result
+        return _result
 
     def run_page(self, run_id: str) -> str:
         """A run as one HTML page: steps, timings, verdicts, and the page at the failure."""
-        result: str = read(str, self.call_host("run_page", {"runId": run_id}))
-        return result
+        _result: str = _record.read(str, self.call_host("run_page", {"runId": run_id}))
+        return _result
 
     def allow_redo(self, run_id: str) -> None:
         """Let the next `resume` of this run send steps again."""
@@ -2403,24 +2405,24 @@ class Session(Calls):
         Args:
             timeout_ms: How long to wait for one to begin. Default: not at all.
         """
-        result: types.Waiting | None = read(
+        _result: types.Waiting | None = _record.read(
             types.Waiting | None, self.call_host("human_wait", {"timeoutMs": timeout_ms})
         )
-        return result
+        return _result
 
     def proceed(self) -> bool:
         """End the `wait_for_human` step that is on. If none is, it gives false and is not
         remembered.
         """
-        result: bool = read(bool, self.call_host("proceed", {}))
-        return result
+        _result: bool = _record.read(bool, self.call_host("proceed", {}))
+        return _result
 
     def live_view(self) -> str:
         """Serve a page on loopback that shows this session's browser and passes input back,
         and give its URL. Show that to a person and not to a model.
         """
-        result: str = read(str, self.call_host("live_view", {}))
-        return result
+        _result: str = _record.read(str, self.call_host("live_view", {}))
+        return _result
 
     def close_live_view(self) -> None:
         """Stop serving the live view. Its URL never works again."""
@@ -2428,15 +2430,15 @@ class Session(Calls):
 
     def list_sites(self) -> types.ListSitesResult:
         """Every site that has a record or a quirk. The `show_site` tool gives the rest."""
-        result: types.ListSitesResult = read(
+        _result: types.ListSitesResult = _record.read(
             types.ListSitesResult, self.call_host("list_sites", {})
         )
-        return result
+        return _result
 
     def doctor(self) -> types.DoctorResult:
         """Try the store and the browser."""
-        result: types.DoctorResult = read(types.DoctorResult, self.call_host("doctor", {}))
-        return result
+        _result: types.DoctorResult = _record.read(types.DoctorResult, self.call_host("doctor", {}))
+        return _result
 
 
 class AsyncSession(AsyncCalls):
@@ -2494,14 +2496,14 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
                 "navigate",
                 {"url": url, "waitUntil": wait_until, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     async def go_back(
         self,
@@ -2516,13 +2518,13 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
                 "go_back", {"waitUntil": wait_until, "tab": tab, "timeoutMs": timeout_ms}
             ),
         )
-        return result
+        return _result
 
     async def go_forward(
         self,
@@ -2537,13 +2539,13 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
                 "go_forward", {"waitUntil": wait_until, "tab": tab, "timeoutMs": timeout_ms}
             ),
         )
-        return result
+        return _result
 
     async def reload(
         self,
@@ -2558,13 +2560,13 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
                 "reload", {"waitUntil": wait_until, "tab": tab, "timeoutMs": timeout_ms}
             ),
         )
-        return result
+        return _result
 
     async def click(
         self,
@@ -2586,7 +2588,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
                 "click",
@@ -2601,7 +2603,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def hover(
         self,
@@ -2618,14 +2620,14 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
                 "hover",
                 {"target": target, "position": position, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     async def scroll(
         self,
@@ -2645,14 +2647,14 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
                 "scroll",
                 {"target": target, "dy": dy, "dx": dx, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     async def type(
         self,
@@ -2668,13 +2670,13 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
                 "type", {"target": target, "text": text, "tab": tab, "timeoutMs": timeout_ms}
             ),
         )
-        return result
+        return _result
 
     async def fill_form(
         self,
@@ -2689,11 +2691,11 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             await self.call("fill_form", {"fields": fields, "tab": tab, "timeoutMs": timeout_ms}),
         )
-        return result
+        return _result
 
     async def press_key(
         self,
@@ -2710,13 +2712,13 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
                 "press_key", {"key": key, "target": target, "tab": tab, "timeoutMs": timeout_ms}
             ),
         )
-        return result
+        return _result
 
     async def select_option(
         self,
@@ -2732,14 +2734,14 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
                 "select_option",
                 {"target": target, "value": value, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     async def check(
         self,
@@ -2756,13 +2758,13 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
                 "check", {"target": target, "checked": checked, "tab": tab, "timeoutMs": timeout_ms}
             ),
         )
-        return result
+        return _result
 
     async def login(
         self,
@@ -2782,7 +2784,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
                 "login",
@@ -2796,7 +2798,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def dialog(
         self,
@@ -2814,14 +2816,14 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
                 "dialog",
                 {"accept": accept, "promptText": prompt_text, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     async def open_tab(
         self,
@@ -2841,7 +2843,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.OpenTabResult = read(
+        _result: types.OpenTabResult = _record.read(
             types.OpenTabResult,
             await self.call(
                 "open_tab",
@@ -2855,7 +2857,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def list_tabs(
         self, *, tab: str | None = None, timeout_ms: int | None = None
@@ -2866,11 +2868,11 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.ListTabsResult = read(
+        _result: types.ListTabsResult = _record.read(
             types.ListTabsResult,
             await self.call("list_tabs", {"tab": tab, "timeoutMs": timeout_ms}),
         )
-        return result
+        return _result
 
     async def close_tab(
         self, *, tab: str | None = None, timeout_ms: int | None = None
@@ -2882,10 +2884,10 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted, await self.call("close_tab", {"tab": tab, "timeoutMs": timeout_ms})
         )
-        return result
+        return _result
 
     async def scout(
         self,
@@ -2901,13 +2903,13 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.ScoutResult = read(
+        _result: types.ScoutResult = _record.read(
             types.ScoutResult,
             await self.call(
                 "scout", {"maxTokens": max_tokens, "tab": tab, "timeoutMs": timeout_ms}
             ),
         )
-        return result
+        return _result
 
     async def find(
         self,
@@ -2930,7 +2932,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.FindResult = read(
+        _result: types.FindResult = _record.read(
             types.FindResult,
             await self.call(
                 "find",
@@ -2945,7 +2947,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def get_text(
         self,
@@ -2965,7 +2967,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Paged = read(
+        _result: types.Paged = _record.read(
             types.Paged,
             await self.call(
                 "get_text",
@@ -2979,7 +2981,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def get_url(
         self, *, match: str | None = None, tab: str | None = None, timeout_ms: int | None = None
@@ -2991,11 +2993,11 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.GetUrlResult = read(
+        _result: types.GetUrlResult = _record.read(
             types.GetUrlResult,
             await self.call("get_url", {"match": match, "tab": tab, "timeoutMs": timeout_ms}),
         )
-        return result
+        return _result
 
     async def extract(
         self,
@@ -3017,7 +3019,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.ExtractResult = read(
+        _result: types.ExtractResult = _record.read(
             types.ExtractResult,
             await self.call(
                 "extract",
@@ -3031,7 +3033,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def get_elements(
         self,
@@ -3055,7 +3057,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.GetElementsResult = read(
+        _result: types.GetElementsResult = _record.read(
             types.GetElementsResult,
             await self.call(
                 "get_elements",
@@ -3070,7 +3072,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def run_js(
         self,
@@ -3090,7 +3092,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.RunJsResult = read(
+        _result: types.RunJsResult = _record.read(
             types.RunJsResult,
             await self.call(
                 "run_js",
@@ -3103,7 +3105,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def drag(
         self,
@@ -3124,7 +3126,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
                 "drag",
@@ -3138,7 +3140,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def upload(
         self,
@@ -3156,13 +3158,13 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
                 "upload", {"target": target, "paths": paths, "tab": tab, "timeoutMs": timeout_ms}
             ),
         )
-        return result
+        return _result
 
     async def download(
         self,
@@ -3181,14 +3183,14 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.SavedFile = read(
+        _result: types.SavedFile = _record.read(
             types.SavedFile,
             await self.call(
                 "download",
                 {"target": target, "url": url, "name": name, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     async def snapshot(
         self,
@@ -3209,7 +3211,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Paged = read(
+        _result: types.Paged = _record.read(
             types.Paged,
             await self.call(
                 "snapshot",
@@ -3223,7 +3225,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def diff(
         self,
@@ -3240,14 +3242,14 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Paged = read(
+        _result: types.Paged = _record.read(
             types.Paged,
             await self.call(
                 "diff",
                 {"maxTokens": max_tokens, "cursor": cursor, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     async def get_markdown(
         self,
@@ -3266,7 +3268,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Paged = read(
+        _result: types.Paged = _record.read(
             types.Paged,
             await self.call(
                 "get_markdown",
@@ -3279,7 +3281,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def get_html(
         self,
@@ -3297,7 +3299,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Paged = read(
+        _result: types.Paged = _record.read(
             types.Paged,
             await self.call(
                 "get_html",
@@ -3310,7 +3312,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def extract_links(
         self,
@@ -3330,7 +3332,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.ExtractLinksResult = read(
+        _result: types.ExtractLinksResult = _record.read(
             types.ExtractLinksResult,
             await self.call(
                 "extract_links",
@@ -3344,7 +3346,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def screenshot(
         self,
@@ -3371,7 +3373,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.ScreenshotResult = read(
+        _result: types.ScreenshotResult = _record.read(
             types.ScreenshotResult,
             await self.call(
                 "screenshot",
@@ -3388,7 +3390,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def save_pdf(
         self,
@@ -3409,7 +3411,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.SavedFile = read(
+        _result: types.SavedFile = _record.read(
             types.SavedFile,
             await self.call(
                 "save_pdf",
@@ -3423,7 +3425,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def wait_for_selector(
         self,
@@ -3439,14 +3441,14 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
                 "wait_for_selector",
                 {"target": target, "state": state, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     async def wait_for_response(
         self,
@@ -3465,7 +3467,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.WaitForResponseResult = read(
+        _result: types.WaitForResponseResult = _record.read(
             types.WaitForResponseResult,
             await self.call(
                 "wait_for_response",
@@ -3478,7 +3480,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def wait_for_network_idle(
         self, *, idle_ms: int | None = None, tab: str | None = None, timeout_ms: int | None = None
@@ -3490,13 +3492,13 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
                 "wait_for_network_idle", {"idleMs": idle_ms, "tab": tab, "timeoutMs": timeout_ms}
             ),
         )
-        return result
+        return _result
 
     async def wait_for_function(
         self,
@@ -3514,14 +3516,14 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.WaitForFunctionResult = read(
+        _result: types.WaitForFunctionResult = _record.read(
             types.WaitForFunctionResult,
             await self.call(
                 "wait_for_function",
                 {"code": code, "args": args, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     async def wait_for_human(
         self,
@@ -3540,14 +3542,14 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Acted = read(
+        _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
                 "wait_for_human",
                 {"reason": reason, "marker": marker, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     async def capture_requests(
         self,
@@ -3587,7 +3589,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.CaptureRequestsResult = read(
+        _result: types.CaptureRequestsResult = _record.read(
             types.CaptureRequestsResult,
             await self.call(
                 "capture_requests",
@@ -3609,7 +3611,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def fetch(
         self,
@@ -3637,7 +3639,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.FetchResult = read(
+        _result: types.FetchResult = _record.read(
             types.FetchResult,
             await self.call(
                 "fetch",
@@ -3654,7 +3656,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def capture_console(
         self,
@@ -3677,7 +3679,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.CaptureConsoleResult = read(
+        _result: types.CaptureConsoleResult = _record.read(
             types.CaptureConsoleResult,
             await self.call(
                 "capture_console",
@@ -3692,7 +3694,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def get_cookies(
         self,
@@ -3714,7 +3716,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.GetCookiesResult = read(
+        _result: types.GetCookiesResult = _record.read(
             types.GetCookiesResult,
             await self.call(
                 "get_cookies",
@@ -3729,7 +3731,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def set_cookie(
         self,
@@ -3759,7 +3761,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Done = read(
+        _result: types.Done = _record.read(
             types.Done,
             await self.call(
                 "set_cookie",
@@ -3779,7 +3781,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def delete_cookie(
         self,
@@ -3797,14 +3799,14 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Done = read(
+        _result: types.Done = _record.read(
             types.Done,
             await self.call(
                 "delete_cookie",
                 {"name": name, "url": url, "confirm": confirm, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     async def clear_cookies(
         self,
@@ -3822,14 +3824,14 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Done = read(
+        _result: types.Done = _record.read(
             types.Done,
             await self.call(
                 "clear_cookies",
                 {"url": url, "confirm": confirm, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     async def get_storage(
         self,
@@ -3849,7 +3851,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.GetStorageResult = read(
+        _result: types.GetStorageResult = _record.read(
             types.GetStorageResult,
             await self.call(
                 "get_storage",
@@ -3863,7 +3865,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def set_storage(
         self,
@@ -3881,14 +3883,14 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Done = read(
+        _result: types.Done = _record.read(
             types.Done,
             await self.call(
                 "set_storage",
                 {"area": area, "key": key, "value": value, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     async def delete_storage(
         self,
@@ -3904,13 +3906,13 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Done = read(
+        _result: types.Done = _record.read(
             types.Done,
             await self.call(
                 "delete_storage", {"area": area, "key": key, "tab": tab, "timeoutMs": timeout_ms}
             ),
         )
-        return result
+        return _result
 
     async def clear_storage(
         self,
@@ -3925,11 +3927,11 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Done = read(
+        _result: types.Done = _record.read(
             types.Done,
             await self.call("clear_storage", {"area": area, "tab": tab, "timeoutMs": timeout_ms}),
         )
-        return result
+        return _result
 
     async def save_state(
         self,
@@ -3947,14 +3949,14 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Moved = read(
+        _result: types.Moved = _record.read(
             types.Moved,
             await self.call(
                 "save_state",
                 {"path": path, "confirm": confirm, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     async def load_state(
         self,
@@ -3973,14 +3975,14 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Moved = read(
+        _result: types.Moved = _record.read(
             types.Moved,
             await self.call(
                 "load_state",
                 {"path": path, "confirm": confirm, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     async def batch(
         self,
@@ -3999,7 +4001,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Report = read(
+        _result: types.Report = _record.read(
             types.Report,
             await self.call(
                 "batch",
@@ -4011,7 +4013,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def run_script(
         self,
@@ -4035,7 +4037,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Report = read(
+        _result: types.Report = _record.read(
             types.Report,
             await self.call(
                 "run_script",
@@ -4050,7 +4052,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def find_flows(
         self,
@@ -4067,14 +4069,14 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.FindFlowsResult = read(
+        _result: types.FindFlowsResult = _record.read(
             types.FindFlowsResult,
             await self.call(
                 "find_flows",
                 {"intent": intent, "origin": origin, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     async def run_flow(
         self,
@@ -4098,7 +4100,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Report = read(
+        _result: types.Report = _record.read(
             types.Report,
             await self.call(
                 "run_flow",
@@ -4113,7 +4115,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def run_macro(
         self,
@@ -4134,7 +4136,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.MacroReport = read(
+        _result: types.MacroReport = _record.read(
             types.MacroReport,
             await self.call(
                 "run_macro",
@@ -4148,7 +4150,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def run_code(
         self,
@@ -4171,7 +4173,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.MacroReport = read(
+        _result: types.MacroReport = _record.read(
             types.MacroReport,
             await self.call(
                 "run_code",
@@ -4185,7 +4187,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def save_macro(
         self,
@@ -4214,7 +4216,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Saved = read(
+        _result: types.Saved = _record.read(
             types.Saved,
             await self.call(
                 "save_macro",
@@ -4231,7 +4233,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def list_macros(
         self, *, origin: str | None = None, tab: str | None = None, timeout_ms: int | None = None
@@ -4243,11 +4245,11 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.ListMacrosResult = read(
+        _result: types.ListMacrosResult = _record.read(
             types.ListMacrosResult,
             await self.call("list_macros", {"origin": origin, "tab": tab, "timeoutMs": timeout_ms}),
         )
-        return result
+        return _result
 
     async def show_macro(
         self, name: str, *, tab: str | None = None, timeout_ms: int | None = None
@@ -4258,11 +4260,11 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.ShowMacroResult = read(
+        _result: types.ShowMacroResult = _record.read(
             types.ShowMacroResult,
             await self.call("show_macro", {"name": name, "tab": tab, "timeoutMs": timeout_ms}),
         )
-        return result
+        return _result
 
     async def site_affordances(
         self, *, url: str | None = None, tab: str | None = None, timeout_ms: int | None = None
@@ -4275,11 +4277,11 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.SiteAffordancesResult = read(
+        _result: types.SiteAffordancesResult = _record.read(
             types.SiteAffordancesResult,
             await self.call("site_affordances", {"url": url, "tab": tab, "timeoutMs": timeout_ms}),
         )
-        return result
+        return _result
 
     async def show_site(
         self, origin: str, *, tab: str | None = None, timeout_ms: int | None = None
@@ -4291,11 +4293,11 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.ShowSiteResult = read(
+        _result: types.ShowSiteResult = _record.read(
             types.ShowSiteResult,
             await self.call("show_site", {"origin": origin, "tab": tab, "timeoutMs": timeout_ms}),
         )
-        return result
+        return _result
 
     async def forget_site(
         self,
@@ -4314,14 +4316,14 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.ForgetSiteResult = read(
+        _result: types.ForgetSiteResult = _record.read(
             types.ForgetSiteResult,
             await self.call(
                 "forget_site",
                 {"origin": origin, "url": url, "quirk": quirk, "tab": tab, "timeoutMs": timeout_ms},
             ),
         )
-        return result
+        return _result
 
     async def note_quirk(
         self,
@@ -4351,7 +4353,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.NoteQuirkResult = read(
+        _result: types.NoteQuirkResult = _record.read(
             types.NoteQuirkResult,
             await self.call(
                 "note_quirk",
@@ -4367,7 +4369,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def start_task(
         self,
@@ -4387,7 +4389,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.Started = read(
+        _result: types.Started = _record.read(
             types.Started,
             await self.call(
                 "start_task",
@@ -4400,7 +4402,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def finish_task(
         self,
@@ -4420,7 +4422,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.FinishTaskResult = read(
+        _result: types.FinishTaskResult = _record.read(
             types.FinishTaskResult,
             await self.call(
                 "finish_task",
@@ -4433,7 +4435,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def record_start(
         self, *, name: str | None = None, tab: str | None = None, timeout_ms: int | None = None
@@ -4445,11 +4447,11 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.RecordStartResult = read(
+        _result: types.RecordStartResult = _record.read(
             types.RecordStartResult,
             await self.call("record_start", {"name": name, "tab": tab, "timeoutMs": timeout_ms}),
         )
-        return result
+        return _result
 
     async def record_stop(
         self, *, tab: str | None = None, timeout_ms: int | None = None
@@ -4460,11 +4462,11 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: types.RecordStopResult = read(
+        _result: types.RecordStopResult = _record.read(
             types.RecordStopResult,
             await self.call("record_stop", {"tab": tab, "timeoutMs": timeout_ms}),
         )
-        return result
+        return _result
 
     async def browser(
         self,
@@ -4547,7 +4549,7 @@ class AsyncSession(AsyncCalls):
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
-        result: dict[str, Any] = read(
+        _result: dict[str, Any] = _record.read(
             dict[str, Any],
             await self.call(
                 "browser",
@@ -4599,7 +4601,7 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def compile_flows(
         self, *, args: Mapping[str, str] | None = None
@@ -4609,27 +4611,27 @@ class AsyncSession(AsyncCalls):
         Args:
             args: Values to make arguments of, by the name that each should have.
         """
-        result: types.CompileFlowsResult = read(
+        _result: types.CompileFlowsResult = _record.read(
             types.CompileFlowsResult, await self.call_host("compile_flows", {"args": args})
         )
-        return result
+        return _result
 
     async def list_flows(self) -> types.ListFlowsResult:
         """Every stored flow."""
-        result: types.ListFlowsResult = read(
+        _result: types.ListFlowsResult = _record.read(
             types.ListFlowsResult, await self.call_host("list_flows", {})
         )
-        return result
+        return _result
 
     async def show_flow(self, name: str, *, revision: int | None = None) -> types.ShowFlowResult:
         """One flow with its steps and any proposed revision, as a person should see it before
         approving it.
         """
-        result: types.ShowFlowResult = read(
+        _result: types.ShowFlowResult = _record.read(
             types.ShowFlowResult,
             await self.call_host("show_flow", {"name": name, "revision": revision}),
         )
-        return result
+        return _result
 
     async def approve_flow(self, name: str, *, fingerprint: str | None = None) -> None:
         """Let a flow run: one that is pending or quarantined, or the revision that is proposed
@@ -4651,22 +4653,24 @@ class AsyncSession(AsyncCalls):
 
     async def export_flow(self, name: str) -> str:
         """A flow as JSON text that is the same each time."""
-        result: str = read(str, await self.call_host("export_flow", {"name": name}))
-        return result
+        _result: str = _record.read(str, await self.call_host("export_flow", {"name": name}))
+        return _result
 
     async def import_flow(self, flow: Any) -> types.ImportFlowResult:
         """Store what `export_flow` gave, as text or parsed. It is pending, whatever it says of
         itself.
         """
-        result: types.ImportFlowResult = read(
+        _result: types.ImportFlowResult = _record.read(
             types.ImportFlowResult, await self.call_host("import_flow", {"flow": flow})
         )
-        return result
+        return _result
 
     async def stats(self) -> types.StatsResult:
         """How replays have gone."""
-        result: types.StatsResult = read(types.StatsResult, await self.call_host("stats", {}))
-        return result
+        _result: types.StatsResult = _record.read(
+            types.StatsResult, await self.call_host("stats", {})
+        )
+        return _result
 
     async def run_rows(
         self,
@@ -4687,7 +4691,7 @@ class AsyncSession(AsyncCalls):
             idempotency_key: Under a new key, rows that were done before are done again.
             redo: The lines of rows to run even if they have written, or may have.
         """
-        result: types.RunRowsResult = read(
+        _result: types.RunRowsResult = _record.read(
             types.RunRowsResult,
             await self.call_host(
                 "run_rows",
@@ -4702,27 +4706,29 @@ class AsyncSession(AsyncCalls):
                 },
             ),
         )
-        return result
+        return _result
 
     async def gate(self) -> types.Gate | None:
         """The gate that the task has stopped at, if it has."""
-        result: types.Gate | None = read(types.Gate | None, await self.call_host("gate", {}))
-        return result
+        _result: types.Gate | None = _record.read(
+            types.Gate | None, await self.call_host("gate", {})
+        )
+        return _result
 
     async def answer_gate(self, answer: types.GateAnswer | Mapping[str, Any]) -> Any:
         """Answer that gate. It gives a result to show the model."""
-        result: Any = read(Any, await self.call_host("answer_gate", {"answer": answer}))
-        return result
+        _result: Any = _record.read(Any, await self.call_host("answer_gate", {"answer": answer}))
+        return _result
 
     async def add_macro(
         self, definition: types.Macro | Mapping[str, Any], *, replace: bool | None = None
     ) -> types.Saved:
         """Store a macro. Unlike the `save_macro` tool, it may replace one that was approved."""
-        result: types.Saved = read(
+        _result: types.Saved = _record.read(
             types.Saved,
             await self.call_host("add_macro", {"definition": definition, "replace": replace}),
         )
-        return result
+        return _result
 
     async def approve_macro(self, name: str, fingerprint: str) -> None:
         """Let a macro that writes be run, if it still has the fingerprint that `show_macro`
@@ -4736,10 +4742,10 @@ class AsyncSession(AsyncCalls):
 
     async def init_registry(self, location: StrPath) -> types.InitRegistryResult:
         """Make a registry in a folder or a git repository, or join the one that is there."""
-        result: types.InitRegistryResult = read(
+        _result: types.InitRegistryResult = _record.read(
             types.InitRegistryResult, await self.call_host("init_registry", {"location": location})
         )
-        return result
+        return _result
 
     async def push_flows(
         self,
@@ -4757,30 +4763,30 @@ class AsyncSession(AsyncCalls):
             force: Replace an entry that has changed since it was last pulled or pushed
                 from here.
         """
-        result: types.PushFlowsResult = read(
+        _result: types.PushFlowsResult = _record.read(
             types.PushFlowsResult,
             await self.call_host(
                 "push_flows", {"names": names, "registry": registry, "allow": allow, "force": force}
             ),
         )
-        return result
+        return _result
 
     async def pull_flows(
         self, *, names: Sequence[str] | None = None, registry: str | None = None
     ) -> types.PullFlowsResult:
         """Import these entries, or with no names all that are new, as pending flows."""
-        result: types.PullFlowsResult = read(
+        _result: types.PullFlowsResult = _record.read(
             types.PullFlowsResult,
             await self.call_host("pull_flows", {"names": names, "registry": registry}),
         )
-        return result
+        return _result
 
     async def registry_keys(self) -> types.RegistryKeysResult:
         """This home's public key, and the trusted ones by name."""
-        result: types.RegistryKeysResult = read(
+        _result: types.RegistryKeysResult = _record.read(
             types.RegistryKeysResult, await self.call_host("registry_keys", {})
         )
-        return result
+        return _result
 
     async def trust_key(self, key: str, name: str) -> None:
         """Accept entries that this public key has signed, in any registry."""
@@ -4801,13 +4807,13 @@ class AsyncSession(AsyncCalls):
             version: Default: the latest stable one.
             mirror: A URL with the same files as Google's hosts.
         """
-        result: types.InstallBrowserResult = read(
+        _result: types.InstallBrowserResult = _record.read(
             types.InstallBrowserResult,
             await self.call_host(
                 "install_browser", {"full": full, "version": version, "mirror": mirror}
             ),
         )
-        return result
+        return _result
 
     async def record_script(
         self, intent: str, script: types.Script | Mapping[str, Any]
@@ -4815,35 +4821,35 @@ class AsyncSession(AsyncCalls):
         """Run a script and store the run as a finished task, which `compile_flows` turns into
         a flow.
         """
-        result: types.Report = read(
+        _result: types.Report = _record.read(
             types.Report,
             await self.call_host("record_script", {"intent": intent, "script": script}),
         )
-        return result
+        return _result
 
     async def recipe(self, script: types.Script | Mapping[str, Any]) -> str:
         """A script in words, as Markdown."""
-        result: str = read(str, await self.call_host("recipe", {"script": script}))
-        return result
+        _result: str = _record.read(str, await self.call_host("recipe", {"script": script}))
+        return _result
 
     async def list_runs(self) -> types.ListRunsResult:
         """The latest runs on this store, newest first."""
-        result: types.ListRunsResult = read(
+        _result: types.ListRunsResult = _record.read(
             types.ListRunsResult, await self.call_host("list_runs", {})
         )
-        return result
+        return _result
 
     async def show_run(self, run_id: str) -> types.ShowRunResult:
         """A run's report. For one whose process died, it is made from the journal."""
-        result: types.ShowRunResult = read(
+        _result: types.ShowRunResult = _record.read(
             types.ShowRunResult, await self.call_host("show_run", {"runId": run_id})
         )
-        return result
+        return _result
 
     async def run_page(self, run_id: str) -> str:
         """A run as one HTML page: steps, timings, verdicts, and the page at the failure."""
-        result: str = read(str, await self.call_host("run_page", {"runId": run_id}))
-        return result
+        _result: str = _record.read(str, await self.call_host("run_page", {"runId": run_id}))
+        return _result
 
     async def allow_redo(self, run_id: str) -> None:
         """Let the next `resume` of this run send steps again."""
@@ -4855,24 +4861,24 @@ class AsyncSession(AsyncCalls):
         Args:
             timeout_ms: How long to wait for one to begin. Default: not at all.
         """
-        result: types.Waiting | None = read(
+        _result: types.Waiting | None = _record.read(
             types.Waiting | None, await self.call_host("human_wait", {"timeoutMs": timeout_ms})
         )
-        return result
+        return _result
 
     async def proceed(self) -> bool:
         """End the `wait_for_human` step that is on. If none is, it gives false and is not
         remembered.
         """
-        result: bool = read(bool, await self.call_host("proceed", {}))
-        return result
+        _result: bool = _record.read(bool, await self.call_host("proceed", {}))
+        return _result
 
     async def live_view(self) -> str:
         """Serve a page on loopback that shows this session's browser and passes input back,
         and give its URL. Show that to a person and not to a model.
         """
-        result: str = read(str, await self.call_host("live_view", {}))
-        return result
+        _result: str = _record.read(str, await self.call_host("live_view", {}))
+        return _result
 
     async def close_live_view(self) -> None:
         """Stop serving the live view. Its URL never works again."""
@@ -4880,12 +4886,14 @@ class AsyncSession(AsyncCalls):
 
     async def list_sites(self) -> types.ListSitesResult:
         """Every site that has a record or a quirk. The `show_site` tool gives the rest."""
-        result: types.ListSitesResult = read(
+        _result: types.ListSitesResult = _record.read(
             types.ListSitesResult, await self.call_host("list_sites", {})
         )
-        return result
+        return _result
 
     async def doctor(self) -> types.DoctorResult:
         """Try the store and the browser."""
-        result: types.DoctorResult = read(types.DoctorResult, await self.call_host("doctor", {}))
-        return result
+        _result: types.DoctorResult = _record.read(
+            types.DoctorResult, await self.call_host("doctor", {})
+        )
+        return _result

@@ -40,13 +40,12 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Acted {
-        let params = API.NavigateParams(
+        return try await self.run(API.NavigateParams(
             url: url,
             waitUntil: waitUntil,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Go back one page.
@@ -58,8 +57,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Acted {
-        let params = API.GoBackParams(waitUntil: waitUntil, tab: tab, timeoutMs: timeoutMs)
-        return try await run(params)
+        return try await self.run(API.GoBackParams(waitUntil: waitUntil, tab: tab, timeoutMs: timeoutMs))
     }
 
     /// Go forward one page.
@@ -71,8 +69,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Acted {
-        let params = API.GoForwardParams(waitUntil: waitUntil, tab: tab, timeoutMs: timeoutMs)
-        return try await run(params)
+        return try await self.run(API.GoForwardParams(waitUntil: waitUntil, tab: tab, timeoutMs: timeoutMs))
     }
 
     /// Load the page again. Refused if that would send a form again.
@@ -84,8 +81,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Acted {
-        let params = API.ReloadParams(waitUntil: waitUntil, tab: tab, timeoutMs: timeoutMs)
-        return try await run(params)
+        return try await self.run(API.ReloadParams(waitUntil: waitUntil, tab: tab, timeoutMs: timeoutMs))
     }
 
     /// Click an element, and wait for what that causes.
@@ -103,7 +99,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Acted {
-        let params = API.ClickParams(
+        return try await self.run(API.ClickParams(
             target: target,
             button: button,
             clickCount: clickCount,
@@ -111,8 +107,7 @@ extension Session {
             position: position,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Move the pointer onto an element, and leave it there.
@@ -126,13 +121,12 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Acted {
-        let params = API.HoverParams(
+        return try await self.run(API.HoverParams(
             target: target,
             position: position,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Scroll the page, or the pane that a target is or is in. With no distance, scroll the target into
@@ -149,14 +143,13 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Acted {
-        let params = API.ScrollParams(
+        return try await self.run(API.ScrollParams(
             target: target,
             dy: dy,
             dx: dx,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Replace what a field holds, and read it back. Dates and times take ISO values.
@@ -169,8 +162,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Acted {
-        let params = API.TypeParams(target: target, text: text, tab: tab, timeoutMs: timeoutMs)
-        return try await run(params)
+        return try await self.run(API.TypeParams(target: target, text: text, tab: tab, timeoutMs: timeoutMs))
     }
 
     /// Fill several fields in order: text, lists, checkboxes and radio buttons.
@@ -182,8 +174,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Acted {
-        let params = API.FillFormParams(fields: fields, tab: tab, timeoutMs: timeoutMs)
-        return try await run(params)
+        return try await self.run(API.FillFormParams(fields: fields, tab: tab, timeoutMs: timeoutMs))
     }
 
     /// Press a key or a chord, such as `Enter` or `Control+a`, in a target or wherever the focus is.
@@ -196,8 +187,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Acted {
-        let params = API.PressKeyParams(key: key, target: target, tab: tab, timeoutMs: timeoutMs)
-        return try await run(params)
+        return try await self.run(API.PressKeyParams(key: key, target: target, tab: tab, timeoutMs: timeoutMs))
     }
 
     /// Choose from a list, native or custom, by an option's label or value.
@@ -210,13 +200,12 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Acted {
-        let params = API.SelectOptionParams(
+        return try await self.run(API.SelectOptionParams(
             target: target,
             value: value,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Set a checkbox, a radio button or a switch. One that is already so is left alone.
@@ -230,13 +219,12 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Acted {
-        let params = API.CheckParams(
+        return try await self.run(API.CheckParams(
             target: target,
             checked: checked,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Sign in with named secrets, unless already signed in. It never tries twice.
@@ -253,15 +241,14 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Acted {
-        let params = API.LoginParams(
+        return try await self.run(API.LoginParams(
             url: url,
             fields: fields,
             submit: submit,
             marker: marker,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Answer the `confirm` or `prompt` that is open, or else arm the answer for the next one.
@@ -275,13 +262,12 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Acted {
-        let params = API.DialogParams(
+        return try await self.run(API.DialogParams(
             accept: accept,
             promptText: promptText,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Open a tab, which becomes the current one. Any step takes its id or label as `tab`.
@@ -297,15 +283,14 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.OpenTabResult {
-        let params = API.OpenTabParams(
+        return try await self.run(API.OpenTabParams(
             url: url,
             label: label,
             waitUntil: waitUntil,
             autoDialog: autoDialog,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// List this session's tabs.
@@ -313,8 +298,7 @@ extension Session {
     /// - Parameter timeoutMs: How long the call may take.
     @discardableResult
     public func listTabs(tab: String? = nil, timeoutMs: Int? = nil) async throws(WellwornError) -> API.ListTabsResult {
-        let params = API.ListTabsParams(tab: tab, timeoutMs: timeoutMs)
-        return try await run(params)
+        return try await self.run(API.ListTabsParams(tab: tab, timeoutMs: timeoutMs))
     }
 
     /// Close the current tab, or the one named in `tab`. The one that was current before it takes over.
@@ -322,8 +306,7 @@ extension Session {
     /// - Parameter timeoutMs: How long the call may take.
     @discardableResult
     public func closeTab(tab: String? = nil, timeoutMs: Int? = nil) async throws(WellwornError) -> API.Acted {
-        let params = API.CloseTabParams(tab: tab, timeoutMs: timeoutMs)
-        return try await run(params)
+        return try await self.run(API.CloseTabParams(tab: tab, timeoutMs: timeoutMs))
     }
 
     /// List the page's fields, buttons, links, headings and alerts, each with a ref.
@@ -336,8 +319,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.ScoutResult {
-        let params = API.ScoutParams(maxTokens: maxTokens, tab: tab, timeoutMs: timeoutMs)
-        return try await run(params)
+        return try await self.run(API.ScoutParams(maxTokens: maxTokens, tab: tab, timeoutMs: timeoutMs))
     }
 
     /// Search the whole page by text, role or regular expression, and get refs with a line of context.
@@ -356,7 +338,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.FindResult {
-        let params = API.FindParams(
+        return try await self.run(API.FindParams(
             text: text,
             role: role,
             regex: regex,
@@ -364,8 +346,7 @@ extension Session {
             cursor: cursor,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Read the text of an element, or of the whole page. A field gives its value.
@@ -382,15 +363,14 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Paged {
-        let params = API.GetTextParams(
+        return try await self.run(API.GetTextParams(
             target: target,
             match: match,
             maxTokens: maxTokens,
             cursor: cursor,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Read the tab's address, or a part of it such as a new record's id.
@@ -403,8 +383,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.GetUrlResult {
-        let params = API.GetUrlParams(match: match, tab: tab, timeoutMs: timeoutMs)
-        return try await run(params)
+        return try await self.run(API.GetUrlParams(match: match, tab: tab, timeoutMs: timeoutMs))
     }
 
     /// Read a row of fields from each match of a container. A table needs no fields.
@@ -423,15 +402,14 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.ExtractResult {
-        let params = API.ExtractParams(
+        return try await self.run(API.ExtractParams(
             container: container,
             fields: fields,
             maxTokens: maxTokens,
             cursor: cursor,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// List a target's matches as they are now, each with a ref and the properties asked for.
@@ -451,7 +429,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.GetElementsResult {
-        let params = API.GetElementsParams(
+        return try await self.run(API.GetElementsParams(
             target: target,
             read: read,
             xpath: xpath,
@@ -459,8 +437,7 @@ extension Session {
             cursor: cursor,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Run JavaScript in the page: an expression, a function, or statements with `await` and `return`.
@@ -476,14 +453,13 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.RunJsResult {
-        let params = API.RunJsParams(
+        return try await self.run(API.RunJsParams(
             code: code,
             args: args,
             maxTokens: maxTokens,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Drag one element onto another, and wait for what that causes.
@@ -500,15 +476,14 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Acted {
-        let params = API.DragParams(
+        return try await self.run(API.DragParams(
             from: from,
             to: to,
             fromPosition: fromPosition,
             toPosition: toPosition,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Give files to a file input, or to the chooser that a button opens.
@@ -522,13 +497,12 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Acted {
-        let params = API.UploadParams(
+        return try await self.run(API.UploadParams(
             target: target,
             paths: paths,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Save a file: the one that clicking a target gives, the one at a URL, or with neither the one that an
@@ -544,14 +518,13 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.SavedFile {
-        let params = API.DownloadParams(
+        return try await self.run(API.DownloadParams(
             target: target,
             url: url,
             name: name,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Show the page, or a part of it, as a tree of roles, names and text, with refs. scout costs less.
@@ -568,15 +541,14 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Paged {
-        let params = API.SnapshotParams(
+        return try await self.run(API.SnapshotParams(
             target: target,
             depth: depth,
             maxTokens: maxTokens,
             cursor: cursor,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Show the lines added (+) and removed (-) since this tab's last snapshot or diff.
@@ -590,13 +562,12 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Paged {
-        let params = API.DiffParams(
+        return try await self.run(API.DiffParams(
             maxTokens: maxTokens,
             cursor: cursor,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Read the page's main content, or an element, as Markdown with its tables, lists, links and code.
@@ -611,14 +582,13 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Paged {
-        let params = API.GetMarkdownParams(
+        return try await self.run(API.GetMarkdownParams(
             target: target,
             maxTokens: maxTokens,
             cursor: cursor,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Read the HTML of an element, or of the whole page, as it stands now.
@@ -633,14 +603,13 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Paged {
-        let params = API.GetHtmlParams(
+        return try await self.run(API.GetHtmlParams(
             target: target,
             maxTokens: maxTokens,
             cursor: cursor,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// List the links of the page, or of an element, each with a ref and its whole URL.
@@ -657,15 +626,14 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.ExtractLinksResult {
-        let params = API.ExtractLinksParams(
+        return try await self.run(API.ExtractLinksParams(
             target: target,
             includeHidden: includeHidden,
             maxTokens: maxTokens,
             cursor: cursor,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Take a picture of the viewport, the whole page, an element or a rectangle.
@@ -689,7 +657,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.ScreenshotResult {
-        let params = API.ScreenshotParams(
+        return try await self.run(API.ScreenshotParams(
             target: target,
             fullPage: fullPage,
             clip: clip,
@@ -699,8 +667,7 @@ extension Session {
             name: name,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Print the page to a PDF in the download folder.
@@ -718,15 +685,14 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.SavedFile {
-        let params = API.SavePdfParams(
+        return try await self.run(API.SavePdfParams(
             name: name,
             paper: paper,
             landscape: landscape,
             pages: pages,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Wait for an element to show or to go. Other tools wait for their own targets.
@@ -739,13 +705,12 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Acted {
-        let params = API.WaitForSelectorParams(
+        return try await self.run(API.WaitForSelectorParams(
             target: target,
             state: state,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Wait for a response. One that has come since the last action began counts.
@@ -761,14 +726,13 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.WaitForResponseResult {
-        let params = API.WaitForResponseParams(
+        return try await self.run(API.WaitForResponseParams(
             url: url,
             method: method,
             status: status,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Wait until no request has been open for a while.
@@ -781,8 +745,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Acted {
-        let params = API.WaitForNetworkIdleParams(idleMs: idleMs, tab: tab, timeoutMs: timeoutMs)
-        return try await run(params)
+        return try await self.run(API.WaitForNetworkIdleParams(idleMs: idleMs, tab: tab, timeoutMs: timeoutMs))
     }
 
     /// Wait until JavaScript gives a truthy value. The code is as for run_js, and runs many times.
@@ -796,8 +759,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.WaitForFunctionResult {
-        let params = API.WaitForFunctionParams(code: code, args: args, tab: tab, timeoutMs: timeoutMs)
-        return try await run(params)
+        return try await self.run(API.WaitForFunctionParams(code: code, args: args, tab: tab, timeoutMs: timeoutMs))
     }
 
     /// Wait while a person does something in the browser, until the host says go or the marker shows.
@@ -812,13 +774,12 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Acted {
-        let params = API.WaitForHumanParams(
+        return try await self.run(API.WaitForHumanParams(
             reason: reason,
             marker: marker,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// List the tab's recent requests, oldest first, or save them as a HAR file. Credentials are redacted.
@@ -851,7 +812,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.CaptureRequestsResult {
-        let params = API.CaptureRequestsParams(
+        return try await self.run(API.CaptureRequestsParams(
             resourceTypes: resourceTypes,
             urlPattern: urlPattern,
             excludeUrls: excludeUrls,
@@ -866,8 +827,7 @@ extension Session {
             cursor: cursor,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Send a request with the session's cookies, and read the answer. The page stays as it is.
@@ -890,7 +850,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.FetchResult {
-        let params = API.FetchParams(
+        return try await self.run(API.FetchParams(
             url: url,
             method: method,
             headers: headers,
@@ -900,8 +860,7 @@ extension Session {
             maxTokens: maxTokens,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Read the tab's last 1,000 console messages and uncaught errors, oldest first.
@@ -921,7 +880,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.CaptureConsoleResult {
-        let params = API.CaptureConsoleParams(
+        return try await self.run(API.CaptureConsoleParams(
             level: level,
             limit: limit,
             clear: clear,
@@ -929,8 +888,7 @@ extension Session {
             cursor: cursor,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// List the session's cookies, with their values. Needs `confirm`, and the host's permission.
@@ -948,7 +906,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.GetCookiesResult {
-        let params = API.GetCookiesParams(
+        return try await self.run(API.GetCookiesParams(
             url: url,
             name: name,
             confirm: confirm,
@@ -956,8 +914,7 @@ extension Session {
             cursor: cursor,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Set a cookie. Needs `confirm`, and the host's permission.
@@ -984,7 +941,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Done {
-        let params = API.SetCookieParams(
+        return try await self.run(API.SetCookieParams(
             name: name,
             value: value,
             url: url,
@@ -997,8 +954,7 @@ extension Session {
             confirm: confirm,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Delete a site's cookies of one name. Needs `confirm`, and the host's permission.
@@ -1013,14 +969,13 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Done {
-        let params = API.DeleteCookieParams(
+        return try await self.run(API.DeleteCookieParams(
             name: name,
             url: url,
             confirm: confirm,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Delete all the session's cookies, or one site's. Needs `confirm`, and the host's permission.
@@ -1034,8 +989,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Done {
-        let params = API.ClearCookiesParams(url: url, confirm: confirm, tab: tab, timeoutMs: timeoutMs)
-        return try await run(params)
+        return try await self.run(API.ClearCookiesParams(url: url, confirm: confirm, tab: tab, timeoutMs: timeoutMs))
     }
 
     /// Read the page's `localStorage` or `sessionStorage`: all of it, or the value of one key.
@@ -1051,15 +1005,14 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.GetStorageResult {
-        let params = API.GetStorageParams(
+        return try await self.run(API.GetStorageParams(
             area: area,
             key: key,
             maxTokens: maxTokens,
             cursor: cursor,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Set one key of the page's `localStorage` or `sessionStorage`.
@@ -1074,14 +1027,13 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Done {
-        let params = API.SetStorageParams(
+        return try await self.run(API.SetStorageParams(
             area: area,
             key: key,
             value: value,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Remove one key from the page's `localStorage` or `sessionStorage`.
@@ -1094,8 +1046,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Done {
-        let params = API.DeleteStorageParams(area: area, key: key, tab: tab, timeoutMs: timeoutMs)
-        return try await run(params)
+        return try await self.run(API.DeleteStorageParams(area: area, key: key, tab: tab, timeoutMs: timeoutMs))
     }
 
     /// Empty the page's `localStorage` or `sessionStorage`.
@@ -1107,8 +1058,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Done {
-        let params = API.ClearStorageParams(area: area, tab: tab, timeoutMs: timeoutMs)
-        return try await run(params)
+        return try await self.run(API.ClearStorageParams(area: area, tab: tab, timeoutMs: timeoutMs))
     }
 
     /// Save cookies and local storage in Playwright's `storageState` format. Needs the host's permission.
@@ -1122,13 +1072,12 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Moved {
-        let params = API.SaveStateParams(
+        return try await self.run(API.SaveStateParams(
             path: path,
             confirm: confirm,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Add the cookies and local storage of a `storageState` file to the session. Needs the host's
@@ -1143,13 +1092,12 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Moved {
-        let params = API.LoadStateParams(
+        return try await self.run(API.LoadStateParams(
             path: path,
             confirm: confirm,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Run steps in order, stopping at the first failure. End with `scout` to see where they led.
@@ -1164,13 +1112,12 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Report {
-        let params = API.BatchParams(
+        return try await self.run(API.BatchParams(
             steps: steps,
             idempotencyKey: idempotencyKey,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Run a script, or continue a halted run with a patched one.
@@ -1191,7 +1138,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Report {
-        let params = API.RunScriptParams(
+        return try await self.run(API.RunScriptParams(
             script: script,
             args: args,
             from: from,
@@ -1199,8 +1146,7 @@ extension Session {
             idempotencyKey: idempotencyKey,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Find stored flows that do a task, best first.
@@ -1214,13 +1160,12 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.FindFlowsResult {
-        let params = API.FindFlowsParams(
+        return try await self.run(API.FindFlowsParams(
             intent: intent,
             origin: origin,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Replay a stored flow with these arguments.
@@ -1240,7 +1185,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Report {
-        let params = API.RunFlowParams(
+        return try await self.run(API.RunFlowParams(
             name: name,
             args: args,
             origin: origin,
@@ -1248,8 +1193,7 @@ extension Session {
             idempotencyKey: idempotencyKey,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Run a stored or built-in macro. list_macros shows them.
@@ -1267,15 +1211,14 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.MacroReport {
-        let params = API.RunMacroParams(
+        return try await self.run(API.RunMacroParams(
             name: name,
             args: args,
             idempotencyKey: idempotencyKey,
             maxTokens: maxTokens,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Run `async (page, args) => {...}`, for work that needs a loop or a branch. `page` has Playwright's
@@ -1295,15 +1238,14 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.MacroReport {
-        let params = API.RunCodeParams(
+        return try await self.run(API.RunCodeParams(
             code: code,
             args: args,
             idempotencyKey: idempotencyKey,
             maxTokens: maxTokens,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Keep code that worked in run_code as a macro, for later tasks on its site.
@@ -1328,7 +1270,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Saved {
-        let params = API.SaveMacroParams(
+        return try await self.run(API.SaveMacroParams(
             replace: replace,
             name: name,
             description: description,
@@ -1338,8 +1280,7 @@ extension Session {
             code: code,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// List the stored and the built-in macros.
@@ -1352,8 +1293,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.ListMacrosResult {
-        let params = API.ListMacrosParams(origin: origin, tab: tab, timeoutMs: timeoutMs)
-        return try await run(params)
+        return try await self.run(API.ListMacrosParams(origin: origin, tab: tab, timeoutMs: timeoutMs))
     }
 
     /// Read a macro's parameters and code.
@@ -1361,8 +1301,7 @@ extension Session {
     /// - Parameter timeoutMs: How long the call may take.
     @discardableResult
     public func showMacro(name: String, tab: String? = nil, timeoutMs: Int? = nil) async throws(WellwornError) -> API.ShowMacroResult {
-        let params = API.ShowMacroParams(name: name, tab: tab, timeoutMs: timeoutMs)
-        return try await run(params)
+        return try await self.run(API.ShowMacroParams(name: name, tab: tab, timeoutMs: timeoutMs))
     }
 
     /// What earlier visits showed of a page, without opening it: its controls, the targets that worked, its
@@ -1376,8 +1315,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.SiteAffordancesResult {
-        let params = API.SiteAffordancesParams(url: url, tab: tab, timeoutMs: timeoutMs)
-        return try await run(params)
+        return try await self.run(API.SiteAffordancesParams(url: url, tab: tab, timeoutMs: timeoutMs))
     }
 
     /// The pages of a site that earlier visits reached, how they lead to each other, and its quirks.
@@ -1385,8 +1323,7 @@ extension Session {
     /// - Parameter timeoutMs: How long the call may take.
     @discardableResult
     public func showSite(origin: String, tab: String? = nil, timeoutMs: Int? = nil) async throws(WellwornError) -> API.ShowSiteResult {
-        let params = API.ShowSiteParams(origin: origin, tab: tab, timeoutMs: timeoutMs)
-        return try await run(params)
+        return try await self.run(API.ShowSiteParams(origin: origin, tab: tab, timeoutMs: timeoutMs))
     }
 
     /// Forget all that is known of a site, or one page's record, or one quirk.
@@ -1402,14 +1339,13 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.ForgetSiteResult {
-        let params = API.ForgetSiteParams(
+        return try await self.run(API.ForgetSiteParams(
             origin: origin,
             url: url,
             quirk: quirk,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Remember something odd about a site, such as a banner that eats the first click. From now on its
@@ -1434,7 +1370,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.NoteQuirkResult {
-        let params = API.NoteQuirkParams(
+        return try await self.run(API.NoteQuirkParams(
             description: description,
             steps: steps,
             when: when,
@@ -1443,8 +1379,7 @@ extension Session {
             name: name,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Start here. Gives a stored flow or macro that does the task, or else opens the URL and scouts it.
@@ -1460,14 +1395,13 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Started {
-        let params = API.StartTaskParams(
+        return try await self.run(API.StartTaskParams(
             intent: intent,
             url: url,
             maxTokens: maxTokens,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// End the task. One that succeeded is compiled into a flow.
@@ -1484,14 +1418,13 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.FinishTaskResult {
-        let params = API.FinishTaskParams(
+        return try await self.run(API.FinishTaskParams(
             success: success,
             name: name,
             args: args,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Start recording steps, from the page that is open, for a draft script.
@@ -1504,8 +1437,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.RecordStartResult {
-        let params = API.RecordStartParams(name: name, tab: tab, timeoutMs: timeoutMs)
-        return try await run(params)
+        return try await self.run(API.RecordStartParams(name: name, tab: tab, timeoutMs: timeoutMs))
     }
 
     /// Stop recording, and get a script with durable targets and candidate checks.
@@ -1513,8 +1445,7 @@ extension Session {
     /// - Parameter timeoutMs: How long the call may take.
     @discardableResult
     public func recordStop(tab: String? = nil, timeoutMs: Int? = nil) async throws(WellwornError) -> API.RecordStopResult {
-        let params = API.RecordStopParams(tab: tab, timeoutMs: timeoutMs)
-        return try await run(params)
+        return try await self.run(API.RecordStopParams(tab: tab, timeoutMs: timeoutMs))
     }
 
     /// Drive the browser: open a page, read it, act on it, and look at its requests, console, cookies and
@@ -1594,7 +1525,7 @@ extension Session {
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> [String: JSON] {
-        let params = API.BrowserParams(
+        return try await self.run(API.BrowserParams(
             action: action,
             pageId: pageId,
             url: url,
@@ -1639,70 +1570,60 @@ extension Session {
             cursor: cursor,
             tab: tab,
             timeoutMs: timeoutMs
-        )
-        return try await run(params)
+        ))
     }
 
     /// Compile the finished tasks that have not been yet.
     /// - Parameter args: Values to make arguments of, by the name that each should have.
     @discardableResult
     public func compileFlows(args: [String: String]? = nil) async throws(WellwornError) -> API.CompileFlowsResult {
-        let params = API.CompileFlowsParams(args: args)
-        return try await host("compile_flows", params)
+        return try await self.host("compile_flows", API.CompileFlowsParams(args: args))
     }
 
     /// Every stored flow.
     @discardableResult
     public func listFlows() async throws(WellwornError) -> API.ListFlowsResult {
-        let params = API.ListFlowsParams()
-        return try await host("list_flows", params)
+        return try await self.host("list_flows", API.ListFlowsParams())
     }
 
     /// One flow with its steps and any proposed revision, as a person should see it before approving it.
     @discardableResult
     public func showFlow(name: String, revision: Int? = nil) async throws(WellwornError) -> API.ShowFlowResult {
-        let params = API.ShowFlowParams(name: name, revision: revision)
-        return try await host("show_flow", params)
+        return try await self.host("show_flow", API.ShowFlowParams(name: name, revision: revision))
     }
 
     /// Let a flow run: one that is pending or quarantined, or the revision that is proposed for it.
     /// - Parameter fingerprint: From `show_flow`. With it, a flow that has changed since is not approved.
     public func approveFlow(name: String, fingerprint: String? = nil) async throws(WellwornError) {
-        let params = API.ApproveFlowParams(name: name, fingerprint: fingerprint)
-        let _: JSON = try await host("approve_flow", params)
+        let _: JSON = try await self.host("approve_flow", API.ApproveFlowParams(name: name, fingerprint: fingerprint))
     }
 
     /// Turn down a flow's proposed revision, or else the flow.
     public func rejectFlow(name: String) async throws(WellwornError) {
-        let params = API.RejectFlowParams(name: name)
-        let _: JSON = try await host("reject_flow", params)
+        let _: JSON = try await self.host("reject_flow", API.RejectFlowParams(name: name))
     }
 
     /// Delete a flow with all its revisions, and forget any rejection of it.
     public func removeFlow(name: String) async throws(WellwornError) {
-        let params = API.RemoveFlowParams(name: name)
-        let _: JSON = try await host("remove_flow", params)
+        let _: JSON = try await self.host("remove_flow", API.RemoveFlowParams(name: name))
     }
 
     /// A flow as JSON text that is the same each time.
     @discardableResult
     public func exportFlow(name: String) async throws(WellwornError) -> String {
-        let params = API.ExportFlowParams(name: name)
-        return try await host("export_flow", params)
+        return try await self.host("export_flow", API.ExportFlowParams(name: name))
     }
 
     /// Store what `export_flow` gave, as text or parsed. It is pending, whatever it says of itself.
     @discardableResult
     public func importFlow(flow: JSON) async throws(WellwornError) -> API.ImportFlowResult {
-        let params = API.ImportFlowParams(flow: flow)
-        return try await host("import_flow", params)
+        return try await self.host("import_flow", API.ImportFlowParams(flow: flow))
     }
 
     /// How replays have gone.
     @discardableResult
     public func stats() async throws(WellwornError) -> API.StatsResult {
-        let params = API.StatsParams()
-        return try await host("stats", params)
+        return try await self.host("stats", API.StatsParams())
     }
 
     /// Run a flow for each row of a CSV or JSON Lines file. Run again, it repeats no write.
@@ -1720,7 +1641,7 @@ extension Session {
         idempotencyKey: String? = nil,
         redo: [Int]? = nil
     ) async throws(WellwornError) -> API.RunRowsResult {
-        let params = API.RunRowsParams(
+        return try await self.host("run_rows", API.RunRowsParams(
             flow: flow,
             file: file,
             jobs: jobs,
@@ -1728,48 +1649,41 @@ extension Session {
             origin: origin,
             idempotencyKey: idempotencyKey,
             redo: redo
-        )
-        return try await host("run_rows", params)
+        ))
     }
 
     /// The gate that the task has stopped at, if it has.
     @discardableResult
     public func gate() async throws(WellwornError) -> API.Gate? {
-        let params = API.GateParams()
-        return try await host("gate", params)
+        return try await self.host("gate", API.GateParams())
     }
 
     /// Answer that gate. It gives a result to show the model.
     @discardableResult
     public func answerGate(answer: API.GateAnswer) async throws(WellwornError) -> JSON {
-        let params = API.AnswerGateParams(answer: answer)
-        return try await host("answer_gate", params)
+        return try await self.host("answer_gate", API.AnswerGateParams(answer: answer))
     }
 
     /// Store a macro. Unlike the `save_macro` tool, it may replace one that was approved.
     @discardableResult
     public func addMacro(definition: API.Macro, replace: Bool? = nil) async throws(WellwornError) -> API.Saved {
-        let params = API.AddMacroParams(definition: definition, replace: replace)
-        return try await host("add_macro", params)
+        return try await self.host("add_macro", API.AddMacroParams(definition: definition, replace: replace))
     }
 
     /// Let a macro that writes be run, if it still has the fingerprint that `show_macro` gave.
     public func approveMacro(name: String, fingerprint: String) async throws(WellwornError) {
-        let params = API.ApproveMacroParams(name: name, fingerprint: fingerprint)
-        let _: JSON = try await host("approve_macro", params)
+        let _: JSON = try await self.host("approve_macro", API.ApproveMacroParams(name: name, fingerprint: fingerprint))
     }
 
     /// Forget a stored macro.
     public func removeMacro(name: String) async throws(WellwornError) {
-        let params = API.RemoveMacroParams(name: name)
-        let _: JSON = try await host("remove_macro", params)
+        let _: JSON = try await self.host("remove_macro", API.RemoveMacroParams(name: name))
     }
 
     /// Make a registry in a folder or a git repository, or join the one that is there.
     @discardableResult
     public func initRegistry(location: String) async throws(WellwornError) -> API.InitRegistryResult {
-        let params = API.InitRegistryParams(location: location)
-        return try await host("init_registry", params)
+        return try await self.host("init_registry", API.InitRegistryParams(location: location))
     }
 
     /// Sign these flows and share them, without their examples.
@@ -1783,39 +1697,34 @@ extension Session {
         allow: [String]? = nil,
         force: Bool? = nil
     ) async throws(WellwornError) -> API.PushFlowsResult {
-        let params = API.PushFlowsParams(
+        return try await self.host("push_flows", API.PushFlowsParams(
             names: names,
             registry: registry,
             allow: allow,
             force: force
-        )
-        return try await host("push_flows", params)
+        ))
     }
 
     /// Import these entries, or with no names all that are new, as pending flows.
     @discardableResult
     public func pullFlows(names: [String]? = nil, registry: String? = nil) async throws(WellwornError) -> API.PullFlowsResult {
-        let params = API.PullFlowsParams(names: names, registry: registry)
-        return try await host("pull_flows", params)
+        return try await self.host("pull_flows", API.PullFlowsParams(names: names, registry: registry))
     }
 
     /// This home's public key, and the trusted ones by name.
     @discardableResult
     public func registryKeys() async throws(WellwornError) -> API.RegistryKeysResult {
-        let params = API.RegistryKeysParams()
-        return try await host("registry_keys", params)
+        return try await self.host("registry_keys", API.RegistryKeysParams())
     }
 
     /// Accept entries that this public key has signed, in any registry.
     public func trustKey(key: String, name: String) async throws(WellwornError) {
-        let params = API.TrustKeyParams(key: key, name: name)
-        let _: JSON = try await host("trust_key", params)
+        let _: JSON = try await self.host("trust_key", API.TrustKeyParams(key: key, name: name))
     }
 
     /// Accept no more of a key's entries. Flows that were pulled stay.
     public func untrustKey(nameOrKey: String) async throws(WellwornError) {
-        let params = API.UntrustKeyParams(nameOrKey: nameOrKey)
-        let _: JSON = try await host("untrust_key", params)
+        let _: JSON = try await self.host("untrust_key", API.UntrustKeyParams(nameOrKey: nameOrKey))
     }
 
     /// Fetch Chrome for Testing into the home folder, where sessions then find it.
@@ -1828,92 +1737,79 @@ extension Session {
         version: String? = nil,
         mirror: String? = nil
     ) async throws(WellwornError) -> API.InstallBrowserResult {
-        let params = API.InstallBrowserParams(full: full, version: version, mirror: mirror)
-        return try await host("install_browser", params)
+        return try await self.host("install_browser", API.InstallBrowserParams(full: full, version: version, mirror: mirror))
     }
 
     /// Run a script and store the run as a finished task, which `compile_flows` turns into a flow.
     @discardableResult
     public func recordScript(intent: String, script: API.Script) async throws(WellwornError) -> API.Report {
-        let params = API.RecordScriptParams(intent: intent, script: script)
-        return try await host("record_script", params)
+        return try await self.host("record_script", API.RecordScriptParams(intent: intent, script: script))
     }
 
     /// A script in words, as Markdown.
     @discardableResult
     public func recipe(script: API.Script) async throws(WellwornError) -> String {
-        let params = API.RecipeParams(script: script)
-        return try await host("recipe", params)
+        return try await self.host("recipe", API.RecipeParams(script: script))
     }
 
     /// The latest runs on this store, newest first.
     @discardableResult
     public func listRuns() async throws(WellwornError) -> API.ListRunsResult {
-        let params = API.ListRunsParams()
-        return try await host("list_runs", params)
+        return try await self.host("list_runs", API.ListRunsParams())
     }
 
     /// A run's report. For one whose process died, it is made from the journal.
     @discardableResult
     public func showRun(runId: String) async throws(WellwornError) -> API.ShowRunResult {
-        let params = API.ShowRunParams(runId: runId)
-        return try await host("show_run", params)
+        return try await self.host("show_run", API.ShowRunParams(runId: runId))
     }
 
     /// A run as one HTML page: steps, timings, verdicts, and the page at the failure.
     @discardableResult
     public func runPage(runId: String) async throws(WellwornError) -> String {
-        let params = API.RunPageParams(runId: runId)
-        return try await host("run_page", params)
+        return try await self.host("run_page", API.RunPageParams(runId: runId))
     }
 
     /// Let the next `resume` of this run send steps again.
     public func allowRedo(runId: String) async throws(WellwornError) {
-        let params = API.AllowRedoParams(runId: runId)
-        let _: JSON = try await host("allow_redo", params)
+        let _: JSON = try await self.host("allow_redo", API.AllowRedoParams(runId: runId))
     }
 
     /// The `wait_for_human` step that is on, if one is. It answers while that step runs.
     /// - Parameter timeoutMs: How long to wait for one to begin. Default: not at all.
     @discardableResult
     public func humanWait(timeoutMs: Int? = nil) async throws(WellwornError) -> API.Waiting? {
-        let params = API.HumanWaitParams(timeoutMs: timeoutMs)
-        return try await host("human_wait", params)
+        return try await self.host("human_wait", API.HumanWaitParams(timeoutMs: timeoutMs))
     }
 
     /// End the `wait_for_human` step that is on. If none is, it gives false and is not remembered.
     @discardableResult
     public func proceed() async throws(WellwornError) -> Bool {
-        let params = API.ProceedParams()
-        return try await host("proceed", params)
+        return try await self.host("proceed", API.ProceedParams())
     }
 
     /// Serve a page on loopback that shows this session's browser and passes input back, and give its URL.
     /// Show that to a person and not to a model.
     @discardableResult
     public func liveView() async throws(WellwornError) -> String {
-        let params = API.LiveViewParams()
-        return try await host("live_view", params)
+        return try await self.host("live_view", API.LiveViewParams())
     }
 
     /// Stop serving the live view. Its URL never works again.
     public func closeLiveView() async throws(WellwornError) {
-        let params = API.CloseLiveViewParams()
-        let _: JSON = try await host("close_live_view", params)
+        let _: JSON = try await self.host("close_live_view", API.CloseLiveViewParams())
     }
 
     /// Every site that has a record or a quirk. The `show_site` tool gives the rest.
     @discardableResult
     public func listSites() async throws(WellwornError) -> API.ListSitesResult {
-        let params = API.ListSitesParams()
-        return try await host("list_sites", params)
+        return try await self.host("list_sites", API.ListSitesParams())
     }
 
     /// Try the store and the browser.
     @discardableResult
     public func doctor() async throws(WellwornError) -> API.DoctorResult {
-        let params = API.DoctorParams()
-        return try await host("doctor", params)
+        return try await self.host("doctor", API.DoctorParams())
     }
 }
 
