@@ -65,7 +65,7 @@ use crate::error::Code;
 
 use std::collections::BTreeMap;
 
-use serde_json::json;
+use serde_json::{{Map, json}};
 
 use super::*;
 use crate::model::gate::GateAnswer;
