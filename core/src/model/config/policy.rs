@@ -37,6 +37,8 @@ pub struct Policy {
     pub download_dir: Option<PathBuf>,
     /// Let tools read and change cookies, and show credential headers.
     pub cookies: bool,
+    /// Let tools read and change `localStorage` and `sessionStorage`, where many sites keep a token. Default: true.
+    pub storage: bool,
     /// Let a password be typed as it is, and not as `${SECRET:name}`. Default: true.
     pub literal_passwords: bool,
     /// Let a secret that has no origins be bound by its first use. Default: true. Turn it off where a page
@@ -61,6 +63,7 @@ impl Default for Policy {
             upload_dirs: Vec::new(),
             download_dir: None,
             cookies: false,
+            storage: true,
             literal_passwords: true,
             unbound_secrets: true,
             live_view: false,
@@ -113,6 +116,15 @@ impl Policy {
             )),
             (true, false) => Err(Error::bad_input("this handles sign-in credentials. Pass confirm: true.")),
             (true, true) => Ok(()),
+        }
+    }
+
+    pub(crate) fn check_storage(&self) -> Result<()> {
+        match self.storage {
+            true => Ok(()),
+            false => Err(Error::not_allowed(
+                "the host does not allow access to storage. Only the host can change that.",
+            )),
         }
     }
 

@@ -56,7 +56,7 @@ impl Tool for SaveState {
     type Output = Moved;
 
     fn check(&self, policy: &Policy) -> Result<()> {
-        policy.check_cookies(self.confirm)
+        policy.check_cookies(self.confirm).and_then(|()| policy.check_storage())
     }
 
     fn run(self, cx: &mut Context) -> Result<Moved> {
@@ -82,7 +82,7 @@ impl Tool for LoadState {
     type Output = Moved;
 
     fn check(&self, policy: &Policy) -> Result<()> {
-        policy.check_cookies(self.confirm)
+        policy.check_cookies(self.confirm).and_then(|()| policy.check_storage())
     }
 
     fn run(self, cx: &mut Context) -> Result<Moved> {

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::Done;
 use crate::error::{Code, Error, Result};
+use crate::model::config::Policy;
 use crate::model::parse::unknown;
 use crate::model::recording::Kind;
 use crate::model::text::{plural, quote};
@@ -46,6 +47,10 @@ impl Tool for GetStorage {
     const KIND: Kind = Kind::Read;
     type Output = Items;
 
+    fn check(&self, policy: &Policy) -> Result<()> {
+        policy.check_storage()
+    }
+
     fn run(self, cx: &mut Context) -> Result<Items> {
         let mut items = cx.page()?.storage(&Edit { area: self.area, ..Edit::default() })?;
         for Item { name, value } in &mut items {
@@ -84,6 +89,10 @@ impl Tool for SetStorage {
     const KIND: Kind = Kind::Act;
     type Output = Done;
 
+    fn check(&self, policy: &Policy) -> Result<()> {
+        policy.check_storage()
+    }
+
     fn run(self, cx: &mut Context) -> Result<Done> {
         let value = self.value.as_str().map_or_else(|| self.value.to_string(), str::to_owned);
         apply(cx, &Edit { area: self.area, set: vec![Item { name: self.key, value }], ..Edit::default() })
@@ -104,6 +113,10 @@ impl Tool for DeleteStorage {
     const KIND: Kind = Kind::Act;
     type Output = Done;
 
+    fn check(&self, policy: &Policy) -> Result<()> {
+        policy.check_storage()
+    }
+
     fn run(self, cx: &mut Context) -> Result<Done> {
         apply(cx, &Edit { area: self.area, remove: vec![self.key], ..Edit::default() })
     }
@@ -121,6 +134,10 @@ impl Tool for ClearStorage {
     const NAME: &str = "clear_storage";
     const KIND: Kind = Kind::Act;
     type Output = Done;
+
+    fn check(&self, policy: &Policy) -> Result<()> {
+        policy.check_storage()
+    }
 
     fn run(self, cx: &mut Context) -> Result<Done> {
         apply(cx, &Edit { area: self.area, clear: true, ..Edit::default() })
