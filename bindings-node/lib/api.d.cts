@@ -292,6 +292,36 @@ export interface Methods {
   closeLiveView(options?: CallOptions): Promise<void>;
   /** Every site that has a record or a quirk. The `show_site` tool gives the rest. */
   listSites(options?: CallOptions): Promise<ListSitesResult>;
+  /** The tools to offer a model, as that API's `tools` parameter. */
+  toolDefinitions(
+    options?: CallOptions & {
+      /** Without it, each has `name`, `description`, `parameters`, `readOnly` and `destructive`. */
+      format?: ToolFormat | undefined;
+      toolset?: Toolset | undefined;
+    },
+  ): Promise<unknown[]>;
+  /** A few lines for a system prompt: the order of moves, and the names of the secrets. */
+  instructions(
+    options?: CallOptions & {
+      toolset?: Toolset | undefined;
+    },
+  ): Promise<string>;
+  /** Make the calls of a model's response or message, and give the messages to add to the conversation. */
+  dispatch(
+    format: ToolFormat,
+    turn: unknown,
+    options?: CallOptions & {
+      toolset?: Toolset | undefined;
+    },
+  ): Promise<unknown[]>;
+  /** Make one call that a model chose, from an object or its JSON text. What goes wrong is told in the reply. */
+  reply(
+    tool: string,
+    params: unknown,
+    options?: CallOptions & {
+      toolset?: Toolset | undefined;
+    },
+  ): Promise<ReplyResult>;
   /** Try the store and the browser. */
   doctor(options?: CallOptions): Promise<DoctorResult>;
 }
@@ -1841,6 +1871,8 @@ export interface Policy {
   downloadDir?: string | undefined;
   /** Let tools read and change cookies, and show credential headers. */
   cookies?: boolean | undefined;
+  /** Let tools read and change `localStorage` and `sessionStorage`, where many sites keep a token. Default: true. */
+  storage?: boolean | undefined;
   /** Let a password be typed as it is, and not as `${SECRET:name}`. Default: true. */
   literalPasswords?: boolean | undefined;
   /**
@@ -2020,6 +2052,26 @@ export interface ReloadParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+}
+
+/** A screenshot. */
+export interface ReplyImage {
+  /** `image/png` or `image/jpeg`. */
+  mimeType: string;
+  /** In base64. */
+  data: string;
+}
+
+/** What a model is told of one call, in no provider's format. */
+export interface ReplyResult {
+  /** The result in its compact form, or an error that starts with its code. */
+  text: string;
+  /** The screenshots that the call took, in order. */
+  images: ReplyImage[];
+  /** The call failed, or a step of its run did. */
+  isError: boolean;
+  /** Why the call failed, or its run halted. */
+  code?: Code | undefined;
 }
 
 export interface Report {
@@ -2742,6 +2794,28 @@ export interface Timings {
   wait: number;
   receive: number;
 }
+
+/**
+ * A model provider's API.
+ *
+ * `openai`: OpenAI's Chat Completions, which many other servers speak too.
+ *
+ * `openai_responses`: OpenAI's Responses.
+ *
+ * `anthropic`: Anthropic's Messages.
+ */
+export type ToolFormat = "openai" | "openai_responses" | "anthropic";
+
+/**
+ * Which tools a model is offered. It decides the cost of a prompt; the policy decides what may be done.
+ *
+ * `default`: Eight tools. The rest are steps of `batch`, which `help` describes.
+ *
+ * `full`: Every tool by its own name.
+ *
+ * `browser`: The single `browser` tool.
+ */
+export type Toolset = "default" | "full" | "browser";
 
 /** Stands for the current one-time code. */
 export interface TotpSecret {

@@ -110,5 +110,9 @@ exports.host = {
   liveView: ["live_view"],
   closeLiveView: ["close_live_view"],
   listSites: ["list_sites"],
+  toolDefinitions: ["tool_definitions"],
+  instructions: ["instructions"],
+  dispatch: ["dispatch", "format", "turn"],
+  reply: ["reply", "tool", "params"],
   doctor: ["doctor"],
 };

@@ -2435,6 +2435,49 @@ class Session(Calls):
         )
         return _result
 
+    def tool_definitions(
+        self, *, format: types.ToolFormat | None = None, toolset: types.Toolset | None = None
+    ) -> list[Any]:
+        """The tools to offer a model, as that API's `tools` parameter.
+
+        Args:
+            format: Without it, each has `name`, `description`, `parameters`, `readOnly`
+                and `destructive`.
+        """
+        _result: list[Any] = _record.read(
+            list[Any], self.call_host("tool_definitions", {"format": format, "toolset": toolset})
+        )
+        return _result
+
+    def instructions(self, *, toolset: types.Toolset | None = None) -> str:
+        """A few lines for a system prompt: the order of moves, and the names of the secrets."""
+        _result: str = _record.read(str, self.call_host("instructions", {"toolset": toolset}))
+        return _result
+
+    def dispatch(
+        self, format: types.ToolFormat, turn: Any, *, toolset: types.Toolset | None = None
+    ) -> list[Any]:
+        """Make the calls of a model's response or message, and give the messages to add to the
+        conversation.
+        """
+        _result: list[Any] = _record.read(
+            list[Any],
+            self.call_host("dispatch", {"format": format, "turn": turn, "toolset": toolset}),
+        )
+        return _result
+
+    def reply(
+        self, tool: str, params: Any, *, toolset: types.Toolset | None = None
+    ) -> types.ReplyResult:
+        """Make one call that a model chose, from an object or its JSON text. What goes wrong
+        is told in the reply.
+        """
+        _result: types.ReplyResult = _record.read(
+            types.ReplyResult,
+            self.call_host("reply", {"tool": tool, "params": params, "toolset": toolset}),
+        )
+        return _result
+
     def doctor(self) -> types.DoctorResult:
         """Try the store and the browser."""
         _result: types.DoctorResult = _record.read(types.DoctorResult, self.call_host("doctor", {}))
@@ -4888,6 +4931,50 @@ class AsyncSession(AsyncCalls):
         """Every site that has a record or a quirk. The `show_site` tool gives the rest."""
         _result: types.ListSitesResult = _record.read(
             types.ListSitesResult, await self.call_host("list_sites", {})
+        )
+        return _result
+
+    async def tool_definitions(
+        self, *, format: types.ToolFormat | None = None, toolset: types.Toolset | None = None
+    ) -> list[Any]:
+        """The tools to offer a model, as that API's `tools` parameter.
+
+        Args:
+            format: Without it, each has `name`, `description`, `parameters`, `readOnly`
+                and `destructive`.
+        """
+        _result: list[Any] = _record.read(
+            list[Any],
+            await self.call_host("tool_definitions", {"format": format, "toolset": toolset}),
+        )
+        return _result
+
+    async def instructions(self, *, toolset: types.Toolset | None = None) -> str:
+        """A few lines for a system prompt: the order of moves, and the names of the secrets."""
+        _result: str = _record.read(str, await self.call_host("instructions", {"toolset": toolset}))
+        return _result
+
+    async def dispatch(
+        self, format: types.ToolFormat, turn: Any, *, toolset: types.Toolset | None = None
+    ) -> list[Any]:
+        """Make the calls of a model's response or message, and give the messages to add to the
+        conversation.
+        """
+        _result: list[Any] = _record.read(
+            list[Any],
+            await self.call_host("dispatch", {"format": format, "turn": turn, "toolset": toolset}),
+        )
+        return _result
+
+    async def reply(
+        self, tool: str, params: Any, *, toolset: types.Toolset | None = None
+    ) -> types.ReplyResult:
+        """Make one call that a model chose, from an object or its JSON text. What goes wrong
+        is told in the reply.
+        """
+        _result: types.ReplyResult = _record.read(
+            types.ReplyResult,
+            await self.call_host("reply", {"tool": tool, "params": params, "toolset": toolset}),
         )
         return _result
 

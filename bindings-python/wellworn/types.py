@@ -818,6 +818,10 @@ class Policy(Record):
     """Where downloads, PDFs and other saved files go. Default: `downloads` in the home folder. """
     cookies: bool | None = field("cookies", default=None)
     """Let tools read and change cookies, and show credential headers. """
+    storage: bool | None = field("storage", default=None)
+    """Let tools read and change `localStorage` and `sessionStorage`, where many sites keep a
+    token. Default: true.
+    """
     literal_passwords: bool | None = field("literalPasswords", default=None)
     """Let a password be typed as it is, and not as `${SECRET:name}`. Default: true. """
     unbound_secrets: bool | None = field("unboundSecrets", default=None)
@@ -945,6 +949,28 @@ class RegistryKeysResult(Record):
     key: str = field("key")
     """This home's own, which it always trusts. """
     trusted: dict[str, str] = field("trusted")
+
+
+class ReplyImage(Record):
+    """A screenshot."""
+
+    mime_type: str = field("mimeType")
+    """`image/png` or `image/jpeg`. """
+    data: str = field("data")
+    """In base64. """
+
+
+class ReplyResult(Record):
+    """What a model is told of one call, in no provider's format."""
+
+    text: str = field("text")
+    """The result in its compact form, or an error that starts with its code. """
+    images: list[ReplyImage] = field("images")
+    """The screenshots that the call took, in order. """
+    is_error: bool = field("isError")
+    """The call failed, or a step of its run did. """
+    code: Code | None = field("code", default=None)
+    """Why the call failed, or its run halted. """
 
 
 class Report(Record):
@@ -1611,6 +1637,14 @@ Status: TypeAlias = Literal["ready", "rejected", "pending", "quarantined"]
 
 Target: TypeAlias = str | Query
 """A ref from an observation (`"e12"`), or a description of the element. """
+
+ToolFormat: TypeAlias = Literal["openai", "openai_responses", "anthropic"]
+"""A model provider's API. """
+
+Toolset: TypeAlias = Literal["default", "full", "browser"]
+"""Which tools a model is offered. It decides the cost of a prompt; the policy decides what may
+be done.
+"""
 
 WaitUntil: TypeAlias = Literal["domcontentloaded", "load", "commit", "networkidle"]
 """How far a navigation must get. Without one, the page is parsed and has done its start-up

@@ -32,6 +32,7 @@ mod sites;
 mod steps;
 mod store;
 mod task;
+mod toolset;
 
 pub use browser::Install;
 pub use cancel::Cancel;
@@ -44,3 +45,4 @@ pub use page::HumanWait;
 pub use registry::PushOptions;
 pub use session::{Host, Progress, Session};
 pub use store::files::{read_json, read_text};
+pub use toolset::{Definition, Image, Reply, ToolFormat, Toolset};

@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod agents;
 mod conformance;
 mod examples;
 mod languages;

@@ -8,7 +8,7 @@ use wellworn_tests::root;
 /// From the top down. Modules on one line may use each other.
 const LAYERS: [&[&str]; 10] = [
     &["lib", "api", "session"],
-    &["task", "browser_tool", "live_view"],
+    &["task", "browser_tool", "live_view", "toolset"],
     &["registry"],
     &["flows", "macros", "sites"],
     &["steps"],

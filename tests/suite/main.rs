@@ -35,6 +35,7 @@ mod snapshot;
 mod storage;
 mod tabs;
 mod targets;
+mod toolset;
 mod transfer;
 mod waiting;
 mod walls;

@@ -662,6 +662,35 @@ impl Host<'_> {
         typed(self.call("list_sites", json!({}))?)
     }
 
+    /// The tools to offer a model, as that API's `tools` parameter.
+    #[inline]
+    pub fn tool_definitions(
+        &self,
+        format: Option<ToolFormat>,
+        toolset: Option<Toolset>,
+    ) -> Result<Vec<Value>> {
+        typed(self.call("tool_definitions", json!({"format": format, "toolset": toolset}))?)
+    }
+
+    /// A few lines for a system prompt: the order of moves, and the names of the secrets.
+    #[inline]
+    pub fn instructions(&self, toolset: Option<Toolset>) -> Result<String> {
+        typed(self.call("instructions", json!({"toolset": toolset}))?)
+    }
+
+    /// Make the calls of a model's response or message, and give the messages to add to the conversation.
+    #[inline]
+    pub fn dispatch(&self, format: ToolFormat, turn: Value, toolset: Option<Toolset>) -> Result<Vec<Value>> {
+        typed(self.call("dispatch", json!({"format": format, "turn": turn, "toolset": toolset}))?)
+    }
+
+    /// Make one call that a model chose, from an object or its JSON text. What goes wrong is told in the
+    /// reply.
+    #[inline]
+    pub fn reply(&self, tool: &str, params: Value, toolset: Option<Toolset>) -> Result<ReplyResult> {
+        typed(self.call("reply", json!({"tool": tool, "params": params, "toolset": toolset}))?)
+    }
+
     /// Try the store and the browser.
     #[inline]
     pub fn doctor(&self) -> Result<DoctorResult> {

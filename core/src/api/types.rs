@@ -5001,6 +5001,33 @@ impl ReloadParams {
     }
 }
 
+/// A screenshot.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ReplyImage {
+    /// `image/png` or `image/jpeg`.
+    #[serde(rename = "mimeType")]
+    pub mime_type: String,
+    /// In base64.
+    pub data: String,
+}
+
+/// What a model is told of one call, in no provider's format.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ReplyResult {
+    /// The result in its compact form, or an error that starts with its code.
+    pub text: String,
+    /// The screenshots that the call took, in order.
+    pub images: Vec<ReplyImage>,
+    /// The call failed, or a step of its run did.
+    #[serde(rename = "isError")]
+    pub is_error: bool,
+    /// Why the call failed, or its run halted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<Code>,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Report {
@@ -7080,6 +7107,37 @@ pub struct Timings {
     pub send: f64,
     pub wait: f64,
     pub receive: f64,
+}
+
+/// A model provider's API.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ToolFormat {
+    /// OpenAI's Chat Completions, which many other servers speak too.
+    #[serde(rename = "openai")]
+    Openai,
+    /// OpenAI's Responses.
+    #[serde(rename = "openai_responses")]
+    OpenaiResponses,
+    /// Anthropic's Messages.
+    #[serde(rename = "anthropic")]
+    Anthropic,
+}
+
+/// Which tools a model is offered. It decides the cost of a prompt; the policy decides what may be
+/// done.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Toolset {
+    /// Eight tools. The rest are steps of `batch`, which `help` describes.
+    #[serde(rename = "default")]
+    Default,
+    /// Every tool by its own name.
+    #[serde(rename = "full")]
+    Full,
+    /// The single `browser` tool.
+    #[serde(rename = "browser")]
+    Browser,
 }
 
 /// Replace what a field holds, and read it back. Dates and times take ISO values.

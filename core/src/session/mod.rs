@@ -12,6 +12,7 @@ mod registry;
 mod rows;
 mod sites;
 mod task;
+mod toolset;
 
 use std::sync::Arc;
 use std::time::Duration;

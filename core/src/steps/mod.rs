@@ -13,7 +13,7 @@ mod run;
 mod secrets;
 mod tools;
 
-pub(crate) use catalogue::{Catalogue, Tool, Watcher, schemas};
+pub(crate) use catalogue::{Catalogue, Declaration, Tool, Watcher, schemas};
 pub(crate) use context::{Context, Workspace};
 pub(crate) use performed::Performed;
 pub(crate) use plan::common_schema;

@@ -1806,6 +1806,37 @@ extension Session {
         return try await self.host("list_sites", API.ListSitesParams())
     }
 
+    /// The tools to offer a model, as that API's `tools` parameter.
+    /// - Parameter format: Without it, each has `name`, `description`, `parameters`, `readOnly` and
+    /// `destructive`.
+    @discardableResult
+    public func toolDefinitions(format: API.ToolFormat? = nil, toolset: API.Toolset? = nil) async throws(WellwornError) -> [JSON] {
+        return try await self.host("tool_definitions", API.ToolDefinitionsParams(format: format, toolset: toolset))
+    }
+
+    /// A few lines for a system prompt: the order of moves, and the names of the secrets.
+    @discardableResult
+    public func instructions(toolset: API.Toolset? = nil) async throws(WellwornError) -> String {
+        return try await self.host("instructions", API.InstructionsParams(toolset: toolset))
+    }
+
+    /// Make the calls of a model's response or message, and give the messages to add to the conversation.
+    @discardableResult
+    public func dispatch(
+        format: API.ToolFormat,
+        turn: JSON,
+        toolset: API.Toolset? = nil
+    ) async throws(WellwornError) -> [JSON] {
+        return try await self.host("dispatch", API.DispatchParams(format: format, turn: turn, toolset: toolset))
+    }
+
+    /// Make one call that a model chose, from an object or its JSON text. What goes wrong is told in the
+    /// reply.
+    @discardableResult
+    public func reply(tool: String, params: JSON, toolset: API.Toolset? = nil) async throws(WellwornError) -> API.ReplyResult {
+        return try await self.host("reply", API.ReplyParams(tool: tool, params: params, toolset: toolset))
+    }
+
     /// Try the store and the browser.
     @discardableResult
     public func doctor() async throws(WellwornError) -> API.DoctorResult {

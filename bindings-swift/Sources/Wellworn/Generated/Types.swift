@@ -1282,6 +1282,19 @@ extension API {
         }
     }
 
+    /// Make the calls of a model's response or message, and give the messages to add to the conversation.
+    struct DispatchParams: Codable, Equatable, Sendable {
+        var format: ToolFormat
+        var turn: JSON
+        var toolset: Toolset?
+
+        init(format: ToolFormat, turn: JSON, toolset: Toolset? = nil) {
+            self.format = format
+            self.turn = turn
+            self.toolset = toolset
+        }
+    }
+
     /// What the run did about a check.
     public enum Disposition: String, CaseIterable, Codable, Equatable, Sendable {
         case pass = "pass"
@@ -2487,6 +2500,15 @@ extension API {
         }
     }
 
+    /// A few lines for a system prompt: the order of moves, and the names of the secrets.
+    struct InstructionsParams: Codable, Equatable, Sendable {
+        var toolset: Toolset?
+
+        init(toolset: Toolset? = nil) {
+            self.toolset = toolset
+        }
+    }
+
     public struct Item: Codable, Equatable, Sendable {
         public var name: String
         public var value: String
@@ -3434,6 +3456,9 @@ extension API {
         public var downloadDir: String?
         /// Let tools read and change cookies, and show credential headers.
         public var cookies: Bool?
+        /// Let tools read and change `localStorage` and `sessionStorage`, where many sites keep a token.
+        /// Default: true.
+        public var storage: Bool?
         /// Let a password be typed as it is, and not as `${SECRET:name}`. Default: true.
         public var literalPasswords: Bool?
         /// Let a secret that has no origins be bound by its first use. Default: true. Turn it off where a page
@@ -3453,6 +3478,7 @@ extension API {
             uploadDirs: [String]? = nil,
             downloadDir: String? = nil,
             cookies: Bool? = nil,
+            storage: Bool? = nil,
             literalPasswords: Bool? = nil,
             unboundSecrets: Bool? = nil,
             liveView: Bool? = nil
@@ -3466,6 +3492,7 @@ extension API {
             self.uploadDirs = uploadDirs
             self.downloadDir = downloadDir
             self.cookies = cookies
+            self.storage = storage
             self.literalPasswords = literalPasswords
             self.unboundSecrets = unboundSecrets
             self.liveView = liveView
@@ -3914,6 +3941,57 @@ extension API {
 
         init(name: String) {
             self.name = name
+        }
+    }
+
+    /// A screenshot.
+    public struct ReplyImage: Codable, Equatable, Sendable {
+        /// `image/png` or `image/jpeg`.
+        public var mimeType: String
+        /// In base64.
+        public var data: String
+
+        public init(mimeType: String, data: String) {
+            self.mimeType = mimeType
+            self.data = data
+        }
+    }
+
+    /// Make one call that a model chose, from an object or its JSON text. What goes wrong is told in the
+    /// reply.
+    struct ReplyParams: Codable, Equatable, Sendable {
+        var tool: String
+        var params: JSON
+        var toolset: Toolset?
+
+        init(tool: String, params: JSON, toolset: Toolset? = nil) {
+            self.tool = tool
+            self.params = params
+            self.toolset = toolset
+        }
+    }
+
+    /// What a model is told of one call, in no provider's format.
+    public struct ReplyResult: Codable, Equatable, Sendable {
+        /// The result in its compact form, or an error that starts with its code.
+        public var text: String
+        /// The screenshots that the call took, in order.
+        public var images: [ReplyImage]
+        /// The call failed, or a step of its run did.
+        public var isError: Bool
+        /// Why the call failed, or its run halted.
+        public var code: Code?
+
+        public init(
+            text: String,
+            images: [ReplyImage],
+            isError: Bool,
+            code: Code? = nil
+        ) {
+            self.text = text
+            self.images = images
+            self.isError = isError
+            self.code = code
         }
     }
 
@@ -5598,6 +5676,39 @@ extension API {
             self.wait = wait
             self.receive = receive
         }
+    }
+
+    /// The tools to offer a model, as that API's `tools` parameter.
+    struct ToolDefinitionsParams: Codable, Equatable, Sendable {
+        /// Without it, each has `name`, `description`, `parameters`, `readOnly` and `destructive`.
+        var format: ToolFormat?
+        var toolset: Toolset?
+
+        init(format: ToolFormat? = nil, toolset: Toolset? = nil) {
+            self.format = format
+            self.toolset = toolset
+        }
+    }
+
+    /// A model provider's API.
+    public enum ToolFormat: String, CaseIterable, Codable, Equatable, Sendable {
+        /// OpenAI's Chat Completions, which many other servers speak too.
+        case openai = "openai"
+        /// OpenAI's Responses.
+        case openaiResponses = "openai_responses"
+        /// Anthropic's Messages.
+        case anthropic = "anthropic"
+    }
+
+    /// Which tools a model is offered. It decides the cost of a prompt; the policy decides what may be
+    /// done.
+    public enum Toolset: String, CaseIterable, Codable, Equatable, Sendable {
+        /// Eight tools. The rest are steps of `batch`, which `help` describes.
+        case `default` = "default"
+        /// Every tool by its own name.
+        case full = "full"
+        /// The single `browser` tool.
+        case browser = "browser"
     }
 
     /// Stands for the current one-time code.

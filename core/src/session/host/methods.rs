@@ -24,6 +24,7 @@ use crate::model::to_json;
 use crate::registry::{Joined, Keys, Pulled, PushOptions, Pushed};
 use crate::session::Session;
 use crate::steps::schemas;
+use crate::toolset::{Reply, ToolFormat, Toolset};
 
 /// Each entry is `fn name(session, parameters…) -> the shape of its result { a Result }`, and starts with
 /// `[interrupting]` if it does not wait for the call that is under way.
@@ -232,6 +233,32 @@ methods! {
 
     /// Every site that has a record or a quirk. The `show_site` tool gives the rest.
     fn list_sites(session) -> SiteList { session.list_sites() }
+
+    /// The tools to offer a model, as that API's `tools` parameter.
+    [interrupting] fn tool_definitions(
+        _,
+        /// Without it, each has `name`, `description`, `parameters`, `readOnly` and `destructive`.
+        format: Option<ToolFormat>,
+        toolset: Option<Toolset>,
+    ) -> Vec<Value> {
+        let set = toolset.unwrap_or_default();
+        Ok(format.map_or_else(|| to_json(set.definitions()), |format| set.definitions_for(format).into()))
+    }
+
+    /// A few lines for a system prompt: the order of moves, and the names of the secrets.
+    fn instructions(session, toolset: Option<Toolset>) -> String {
+        Ok(session.instructions(toolset.unwrap_or_default()))
+    }
+
+    /// Make the calls of a model's response or message, and give the messages to add to the conversation.
+    fn dispatch(session, format: ToolFormat, turn: Value, toolset: Option<Toolset>) -> Vec<Value> {
+        session.dispatch(toolset.unwrap_or_default(), format, &turn)
+    }
+
+    /// Make one call that a model chose, from an object or its JSON text. What goes wrong is told in the reply.
+    fn reply(session, tool: String, params: Value, toolset: Option<Toolset>) -> Reply {
+        session.reply(toolset.unwrap_or_default(), &tool, params)
+    }
 
     /// Try the store and the browser.
     fn doctor(session) -> Diagnosis { Ok(session.doctor()) }

@@ -77,6 +77,10 @@ impl Vault {
         is_new
     }
 
+    pub fn names(&self) -> Vec<String> {
+        self.secrets.keys().cloned().collect()
+    }
+
     fn has(&self, name: &str) -> bool {
         self.secrets.contains_key(name)
     }
