@@ -99,6 +99,8 @@ pub enum Command {
     /// Share signed flows through a folder or a git repository
     #[command(subcommand)]
     Registry(crate::commands::Registry),
+    /// Serve the tools to an MCP client, over standard input and output
+    Mcp(crate::commands::Mcp),
     /// See how far past runs got
     #[command(subcommand)]
     Runs(Runs),
@@ -135,6 +137,9 @@ impl Cli {
         config.policy.read_requests.clone_from(&args.read_request);
         config.policy.record_sessions = !args.no_record;
         config.policy.run_js = !args.no_js;
+        if let Command::Mcp(server) = &self.command {
+            server.restrict(&mut config.policy);
+        }
         // Whoever types the command is the host.
         if let Command::Flows(Flows::Run { origin: Some(origin), .. }) = &self.command {
             config.policy.flow_origins.push(origin.clone());

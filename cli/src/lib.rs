@@ -2,6 +2,7 @@
 
 mod args;
 mod commands;
+mod mcp;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -48,6 +49,8 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
     let filter = tracing_subscriber::EnvFilter::try_from_env("WELLWORN_LOG").unwrap_or_else(|_| "off".into());
     tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).init();
     let status = match commands::run(&cli) {
+        // The command has had standard output to itself.
+        Ok((Value::Null, status)) => status,
         Ok((result, status)) => {
             print(&match result {
                 // A document, which is printed as it is.

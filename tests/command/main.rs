@@ -6,6 +6,7 @@ mod flows;
 mod install;
 mod kills;
 mod macros;
+mod mcp;
 mod registry;
 mod rows;
 mod shell;

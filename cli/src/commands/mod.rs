@@ -4,6 +4,7 @@ mod confirm;
 mod flows;
 mod install;
 mod macros;
+mod mcp;
 mod registry;
 mod rows;
 mod runs;
@@ -16,6 +17,7 @@ use confirm::confirm;
 pub use flows::Flows;
 pub use install::Install;
 pub use macros::Macros;
+pub use mcp::Mcp;
 pub use registry::Registry;
 pub use runs::Runs;
 pub use sites::Sites;
@@ -40,6 +42,7 @@ pub fn run(cli: &Cli) -> Outcome {
         }
         Command::Flows(command) => return command.run(&session),
         Command::Macros(command) => return command.run(&session),
+        Command::Mcp(command) => return command.run(&session),
         Command::Registry(command) => return command.run(&session),
         Command::Runs(command) => return command.run(&session),
         Command::Sites(command) => return command.run(&session),

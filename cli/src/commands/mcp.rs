@@ -1,0 +1,57 @@
+//! `wellworn mcp`.
+
+use clap::Args;
+use serde_json::Value;
+use wellworn::{Code, Policy, Session, Toolset};
+
+use crate::{Failure, Outcome, Status};
+
+#[derive(Args)]
+pub struct Mcp {
+    /// The tools to offer: default, full or browser
+    #[arg(long, value_name = "SET", default_value = "default")]
+    tools: Toolset,
+    /// Let steps run JavaScript in pages
+    #[arg(long, conflicts_with = "no_js")]
+    allow_js: bool,
+    /// Let steps read and change localStorage and sessionStorage
+    #[arg(long)]
+    allow_storage: bool,
+    /// Let a password be typed as it is, and not as ${SECRET:name}
+    #[arg(long)]
+    allow_literal_passwords: bool,
+    /// Let a secret that has no origins go to the first site where it is used
+    #[arg(long)]
+    allow_unbound_secrets: bool,
+    /// Let tabs open file: and other URLs that are not web pages
+    #[arg(long)]
+    allow_local_urls: bool,
+    /// Let the browser tool open the live view, and tell the model its address
+    #[arg(long)]
+    allow_live_view: bool,
+    /// Let flows run on this origin as well as their own; may be repeated
+    #[arg(long, value_name = "ORIGIN")]
+    flow_origin: Vec<String>,
+}
+
+impl Mcp {
+    /// The caller is a model that reads pages, so it has only what a flag grants.
+    pub fn restrict(&self, policy: &mut Policy) {
+        policy.run_js &= self.allow_js;
+        policy.storage = self.allow_storage;
+        policy.literal_passwords = self.allow_literal_passwords;
+        policy.unbound_secrets = self.allow_unbound_secrets;
+        policy.local_urls = self.allow_local_urls;
+        policy.live_view = self.allow_live_view;
+        policy.flow_origins.clone_from(&self.flow_origin);
+    }
+
+    pub fn run(&self, session: &Session) -> Outcome {
+        crate::mcp::serve(session, self.tools).map_err(|error| Failure {
+            code: Code::Protocol,
+            message: format!("the MCP server stopped: {error}"),
+            status: Status::Failed,
+        })?;
+        Ok((Value::Null, Status::Done))
+    }
+}

@@ -1,0 +1,7 @@
+//! `wellworn mcp`, through the official clients.
+
+mod client;
+mod gates;
+mod journey;
+mod leaving;
+mod policy;
