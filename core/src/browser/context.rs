@@ -39,6 +39,10 @@ impl Context {
         Ok(Self { browser, id, owner, downloads })
     }
 
+    pub fn is_headless(&self) -> bool {
+        self.browser.is_headless
+    }
+
     pub fn product(&self) -> &str {
         &self.browser.product
     }

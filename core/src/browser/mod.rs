@@ -24,7 +24,7 @@ pub(crate) use context::Context;
 pub(crate) use downloads::{Download, Downloads, Progress};
 pub(crate) use find::find_executable;
 pub use install::Install;
-pub(crate) use install::{Installed, install};
+pub(crate) use install::{Installed, install, tls};
 pub(crate) use targets::{Attached, Owner, auto_attach};
 
 use crate::cdp::{Channel, Connection};
@@ -61,6 +61,8 @@ pub(crate) struct Browser {
     /// A temporary browser gives each session its own context. Any other holds the user's logins.
     temporary: bool,
     pub product: String,
+    /// We started it, and with no window.
+    is_headless: bool,
     /// Set once the process has gone.
     ended: Arc<OnceLock<()>>,
 }
@@ -84,7 +86,9 @@ impl Browser {
                 None => _ = other.ended.wait(),
             }
         }
-        let browser = Arc::new(Self::start(&source, deadline)?);
+        let mut browser = Self::start(&source, deadline)?;
+        browser.is_headless = config.cdp.is_none() && !config.headed;
+        let browser = Arc::new(browser);
         running.push(Running {
             source,
             process_id,
@@ -114,8 +118,8 @@ impl Browser {
         // These workers belong to no tab, so only a context of its own shows that one is a session's.
         let kinds: &[&str] = if temporary { &["page", "shared_worker", "service_worker"] } else { &["page"] };
         root.send("Target.setAutoAttach", auto_attach(kinds));
-        let (product, ended) = Default::default();
-        let mut browser = Self { connection, root, targets, process, temporary, product, ended };
+        let (product, is_headless, ended) = Default::default();
+        let mut browser = Self { connection, root, targets, process, temporary, product, is_headless, ended };
         match (browser.root.call("Browser.getVersion", json!({}), deadline), &mut browser.process) {
             (Ok(Version { product }), _) => browser.product = product,
             (Err(_), Some(process)) => return Err(process.failure()),

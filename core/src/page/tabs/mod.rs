@@ -121,12 +121,27 @@ impl Tabs {
 
     /// This session's part of the browser, which is started now if need be.
     pub fn context(self: &Arc<Self>, deadline: Deadline) -> Result<Arc<Context>> {
+        self.context_in(&self.settings.browser, deadline)
+    }
+
+    /// Starts the browser with a window, whatever the settings say. One that is running cannot be given one.
+    pub fn show_window(self: &Arc<Self>, deadline: Deadline) -> Result<()> {
+        let headed = BrowserConfig { headed: true, ..self.settings.browser.clone() };
+        match self.context_in(&headed, deadline)?.is_headless() {
+            true => Err(Error::bad_input(
+                "this session's browser is already running with no window. Leave out headed, or use a new session.",
+            )),
+            false => Ok(()),
+        }
+    }
+
+    fn context_in(self: &Arc<Self>, config: &BrowserConfig, deadline: Deadline) -> Result<Arc<Context>> {
         self.prune();
         let mut held = self.context.lock();
         if let Some(context) = &*held {
             return Ok(context.clone());
         }
-        let browser = Browser::shared(&self.settings.browser, &self.settings.home, deadline)?;
+        let browser = Browser::shared(config, &self.settings.home, deadline)?;
         self.is_shell.store(browser.product.starts_with("Headless"), Ordering::Relaxed);
         let owner: Weak<Self> = Arc::downgrade(self);
         Ok(held.insert(Arc::new(Context::new(browser, owner, deadline.despite_cancel())?)).clone())

@@ -28,7 +28,7 @@ fn from_json(text: &str) -> Result<BTreeMap<String, Secret>> {
 }
 
 // By hand, because dotenv libraries expand `$NAME`, which would silently change a password.
-fn from_dotenv(text: &str) -> Result<BTreeMap<String, Secret>> {
+pub(crate) fn from_dotenv(text: &str) -> Result<BTreeMap<String, Secret>> {
     let mut secrets = BTreeMap::new();
     let mut rest = text;
     while let Some(line) = rest.lines().next() {

@@ -25,6 +25,7 @@ use crate::page::Touch;
 use redaction::Redactor;
 use totp::Totp;
 
+pub(crate) use file::from_dotenv;
 pub(super) use gate::Gate;
 
 #[derive(Clone, Default)]
@@ -83,6 +84,11 @@ impl Vault {
 
     fn has(&self, name: &str) -> bool {
         self.secrets.contains_key(name)
+    }
+
+    /// How a step names each secret that is held.
+    pub fn slots(&self) -> Vec<String> {
+        self.secrets.keys().map(|name| Slot { source: Source::Secret, name }.to_string()).collect()
     }
 
     /// Whether a step could name it. The host's source is not asked until one does.
