@@ -69,6 +69,7 @@ from typing import Any
 
 from . import _record, types
 from ._calls import AsyncCalls, AsyncSecretSource, Calls, OnStep, SecretSource
+from ._model import AsyncModel, Model
 from ._record import StrPath
 
 {session(api, "")}{session(api, "Async")}""",
@@ -170,10 +171,15 @@ def mapping(fields: list[Field]) -> str:
 
 
 def session(api: Api, prefix: str) -> str:
-    hooks = ("on_step: OnStep | None = None", f"secret_source: {prefix}SecretSource | None = None")
+    hooks = (
+        "on_step: OnStep | None = None",
+        f"secret_source: {prefix}SecretSource | None = None",
+        f"model: {prefix}Model | None = None",
+    )
     hook_docs = [
         Field("on_step", Primitive.JSON, False, "Hears of each step. The next waits for it."),
         Field("secret_source", Primitive.JSON, False, "Looks up a secret that was not given."),
+        Field("model", Primitive.JSON, False, "The chat model for `browse`."),
     ]
     settings = api.settings.fields
     doors = [(it, "call") for it in api.tools] + [(it, "call_host") for it in api.host]
@@ -183,7 +189,7 @@ def session(api: Api, prefix: str) -> str:
         f"class {prefix}Session({prefix}Calls):\n{docstring(doc, 1)}\n"
         f"    def __init__({signature(settings, hooks)}) -> None:\n"
         + docstring("Check the settings. The browser starts on first use.", 2, settings + hook_docs)
-        + f"        super().__init__({mapping(settings)}, on_step, secret_source)\n"
+        + f"        super().__init__({mapping(settings)}, on_step, secret_source, model)\n"
         + "".join(method(it, door, bool(prefix)) for it, door in doors)
     )
 

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use parking_lot::{Condvar, Mutex};
-use serde_json::Value;
-use wellworn::{Cancel, Code, Secret};
+use serde_json::{Value, json};
+use wellworn::{Cancel, Code, ModelError, ModelReply, ModelRequest, Secret};
 
 use crate::{Failure, contain, read};
 
@@ -15,6 +15,8 @@ pub enum Event {
     Step,
     /// The call waits for the secret of this name, or for `null`, from [`Call::answer`].
     Secret,
+    /// The call waits for the reply of the host's model to this request, from [`Call::answer`].
+    Model,
     Result,
     Error,
 }
@@ -24,6 +26,7 @@ impl Event {
         match self {
             Self::Step => "step",
             Self::Secret => "secret",
+            Self::Model => "model",
             Self::Result => "result",
             Self::Error => "error",
         }
@@ -107,6 +110,16 @@ impl Call {
             .answered
             .wait_while(&mut state, |state| state.answer.is_none() && !self.0.cancel.is_cancelled());
         state.answer.take().filter(|_| !self.0.cancel.is_cancelled())
+    }
+
+    /// The answer is the reply's text, or the whole reply.
+    pub(crate) fn ask_model(&self, request: &ModelRequest) -> Result<ModelReply, ModelError> {
+        let answer = self.ask(Event::Model, json!(request).to_string()).ok_or("the call was cancelled.")?;
+        match serde_json::from_str(&answer)? {
+            Value::String(text) => Ok(text.into()),
+            reply => serde_json::from_value(reply)
+                .map_err(|_| r#"the model callback must give text, or {"text": …}."#.into()),
+        }
     }
 
     pub(crate) fn ask_for_secret(&self, name: &str) -> Option<Secret> {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::{Mutex, RwLock};
 use serde_json::{Value, json};
-use wellworn::{Code, Config, Host, SecretSource};
+use wellworn::{Code, Config, Host, HostModel, ModelRequest, SecretSource};
 
 use crate::{Call, Event, Failure, Listener, contain, read};
 
@@ -17,6 +17,7 @@ const STACK: usize = 8 << 20;
 pub struct Hooks {
     pub steps: bool,
     pub secrets: bool,
+    pub model: bool,
 }
 
 /// Dropping it closes it, in the background.
@@ -166,6 +167,12 @@ fn open_core(
     if hooks.secrets {
         let current = current.clone();
         config.secret_source = Some(SecretSource::new(move |name| current()?.ask_for_secret(name)));
+    }
+    if hooks.model {
+        let current = current.clone();
+        let reply =
+            move |request: &ModelRequest| current().ok_or("no call is under way.")?.ask_model(request);
+        config.goal.model = Some(HostModel::new(reply));
     }
     let core = wellworn::Session::new(config)?;
     if hooks.steps {

@@ -159,6 +159,8 @@ export interface Methods {
   recordStop(params?: RecordStopParams, options?: CallOptions): Promise<RecordStopResult>;
   /** Drive the browser: open a page, read it, act on it, and look at its requests, console, cookies and storage. */
   browser(params: BrowserParams, options?: CallOptions): Promise<Record<string, unknown>>;
+  /** Work toward a goal in plain words with the host's model, and answer. What worked is kept as a flow. */
+  browse(params: BrowseParams, options?: CallOptions): Promise<BrowseResult>;
   /** Compile the finished tasks that have not been yet. */
   compileFlows(
     options?: CallOptions & {
@@ -434,6 +436,47 @@ export interface Brief {
   stale: boolean;
   quirks: Quirk[];
   edges: Edge[];
+}
+
+/** Work toward a goal in plain words with the host's model, and answer. What worked is kept as a flow. */
+export interface BrowseParams {
+  /** The goal. */
+  prompt: string;
+  /** Where to start. */
+  url: string;
+  /** Start the browser with a window, even if the session's settings do not. */
+  headed?: boolean | undefined;
+  /** A JSON Schema. The answer is then data that validates against it. */
+  schema?: unknown;
+  /** The id or label of the tab to work in. Default: the current one. */
+  tab?: string | undefined;
+  /** How long the call may take. */
+  timeoutMs?: number | undefined;
+}
+
+export interface BrowseResult {
+  /** The form that a model reads. */
+  text: string;
+  /** The model says that the goal was met, and nothing forced it to stop. */
+  ok: boolean;
+  /** Text. With a schema: data that validates against it, or null if `ok` is false and there is none. */
+  answer: unknown;
+  goal: string;
+  /** The model's latest. */
+  plan: string[];
+  observations: Observation[];
+  finalUrl: string;
+  /** Each step that was tried, by the model or by a flow. */
+  steps: GoalStep[];
+  stopReason: StopReason;
+  /** To the chat model and the decision model together. A request that was retried counts once. */
+  modelCalls: number;
+  tokens: TokensUsed;
+  /** The flow that did the goal, or that was saved from it. */
+  flow?: Offer | undefined;
+  /** Where the task stopped for a person. */
+  gate?: Gate | undefined;
+  warnings?: string[] | undefined;
 }
 
 export type BrowserAction =
@@ -769,6 +812,8 @@ export interface CloseTabParams {
  *
  * `NO_BROWSER`: No browser could be found, started or reached.
  *
+ * `NO_MODEL`: `browse` has no model to ask.
+ *
  * `STORAGE`: The store, or another local file, could not be read or written.
  *
  * `PROTOCOL`: The browser refused a command or gave an answer that makes no sense.
@@ -797,6 +842,7 @@ export type Code =
   | "INTERRUPTED"
   | "BROWSER_LOST"
   | "NO_BROWSER"
+  | "NO_MODEL"
   | "STORAGE"
   | "PROTOCOL"
   | "INTERNAL";
@@ -821,6 +867,8 @@ export interface Config {
   page?: PageConfig | undefined;
   /** What tools may do. */
   policy?: Policy | undefined;
+  /** Which models `browse` uses, and how much it may spend. */
+  goal?: GoalConfig | undefined;
 }
 
 export type ConsoleAction = "enable" | "get" | "clear";
@@ -1000,6 +1048,18 @@ export interface Element {
   context?: string | undefined;
   /** Finds it again on a later visit. */
   target?: Target | undefined;
+}
+
+/** Where a model is served. */
+export interface Endpoint {
+  /** It is sent as a bearer token, and shown nowhere. */
+  apiKey?: string | undefined;
+  /** As its makers' own library takes it, such as `http://127.0.0.1:8080/v1` for a chat model. */
+  baseUrl?: string | undefined;
+  /** The model's name. */
+  model?: string | undefined;
+  /** How long one request may take. Default: 10 minutes for a chat model, and 10 seconds for a decision. */
+  timeoutMs?: number | undefined;
 }
 
 /** List the links of the page, or of an element, each with a ref and its whole URL. */
@@ -1408,6 +1468,36 @@ export interface GoForwardParams {
   timeoutMs?: number | undefined;
 }
 
+/** Which models `browse` uses, and how much one goal may spend. */
+export interface GoalConfig {
+  /** An OpenAI-compatible endpoint. Default: `OPENAI_API_KEY`, `OPENAI_BASE_URL` and `OPENAI_MODEL`. */
+  chat?: Endpoint | undefined;
+  /**
+   * TypeSafe's decision model, which is used if it has a key. Default: `TYPESAFE_API_KEY`, `TYPESAFE_BASE_URL`
+   * and `TYPESAFE_MODEL`.
+   */
+  decisions?: Endpoint | undefined;
+  /** Take those defaults from the environment, and then from `.env` in the working folder. Default: true. */
+  environment?: boolean | undefined;
+  /** The most steps that a model may take for one goal. Default: 60. */
+  maxSteps?: number | undefined;
+  /** The most tokens, in and out, that one goal may use. Default: 200,000. */
+  maxTokens?: number | undefined;
+  /** The most tokens in one reply, with its reasoning. Default: 4,096. */
+  maxReplyTokens?: number | undefined;
+}
+
+export interface GoalStep {
+  tool: string;
+  /** As the model gave them. A flow's steps have none here. */
+  params?: Record<string, unknown> | undefined;
+  ok: boolean;
+  effect: Effect;
+  error?: string | undefined;
+  /** The run that it was part of. */
+  runId: string;
+}
+
 /** The task reports and stops. */
 export interface HandBackGateAnswer {
   choice: "hand_back";
@@ -1700,6 +1790,14 @@ export interface NoteQuirkResult {
   text: string;
   origin: string;
   quirk: Quirk;
+}
+
+/** A page that the model was shown. */
+export interface Observation {
+  url: string;
+  title: string;
+  /** What the model wrote down about it. */
+  notes?: string[] | undefined;
 }
 
 export interface Offer {
@@ -2752,6 +2850,39 @@ export interface StepLine {
   error?: string | undefined;
 }
 
+/**
+ * `done`: The model answered that the goal was met.
+ *
+ * `gave_up`: The model answered that it was not.
+ *
+ * `max_steps`: The host's cap on steps.
+ *
+ * `max_tokens`: The host's cap on tokens.
+ *
+ * `stalled`: Four turns in a row showed nothing new.
+ *
+ * `failures`: Four turns in a row failed.
+ *
+ * `gate`: The task needs a person.
+ *
+ * `flow_halted`: A flow failed after it may have written.
+ *
+ * `model_error`: The chat model could not be reached, or refused the request.
+ *
+ * `timeout`: `timeoutMs` ran out.
+ */
+export type StopReason =
+  | "done"
+  | "gave_up"
+  | "max_steps"
+  | "max_tokens"
+  | "stalled"
+  | "failures"
+  | "gate"
+  | "flow_halted"
+  | "model_error"
+  | "timeout";
+
 export interface TabInfo {
   id: string;
   label?: string | undefined;
@@ -2793,6 +2924,13 @@ export interface Timings {
   send: number;
   wait: number;
   receive: number;
+}
+
+/** As the models report them, or else as estimated. */
+export interface TokensUsed {
+  input: number;
+  output: number;
+  total: number;
 }
 
 /**

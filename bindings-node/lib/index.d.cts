@@ -12,6 +12,25 @@ export interface SessionOptions extends Config {
   onStep?: ((step: Progress) => unknown) | undefined;
   /** Looks up a secret that was not given, when a step first names it. It must not await a call of this session. */
   secretSource?: ((name: string) => Secret | null | undefined | Promise<Secret | null | undefined>) | undefined;
+  /** The chat model for `browse`, in place of any endpoint. It must not await a call of this session. */
+  model?: ((request: ModelRequest) => string | ModelReply | Promise<string | ModelReply>) | undefined;
+}
+
+/** One question to a model. It stands alone: the model needs no memory of the last. */
+export interface ModelRequest {
+  system: string;
+  prompt: string;
+  /** Screenshots, as `data:` URLs. */
+  images: string[];
+  maxTokens: number;
+}
+
+export interface ModelReply {
+  text: string;
+  inputTokens?: number | undefined;
+  outputTokens?: number | undefined;
+  /** It ended before the model had finished. */
+  cutOff?: boolean | undefined;
 }
 
 export interface Session extends Methods {}

@@ -73,6 +73,7 @@ exports.tools = {
   recordStart: "record_start",
   recordStop: "record_stop",
   browser: "browser",
+  browse: "browse",
 };
 
 /** By method: its name in the core, and then the parameters that it takes by position. */

@@ -3,7 +3,7 @@
 
 const { addonPath, platform } = require("./platform.cjs");
 
-/** @typedef {(event: "step" | "secret" | "result" | "error", json: string) => void} Deliver */
+/** @typedef {(event: "step" | "secret" | "model" | "result" | "error", json: string) => void} Deliver */
 
 /**
  * @typedef {object} Call
@@ -20,7 +20,7 @@ const { addonPath, platform } = require("./platform.cjs");
 
 /**
  * @typedef {object} Addon
- * @property {new (settings: string, steps: boolean, secrets: boolean) => Session} Session
+ * @property {new (settings: string, steps: boolean, secrets: boolean, model: boolean) => Session} Session
  * @property {() => string} tools
  * @property {(result: string) => string} modelText
  * @property {() => string} version

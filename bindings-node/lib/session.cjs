@@ -12,12 +12,14 @@ class Session {
   #native;
   #onStep;
   #secretSource;
+  #model;
 
   /** @param {SessionOptions} options */
-  constructor({ onStep, secretSource, ...settings } = {}) {
-    this.#native = checked(() => new addon.Session(encode(settings), !!onStep, !!secretSource));
+  constructor({ onStep, secretSource, model, ...settings } = {}) {
+    this.#native = checked(() => new addon.Session(encode(settings), !!onStep, !!secretSource, !!model));
     this.#onStep = onStep;
     this.#secretSource = secretSource;
+    this.#model = model;
   }
 
   /**
@@ -76,11 +78,12 @@ class Session {
   }
 
   /**
-   * @param {"step" | "secret"} event
+   * @param {"step" | "secret" | "model"} event
    * @param {any} value
    */
   async #respond(event, value) {
     if (event === "secret") return this.#secretSource?.(value);
+    if (event === "model") return this.#model?.(value);
     await this.#onStep?.(value);
     return null;
   }

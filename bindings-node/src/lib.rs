@@ -46,8 +46,8 @@ pub struct Session(bridge::Session);
 #[napi]
 impl Session {
     #[napi(constructor, catch_unwind)]
-    pub fn new(settings: String, steps: bool, secrets: bool) -> Result<Self> {
-        bridge::Session::open(&settings, bridge::Hooks { steps, secrets }).map(Self).map_err(throw)
+    pub fn new(settings: String, steps: bool, secrets: bool, model: bool) -> Result<Self> {
+        bridge::Session::open(&settings, bridge::Hooks { steps, secrets, model }).map(Self).map_err(throw)
     }
 
     #[napi(catch_unwind)]

@@ -68,8 +68,8 @@ struct Session(bridge::Session);
 #[pymethods]
 impl Session {
     #[new]
-    fn new(py: Python, settings: &str, steps: bool, secrets: bool) -> PyResult<Self> {
-        py.detach(|| bridge::Session::open(settings, bridge::Hooks { steps, secrets }))
+    fn new(py: Python, settings: &str, steps: bool, secrets: bool, model: bool) -> PyResult<Self> {
+        py.detach(|| bridge::Session::open(settings, bridge::Hooks { steps, secrets, model }))
             .map(Self)
             .map_err(raise)
     }

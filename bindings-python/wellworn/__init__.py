@@ -3,8 +3,18 @@
 from . import errors, types
 from ._calls import model_text, tools
 from ._methods import AsyncSession, Session
+from ._model import ModelReply, ModelRequest
 from ._native import VERSION as __version__
 from .errors import *  # noqa: F403
 
-__all__ = ["AsyncSession", "Session", "__version__", "model_text", "tools", "types"]
+__all__ = [
+    "AsyncSession",
+    "ModelReply",
+    "ModelRequest",
+    "Session",
+    "__version__",
+    "model_text",
+    "tools",
+    "types",
+]
 __all__ += errors.__all__

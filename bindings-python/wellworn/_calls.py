@@ -14,6 +14,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from . import _native
+from ._model import AsyncModel, ModelRequest
 from ._record import read
 from ._wire import LAST_EVENTS, Event, Start, checked, encode, encode_given, explain, outcome
 from .errors import BadInputError
@@ -46,24 +47,31 @@ def model_text(result: Mapping[str, Any]) -> str:
 
 class _Base:
     def __init__(
-        self, settings: Params, on_step: OnStep | None, secret_source: AsyncSecretSource | None
+        self,
+        settings: Params,
+        on_step: OnStep | None,
+        secret_source: AsyncSecretSource | None,
+        model: AsyncModel | None,
     ) -> None:
-        wanted = (on_step is not None, secret_source is not None)
+        wanted = (on_step is not None, secret_source is not None, model is not None)
         self._native = checked(_native.Session, encode_given(settings), *wanted)
         self._on_step = on_step
         self._secret_source = secret_source
+        self._model = model
 
     def _respond(self, event: Event) -> object:
         kind, value = event[0], json.loads(event[1])
         if kind == "secret" and self._secret_source is not None:
             return self._secret_source(value)
+        if kind == "model" and self._model is not None:
+            return self._model(read(ModelRequest, value))
         if self._on_step is not None:
             return self._on_step(read(Progress, value))
         return None
 
     @staticmethod
     def _answer(call: _native.Call, event: Event, response: object) -> None:
-        call.answer(encode(response if event[0] == "secret" else None))
+        call.answer(encode(None if event[0] == "step" else response))
 
 
 class Calls(_Base):

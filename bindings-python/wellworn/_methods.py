@@ -7,6 +7,7 @@ from typing import Any
 
 from . import _record, types
 from ._calls import AsyncCalls, AsyncSecretSource, Calls, OnStep, SecretSource
+from ._model import AsyncModel, Model
 from ._record import StrPath
 
 
@@ -22,8 +23,10 @@ class Session(Calls):
         browser: types.BrowserConfig | Mapping[str, Any] | None = None,
         page: types.PageConfig | Mapping[str, Any] | None = None,
         policy: types.Policy | Mapping[str, Any] | None = None,
+        goal: types.GoalConfig | Mapping[str, Any] | None = None,
         on_step: OnStep | None = None,
         secret_source: SecretSource | None = None,
+        model: Model | None = None,
     ) -> None:
         """Check the settings. The browser starts on first use.
 
@@ -35,8 +38,10 @@ class Session(Calls):
             browser: Which browser to use, and how to start it.
             page: How pages see the browser.
             policy: What tools may do.
+            goal: Which models `browse` uses, and how much it may spend.
             on_step: Hears of each step. The next waits for it.
             secret_source: Looks up a secret that was not given.
+            model: The chat model for `browse`.
         """
         super().__init__(
             {
@@ -46,9 +51,11 @@ class Session(Calls):
                 "browser": browser,
                 "page": page,
                 "policy": policy,
+                "goal": goal,
             },
             on_step,
             secret_source,
+            model,
         )
 
     def navigate(
@@ -2160,6 +2167,44 @@ class Session(Calls):
         )
         return _result
 
+    def browse(
+        self,
+        prompt: str,
+        url: str,
+        *,
+        headed: bool | None = None,
+        schema: Any | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+    ) -> types.BrowseResult:
+        """Work toward a goal in plain words with the host's model, and answer. What worked is
+        kept as a flow.
+
+        Args:
+            prompt: The goal.
+            url: Where to start.
+            headed: Start the browser with a window, even if the session's settings do
+                not.
+            schema: A JSON Schema. The answer is then data that validates against it.
+            tab: The id or label of the tab to work in. Default: the current one.
+            timeout_ms: How long the call may take.
+        """
+        _result: types.BrowseResult = _record.read(
+            types.BrowseResult,
+            self.call(
+                "browse",
+                {
+                    "prompt": prompt,
+                    "url": url,
+                    "headed": headed,
+                    "schema": schema,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                },
+            ),
+        )
+        return _result
+
     def compile_flows(self, *, args: Mapping[str, str] | None = None) -> types.CompileFlowsResult:
         """Compile the finished tasks that have not been yet.
 
@@ -2496,8 +2541,10 @@ class AsyncSession(AsyncCalls):
         browser: types.BrowserConfig | Mapping[str, Any] | None = None,
         page: types.PageConfig | Mapping[str, Any] | None = None,
         policy: types.Policy | Mapping[str, Any] | None = None,
+        goal: types.GoalConfig | Mapping[str, Any] | None = None,
         on_step: OnStep | None = None,
         secret_source: AsyncSecretSource | None = None,
+        model: AsyncModel | None = None,
     ) -> None:
         """Check the settings. The browser starts on first use.
 
@@ -2509,8 +2556,10 @@ class AsyncSession(AsyncCalls):
             browser: Which browser to use, and how to start it.
             page: How pages see the browser.
             policy: What tools may do.
+            goal: Which models `browse` uses, and how much it may spend.
             on_step: Hears of each step. The next waits for it.
             secret_source: Looks up a secret that was not given.
+            model: The chat model for `browse`.
         """
         super().__init__(
             {
@@ -2520,9 +2569,11 @@ class AsyncSession(AsyncCalls):
                 "browser": browser,
                 "page": page,
                 "policy": policy,
+                "goal": goal,
             },
             on_step,
             secret_source,
+            model,
         )
 
     async def navigate(
@@ -4639,6 +4690,44 @@ class AsyncSession(AsyncCalls):
                     "steps": steps,
                     "maxTokens": max_tokens,
                     "cursor": cursor,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                },
+            ),
+        )
+        return _result
+
+    async def browse(
+        self,
+        prompt: str,
+        url: str,
+        *,
+        headed: bool | None = None,
+        schema: Any | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+    ) -> types.BrowseResult:
+        """Work toward a goal in plain words with the host's model, and answer. What worked is
+        kept as a flow.
+
+        Args:
+            prompt: The goal.
+            url: Where to start.
+            headed: Start the browser with a window, even if the session's settings do
+                not.
+            schema: A JSON Schema. The answer is then data that validates against it.
+            tab: The id or label of the tab to work in. Default: the current one.
+            timeout_ms: How long the call may take.
+        """
+        _result: types.BrowseResult = _record.read(
+            types.BrowseResult,
+            await self.call(
+                "browse",
+                {
+                    "prompt": prompt,
+                    "url": url,
+                    "headed": headed,
+                    "schema": schema,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
                 },

@@ -20,6 +20,7 @@ __all__ = [
     "LoginFailedError",
     "NavigationFailedError",
     "NoBrowserError",
+    "NoModelError",
     "NoTabError",
     "NotAllowedError",
     "NotFoundError",
@@ -117,6 +118,10 @@ class BrowserLostError(WellwornError, code="BROWSER_LOST"):
 
 class NoBrowserError(WellwornError, code="NO_BROWSER"):
     """No browser could be found, started or reached."""
+
+
+class NoModelError(WellwornError, code="NO_MODEL"):
+    """`browse` has no model to ask."""
 
 
 class StorageError(WellwornError, code="STORAGE"):

@@ -108,6 +108,35 @@ class Brief(Record):
     edges: list[Edge] = field("edges")
 
 
+class BrowseResult(Record):
+    text: str = field("text")
+    """The form that a model reads. """
+    ok: bool = field("ok")
+    """The model says that the goal was met, and nothing forced it to stop. """
+    answer: Any = field("answer")
+    """Text. With a schema: data that validates against it, or null if `ok` is false and there
+    is none.
+    """
+    goal: str = field("goal")
+    plan: list[str] = field("plan")
+    """The model's latest. """
+    observations: list[Observation] = field("observations")
+    final_url: str = field("finalUrl")
+    steps: list[GoalStep] = field("steps")
+    """Each step that was tried, by the model or by a flow. """
+    stop_reason: StopReason = field("stopReason")
+    model_calls: int = field("modelCalls")
+    """To the chat model and the decision model together. A request that was retried counts
+    once.
+    """
+    tokens: TokensUsed = field("tokens")
+    flow: Offer | None = field("flow", default=None)
+    """The flow that did the goal, or that was saved from it. """
+    gate: Gate | None = field("gate", default=None)
+    """Where the task stopped for a person. """
+    warnings: list[str] | None = field("warnings", default=None)
+
+
 class BrowserConfig(Record):
     """Which browser to use. Sessions whose settings are equal share one."""
 
@@ -306,6 +335,23 @@ class Element(Record):
     """Finds it again on a later visit. """
 
 
+class Endpoint(Record):
+    """Where a model is served."""
+
+    api_key: str | None = field("apiKey", default=None)
+    """It is sent as a bearer token, and shown nowhere. """
+    base_url: str | None = field("baseUrl", default=None)
+    """As its makers' own library takes it, such as `http://127.0.0.1:8080/v1` for a chat
+    model.
+    """
+    model: str | None = field("model", default=None)
+    """The model's name. """
+    timeout_ms: int | None = field("timeoutMs", default=None)
+    """How long one request may take. Default: 10 minutes for a chat model, and 10 seconds for
+    a decision.
+    """
+
+
 class ExtractLinksResult(Record):
     """Where a result stopped short. Absent when it is whole."""
 
@@ -474,6 +520,40 @@ class GetUrlResult(Record):
     text: str = field("text")
     tab: str = field("tab")
     """The tab's id. """
+
+
+class GoalConfig(Record):
+    """Which models `browse` uses, and how much one goal may spend."""
+
+    chat: Endpoint | None = field("chat", default=None)
+    """An OpenAI-compatible endpoint. Default: `OPENAI_API_KEY`, `OPENAI_BASE_URL` and
+    `OPENAI_MODEL`.
+    """
+    decisions: Endpoint | None = field("decisions", default=None)
+    """TypeSafe's decision model, which is used if it has a key. Default: `TYPESAFE_API_KEY`,
+    `TYPESAFE_BASE_URL` and `TYPESAFE_MODEL`.
+    """
+    environment: bool | None = field("environment", default=None)
+    """Take those defaults from the environment, and then from `.env` in the working folder.
+    Default: true.
+    """
+    max_steps: int | None = field("maxSteps", default=None)
+    """The most steps that a model may take for one goal. Default: 60. """
+    max_tokens: int | None = field("maxTokens", default=None)
+    """The most tokens, in and out, that one goal may use. Default: 200,000. """
+    max_reply_tokens: int | None = field("maxReplyTokens", default=None)
+    """The most tokens in one reply, with its reasoning. Default: 4,096. """
+
+
+class GoalStep(Record):
+    tool: str = field("tool")
+    params: dict[str, Any] | None = field("params", default=None)
+    """As the model gave them. A flow's steps have none here. """
+    ok: bool = field("ok")
+    effect: Effect = field("effect")
+    error: str | None = field("error", default=None)
+    run_id: str = field("runId")
+    """The run that it was part of. """
 
 
 class HandBackGateAnswer(Record, tag=("choice", "hand_back")):
@@ -674,6 +754,15 @@ class NoteQuirkResult(Record):
     text: str = field("text")
     origin: str = field("origin")
     quirk: Quirk = field("quirk")
+
+
+class Observation(Record):
+    """A page that the model was shown."""
+
+    url: str = field("url")
+    title: str = field("title")
+    notes: list[str] | None = field("notes", default=None)
+    """What the model wrote down about it. """
 
 
 class Offer(Record):
@@ -1379,6 +1468,14 @@ class Timings(Record):
     receive: float = field("receive")
 
 
+class TokensUsed(Record):
+    """As the models report them, or else as estimated."""
+
+    input: int = field("input")
+    output: int = field("output")
+    total: int = field("total")
+
+
 class TotpSecret(Record):
     """Stands for the current one-time code."""
 
@@ -1526,6 +1623,7 @@ Code: TypeAlias = Literal[
     "INTERRUPTED",
     "BROWSER_LOST",
     "NO_BROWSER",
+    "NO_MODEL",
     "STORAGE",
     "PROTOCOL",
     "INTERNAL",
@@ -1634,6 +1732,19 @@ SessionAction: TypeAlias = Literal[
 SideEffects: TypeAlias = Literal["read-only", "mutating"]
 
 Status: TypeAlias = Literal["ready", "rejected", "pending", "quarantined"]
+
+StopReason: TypeAlias = Literal[
+    "done",
+    "gave_up",
+    "max_steps",
+    "max_tokens",
+    "stalled",
+    "failures",
+    "gate",
+    "flow_halted",
+    "model_error",
+    "timeout",
+]
 
 Target: TypeAlias = str | Query
 """A ref from an observation (`"e12"`), or a description of the element. """

@@ -54,7 +54,7 @@ pub struct NativeSession(bridge::Session);
 impl NativeSession {
     #[uniffi::constructor]
     pub fn new(settings: &str, steps: bool, secrets: bool) -> Result<Self, NativeError> {
-        Ok(Self(bridge::Session::open(settings, bridge::Hooks { steps, secrets })?))
+        Ok(Self(bridge::Session::open(settings, bridge::Hooks { steps, secrets, model: false })?))
     }
 
     pub fn call(&self, tool: String, params: String, listener: Box<dyn NativeListener>) -> NativeCall {

@@ -90,6 +90,8 @@ pub enum Command {
         #[arg(long, value_name = "N")]
         max_tokens: Option<usize>,
     },
+    /// Have a model work toward a goal in plain words
+    Browse(crate::commands::Browse),
     /// Compile, find, approve and run flows
     #[command(subcommand)]
     Flows(Flows),
@@ -137,6 +139,9 @@ impl Cli {
         config.policy.read_requests.clone_from(&args.read_request);
         config.policy.record_sessions = !args.no_record;
         config.policy.run_js = !args.no_js;
+        if let Command::Browse(browse) = &self.command {
+            browse.configure(&mut config.goal);
+        }
         if let Command::Mcp(server) = &self.command {
             server.restrict(&mut config.policy);
         }

@@ -36,7 +36,7 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let status = match error.code() {
             Code::BadInput | Code::NotFound => Status::BadInput,
-            Code::NoBrowser | Code::Storage => Status::Environment,
+            Code::NoBrowser | Code::NoModel | Code::Storage => Status::Environment,
             _ => Status::Failed,
         };
         Self { code: error.code(), message: error.to_string(), status }

@@ -55,6 +55,8 @@ pub enum Code {
     BrowserLost,
     /// No browser could be found, started or reached.
     NoBrowser,
+    /// `browse` has no model to ask.
+    NoModel,
     /// The store, or another local file, could not be read or written.
     Storage,
     /// The browser refused a command or gave an answer that makes no sense.

@@ -22,6 +22,7 @@ mod cdp;
 mod deadline;
 mod error;
 mod flows;
+mod goal;
 mod live_view;
 mod macros;
 mod model;
@@ -38,7 +39,10 @@ pub use browser::Install;
 pub use cancel::Cancel;
 pub use error::{Code, Error, Result};
 pub use flows::rows::Rows;
-pub use model::config::{BrowserConfig, Config, Credentials, PageConfig, Policy, Secret, SecretSource};
+pub use model::chat::{HostModel, Model, ModelError, ModelReply, ModelRequest};
+pub use model::config::{
+    BrowserConfig, Config, Credentials, Endpoint, GoalConfig, PageConfig, Policy, Secret, SecretSource,
+};
 pub use model::gate::GateAnswer;
 pub use model::report::model_text;
 pub use page::HumanWait;

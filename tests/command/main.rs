@@ -1,5 +1,6 @@
 //! The `wellworn` command, run as a process.
 
+mod browse;
 mod django;
 mod exits;
 mod flows;

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use wellworn_tests::root;
 
 /// From the top down. Modules on one line may use each other.
-const LAYERS: [&[&str]; 10] = [
+const LAYERS: [&[&str]; 11] = [
     &["lib", "api", "session"],
+    &["goal"],
     &["task", "browser_tool", "live_view", "toolset"],
     &["registry"],
     &["flows", "macros", "sites"],

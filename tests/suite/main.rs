@@ -12,6 +12,7 @@ mod documents;
 mod drag;
 mod flows;
 mod frameworks;
+mod goal;
 mod guide;
 mod hard_pages;
 mod host;

@@ -7,6 +7,7 @@ mod http;
 pub mod journey;
 #[cfg(unix)]
 mod launcher;
+pub mod model;
 mod pages;
 mod peers;
 mod python;
@@ -24,6 +25,7 @@ pub use http::{Request, Response};
 pub use launcher::{Daemon, Launcher, UsersBrowser, full_browser};
 pub use pages::read_in_pages;
 pub use peers::peer;
+pub use python::python;
 pub use server::Site;
 #[cfg(unix)]
 pub use tls::Tls;

@@ -6,7 +6,7 @@ use std::process::{Child, Command, Stdio};
 use crate::root;
 
 /// Runs a script of `tests/`. With `other_sites`, it sees the packages of `sites.txt` first.
-pub(crate) fn python(script: &str, other_sites: bool) -> Command {
+pub fn python(script: &str, other_sites: bool) -> Command {
     let mut command = Command::new(root().join(".venv/bin/python"));
     command.arg(root().join("tests").join(script)).stdin(Stdio::null());
     command.envs(other_sites.then(|| ("PYTHONPATH", root().join(".venv/sites"))));

@@ -1,5 +1,6 @@
 //! What each command asks of the library.
 
+mod browse;
 mod confirm;
 mod flows;
 mod install;
@@ -13,6 +14,7 @@ mod sites;
 use serde_json::{Map, Value, json};
 use wellworn::{Code, Session};
 
+pub use browse::Browse;
 use confirm::confirm;
 pub use flows::Flows;
 pub use install::Install;
@@ -40,6 +42,7 @@ pub fn run(cli: &Cli) -> Outcome {
             session.call("navigate", json!({"url": url}))?;
             session.call("scout", json!({"maxTokens": max_tokens}))?
         }
+        Command::Browse(command) => return command.run(&session),
         Command::Flows(command) => return command.run(&session),
         Command::Macros(command) => return command.run(&session),
         Command::Mcp(command) => return command.run(&session),

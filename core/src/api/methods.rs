@@ -436,6 +436,12 @@ impl Session {
     pub fn browser(&self, params: BrowserParams) -> Result<Map<String, Value>> {
         self.run(params)
     }
+
+    /// Work toward a goal in plain words with the host's model, and answer. What worked is kept as a flow.
+    #[inline]
+    pub fn browse(&self, params: BrowseParams) -> Result<BrowseResult> {
+        self.run(params)
+    }
 }
 
 #[allow(clippy::too_many_arguments)]
@@ -1046,4 +1052,9 @@ impl Tool for RecordStopParams {
 impl Tool for BrowserParams {
     const NAME: &str = "browser";
     type Output = Map<String, Value>;
+}
+
+impl Tool for BrowseParams {
+    const NAME: &str = "browse";
+    type Output = BrowseResult;
 }

@@ -280,6 +280,102 @@ pub struct Brief {
     pub edges: Vec<Edge>,
 }
 
+/// Work toward a goal in plain words with the host's model, and answer. What worked is kept as a flow.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct BrowseParams {
+    /// The goal.
+    pub prompt: String,
+    /// Where to start.
+    pub url: String,
+    /// Start the browser with a window, even if the session's settings do not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub headed: Option<bool>,
+    /// A JSON Schema. The answer is then data that validates against it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub schema: Option<Value>,
+    /// The id or label of the tab to work in. Default: the current one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tab: Option<String>,
+    /// How long the call may take.
+    #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
+    pub timeout_ms: Option<u64>,
+}
+
+impl BrowseParams {
+    pub fn new(prompt: impl Into<String>, url: impl Into<String>) -> Self {
+        Self {
+            prompt: prompt.into(),
+            url: url.into(),
+            headed: None,
+            schema: None,
+            tab: None,
+            timeout_ms: None,
+        }
+    }
+
+    /// Start the browser with a window, even if the session's settings do not.
+    #[must_use]
+    pub fn headed(mut self, headed: bool) -> Self {
+        self.headed = Some(headed);
+        self
+    }
+
+    /// A JSON Schema. The answer is then data that validates against it.
+    #[must_use]
+    pub fn schema(mut self, schema: impl Into<Value>) -> Self {
+        self.schema = Some(schema.into());
+        self
+    }
+
+    /// The id or label of the tab to work in. Default: the current one.
+    #[must_use]
+    pub fn tab(mut self, tab: impl Into<String>) -> Self {
+        self.tab = Some(tab.into());
+        self
+    }
+
+    /// How long the call may take.
+    #[must_use]
+    pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
+        self.timeout_ms = Some(timeout_ms);
+        self
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct BrowseResult {
+    /// The form that a model reads.
+    pub text: String,
+    /// The model says that the goal was met, and nothing forced it to stop.
+    pub ok: bool,
+    /// Text. With a schema: data that validates against it, or null if `ok` is false and there is none.
+    pub answer: Value,
+    pub goal: String,
+    /// The model's latest.
+    pub plan: Vec<String>,
+    pub observations: Vec<Observation>,
+    #[serde(rename = "finalUrl")]
+    pub final_url: String,
+    /// Each step that was tried, by the model or by a flow.
+    pub steps: Vec<GoalStep>,
+    #[serde(rename = "stopReason")]
+    pub stop_reason: StopReason,
+    /// To the chat model and the decision model together. A request that was retried counts once.
+    #[serde(rename = "modelCalls")]
+    pub model_calls: u64,
+    pub tokens: TokensUsed,
+    /// The flow that did the goal, or that was saved from it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub flow: Option<Offer>,
+    /// Where the task stopped for a person.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gate: Option<Gate>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warnings: Option<Vec<String>>,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum BrowserAction {
@@ -3298,6 +3394,22 @@ impl GoForwardParams {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
+pub struct GoalStep {
+    pub tool: String,
+    /// As the model gave them. A flow's steps have none here.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub params: Option<Map<String, Value>>,
+    pub ok: bool,
+    pub effect: Effect,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    /// The run that it was part of.
+    #[serde(rename = "runId")]
+    pub run_id: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Header {
     pub name: String,
     pub value: String,
@@ -4108,6 +4220,17 @@ pub struct NoteQuirkResult {
     pub text: String,
     pub origin: String,
     pub quirk: Quirk,
+}
+
+/// A page that the model was shown.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Observation {
+    pub url: String,
+    pub title: String,
+    /// What the model wrote down about it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notes: Option<Vec<String>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -6992,6 +7115,41 @@ pub struct StepLine {
     pub error: Option<String>,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum StopReason {
+    /// The model answered that the goal was met.
+    #[serde(rename = "done")]
+    Done,
+    /// The model answered that it was not.
+    #[serde(rename = "gave_up")]
+    GaveUp,
+    /// The host's cap on steps.
+    #[serde(rename = "max_steps")]
+    MaxSteps,
+    /// The host's cap on tokens.
+    #[serde(rename = "max_tokens")]
+    MaxTokens,
+    /// Four turns in a row showed nothing new.
+    #[serde(rename = "stalled")]
+    Stalled,
+    /// Four turns in a row failed.
+    #[serde(rename = "failures")]
+    Failures,
+    /// The task needs a person.
+    #[serde(rename = "gate")]
+    Gate,
+    /// A flow failed after it may have written.
+    #[serde(rename = "flow_halted")]
+    FlowHalted,
+    /// The chat model could not be reached, or refused the request.
+    #[serde(rename = "model_error")]
+    ModelError,
+    /// `timeoutMs` ran out.
+    #[serde(rename = "timeout")]
+    Timeout,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TabInfo {
@@ -7107,6 +7265,15 @@ pub struct Timings {
     pub send: f64,
     pub wait: f64,
     pub receive: f64,
+}
+
+/// As the models report them, or else as estimated.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TokensUsed {
+    pub input: u64,
+    pub output: u64,
+    pub total: u64,
 }
 
 /// A model provider's API.

@@ -2,6 +2,7 @@
 
 pub(crate) mod assertion;
 pub(crate) mod changes;
+pub(crate) mod chat;
 pub(crate) mod config;
 pub(crate) mod flow;
 pub(crate) mod gate;

@@ -42,6 +42,7 @@ static CATALOGUE: Lazy<Catalogue> = Lazy::new(|| {
     crate::sites::register(&mut catalogue);
     crate::task::register(&mut catalogue);
     crate::browser_tool::register(&mut catalogue);
+    crate::goal::register(&mut catalogue);
     catalogue.watch(progress::Reporter);
     catalogue
 });
@@ -61,7 +62,7 @@ impl Session {
     /// Checks the settings and reads the secrets. Nothing is started or written yet.
     pub fn new(config: Config) -> Result<Self> {
         config.check()?;
-        let Config { home, secrets, secrets_file, secret_source, browser, page, mut policy } = config;
+        let Config { home, secrets, secrets_file, secret_source, browser, page, mut policy, goal } = config;
         // Copies of one `Config` must not share it.
         policy.fence = Fence::default();
         let vault = Vault::load(secrets, secrets_file.as_deref(), secret_source)?;
@@ -69,6 +70,7 @@ impl Session {
         let mut workspace =
             Workspace::new(&CATALOGUE, Settings { home: store::home(home)?, browser, page, policy }, vault);
         let live_view = LiveView::of(&mut workspace);
+        *workspace.state() = goal;
         let (tabs, workspace) = (workspace.tabs.clone(), Arc::new(Mutex::new(workspace)));
         let idle = idle_timeout.map(|timeout| IdleWatch::start(&workspace, timeout)).transpose()?;
         Ok(Self { workspace, tabs, idle, live_view })

@@ -87,3 +87,16 @@ test("what JSON cannot carry is bad input", async (t) => {
   }
   await assert.rejects(session.approveFlow(), { code: "BAD_INPUT", message: /missing parameter "name"/ });
 });
+
+test("a callback can be the model of a goal, and what it throws stops the goal", async (t) => {
+  const model = async ({ prompt }) => {
+    if (prompt.includes("Goal: Fail")) throw new RangeError("out of credit");
+    if (prompt.includes("Ordered by-node")) return { text: '{"answer": "Yes.", "ok": true}' };
+    return JSON.stringify({ steps: order("by-node") });
+  };
+  const session = open(t, { model, goal: { environment: false } });
+  const { ok, answer, modelCalls } = await session.browse({ prompt: "Order one", url: site });
+  assert.deepEqual([ok, answer, modelCalls], [true, "Yes.", 2]);
+  assert.equal((await received("/orders")).filter((product) => product === "by-node").length, 1);
+  await assert.rejects(session.browse({ prompt: "Fail", url: site }), RangeError);
+});

@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 import sys
@@ -67,6 +68,17 @@ class Sessions(Case):
     def test_a_callback_that_calls_its_session_is_refused_and_does_not_hang(self):
         session = self.session(on_step=lambda _: session.list_tabs())
         self.assertRaisesRegex(wellworn.BadInputError, "callback", session.list_tabs)
+
+    def test_a_callback_can_be_the_model_of_a_goal(self):
+        def model(request):
+            if "Ordered by-python" in request.prompt:
+                return wellworn.ModelReply(text='{"answer": "Yes.", "ok": true}', output_tokens=900)
+            return json.dumps({"steps": order("by-python")})
+
+        result = self.session(model=model, goal={"environment": False}).browse("Order one", SITE)
+        self.assertEqual((result.ok, result.answer, result.model_calls), (True, "Yes.", 2))
+        self.assertGreater(result.tokens.output, 900)
+        self.assertEqual(received("/orders").count("by-python"), 1)
 
     def test_a_secret_source_is_asked_and_its_origins_hold(self):
         secrets = {

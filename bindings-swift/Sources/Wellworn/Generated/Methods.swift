@@ -9,6 +9,7 @@ extension Session {
     /// - Parameter browser: Which browser to use, and how to start it.
     /// - Parameter page: How pages see the browser.
     /// - Parameter policy: What tools may do.
+    /// - Parameter goal: Which models `browse` uses, and how much it may spend.
     public convenience init(
         home: String? = nil,
         secrets: [String: API.Secret]? = nil,
@@ -16,6 +17,7 @@ extension Session {
         browser: API.BrowserConfig? = nil,
         page: API.PageConfig? = nil,
         policy: API.Policy? = nil,
+        goal: API.GoalConfig? = nil,
         onStep: OnStep? = nil,
         secretSource: SecretSource? = nil
     ) throws(WellwornError) {
@@ -25,7 +27,8 @@ extension Session {
             secretsFile: secretsFile,
             browser: browser,
             page: page,
-            policy: policy
+            policy: policy,
+            goal: goal
         )
         try self.init(config, onStep: onStep, secretSource: secretSource)
     }
@@ -1573,6 +1576,32 @@ extension Session {
         ))
     }
 
+    /// Work toward a goal in plain words with the host's model, and answer. What worked is kept as a flow.
+    /// - Parameter prompt: The goal.
+    /// - Parameter url: Where to start.
+    /// - Parameter headed: Start the browser with a window, even if the session's settings do not.
+    /// - Parameter schema: A JSON Schema. The answer is then data that validates against it.
+    /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
+    /// - Parameter timeoutMs: How long the call may take.
+    @discardableResult
+    public func browse(
+        prompt: String,
+        url: String,
+        headed: Bool? = nil,
+        schema: JSON? = nil,
+        tab: String? = nil,
+        timeoutMs: Int? = nil
+    ) async throws(WellwornError) -> API.BrowseResult {
+        return try await self.run(API.BrowseParams(
+            prompt: prompt,
+            url: url,
+            headed: headed,
+            schema: schema,
+            tab: tab,
+            timeoutMs: timeoutMs
+        ))
+    }
+
     /// Compile the finished tasks that have not been yet.
     /// - Parameter args: Values to make arguments of, by the name that each should have.
     @discardableResult
@@ -2192,4 +2221,9 @@ extension API.RecordStopParams: Tool {
 extension API.BrowserParams: Tool {
     public typealias Output = [String: JSON]
     public static let tool = "browser"
+}
+
+extension API.BrowseParams: Tool {
+    public typealias Output = API.BrowseResult
+    public static let tool = "browse"
 }

@@ -315,6 +315,95 @@ extension API {
         }
     }
 
+    /// Work toward a goal in plain words with the host's model, and answer. What worked is kept as a flow.
+    public struct BrowseParams: Codable, Equatable, Sendable {
+        /// The goal.
+        public var prompt: String
+        /// Where to start.
+        public var url: String
+        /// Start the browser with a window, even if the session's settings do not.
+        public var headed: Bool?
+        /// A JSON Schema. The answer is then data that validates against it.
+        public var schema: JSON?
+        /// The id or label of the tab to work in. Default: the current one.
+        public var tab: String?
+        /// How long the call may take.
+        public var timeoutMs: Int?
+
+        public init(
+            prompt: String,
+            url: String,
+            headed: Bool? = nil,
+            schema: JSON? = nil,
+            tab: String? = nil,
+            timeoutMs: Int? = nil
+        ) {
+            self.prompt = prompt
+            self.url = url
+            self.headed = headed
+            self.schema = schema
+            self.tab = tab
+            self.timeoutMs = timeoutMs
+        }
+    }
+
+    public struct BrowseResult: Codable, Equatable, Sendable {
+        /// The form that a model reads.
+        public var text: String
+        /// The model says that the goal was met, and nothing forced it to stop.
+        public var ok: Bool
+        /// Text. With a schema: data that validates against it, or null if `ok` is false and there is none.
+        public var answer: JSON
+        public var goal: String
+        /// The model's latest.
+        public var plan: [String]
+        public var observations: [Observation]
+        public var finalUrl: String
+        /// Each step that was tried, by the model or by a flow.
+        public var steps: [GoalStep]
+        public var stopReason: StopReason
+        /// To the chat model and the decision model together. A request that was retried counts once.
+        public var modelCalls: Int
+        public var tokens: TokensUsed
+        /// The flow that did the goal, or that was saved from it.
+        public var flow: Offer?
+        /// Where the task stopped for a person.
+        public var gate: Gate?
+        public var warnings: [String]?
+
+        public init(
+            text: String,
+            ok: Bool,
+            answer: JSON,
+            goal: String,
+            plan: [String],
+            observations: [Observation],
+            finalUrl: String,
+            steps: [GoalStep],
+            stopReason: StopReason,
+            modelCalls: Int,
+            tokens: TokensUsed,
+            flow: Offer? = nil,
+            gate: Gate? = nil,
+            warnings: [String]? = nil
+        ) {
+            self.text = text
+            self.ok = ok
+            self.answer = answer
+            self.goal = goal
+            self.plan = plan
+            self.observations = observations
+            self.finalUrl = finalUrl
+            self.steps = steps
+            self.stopReason = stopReason
+            self.modelCalls = modelCalls
+            self.tokens = tokens
+            self.flow = flow
+            self.gate = gate
+            self.warnings = warnings
+        }
+    }
+
     public enum BrowserAction: String, CaseIterable, Codable, Equatable, Sendable {
         case open = "open"
         case read = "read"
@@ -968,6 +1057,8 @@ extension API {
         case browserLost = "BROWSER_LOST"
         /// No browser could be found, started or reached.
         case noBrowser = "NO_BROWSER"
+        /// `browse` has no model to ask.
+        case noModel = "NO_MODEL"
         /// The store, or another local file, could not be read or written.
         case storage = "STORAGE"
         /// The browser refused a command or gave an answer that makes no sense.
@@ -1012,6 +1103,8 @@ extension API {
         public var page: PageConfig?
         /// What tools may do.
         public var policy: Policy?
+        /// Which models `browse` uses, and how much it may spend.
+        public var goal: GoalConfig?
 
         public init(
             home: String? = nil,
@@ -1019,7 +1112,8 @@ extension API {
             secretsFile: String? = nil,
             browser: BrowserConfig? = nil,
             page: PageConfig? = nil,
-            policy: Policy? = nil
+            policy: Policy? = nil,
+            goal: GoalConfig? = nil
         ) {
             self.home = home
             self.secrets = secrets
@@ -1027,6 +1121,7 @@ extension API {
             self.browser = browser
             self.page = page
             self.policy = policy
+            self.goal = goal
         }
     }
 
@@ -1460,6 +1555,30 @@ extension API {
             self.rows = rows
             self.context = context
             self.target = target
+        }
+    }
+
+    /// Where a model is served.
+    public struct Endpoint: Codable, Equatable, Sendable {
+        /// It is sent as a bearer token, and shown nowhere.
+        public var apiKey: String?
+        /// As its makers' own library takes it, such as `http://127.0.0.1:8080/v1` for a chat model.
+        public var baseUrl: String?
+        /// The model's name.
+        public var model: String?
+        /// How long one request may take. Default: 10 minutes for a chat model, and 10 seconds for a decision.
+        public var timeoutMs: Int?
+
+        public init(
+            apiKey: String? = nil,
+            baseUrl: String? = nil,
+            model: String? = nil,
+            timeoutMs: Int? = nil
+        ) {
+            self.apiKey = apiKey
+            self.baseUrl = baseUrl
+            self.model = model
+            self.timeoutMs = timeoutMs
         }
     }
 
@@ -2358,6 +2477,66 @@ extension API {
         }
     }
 
+    /// Which models `browse` uses, and how much one goal may spend.
+    public struct GoalConfig: Codable, Equatable, Sendable {
+        /// An OpenAI-compatible endpoint. Default: `OPENAI_API_KEY`, `OPENAI_BASE_URL` and `OPENAI_MODEL`.
+        public var chat: Endpoint?
+        /// TypeSafe's decision model, which is used if it has a key. Default: `TYPESAFE_API_KEY`,
+        /// `TYPESAFE_BASE_URL` and `TYPESAFE_MODEL`.
+        public var decisions: Endpoint?
+        /// Take those defaults from the environment, and then from `.env` in the working folder. Default: true.
+        public var environment: Bool?
+        /// The most steps that a model may take for one goal. Default: 60.
+        public var maxSteps: Int?
+        /// The most tokens, in and out, that one goal may use. Default: 200,000.
+        public var maxTokens: Int?
+        /// The most tokens in one reply, with its reasoning. Default: 4,096.
+        public var maxReplyTokens: Int?
+
+        public init(
+            chat: Endpoint? = nil,
+            decisions: Endpoint? = nil,
+            environment: Bool? = nil,
+            maxSteps: Int? = nil,
+            maxTokens: Int? = nil,
+            maxReplyTokens: Int? = nil
+        ) {
+            self.chat = chat
+            self.decisions = decisions
+            self.environment = environment
+            self.maxSteps = maxSteps
+            self.maxTokens = maxTokens
+            self.maxReplyTokens = maxReplyTokens
+        }
+    }
+
+    public struct GoalStep: Codable, Equatable, Sendable {
+        public var tool: String
+        /// As the model gave them. A flow's steps have none here.
+        public var params: [String: JSON]?
+        public var ok: Bool
+        public var effect: Effect
+        public var error: String?
+        /// The run that it was part of.
+        public var runId: String
+
+        public init(
+            tool: String,
+            params: [String: JSON]? = nil,
+            ok: Bool,
+            effect: Effect,
+            error: String? = nil,
+            runId: String
+        ) {
+            self.tool = tool
+            self.params = params
+            self.ok = ok
+            self.effect = effect
+            self.error = error
+            self.runId = runId
+        }
+    }
+
     /// The task reports and stops.
     public struct HandBackGateAnswer: Codable, Equatable, Sendable {
         private var choice = "hand_back"
@@ -3063,6 +3242,20 @@ extension API {
             self.text = text
             self.origin = origin
             self.quirk = quirk
+        }
+    }
+
+    /// A page that the model was shown.
+    public struct Observation: Codable, Equatable, Sendable {
+        public var url: String
+        public var title: String
+        /// What the model wrote down about it.
+        public var notes: [String]?
+
+        public init(url: String, title: String, notes: [String]? = nil) {
+            self.url = url
+            self.title = title
+            self.notes = notes
         }
     }
 
@@ -5565,6 +5758,29 @@ extension API {
         }
     }
 
+    public enum StopReason: String, CaseIterable, Codable, Equatable, Sendable {
+        /// The model answered that the goal was met.
+        case done = "done"
+        /// The model answered that it was not.
+        case gaveUp = "gave_up"
+        /// The host's cap on steps.
+        case maxSteps = "max_steps"
+        /// The host's cap on tokens.
+        case maxTokens = "max_tokens"
+        /// Four turns in a row showed nothing new.
+        case stalled = "stalled"
+        /// Four turns in a row failed.
+        case failures = "failures"
+        /// The task needs a person.
+        case gate = "gate"
+        /// A flow failed after it may have written.
+        case flowHalted = "flow_halted"
+        /// The chat model could not be reached, or refused the request.
+        case modelError = "model_error"
+        /// `timeoutMs` ran out.
+        case timeout = "timeout"
+    }
+
     public struct TabInfo: Codable, Equatable, Sendable {
         public var id: String
         public var label: String?
@@ -5675,6 +5891,19 @@ extension API {
             self.send = send
             self.wait = wait
             self.receive = receive
+        }
+    }
+
+    /// As the models report them, or else as estimated.
+    public struct TokensUsed: Codable, Equatable, Sendable {
+        public var input: Int
+        public var output: Int
+        public var total: Int
+
+        public init(input: Int, output: Int, total: Int) {
+            self.input = input
+            self.output = output
+            self.total = total
         }
     }
 

@@ -29,7 +29,7 @@ impl Config {
         for request in &self.policy.read_requests {
             RequestPattern::parse(request).map_err(|error| error.within("policy.read_requests"))?;
         }
-        self.browser.check().and(self.page.check())
+        self.browser.check().and(self.page.check()).and(self.goal.check())
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod check;
 mod fence;
+mod goal;
 mod json;
 mod policy;
 
@@ -16,6 +17,7 @@ use serde::Deserialize;
 
 pub(crate) use check::is_header;
 pub(crate) use fence::{Fence, LOOPBACK_NAMES};
+pub use goal::{Endpoint, GoalConfig};
 pub use policy::Policy;
 
 use super::pattern::origin_of;
@@ -42,6 +44,8 @@ pub struct Config {
     pub page: PageConfig,
     /// What tools may do.
     pub policy: Policy,
+    /// Which models `browse` uses, and how much it may spend.
+    pub goal: GoalConfig,
 }
 
 /// Which browser to use. Sessions whose settings are equal share one.
