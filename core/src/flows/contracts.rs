@@ -1,6 +1,6 @@
 //! Checks for a step, taken from what really happened when it was recorded.
 
-use super::address::replace_components;
+use super::address::{Component, replace_components};
 use super::lift::Lifts;
 use super::made_up::is_made_up;
 use crate::model::assertion::{Assertion, Check, CountCheck, NetworkCheck, UrlCheck};
@@ -42,14 +42,25 @@ pub(super) fn hold_to_effect(step: &mut Step, entry: &Entry, lifts: &Lifts) {
     if entry.kind != Kind::Act || step.tool.starts_with("wait_") || step.tool == "login" {
         return;
     }
-    let writes = entry.requests.iter().filter(|request| request.is_write());
-    let mut writes: Vec<String> = writes
-        .filter_map(|request| Some(format!("{} {}", request.method, path_of(&request.url, lifts)?)))
-        .collect();
+    let pattern = |request: &RequestLine| {
+        // One that was typed or chosen is the caller's to change.
+        let operation = request
+            .operation
+            .as_ref()
+            .filter(|it| lifts.slot_of(it).is_none() && !lifts.varying.contains(*it));
+        let operation = operation.map(|operation| format!("#{operation}")).unwrap_or_default();
+        Some(format!("{} {}{operation}", request.method, glob_of(&request.url, lifts, true)?))
+    };
+    let mut writes: Vec<String> =
+        entry.requests.iter().filter(|it| it.is_write()).filter_map(pattern).collect();
+    let count = writes.len();
     writes.sort();
     writes.dedup();
+    let repeats =
+        count > writes.len() || (count > 0 && matches!(step.tool.as_str(), "type" | "upload" | "scroll"));
     let failed = entry.requests.iter().any(|request| request.status.is_some_and(|status| status >= 400));
     let recorded = step.recorded.get_or_insert_default();
+    recorded.repeats = repeats;
     (recorded.effect, recorded.writes, recorded.clean) =
         (Some(entry.effect), writes, !failed && !entry.was_refused());
 }
@@ -57,22 +68,39 @@ pub(super) fn hold_to_effect(step: &mut Step, entry: &Entry, lifts: &Lifts) {
 /// Notes the part of the new address that depends on the record which the step picked or made.
 pub(super) fn note_varying(step: &Step, entry: &Entry, lifts: &mut Lifts) {
     let element = entry.elements.first();
-    let is_in_row = element.is_some_and(|element| element.likeness.row.is_some());
+    let is_in_row = element.is_some_and(|element| !element.likeness.row.is_empty());
     let is_search = step.tool == "press_key" && entry.effect == Effect::Read;
+    if step.is_picked() || step.tool == "select_option" {
+        lifts.varying.extend(
+            element.iter().flat_map(|element| &element.keys).flat_map(|key| [key.clone(), slug(key)]),
+        );
+    }
     if !(step.is_picked() || is_in_row || is_search || entry.effect == Effect::Write) {
         return;
     }
-    let segments = lifts.new_segments(&entry.url_after);
-    let has_key =
-        segments.iter().any(|it| is_made_up(it, lifts.values()) || lifts.slot_of(&it.value).is_some());
-    // An "Edit" link leads to `edit` in every row.
+    let mut segments: Vec<Component> = lifts.new_segments(&entry.url_after);
+    // The address that a form was sent to is the form's own.
+    segments.retain(|it| {
+        !entry
+            .requests
+            .iter()
+            .any(|sent| sent.is_write() && sent.url.get(it.range.clone()) == Some(&it.value))
+    });
+    let key =
+        segments.iter().rposition(|it| is_made_up(it, lifts.values()) || lifts.slot_of(&it.value).is_some());
+    // An "Edit" link leads to `edit` in every row, and what follows an id is a verb unless it is a slug.
     let name = element
         .and_then(|it| it.identity.name.as_deref())
         .filter(|_| step.target().is_some_and(|it| it.row_key().is_some()));
-    let is_data = |segment: &String| {
-        name.is_none_or(|name| slug(name) != *segment) && (!has_key || segment.contains('-'))
+    let is_data = |(n, segment): &(usize, String)| {
+        name.is_none_or(|name| slug(name) != *segment)
+            && (key.is_none_or(|key| *n <= key) || segment.contains('-'))
     };
-    lifts.varying.extend(segments.into_iter().map(|segment| segment.value).rfind(is_data));
+    let data =
+        segments.into_iter().map(|segment| segment.value).enumerate().filter(is_data).map(|(_, it)| it);
+    // What is picked may be in any category. What is made has its place.
+    let most = if step.is_picked() { usize::MAX } else { 1 };
+    lifts.varying.extend(data.rev().take(most));
 }
 
 /// A step that led to another page must lead there again. Where an address that was asked for leads depends on
@@ -128,11 +156,19 @@ fn request_check(request: &RequestLine, lifts: &Lifts) -> Option<Assertion> {
 
 /// The path as a glob, with `*` for each part that may differ on another run.
 fn path_of(url: &str, lifts: &Lifts) -> Option<String> {
+    glob_of(url, lifts, false)
+}
+
+/// With `holds_ids`, a number that an argument gave has to be that argument again. A site may respell any other.
+fn glob_of(url: &str, lifts: &Lifts, holds_ids: bool) -> Option<String> {
     origin_of(url)?;
     let lifted = lifts.apply(url.split(['?', '#']).next()?, Landing::Url);
     let path = format!("/{}", after_host(&lifted)?);
+    let is_id =
+        |slot: &str| lifts.values().any(|it| it.parse::<u64>().is_ok() && lifts.slot_of(it) == Some(slot));
     Some(replace_components(&path, |it| {
-        (is_made_up(it, lifts.values()) || lifts.varying.contains(&it.value) || it.value.contains("${"))
-            .then(|| "*".to_owned())
+        let varies =
+            is_made_up(it, lifts.values()) || lifts.varying.contains(&it.value) || it.value.contains("${");
+        (varies && !(holds_ids && is_id(&it.value))).then(|| "*".to_owned())
     }))
 }

@@ -121,7 +121,10 @@ struct Skipped {
 /// Compiles every finished recording that has not been yet. Each lifts those of `values` that it used.
 pub(crate) fn sweep(workspace: &mut Workspace, values: Args) -> Result<Sweep> {
     let (mut sweep, naming) = (Sweep::default(), Naming::new(None, values)?);
-    for finished in workspace.store()?.unswept_recordings()? {
+    let unswept = workspace.store()?.unswept_recordings()?;
+    naming
+        .check_used_in(&Vec::from_iter(unswept.iter().filter_map(|finished| finished.recording.as_ref())))?;
+    for finished in unswept {
         let kept = match &finished.recording {
             Some(recording) => keep(workspace, finished.id, recording, finished.success, &naming)?,
             // It stays, for the newer Wellworn that may have written it.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::address::{Component, components, replace_components};
 use crate::model::flow::Argument;
 use crate::model::likeness::{Likeness, Marks};
+use crate::model::meaning::says;
 use crate::model::naming::{identifier, unused};
 use crate::model::recording::{Entry, Facts};
 use crate::model::target::{Query, Target};
@@ -18,6 +19,8 @@ struct Lift {
     stood_in: HashSet<String>,
     /// An option's words, such as "Yes", recur by chance everywhere but in a row.
     rows_only: bool,
+    /// A small number, such as a quantity, which a path holds only by chance.
+    is_amount: bool,
 }
 
 #[derive(Default)]
@@ -59,7 +62,7 @@ impl Lifts {
         Likeness {
             name: lifted(name, in_row),
             area: lifted(area, false),
-            row: lifted(row, true),
+            row: row.iter().map(|text| self.apply_to_text(text, Landing::Text, true)).collect(),
             marks,
             ..likeness.clone()
         }
@@ -99,6 +102,12 @@ impl Lifts {
         }
         self.met.extend(field.identity.name.as_deref().map(fold));
         self.add(value, &slot, self.met.clone());
+        let names_a_record = says(
+            field.label.as_deref().unwrap_or_default(),
+            &["id", "number", "no", "ref", "code", "search"],
+        );
+        let is_amount = value.len() < 4 && value.parse::<u32>().is_ok() && !names_a_record;
+        self.lifts.iter_mut().filter(|lift| lift.slot == slot).for_each(|lift| lift.is_amount = is_amount);
         slot
     }
 
@@ -115,6 +124,7 @@ impl Lifts {
             slot: slot.clone(),
             stood_in: HashSet::new(),
             rows_only: true,
+            is_amount: false,
         });
         slot
     }
@@ -133,7 +143,13 @@ impl Lifts {
     }
 
     pub fn add(&mut self, value: &str, slot: &str, stood_in: HashSet<String>) {
-        self.lifts.push(Lift { value: value.to_owned(), slot: slot.to_owned(), stood_in, rows_only: false });
+        self.lifts.push(Lift {
+            value: value.to_owned(),
+            slot: slot.to_owned(),
+            stood_in,
+            rows_only: false,
+            is_amount: false,
+        });
         self.lifts.sort_by_key(|lift| std::cmp::Reverse(lift.value.len()));
     }
 
@@ -181,6 +197,7 @@ impl Lifts {
             let is_recurrence = |lift: &&Lift| {
                 lift.value == component.value
                     && !lift.rows_only
+                    && !(lift.is_amount && component.key.is_none())
                     && !component.is_paging()
                     && !lift.stood_in.contains(&component.place(url))
             };

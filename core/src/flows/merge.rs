@@ -81,7 +81,9 @@ fn element(step: &Step) -> Value {
 fn gist(step: &Step) -> Value {
     let mut params = step.params.clone();
     params.retain(|key, _| key != "timeoutMs" && Some(key.as_str()) != step.target_key());
-    let writes = step.recorded.as_ref().map(|recorded| (recorded.effect, &recorded.writes));
+    let writes = step.recorded.as_ref().map(|recorded| {
+        (recorded.effect, &recorded.writes, recorded.pinned.then_some(&recorded.element.row))
+    });
     json!([step.tool, element(step), params, step.output, step.pre, step.expect, step.on_error, writes])
 }
 

@@ -96,7 +96,7 @@ pub(super) fn hindrance(stored: &StoredFlow) -> Option<String> {
         }
         (Status::Pending, _) => format!("it writes, so a person must approve it: {approve}"),
         (Status::Quarantined, _) => format!(
-            "it is quarantined after {} in a row. Do the task afresh, or have a person release it: {approve}",
+            "it had {} in a row. Do the task afresh, or have a person end its quarantine: {approve}",
             plural(stored.failures as usize, "failure")
         ),
         (Status::Rejected, _) => {

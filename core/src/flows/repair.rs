@@ -18,7 +18,7 @@ pub(super) fn repaired(step: &Step, facts: &Facts, args: &Args) -> Option<Step> 
     let facts: Facts =
         serde_json::from_value(map_strings(&to_json(facts), |_, text, _| escape(text))).ok()?;
     let (needed, mut lifts) = (slot_names(&old), Lifts::default());
-    let in_name = step.recorded.as_ref().and_then(|it| it.element.name.clone()).unwrap_or_default();
+    let in_name = to_json(step.recorded.as_ref().map(|it| (&it.element.name, &it.element.row))).to_string();
     for (name, value) in args {
         let slot = Slot { source: Source::Arg, name }.to_string();
         if needed.contains(&slot) || in_name.contains(&slot) {
@@ -37,7 +37,9 @@ pub(super) fn repaired(step: &Step, facts: &Facts, args: &Args) -> Option<Step> 
     let recorded = step.recorded.get_or_insert_default();
     let is_named = recorded.element.name.is_some();
     let found = lifts.apply_to_likeness(&facts.likeness, first.is_in_row());
-    recorded.element = Likeness { name: found.name.clone().filter(|_| is_named), ..found };
+    // It was found in the recorded row, which stays what identifies it.
+    let Likeness { row, column, .. } = recorded.element.clone();
+    recorded.element = Likeness { name: found.name.clone().filter(|_| is_named), row, column, ..found };
     step.fallbacks = choose_fallbacks(&first, targets);
     step.params[key] = to_json(first);
     Some(step)

@@ -25,6 +25,9 @@ pub(crate) struct RequestLine {
     /// Absent if no answer came.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<u16>,
+    /// What a write asked the server to do, if it named that apart from its path.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub operation: Option<String>,
     /// It changes nothing, whatever its method: a GraphQL query, or one that the host lists.
     #[serde(default, skip_serializing_if = "super::is_default")]
     pub reads: bool,

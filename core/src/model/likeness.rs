@@ -17,9 +17,18 @@ pub(crate) struct Recorded {
     /// A step that only read is not let write.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub effect: Option<Effect>,
-    /// Its writes, each a method and a URL glob. A replay's first write must be one of them.
+    /// Its writes, each a method, a URL glob and any operation that it named. A replay may send no other.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub writes: Vec<String>,
+    /// Each write may be sent more than once, as an autosave is.
+    #[serde(skip_serializing_if = "is_default")]
+    pub repeats: bool,
+    /// No argument decides which record it is about, so it must be the recorded one: by its row, or its heading.
+    #[serde(skip_serializing_if = "is_default")]
+    pub pinned: bool,
+    /// For `dialog`: what it said yes to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub question: Option<String>,
     /// The site answered with no error, and must again.
     #[serde(skip_serializing_if = "is_default")]
     pub clean: bool,
@@ -27,7 +36,7 @@ pub(crate) struct Recorded {
 
 /// What an element is to a person, and what its author marked it with.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
+#[serde(rename_all = "camelCase", default)]
 pub(crate) struct Likeness {
     /// Empty for a step that has no element.
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -38,9 +47,14 @@ pub(crate) struct Likeness {
     /// The heading or legend that it was under.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub area: Option<String>,
-    /// The first text of the row that it was in.
+    #[serde(skip_serializing_if = "is_default")]
+    pub in_dialog: bool,
+    /// The value that picked its row, or else the row's first texts.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub row: Vec<String>,
+    /// Where in the row that value stood: its column's header, or its place among the texts.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub row: Option<String>,
+    pub column: Option<String>,
     /// Others had its role and name. What it shared with them is left out of `area` and `marks`.
     #[serde(skip_serializing_if = "is_default")]
     pub twins: bool,
@@ -116,8 +130,41 @@ impl Wanted {
             .to_vec()
     }
 
-    /// Whether the element that the step's own target found will do, though its role or name is not as recorded.
-    pub fn tolerates(&self, found: &Likeness, target: &Target) -> bool {
+    /// Which of the elements that the step's own target found is the recorded one, if just one is.
+    pub fn vet<'a, T>(&self, found: &'a [(T, Likeness)], target: &Target) -> Option<&'a T> {
+        let own = &self.recorded.element;
+        let fits =
+            |it: &Likeness| (self.is_same(it) || self.tolerates(it, target)) && !self.is_out_of_place(it);
+        // A newcomer of the same name is told from it only by a mark and a heading together.
+        let is_the_one = |it: &Likeness| {
+            let is_marked =
+                own.marks.agree(&it.marks) == Some(true) && own.area.is_some() && own.area == it.area;
+            found.len() == 1 || (is_marked && !self.may_write())
+        };
+        match found.iter().filter(|(_, it)| fits(it) && is_the_one(it)).collect::<Vec<_>>()[..] {
+            [(place, _)] => Some(place),
+            _ => None,
+        }
+    }
+
+    /// Whether what stands around it says that it now does something else, though it is called the same.
+    pub fn is_out_of_place(&self, found: &Likeness) -> bool {
+        let own = &self.recorded.element;
+        let Some((was, is)) =
+            own.area.as_deref().map(Meaning::of).zip(found.area.as_deref().map(Meaning::of))
+        else {
+            return false;
+        };
+        let is_sent_otherwise =
+            own.marks.field.is_some() && found.marks.field.is_some() && own.marks.field != found.marks.field;
+        let is_another_record =
+            self.recorded.pinned && own.row.is_empty() && !was.differs_only_in_numbers(&is);
+        (is_sent_otherwise && was != is && own.name.is_some())
+            || (self.may_write() && (is_another_record || (found.in_dialog && was.differs_in_kind(&is))))
+    }
+
+    /// Whether an element that the step's own target found will do, though its role or name is not as recorded.
+    fn tolerates(&self, found: &Likeness, target: &Target) -> bool {
         let own = &self.recorded.element;
         let [was, is] = [own, found].map(|it| it.name.as_deref().unwrap_or_default());
         let (meant, means) = (Meaning::of(was), Meaning::of(is));
@@ -173,10 +220,18 @@ impl Wanted {
             return (marks == Some(true) && self.is_same(found)).then_some(Fit::Same);
         };
         if self.is_same(found) {
-            return Some(Fit::Same);
+            return Some(if self.is_out_of_place(found) { Fit::Plausible } else { Fit::Same });
         }
         let (meant, means) = (Meaning::of(name), Meaning::of(found.name.as_deref().unwrap_or_default()));
-        if self.name_is_data || meant.contradicts(&means) || (marks == Some(false) && meant != means) {
+        // "Amount (EUR)" and "Amount (BTC)".
+        let unit = |name: &str| Some(Meaning::of(name.split_once('(')?.1)).filter(|unit| !unit.is_empty());
+        let is_in_other_units =
+            unit(name).zip(found.name.as_deref().and_then(unit)).is_some_and(|(a, b)| a != b);
+        if self.name_is_data
+            || is_in_other_units
+            || meant.contradicts(&means)
+            || (marks == Some(false) && meant != means)
+        {
             return None;
         }
         let is_entry = ENTRY_ROLES.contains(&own.role.as_str());
@@ -187,7 +242,9 @@ impl Wanted {
             || (meant == means && !meant.is_empty())
             || (marks == Some(true) && meant.overlaps(&means));
         match () {
-            () if is_reworded && own.role == found.role => Some(Fit::Reworded),
+            () if is_reworded && own.role == found.role && !self.is_out_of_place(found) => {
+                Some(Fit::Reworded)
+            }
             () => (is_reworded || marks == Some(true) || (!is_entry && meant.overlaps(&means)))
                 .then_some(Fit::Plausible),
         }

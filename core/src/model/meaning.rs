@@ -129,6 +129,12 @@ impl Meaning {
     }
 }
 
+/// Whether a yes to the first question is surely no yes to the second.
+pub(crate) fn asks_something_else(recorded: &str, asked: &str) -> bool {
+    let (meant, means) = (Meaning::of(recorded), Meaning::of(asked));
+    meant != means && (meant.differs_in_kind(&means) || !meant.overlaps(&means))
+}
+
 fn is_number(term: &str) -> bool {
     term.chars().all(char::is_numeric)
 }

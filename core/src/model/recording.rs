@@ -62,6 +62,8 @@ pub(crate) struct Entry {
     /// Its last requests started after it had ended.
     pub ended_early: bool,
     pub alerts: Vec<Remark>,
+    /// What the last `confirm` or `prompt` during it asked.
+    pub question: Option<String>,
     /// How many rows it extracted.
     pub rows: Option<u64>,
     /// The start of the text that it read.
@@ -101,6 +103,10 @@ pub(crate) struct Facts {
     pub narrowed_exactly: bool,
     /// What a text field or a native list showed before the step.
     pub held: Option<String>,
+    /// Whether a checkbox was ticked before the step.
+    pub checked: Option<bool>,
+    /// Its row's texts and data, or its options' values: what an address may call its record or its choice.
+    pub keys: Vec<String>,
     /// Durable targets, best first. Empty unless recording.
     pub targets: Vec<Target>,
     pub href: Option<String>,

@@ -84,6 +84,9 @@ impl Page {
             } else if line.is_write() || (line.failed() && !was_dropped) {
                 self.changes.requests.push(line.clone());
             }
+            if line.stopped {
+                self.changes.warnings.push(format!("stopped {} {}", line.method, short_url(&line.url)));
+            }
             wrote |= line.is_write();
             self.trace.requests.push(line);
         }

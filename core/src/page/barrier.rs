@@ -17,8 +17,11 @@ pub(crate) enum Writes {
     #[default]
     Any,
     None,
-    /// None until one of these has. Stopping what follows it would leave the work half done.
-    StartingWith(Vec<RequestPattern>),
+    /// Each of these, once unless it `repeats`.
+    Only {
+        patterns: Vec<RequestPattern>,
+        repeats: bool,
+    },
 }
 
 /// One for all of a session's tabs and workers.
@@ -73,10 +76,11 @@ impl Barrier {
         if is_open || self.only_reads(request) {
             return false;
         }
-        let is_expected = matches!(&state.allowed, Writes::StartingWith(first) if first.iter().any(|it| it.matches(request)));
-        if is_expected {
-            state.allowed = Writes::Any;
+        let Writes::Only { patterns, repeats } = &mut state.allowed else { return true };
+        let Some(place) = patterns.iter().position(|pattern| pattern.matches(request)) else { return true };
+        if !*repeats {
+            patterns.remove(place);
         }
-        !is_expected
+        false
     }
 }

@@ -1,7 +1,7 @@
 //! Finds a recorded element again when its target no longer does.
 
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::Page;
 use super::scopes::Scope;
@@ -10,7 +10,6 @@ use crate::error::Result;
 use crate::model::likeness::{Fit, Likeness, Wanted};
 use crate::model::recording::Facts;
 use crate::model::target::{Query, Target};
-use crate::model::to_json;
 
 /// The element that stands for a recorded one, as the page now has it.
 #[derive(Debug, Clone)]
@@ -21,10 +20,37 @@ pub(crate) struct Repair {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Portraits {
     portraits: Vec<Portrait>,
+    /// Comparable between frames.
+    rank: i32,
     /// Whether the page has the row that was asked for.
     has_row: bool,
+}
+
+/// What a row has to show.
+#[derive(Serialize)]
+struct Row {
+    texts: Vec<String>,
+    column: Option<String>,
+}
+
+impl Row {
+    fn of(Likeness { row, column, .. }: &Likeness) -> Option<Self> {
+        (!row.is_empty()).then(|| Self { texts: row.clone(), column: column.clone() })
+    }
+}
+
+/// What a flow's own target came to.
+pub(super) enum Vetted {
+    Found(Scope),
+    Several,
+    Missing,
+}
+
+fn scope((document, node): (Document, u32)) -> Scope {
+    (document, json!({"node": node}))
 }
 
 #[derive(Deserialize)]
@@ -36,31 +62,34 @@ struct Portrait {
 type Candidate = ((Document, u32), Likeness);
 
 impl Page {
-    /// Where to act in place of `target`, if anywhere. Until `is_late`, its own element may yet appear.
-    pub(super) fn heal(&mut self, target: &Target, is_late: bool) -> Result<Option<Scope>> {
-        let (wanted, scope) =
-            (self.errand.wanted.clone(), |(document, node)| (document, json!({"node": node})));
-        if let Some(wanted) = wanted.as_ref().filter(|_| self.errand.must_be().is_some())
-            && let [(place, found)] = &self.portraits(target, Value::Null)?[..]
-            && wanted.tolerates(found, target)
-        {
-            return Ok(Some(scope(place.clone())));
-        }
-        if !is_late {
-            return Ok(None);
-        }
-        let recorded_row = wanted.as_ref().and_then(|wanted| wanted.recorded.element.row.as_deref());
-        let row = target.row_key().or(recorded_row.map(Target::exact_text));
+    /// Looks at what `target` finds before anything is done to it, since it may no longer be what was recorded.
+    pub(super) fn vet(&mut self, target: &Target, wanted: &Wanted) -> Result<Vetted> {
+        let recorded = &wanted.recorded;
+        let row = Row::of(&recorded.element).filter(|row| row.column.is_some() || recorded.pinned);
+        let found = self.portraits(target, row.as_ref(), false)?;
+        Ok(match wanted.vet(&found, target) {
+            Some(place) => Vetted::Found(scope(place.clone())),
+            None if found.len() > 1 => Vetted::Several,
+            None => Vetted::Missing,
+        })
+    }
+
+    /// Where to act in place of `target`, if anywhere.
+    pub(super) fn heal(&mut self, target: &Target) -> Result<Option<Scope>> {
+        let wanted = self.errand.wanted.clone();
+        let key =
+            target.row_key().map(|key| key.query().and_then(Query::words).unwrap_or_default().to_owned());
+        let named = key.map(|key| Row { texts: vec![key], column: None });
+        let row = wanted.as_ref().and_then(|wanted| Row::of(&wanted.recorded.element).or(named));
         let found = match self.by_fallback(wanted.as_deref(), row.as_ref())? {
             Some(place) => Some((place, true)),
             None => wanted.map_or(Ok(None), |wanted| self.by_likeness(&wanted, row.as_ref()))?,
         };
         self.trace.repair = None;
         let Some(((document, node), is_used)) = found else { return Ok(None) };
-        let typed = row.as_ref().and_then(|row| row.query()?.text.clone());
+        let typed = row.filter(|_| target.row_key().is_some()).map(|row| row.texts).unwrap_or_default();
         let reading = self.errand.wanted.as_ref().is_some_and(|it| it.recorded.element.name.is_none());
-        let request =
-            json!({"node": node, "record": {"reading": reading, "typed": Vec::from_iter(typed), "most": 8}});
+        let request = json!({"node": node, "record": {"reading": reading, "typed": typed, "most": 8}});
         let Some(mut facts) = document.call::<Option<Facts>>("facts", request, self.deadline())? else {
             return Ok(None);
         };
@@ -69,16 +98,12 @@ impl Page {
         Ok(is_used.then(|| scope((document, node))))
     }
 
-    fn by_fallback(
-        &mut self,
-        wanted: Option<&Wanted>,
-        row: Option<&Target>,
-    ) -> Result<Option<(Document, u32)>> {
+    fn by_fallback(&mut self, wanted: Option<&Wanted>, row: Option<&Row>) -> Result<Option<(Document, u32)>> {
         self.trace.fallbacks_tried.clone_from(&self.errand.fallbacks);
         for fallback in &self.errand.fallbacks.clone() {
-            let found = self.portraits(fallback, json!({"row": wanted.and(row)}))?;
+            let found = self.portraits(fallback, row, false)?;
             if let [(place, found)] = &found[..]
-                && wanted.is_none_or(|wanted| wanted.is_same(found))
+                && wanted.is_none_or(|wanted| wanted.is_same(found) && !wanted.is_out_of_place(found))
             {
                 return Ok(Some(place.clone()));
             }
@@ -87,30 +112,28 @@ impl Page {
     }
 
     /// The clear winner among the page's elements, and whether the step may go ahead on it.
-    fn by_likeness(
-        &mut self,
-        wanted: &Wanted,
-        row: Option<&Target>,
-    ) -> Result<Option<((Document, u32), bool)>> {
+    fn by_likeness(&mut self, wanted: &Wanted, row: Option<&Row>) -> Result<Option<((Document, u32), bool)>> {
         let mut found = Vec::new();
         for role in wanted.roles().into_iter().filter(|role| !role.is_empty()) {
             let all = Query { role: Some(role.to_owned()), ..Query::default() };
-            found.extend(self.portraits(&all.into(), json!({"row": row, "all": true}))?);
+            found.extend(self.portraits(&all.into(), row, true)?);
         }
         let least = if wanted.may_write() { Fit::Same } else { Fit::Reworded };
         Ok(wanted.winner(&found, row.is_some()).map(|((place, _), fit)| (place.clone(), fit >= least)))
     }
 
-    fn portraits(&mut self, target: &Target, options: Value) -> Result<Vec<Candidate>> {
-        let ask = |target| json!({"target": target, "options": to_json(&options)});
-        let mut candidates = Vec::new();
-        for ((document, _), found) in self.ask_each::<Portraits>(self.scopes(target)?, "portraits", &ask)? {
-            self.trace.found_its_row |= found.has_row;
-            if !found.portraits.is_empty() && self.frame_facts(&document)?.reachable {
-                candidates
-                    .extend(found.portraits.into_iter().map(|it| ((document.clone(), it.node), it.likeness)));
-            }
-        }
-        Ok(candidates)
+    /// The best matches in `row`, or with `all`, every match there.
+    fn portraits(&mut self, target: &Target, row: Option<&Row>, all: bool) -> Result<Vec<Candidate>> {
+        let ask = |target| json!({"target": target, "options": {"row": row, "all": all}});
+        let mut answers = self.ask_each::<Portraits>(self.scopes(target)?, "portraits", &ask)?;
+        self.trace.found_its_row |= answers.iter().any(|(_, found)| found.has_row);
+        answers.retain(|((document, _), found)| {
+            !found.portraits.is_empty() && self.frame_facts(document).is_ok_and(|frame| frame.reachable)
+        });
+        let best = answers.iter().map(|(_, found)| found.rank).max();
+        let each = |((document, _), found): (Scope, Portraits)| {
+            found.portraits.into_iter().map(move |it| ((document.clone(), it.node), it.likeness))
+        };
+        Ok(answers.into_iter().filter(|(_, found)| Some(found.rank) == best).flat_map(each).collect())
     }
 }

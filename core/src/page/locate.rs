@@ -7,13 +7,13 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::element::{Brief, expired};
+use super::healing::Vetted;
 use super::obstacle::{Hindrance, Obstacle, Outcome};
 use super::scopes::{FRAME_PATIENCE, Found, Scope};
 use super::world::Document;
 use super::{Noting, Page, Touch};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
-use crate::model::likeness::Likeness;
 use crate::model::meaning::is_drastic_url;
 use crate::model::recording::Facts;
 use crate::model::target::Target;
@@ -52,7 +52,6 @@ struct Acted<T> {
 struct Search<'a> {
     target: &'a Target,
     scopes: Vec<Scope>,
-    must_be: Option<Likeness>,
     even_if_doubtful: bool,
 }
 
@@ -138,25 +137,33 @@ impl Page {
         self.await_pending_navigation()?;
         self.begin();
         let is_the_steps = operation.tool.is_some();
-        let must_be = self.errand.must_be().filter(|_| is_the_steps).cloned();
-        let search = Search { target, scopes: self.scopes(target)?, must_be, even_if_doubtful: is_late };
-        let own = self.ready_by(search, operation, touches)?;
+        let at = |scope| Search { target, scopes: vec![scope], even_if_doubtful: true };
+        let vetted = self.errand.must_be().filter(|_| is_the_steps).map(|wanted| self.vet(target, &wanted));
+        let own = match vetted.transpose()? {
+            Some(Vetted::Found(scope)) => self.ready_by(at(scope), operation, touches)?,
+            Some(Vetted::Missing) => Err(Obstacle::Missing),
+            Some(Vetted::Several) => Err(self.rivals(target)?),
+            None => {
+                let search = Search { target, scopes: self.scopes(target)?, even_if_doubtful: is_late };
+                self.ready_by(search, operation, touches)?
+            }
+        };
         let has_missed = match own {
             Err(Obstacle::Missing) => true,
             // Words that fit two elements leave a real choice. A selector that does has only gone stale.
             Err(Obstacle::Ambiguous { .. }) => self.errand.wanted.is_some() && !target.has_words(),
             _ => false,
         };
-        if !(has_missed && is_the_steps) {
+        if !(has_missed && is_the_steps && is_late) {
             self.trace.repair.take_if(|repair| is_the_steps && !repair.is_used);
             return Ok(own);
         }
-        let Some(scope) = self.heal(target, is_late)? else { return Ok(own) };
-        self.ready_by(
-            Search { target, scopes: vec![scope], must_be: None, even_if_doubtful: true },
-            operation,
-            touches,
-        )
+        self.heal(target)?.map_or(Ok(own), |scope| self.ready_by(at(scope), operation, touches))
+    }
+
+    fn rivals(&self, target: &Target) -> Result<Obstacle> {
+        let chosen = self.choose_among(self.scopes(target)?, None, &|target| json!({"target": target}))?;
+        Ok(chosen.err().unwrap_or(Obstacle::Missing))
     }
 
     fn ready_by<T: DeserializeOwned>(
@@ -167,7 +174,7 @@ impl Page {
     ) -> Attempt<(Located, Result<T, Hindrance>)> {
         let to_press = operation.name == "point";
         let mut scopes = std::mem::take(&mut search.scopes);
-        let ask = |target| json!({"target": target, "toPress": to_press, "mustBe": search.must_be});
+        let ask = |target| json!({"target": target, "toPress": to_press});
         let mut chosen = None;
         if scopes.len() != 1 {
             let nth = search.target.query().and_then(|query| query.nth);

@@ -61,7 +61,7 @@ pub(crate) use tabs::{Settings, TabInfo, Tabs};
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::model::changes::{Changes, RequestLine};
-use crate::model::likeness::{Likeness, Wanted};
+use crate::model::likeness::Wanted;
 use crate::model::recording::Facts;
 use crate::model::target::Target;
 use settle::Mark;
@@ -143,9 +143,8 @@ impl Errand {
 
     /// What the step's own target has to find. A script's author may have changed the target on purpose, so
     /// this holds only for a flow's action.
-    fn must_be(&self) -> Option<&Likeness> {
-        let recorded = &self.wanted.as_ref()?.recorded;
-        recorded.effect.and(recorded.element.name.as_ref()).map(|_| &recorded.element)
+    fn must_be(&self) -> Option<Arc<Wanted>> {
+        self.wanted.clone().filter(|it| it.recorded.effect.is_some() && it.recorded.element.name.is_some())
     }
 }
 

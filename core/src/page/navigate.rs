@@ -207,7 +207,11 @@ impl Page {
 
     /// Answers the dialog that is open, and says so; or else arms the answer for the next one.
     pub fn answer_dialog(&mut self, accept: bool, prompt_text: Option<String>) -> Result<bool> {
-        let answer = Answer { accept, prompt_text };
+        let answer = Answer {
+            accept,
+            prompt_text,
+            question: self.errand.wanted.as_ref().and_then(|it| it.recorded.question.clone()),
+        };
         self.admit_to(origin_of(&self.url()).as_deref(), None)?;
         self.begin();
         let mut state = self.tab.state();

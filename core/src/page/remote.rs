@@ -117,7 +117,7 @@ impl Remote {
             Gesture::Key { chord } => Chord::parse(chord).map(|chord| chord.events()).unwrap_or_default(),
             Gesture::Text { text } => text.parse().map_or_else(|_| vec![insert(text)], stroke),
             Gesture::Dialog { accept, text } => {
-                let answer = Answer { accept: *accept, prompt_text: text.clone() };
+                let answer = Answer { accept: *accept, prompt_text: text.clone(), question: None };
                 return self.0.answer_dialog(&mut self.0.state(), &answer);
             }
         };

@@ -26,6 +26,7 @@ use crate::cdp::{Channel, Event, Fault, Listener, Pending};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::changes::{Dialog, Wall};
+use crate::model::meaning::asks_something_else;
 use crate::model::pattern::origin_of;
 
 /// How many dialogs or blocked requests are kept for one step to report.
@@ -90,6 +91,8 @@ impl State {
 pub(crate) struct Answer {
     pub accept: bool,
     pub prompt_text: Option<String>,
+    /// What a recording said yes to. Any other question gets a no.
+    pub question: Option<String>,
 }
 
 impl Tab {
@@ -206,14 +209,16 @@ impl Tab {
 
     pub fn answer_dialog(&self, state: &mut State, answer: &Answer) {
         let Some(mut dialog) = state.open_dialog.take() else { return };
+        let accept = answer.accept
+            && !answer.question.as_ref().is_some_and(|it| asks_something_else(it, &dialog.message));
         // Left out, the browser would enter nothing, and not what the prompt offers.
         let text = answer.prompt_text.as_ref().unwrap_or(&state.offered_text);
-        let params = json!({"accept": answer.accept, "promptText": text});
-        if dialog.kind == "beforeunload" && !answer.accept {
+        let params = json!({"accept": accept, "promptText": text});
+        if dialog.kind == "beforeunload" && !accept {
             let main = state.frames.main_mut();
             (main.requested, main.fetching) = (None, None);
         }
-        dialog.accepted = Some(answer.accept);
+        dialog.accepted = Some(accept);
         if state.answered.len() < MOST_REPORTED {
             state.answered.push(dialog);
         }
@@ -237,7 +242,8 @@ impl Tab {
         let armed = state.armed_answer.take_if(|_| !(is_routine && kind == "alert"));
         state.offered_text = offered;
         state.open_dialog = Some(Dialog { kind, message, accepted: None });
-        let answer = armed.or(is_routine.then_some(Answer { accept: true, prompt_text: None }))?;
+        let answer =
+            armed.or(is_routine.then_some(Answer { accept: true, prompt_text: None, question: None }))?;
         self.answer_dialog(&mut state, &answer);
         Some(())
     }

@@ -44,6 +44,7 @@ pub(super) struct Request {
     pub by_old_timer: bool,
     /// It changes nothing, though its method may.
     reads: bool,
+    operation: Option<String>,
     pub stopped: bool,
     /// An input is known to have caused it, and no step has accounted for it yet.
     is_late: bool,
@@ -53,7 +54,14 @@ pub(super) struct Request {
 impl Request {
     pub fn line(&self) -> RequestLine {
         let Self { status, reads, stopped, .. } = *self;
-        RequestLine { method: self.method.clone(), url: self.url.clone(), status, reads, stopped }
+        RequestLine {
+            method: self.method.clone(),
+            url: self.url.clone(),
+            status,
+            operation: self.operation.clone(),
+            reads,
+            stopped,
+        }
     }
 
     /// Whether it carries the site's data, rather than a picture, a font or code.
@@ -304,6 +312,9 @@ impl Traffic {
             stopped: self.stopped.contains(&told.request_id),
             by_old_timer: told.initiator.caller() == Some(UNPROMPTED),
             reads,
+            operation: (!is_safe_method(&told.request.method))
+                .then(|| told.request.sent().operation())
+                .flatten(),
             id: told.request_id,
             channel: from.clone(),
             frame: told.frame_id,

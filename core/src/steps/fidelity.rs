@@ -36,9 +36,11 @@ impl Workspace {
             Some(Effect::Read) => Some(Writes::None),
             Some(Effect::Write) | None if in_read_only_flow => Some(Writes::None),
             Some(Effect::SignIn | Effect::Write) => {
-                let first = recorded.iter().flat_map(|it| &it.writes).map(|text| RequestPattern::parse(text));
-                let first = first.collect::<Result<Vec<_>>>()?;
-                Some(if first.is_empty() { Writes::Any } else { Writes::StartingWith(first) })
+                let patterns =
+                    recorded.iter().flat_map(|it| &it.writes).map(|text| RequestPattern::parse(text));
+                let (patterns, repeats) =
+                    (patterns.collect::<Result<Vec<_>>>()?, recorded.is_some_and(|it| it.repeats));
+                Some(if patterns.is_empty() { Writes::Any } else { Writes::Only { patterns, repeats } })
             }
             None => None,
         })
@@ -58,7 +60,7 @@ pub(super) fn check_writes(allowed: Option<&Writes>, trace: &Trace) -> Result<()
             "it may only read, so its request {request} was stopped. If that changes nothing, the host can list \
              it as a read."
         ),
-        (Some(Writes::StartingWith(_)), Some(request)) if !trace.requests.iter().any(|it| it.is_write()) => {
+        (Some(Writes::Only { .. }), Some(request)) if !trace.requests.iter().any(|it| it.is_write()) => {
             format!("its request {request} is not the write that was recorded, so it was stopped.")
         }
         _ => return Ok(()),
@@ -78,7 +80,9 @@ pub(super) fn check_answer(
         .requests
         .iter()
         .rfind(|it| changes.url.as_deref().is_some_and(|url| path(url) == path(&it.url)));
-    let has_stayed = changes.url.as_deref().is_none_or(|url| path(url) == path(url_before));
+    // A form that is shown again comes in answer to its write, or at the address that it had.
+    let has_stayed = landing.is_some_and(|request| request.is_write())
+        || changes.url.as_deref().is_none_or(|url| path(url) == path(url_before));
     let complaint = changes.alerts.iter().find(|alert| alert.error);
     let answer = match (landing, complaint) {
         _ if !recorded.clean => return Ok(()),

@@ -112,6 +112,7 @@ impl Recorder {
             link,
             requests: trace.requests.clone(),
             alerts: changes.alerts.iter().map(Remark::from).collect(),
+            question: changes.dialogs.iter().rfind(|it| it.kind != "alert").map(|it| clip(&it.message, 200)),
             text: text.map(|text| clip(text, TEXT_KEPT)),
             rows: result.as_ref().ok().and_then(|value| value["total"].as_u64()),
             secrets,

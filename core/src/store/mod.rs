@@ -7,6 +7,7 @@ mod recordings;
 mod registry;
 mod replays;
 mod runs;
+mod sign_ins;
 mod sites;
 
 use std::path::{Path, PathBuf};

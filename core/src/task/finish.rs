@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::end;
 use super::guide::Guide;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::flows::{self, Naming, Offer};
 use crate::model::recording::Kind;
 use crate::model::step::Scalar;
-use crate::model::text::{plural, quote};
+use crate::model::text::plural;
 use crate::steps::{Context, Tool};
 
 /// End the task. One that succeeded is compiled into a flow.
@@ -44,13 +44,10 @@ impl Tool for FinishTask {
     fn run(self, cx: &mut Context) -> Result<Finished> {
         let naming =
             Naming::new(self.name, self.args.into_iter().map(|(name, value)| (name, value.0)).collect())?;
-        if let Some(name) =
-            cx.workspace.recording().filter(|_| self.success).and_then(|it| naming.unused_in(&it))
-        {
-            let message =
-                format!("no step of the task used the value of {}. Give it as it was used.", quote(name, 60));
-            return Err(Error::bad_input(message));
-        }
+        cx.workspace
+            .recording()
+            .filter(|_| self.success)
+            .map_or(Ok(()), |it| naming.check_used_in(&[&it]))?;
         let (id, recording) = end(cx.workspace, self.success)?;
         let done_by = cx.workspace.state::<Guide>().task.take().and_then(|task| task.done_by);
         let store = cx.workspace.store()?;

@@ -5,6 +5,7 @@ mod drift;
 mod finding;
 mod merging;
 mod real_sites;
+mod records;
 mod revisions;
 mod signing_in;
 mod tiers;

@@ -30,10 +30,7 @@ fn with_password(home: Option<&Agent>) -> Agent {
     })
 }
 
-#[test]
-fn the_sign_in_is_skipped_for_the_same_user_and_never_for_another() {
-    let (site, recorder) = (bank(), with_password(None));
-    let sign_ins = || site.requests().iter().filter(|request| request.method == "POST").count();
+fn learn(recorder: &Agent, site: &Site) {
     recorder.ok("start_task", json!({"intent": "read the balance", "url": site.url("/")}));
     recorder.click("Sign in");
     let fields = json!([{"target": {"label": "User"}, "value": "ash"}, {"target": {"label": "Password"}, "value": "${SECRET:pass}"}]);
@@ -43,6 +40,13 @@ fn the_sign_in_is_skipped_for_the_same_user_and_never_for_another() {
     ]);
     recorder.read("#balance");
     assert_eq!(recorder.ok("finish_task", json!({"success": true}))["flow"]["sideEffects"], "read-only");
+}
+
+#[test]
+fn the_sign_in_is_skipped_for_the_same_user_and_never_for_another() {
+    let (site, recorder) = (bank(), with_password(None));
+    let sign_ins = || site.requests().iter().filter(|request| request.method == "POST").count();
+    learn(&recorder, &site);
 
     let agent = with_password(Some(&recorder));
     let run = |user: &str| agent.ok("run_flow", json!({"name": "read-the-balance", "args": {"user": user}}));
@@ -62,4 +66,25 @@ fn the_sign_in_is_skipped_for_the_same_user_and_never_for_another() {
         other["failure"]["error"].as_str().unwrap().contains("someone else") && other["outputs"] == json!({}),
         "{other}"
     );
+}
+
+#[test]
+fn a_profile_s_user_is_remembered_from_one_session_to_the_next() {
+    let (site, recorder) = (bank(), with_password(None));
+    learn(&recorder, &site);
+    let in_profile = || {
+        Agent::with(|config| {
+            config.secrets.insert("pass".to_owned(), "hunter-2-two".into());
+            (config.home, config.browser.profile) =
+                (Some(recorder.home().to_owned()), Some("work".to_owned()));
+        })
+    };
+    // The first keeps the browser, and with it the cookie.
+    let (first, second) = (in_profile(), in_profile());
+    let run = |agent: &Agent, user| {
+        agent.ok("run_flow", json!({"name": "read-the-balance", "args": {"user": user}}))
+    };
+    assert_eq!(run(&first, "elm")["outcome"], "completed");
+    assert_eq!(run(&second, "oak")["failure"]["code"], "NOT_ALLOWED");
+    assert_eq!(run(&second, "elm")["outputs"]["text"]["text"], "elm has 12");
 }

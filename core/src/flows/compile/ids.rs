@@ -29,6 +29,14 @@ impl<'a> Compiler<'a> {
             .any(|done| done.step.tool == "type")
     }
 
+    /// Whether every run so far has come the same way, whatever its arguments.
+    pub(super) fn is_about_one_record(&self) -> bool {
+        let since_signing_in =
+            || self.done.iter().rev().take_while(|done| done.entry.effect != Effect::SignIn);
+        let varies = |step: &Step| step.is_picked() || matches!(step.tool.as_str(), "type" | "select_option");
+        !self.has_written() && !since_signing_in().any(|done| varies(&done.step))
+    }
+
     /// Whether the caller brought this value to the task, or saw it before anything was written.
     pub(super) fn was_known(&self, id: &str) -> bool {
         let before_writing = self.done.iter().take_while(|done| done.entry.effect != Effect::Write);

@@ -24,7 +24,7 @@ use crate::model::pattern::origin_of;
 use crate::model::recording::{Entry, Facts, Kind, Recording};
 use crate::model::step::{FORMAT, Step};
 use crate::model::target::Target;
-use crate::model::template::{Slot, Source, literal, map_strings, slots, strings};
+use crate::model::template::{Landing, Slot, Source, literal, map_strings, slots, strings};
 use crate::model::to_json;
 
 /// The flow, or the reason that this recording makes none.
@@ -142,6 +142,16 @@ impl<'a> Compiler<'a> {
             }
             None => self.compile_params(&mut step, entry)?,
         }
+        // A click on a box meant the state that it left, and not the opposite of whatever a replay finds.
+        if let Some(was) = entry
+            .elements
+            .first()
+            .and_then(|it| it.checked)
+            .filter(|_| step.tool == "click" && step.params.len() == 1)
+        {
+            step.tool = "check".to_owned();
+            step.params.insert("checked".to_owned(), (!was).into());
+        }
         self.relate_tab(&mut step);
         for checks in [&mut step.pre, &mut step.expect] {
             *checks = checks.iter().filter_map(|check| self.portable(check)).collect();
@@ -169,6 +179,16 @@ impl<'a> Compiler<'a> {
         }
         self.lifts.meet(entry);
         self.done.push(Done { entry, step, readers: Vec::new() });
+        // The answer may have been armed before the step that brought the question.
+        let answer = self
+            .done
+            .iter_mut()
+            .rfind(|done| done.step.tool == "dialog")
+            .and_then(|done| done.step.recorded.as_mut());
+        if let Some(answer) = answer.filter(|answer| answer.question.is_none()) {
+            answer.question =
+                entry.question.as_ref().map(|question| self.lifts.apply(question, Landing::Text));
+        }
         Ok(())
     }
 

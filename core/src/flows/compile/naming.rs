@@ -37,9 +37,15 @@ impl Naming {
         Ok(Self { flow, values })
     }
 
-    /// The name of a value that is nowhere in the recording.
-    pub fn unused_in(&self, recording: &Recording) -> Option<&str> {
-        self.values.iter().find(|(_, value)| !uses(recording, value)).map(|(name, _)| name.as_str())
+    /// Refuses a value that is in none of the recordings.
+    pub fn check_used_in(&self, recordings: &[&Recording]) -> Result<()> {
+        let unused = self.values.iter().find(|(_, value)| !recordings.iter().any(|it| uses(it, value)));
+        unused.map_or(Ok(()), |(name, _)| {
+            let name = quote(name, 60);
+            Err(Error::bad_input(format!(
+                "no recorded step used the value of {name}. Give it exactly as it was used."
+            )))
+        })
     }
 
     pub(super) fn lifts_for(&self, recording: &Recording) -> Lifts {
@@ -55,8 +61,11 @@ fn uses(recording: &Recording, value: &str) -> bool {
         let targets: Vec<_> = entry.elements.iter().map(|element| element.targets.first()).collect();
         strings(&to_json((&entry.step.params, targets)))
     };
-    let has_it =
-        |text: String| mentions(&text, value) || mentions(&percent_decode(&text.replace('+', " ")), value);
+    let has_it = |text: String| {
+        [percent_decode(&text.replace('+', " ")), text]
+            .iter()
+            .any(|text| text.contains(value) && mentions(text, value))
+    };
     recording.entries.iter().flat_map(texts).any(has_it)
 }
 

@@ -88,10 +88,13 @@ impl Compiler<'_> {
             let ids = |text: &str| self.ids_in(&text.into(), element);
             found.name =
                 found.name.map(|name| ids(&name).iter().fold(name, |name, id| name.replace(id, "0")));
-            for context in [&mut found.row, &mut found.area] {
-                context.take_if(|text| !ids(text).is_empty());
-            }
-            step.recorded = Some(Recorded { element: found, ..Recorded::default() });
+            found.area.take_if(|text| !ids(text).is_empty());
+            found.row.retain(|text| found.column.is_some() || ids(text).is_empty());
+            let pinned = self.writes
+                && kind == Kind::Act
+                && self.is_about_one_record()
+                && !self.depends_on_run(&first);
+            step.recorded = Some(Recorded { element: found, pinned, ..Recorded::default() });
         }
         step.params.insert(key.to_owned(), to_json(first));
         Ok(())

@@ -7,11 +7,17 @@ use super::vocabulary::{
     ADD, CHANGE, GENERAL_ACTIONS, GRAVE_ACTIONS, NEIGHBOURS, OPPOSITES, READING_ACTIONS, SEND,
 };
 
+use crate::model::meaning::{listed, stem, words};
+
 #[derive(Debug)]
 pub(crate) struct Intent {
     /// The main one first.
     actions: Vec<Term>,
     subjects: Vec<Term>,
+    /// "do not delete it".
+    is_negated: bool,
+    /// "delete them all".
+    is_sweeping: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -40,7 +46,16 @@ impl Intent {
             actions.insert(0, subjects.remove(telling));
         }
         actions.extend(subjects.extract_if(.., |term| term.leads && is_verb(term)));
-        Self { actions, subjects }
+        let words = words(text);
+        let before_verb =
+            words.iter().take_while(|word| actions.first().is_some_and(|verb| verb.stem != stem(word)));
+        let is_negated = before_verb.last().is_some_and(|word| listed("not dont never", word));
+        Self {
+            actions,
+            subjects,
+            is_negated,
+            is_sweeping: words.iter().any(|word| listed("all every", word)),
+        }
     }
 
     /// Whether they are surely one task. Synonyms will not do: "raise" and "set" may both be for a price.
@@ -85,6 +100,19 @@ impl Intent {
         if stored.lacks_thing_of(self) && (is_adding || self.lacks_thing_of(stored)) {
             return None;
         }
+        // What cannot be undone is offered for the very thing, and is sure only if nothing else is asked of it.
+        let goes_further =
+            self.object().next().is_some_and(|last| last.is_thing() && stored.has(last) == 0.0);
+        let says_more = self
+            .subjects
+            .iter()
+            .any(|term| stored.has(term) == 0.0 && self.object().all(|it| it.phrase != term.phrase));
+        if stored.is_grave() && (goes_further || self.is_negated) {
+            return None;
+        }
+        let asks_more = asks_more
+            || self.is_negated
+            || (stored.is_grave() && (says_more || self.is_sweeping != stored.is_sweeping));
         let coverage = if stored.subjects.is_empty() { 1.0 } else { weight / stored.subjects.len() as f32 };
         let is_verbatim =
             self.actions.first().zip(stored.actions.first()).is_some_and(|(a, b)| a.stem == b.stem);
@@ -100,6 +128,10 @@ impl Intent {
             score: agreement * (0.6 * coverage + 0.4 * weight + bonus),
             is_sure: agreement >= 0.8 && shared == stored.subjects.len() && is_whole && !asks_more,
         })
+    }
+
+    fn is_grave(&self) -> bool {
+        self.actions.iter().any(|action| action.means_any(GRAVE_ACTIONS))
     }
 
     fn terms(&self) -> impl Iterator<Item = &Term> {
@@ -137,7 +169,7 @@ impl Intent {
 
     /// How surely the two ask for the same kind of action, given how many subjects they share.
     fn agreement(&self, stored: &Self, shared: usize) -> Option<f32> {
-        let is_grave = stored.actions.iter().any(|action| action.means_any(GRAVE_ACTIONS));
+        let is_grave = stored.is_grave();
         let (Some(asked), Some(done)) = (self.actions.first(), stored.actions.first()) else {
             let has_strange_verb = self.opens_with_stranger(stored) || stored.opens_with_stranger(self);
             return (!has_strange_verb || (shared > 1 && !is_grave)).then_some(if has_strange_verb {
@@ -192,11 +224,18 @@ mod tests {
             ("downgrade the customer's plan", "upgrade the customer's plan"),
             ("unlock an account", "lock an account"),
             ("change a user's email", "delete a user's email"),
+            ("delete user avatar", "delete user"),
+            ("do not delete user", "delete user"),
             ("", "add user"),
         ] {
             assert_eq!(judge(asked, stored), None, "{asked}");
         }
         assert_eq!(judge("please create a new account", "add user"), Some(true));
+        assert_eq!(judge("download orders", "export orders"), Some(true));
+        assert_eq!(
+            ["remove user from group", "delete all users"].map(|it| judge(it, "delete user")),
+            [Some(false); 2]
+        );
         assert_eq!(judge("add a user and set their email", "add user"), Some(false));
         assert_eq!(judge("change a customer's address", "change a customer's email"), Some(false));
     }

@@ -4,7 +4,7 @@ import { TEST_IDS, choose } from "./locate.js";
 import { labelsOf, nameOf } from "./name.js";
 import { DIALOG_ROLES, FIELD_ROLES, LANDMARK_ROLES, ariaRole, isControl, roleOf } from "./role.js";
 import { collapse, drawnText, indexOfWords, normal } from "./text.js";
-import { childElements, closest, encloses, everywhere, lineage, parentOf } from "./tree.js";
+import { childElements, closest, encloses, everywhere, is, lineage, parentOf } from "./tree.js";
 
 /** @typedef {import("./locate.js").Query} Query */
 
@@ -78,12 +78,37 @@ function* byKind(element) {
   if (!own.includes(".")) yield { css: own };
 }
 
+/** @param {Element} element */
+export function isRecordRow(element) {
+  return /^(row|listitem|article)$/.test(ariaRole(element));
+}
+
+/**
+ * The row that holds the element. A search may leave one card, which only the value that it shows marks as one.
+ * @param {Element} element
+ * @param {string[]} values
+ */
+export function rowAround(element, values) {
+  const holders = [...lineage(parentOf(element))];
+  /** @param {Element} outer */
+  const isShort = (outer) => drawnText(outer, 400).length <= 400;
+  /** @param {Element} outer */
+  const showsValue = (outer) =>
+    textsIn(outer, element).some((text) => values.some((value) => normal(text) === normal(value)));
+  const nearby = values.length ? holders.slice(0, 4).filter((outer) => !is(outer, "main, body, html")) : [];
+  return (
+    holders.find(isRecordRow) ??
+    holders.find((outer) => (isRow(outer) || (nearby.includes(outer) && showsValue(outer))) && isShort(outer)) ??
+    null
+  );
+}
+
 /**
  * A table row, a list item, or one of several like cards.
  * @param {Element} element
  */
 export function isRow(element) {
-  if (/^(row|listitem|article)$/.test(ariaRole(element))) return true;
+  if (isRecordRow(element)) return true;
   /** @param {Element | null} other */
   const isTwin = (other) => other?.localName === element.localName && other.classList[0] === element.classList[0];
   const isBlock = element.childElementCount > 0 && /^(div|section|form)$|-/.test(element.localName);
@@ -113,7 +138,9 @@ export function textsIn(row, except) {
  */
 function rowWith(row, has) {
   const role = ariaRole(row);
-  return /^(row|listitem|article)$/.test(role) ? { role, has } : { css: classSelector(row), has };
+  // Of the bare blocks around the text, the card is the innermost that also holds a control.
+  const css = classSelector(row).includes(".") ? classSelector(row) : `${classSelector(row)}:has(a, button, input)`;
+  return isRecordRow(row) ? { role, has } : { css, has };
 }
 
 /**
@@ -203,7 +230,7 @@ export function standingControls(value) {
  * @param {string[]} typed
  */
 function anchoredRow(element, typed) {
-  const row = closest(parentOf(element), (outer) => ariaRole(outer) === "row") ?? closest(parentOf(element), isRow);
+  const row = closest(parentOf(element), (outer) => ariaRole(outer) === "row") ?? rowAround(element, typed);
   if (!row || row.querySelector("input:is([type=text], [type=search], :not([type]))")) return null;
   if (ariaRole(row) !== "row" && drawnText(row, 400).length > 400) return null;
   const texts = textsIn(row, null);

@@ -1,17 +1,29 @@
 // What an element is, apart from any one way of finding it.
 
 import { brief } from "./brief.js";
-import { isHandWritten, isRow, textsIn } from "./durable.js";
+import { isHandWritten, isRecordRow, rowAround, textsIn } from "./durable.js";
 import { TEST_IDS, choose, matchesOf } from "./locate.js";
 import { nameOf } from "./name.js";
 import { FAINT, reachOf } from "./reach.js";
 import { DIALOG_ROLES, FIELD_ROLES, ariaRole, isControl, roleOf } from "./role.js";
-import { clip, excerpt } from "./text.js";
+import { clip, excerpt, normal } from "./text.js";
 import { closest, encloses, is, lineage, numberOf, parentOf } from "./tree.js";
 
 /** @typedef {import("./locate.js").Query} Query */
 /** @typedef {Record<string, string | undefined>} Marks */
-/** @typedef {{role: string, name: string, area?: string, row?: string, twins?: boolean, marks: Marks}} Likeness */
+/**
+ * @typedef {object} Likeness
+ * @property {string} role
+ * @property {string} name
+ * @property {string} [area]
+ * @property {boolean} inDialog
+ * @property {string[]} [row]
+ * @property {string} [column]
+ * @property {boolean} [twins]
+ * @property {Marks} marks
+ */
+
+/** @typedef {{texts: string[], column?: string}} Row What a row has to show. */
 
 /** Among more elements of one role than this, none is worth calling a clear winner. */
 const MOST_PORTRAITS = 2000;
@@ -70,30 +82,69 @@ function marksOf(element) {
  */
 function likenessOf(element) {
   const control = closest(element, isControl) ?? element;
-  return { ...identityOf(element), area: headingOver(control), marks: marksOf(control) };
+  const inDialog = !!closest(control, (outer) => DIALOG_ROLES.has(ariaRole(outer)));
+  return { ...identityOf(element), area: headingOver(control), inDialog, marks: marksOf(control) };
 }
 
 /**
- * The row of a table or a list that it is in. A form may be laid out in rows too, but they are not records.
+ * Where a text stands in a row: under which header, or else after how many other texts.
+ * @param {Element} row
+ * @param {string} text
+ */
+function columnsOf(row, text) {
+  const table = row instanceof HTMLTableRowElement ? row.closest("table") : null;
+  const headers = table?.rows[0] !== row && !table?.rows[0].querySelector("th ~ td") ? table?.rows[0] : null;
+  /** @param {Element} part */
+  const places = (part) => textsIn(part, null).flatMap((own, n) => (normal(own) === normal(text) ? [`${n}`] : []));
+  if (!headers?.querySelector("th")) return places(row);
+  const cells = [...row.children].flatMap((cell, n) => (places(cell).length ? [headers.cells[n]] : []));
+  // A sorted column's header may gain its rank.
+  return cells.map((header) => (header ? normal(excerpt(header, 60)).replace(/[^\p{L}]/gu, "") : ""));
+}
+
+/**
+ * @param {Element} element
+ * @param {Row} wanted
+ */
+function isInRow(element, { texts, column }) {
+  const row = rowAround(element, texts);
+  if (!row) return false;
+  if (column !== undefined && column !== null) return columnsOf(row, texts[0]).includes(column);
+  // A status or a date may have changed, but most of it must be as it was.
+  return texts.filter((text) => columnsOf(row, text).length).length * 2 > texts.length;
+}
+
+/**
+ * Words that stand for the element's record or choice in an address, though no one sees them there.
  * @param {Element} element
  */
-function recordRowOf(element) {
-  const isRecord = (/** @type {Element} */ outer) => /^(row|listitem|article)$/.test(ariaRole(outer));
-  return closest(parentOf(element), isRecord);
+export function keysOf(element) {
+  const row = rowAround(element, []);
+  const holders = [...lineage(element)].filter((outer) => !!row && encloses(row, outer));
+  const data = holders.flatMap((holder) => (holder instanceof HTMLElement ? Object.values(holder.dataset) : []));
+  const values = element instanceof HTMLSelectElement ? [...element.options].map(({ value }) => value) : [];
+  return [...(row ? textsIn(row, element) : []), ...data, ...values.slice(0, 500)];
 }
 
 /**
  * A likeness to keep: less whatever would not tell the element from others of its name.
  * @param {Element} element
- * @param {boolean} reading
+ * @param {{reading: boolean, typed: string[]}} record
  * @returns {Likeness}
  */
-export function likenessToKeep(element, reading) {
+export function likenessToKeep(element, { reading, typed }) {
   const control = closest(element, isControl) ?? element;
   const own = likenessOf(control);
   if (reading) return own;
-  const row = FIELD_ROLES.has(own.role) && !is(control, "[type=checkbox], [type=radio]") ? null : recordRowOf(control);
-  own.row = row ? textsIn(row, control).find((text) => text !== own.name) : undefined;
+  // A form may be laid out in rows too, but they are not records.
+  const isEntry = FIELD_ROLES.has(own.role) && !is(control, "[type=checkbox], [type=radio]");
+  const row = isEntry ? null : rowAround(control, typed);
+  const key = row && typed.find((value) => columnsOf(row, value).length);
+  if (row && key) [own.row, own.column] = [[key], columnsOf(row, key)[0]];
+  else if (row && (isRecordRow(row) || !is(control, "input"))) {
+    const lasting = textsIn(row, control).filter((text) => text !== own.name && /\p{L}/u.test(text));
+    own.row = lasting.slice(0, 3);
+  }
   const namesakes =
     own.name && isControl(control) ? choose({ role: own.role, name: own.name, exact: true }).elements : [];
   const twins = namesakes.filter((other) => other !== control);
@@ -107,20 +158,17 @@ export function likenessToKeep(element, reading) {
 
 /**
  * The likenesses of a target's best matches, or with `all`, of every match in reach.
- * @param {{target: Query, options: {row?: Query, all?: boolean} | null}} request
+ * @param {{target: Query, options: {row?: Row, all?: boolean}}} request
  */
-export function portraits({ target, options }) {
-  const matches = options?.all ? matchesOf(target).map(({ element }) => element) : choose(target, true).elements;
-  const keys = options?.row ? matchesOf({ ...options.row, exact: true }).map(({ element }) => element) : null;
-  /** @param {Element} element */
-  const isInRow = (element) => {
-    const row = recordRowOf(element) ?? closest(parentOf(element), isRow);
-    return !!row && !!keys?.some((key) => encloses(row, key));
-  };
-  const kept = keys ? matches.filter(isInRow) : matches;
-  const shown = kept.length > MOST_PORTRAITS ? [] : kept.filter((it) => !options?.all || reachOf(it) >= FAINT);
+export function portraits({ target, options: { row, all } }) {
+  const inReach = () => matchesOf(target).flatMap(({ element }) => (reachOf(element) >= FAINT ? [element] : []));
+  const { elements, rank } = all ? { elements: inReach(), rank: 0 } : choose(target, true);
+  const kept = row ? elements.filter((element) => isInRow(element, row)) : elements;
+  const shown = kept.length > MOST_PORTRAITS ? [] : kept;
+  const keys = row && all ? matchesOf({ text: row.texts[0], exact: true }) : [];
   return {
     portraits: shown.map((element) => ({ node: numberOf(element), likeness: likenessOf(element) })),
-    has_row: !!keys?.length,
+    rank,
+    hasRow: !!row && keys.some(({ element }) => isInRow(element, row)),
   };
 }

@@ -7,7 +7,7 @@ import { durableTargets, standingControls } from "./durable.js";
 import { find, haystack } from "./find.js";
 import { concealTyped, disarm, shield, verdict } from "./guard.js";
 import { adoptRoot, suspectHosts } from "./hosts.js";
-import { identityOf, likenessToKeep, portraits } from "./likeness.js";
+import { identityOf, keysOf, likenessToKeep, portraits } from "./likeness.js";
 import { listing } from "./listing.js";
 import { choose, isNarrowedExactly, isWithin, matchesOf } from "./locate.js";
 import { markdown } from "./markdown.js";
@@ -26,7 +26,7 @@ import { isControl } from "./role.js";
 import { scout } from "./scout.js";
 import { fieldBehind, isPassword, shownValue, takesText } from "./state.js";
 import { settingOf, sighting, structure } from "./structure.js";
-import { EXACT, fit, squash } from "./text.js";
+import { EXACT, squash } from "./text.js";
 import { fileField, saveDocument } from "./transfer.js";
 import { closest, elementNumbered, everywhere, numberOf, styleOf } from "./tree.js";
 
@@ -60,20 +60,10 @@ const operations = {
  * @typedef {object} Search
  * @property {Query} target
  * @property {boolean} [toPress]
- * @property {{role: string, name?: string}} [mustBe] What the target has to find.
  */
 
 /** @param {Search} search */
-function search({ target, toPress, mustBe }) {
-  const choice = choose(target, toPress);
-  if (!mustBe) return choice;
-  /** @param {Element} element */
-  const isSame = (element) => {
-    const { role, name } = identityOf(element);
-    return role === mustBe.role && (mustBe.name === undefined || fit(name, mustBe.name) === EXACT);
-  };
-  return { ...choice, elements: choice.elements.every(isSame) ? choice.elements : [] };
-}
+const search = ({ target, toPress }) => choose(target, toPress);
 
 /** @param {import("./locate.js").Choice} choice */
 function summary({ elements, rank, exact, doubtful }) {
@@ -97,7 +87,9 @@ function factsAbout(element, record) {
     password: !!field && isPassword(field),
     newPassword: inSameForm.length > 1 || !!field?.matches("[autocomplete=new-password]"),
     targets: record ? durableTargets(element, record) : [],
-    likeness: record ? likenessToKeep(element, record.reading) : undefined,
+    likeness: record ? likenessToKeep(element, record) : undefined,
+    keys: record && !record.reading ? keysOf(element) : [],
+    checked: record && element instanceof HTMLInputElement && element.type === "checkbox" ? element.checked : null,
     held:
       record && !record.reading && (field || element instanceof HTMLSelectElement)
         ? shownValue(field ?? element).slice(0, 200)

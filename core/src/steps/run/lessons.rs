@@ -26,7 +26,7 @@ pub(super) fn is_outdated(written: &Step, error: &Error, performed: &Performed, 
         return false;
     }
     match error.code() {
-        Code::WriteBlocked | Code::Covered => true,
+        Code::WriteBlocked => true,
         // An element that was found and lacks an option, or a record that is not there, is the arguments' doing.
         Code::NotFound if written.is_picked() => trace.found_its_row && trace.touches.is_empty(),
         Code::NotFound => trace.touches.is_empty(),

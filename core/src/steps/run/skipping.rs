@@ -6,8 +6,10 @@ use super::Progress;
 use crate::error::{Code, Error, Result};
 use crate::model::changes::{Effect, Wall};
 use crate::model::journal::{Input, JournalStep};
+use crate::model::pattern::origin_of;
 use crate::model::report::StepLine;
 use crate::model::step::{Step, When};
+use crate::model::template::{Source, slots};
 use crate::page::{Errand, Page};
 use crate::steps::Context;
 
@@ -40,6 +42,29 @@ impl Progress {
         self.report.steps.push(line);
     }
 
+    /// A profile stays signed in between sessions, so the store remembers whom a flow signed it in as.
+    fn profile_has_other_user(
+        &self,
+        first: usize,
+        url: &str,
+        is_signed_in: bool,
+        cx: &mut Context,
+    ) -> Result<bool> {
+        let signing_in = self.steps[first..].iter().take_while(|step| step.when == Some(When::SignedOut));
+        let mut typed = signing_in.filter_map(|step| step.text_param("text")).flat_map(slots);
+        let user =
+            typed.find(|slot| slot.source == Source::Arg).and_then(|slot| self.bindings.args.get(slot.name));
+        let profile = cx.workspace.tabs.settings.browser.profile.clone();
+        let (Some(user), Some(profile), Some(origin)) = (user, profile, origin_of(url)) else {
+            return Ok(false);
+        };
+        let store = cx.workspace.store()?;
+        if !is_signed_in {
+            store.note_sign_in(&profile, &origin, user)?;
+        }
+        Ok(store.signed_in_user(&profile, &origin)?.is_some_and(|known| known != *user))
+    }
+
     /// Judges by the page, at the first of the steps that sign in.
     fn finds_itself_signed_in(&mut self, first: usize, cx: &mut Context) -> Result<bool> {
         let filled = |step: &Step| self.bindings.fill(step, cx.workspace).ok().map(|filled| filled.step);
@@ -69,7 +94,10 @@ impl Progress {
         page.finish();
 
         let user = signing_in.iter().find_map(|step| step.text_param("text"));
-        if is_signed_in && user.is_some_and(|user| cx.workspace.effects.has_other_user(&url, user)) {
+        let is_other = |user| cx.workspace.effects.has_other_user(&url, user);
+        let is_other =
+            user.is_some_and(is_other) || self.profile_has_other_user(first, &url, is_signed_in, cx)?;
+        if is_signed_in && is_other {
             return Err(Error::new(
                 Code::NotAllowed,
                 "this session is signed in there as someone else. Sign out first, or use another session.",

@@ -36,3 +36,10 @@ CREATE TABLE replays (
     calls_saved INTEGER NOT NULL,
     PRIMARY KEY (flow, outcome, healed)
 ) STRICT, WITHOUT ROWID;
+
+CREATE TABLE sign_ins (
+    profile TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    user TEXT NOT NULL,
+    PRIMARY KEY (profile, origin)
+) STRICT, WITHOUT ROWID;
