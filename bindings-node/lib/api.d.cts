@@ -2109,15 +2109,24 @@ export interface Recorded {
   name?: string | undefined;
   /** The heading or legend that it was under. */
   area?: string | undefined;
-  /** The first text of the row that it was in. */
-  row?: string | undefined;
+  inDialog?: boolean | undefined;
+  /** The value that picked its row, or else the row's first texts. */
+  row?: string[] | undefined;
+  /** Where in the row that value stood: its column's header, or its place among the texts. */
+  column?: string | undefined;
   /** Others had its role and name. What it shared with them is left out of `area` and `marks`. */
   twins?: boolean | undefined;
   marks?: Marks | undefined;
   /** A step that only read is not let write. */
   effect?: Effect | undefined;
-  /** Its writes, each a method and a URL glob. A replay's first write must be one of them. */
+  /** Its writes, each a method, a URL glob and any operation that it named. A replay may send no other. */
   writes?: string[] | undefined;
+  /** Each write may be sent more than once, as an autosave is. */
+  repeats?: boolean | undefined;
+  /** No argument decides which record it is about, so it must be the recorded one: by its row, or its heading. */
+  pinned?: boolean | undefined;
+  /** For `dialog`: what it said yes to. */
+  question?: string | undefined;
   /** The site answered with no error, and must again. */
   clean?: boolean | undefined;
 }
@@ -2201,6 +2210,8 @@ export interface RequestLine {
   url: string;
   /** Absent if no answer came. */
   status?: number | undefined;
+  /** What a write asked the server to do, if it named that apart from its path. */
+  operation?: string | undefined;
   /** It changes nothing, whatever its method: a GraphQL query, or one that the host lists. */
   reads?: boolean | undefined;
   /** It would have written, and never left the browser. */
@@ -3097,6 +3108,8 @@ export interface WaitForResponseResult {
   url: string;
   /** Absent if no answer came. */
   status?: number | undefined;
+  /** What a write asked the server to do, if it named that apart from its path. */
+  operation?: string | undefined;
   /** It changes nothing, whatever its method: a GraphQL query, or one that the host lists. */
   reads?: boolean | undefined;
   /** It would have written, and never left the browser. */

@@ -1013,8 +1013,11 @@ class Recorded(Record):
     """Absent for an element that was read, whose text is expected to change. """
     area: str | None = field("area", default=None)
     """The heading or legend that it was under. """
-    row: str | None = field("row", default=None)
-    """The first text of the row that it was in. """
+    in_dialog: bool | None = field("inDialog", default=None)
+    row: list[str] | None = field("row", default=None)
+    """The value that picked its row, or else the row's first texts. """
+    column: str | None = field("column", default=None)
+    """Where in the row that value stood: its column's header, or its place among the texts. """
     twins: bool | None = field("twins", default=None)
     """Others had its role and name. What it shared with them is left out of `area` and
     `marks`.
@@ -1023,7 +1026,17 @@ class Recorded(Record):
     effect: Effect | None = field("effect", default=None)
     """A step that only read is not let write. """
     writes: list[str] | None = field("writes", default=None)
-    """Its writes, each a method and a URL glob. A replay's first write must be one of them. """
+    """Its writes, each a method, a URL glob and any operation that it named. A replay may send
+    no other.
+    """
+    repeats: bool | None = field("repeats", default=None)
+    """Each write may be sent more than once, as an autosave is. """
+    pinned: bool | None = field("pinned", default=None)
+    """No argument decides which record it is about, so it must be the recorded one: by its
+    row, or its heading.
+    """
+    question: str | None = field("question", default=None)
+    """For `dialog`: what it said yes to. """
     clean: bool | None = field("clean", default=None)
     """The site answered with no error, and must again. """
 
@@ -1092,6 +1105,8 @@ class RequestLine(Record):
     url: str = field("url")
     status: int | None = field("status", default=None)
     """Absent if no answer came. """
+    operation: str | None = field("operation", default=None)
+    """What a write asked the server to do, if it named that apart from its path. """
     reads: bool | None = field("reads", default=None)
     """It changes nothing, whatever its method: a GraphQL query, or one that the host lists. """
     stopped: bool | None = field("stopped", default=None)
@@ -1555,6 +1570,8 @@ class WaitForResponseResult(Record):
     url: str = field("url")
     status: int | None = field("status", default=None)
     """Absent if no answer came. """
+    operation: str | None = field("operation", default=None)
+    """What a write asked the server to do, if it named that apart from its path. """
     reads: bool | None = field("reads", default=None)
     """It changes nothing, whatever its method: a GraphQL query, or one that the host lists. """
     stopped: bool | None = field("stopped", default=None)

@@ -4957,9 +4957,14 @@ pub struct Recorded {
     /// The heading or legend that it was under.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub area: Option<String>,
-    /// The first text of the row that it was in.
+    #[serde(rename = "inDialog", skip_serializing_if = "Option::is_none")]
+    pub in_dialog: Option<bool>,
+    /// The value that picked its row, or else the row's first texts.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub row: Option<String>,
+    pub row: Option<Vec<String>>,
+    /// Where in the row that value stood: its column's header, or its place among the texts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<String>,
     /// Others had its role and name. What it shared with them is left out of `area` and `marks`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub twins: Option<bool>,
@@ -4968,9 +4973,19 @@ pub struct Recorded {
     /// A step that only read is not let write.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub effect: Option<Effect>,
-    /// Its writes, each a method and a URL glob. A replay's first write must be one of them.
+    /// Its writes, each a method, a URL glob and any operation that it named. A replay may send no other.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub writes: Option<Vec<String>>,
+    /// Each write may be sent more than once, as an autosave is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeats: Option<bool>,
+    /// No argument decides which record it is about, so it must be the recorded one: by its row, or its
+    /// heading.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pinned: Option<bool>,
+    /// For `dialog`: what it said yes to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub question: Option<String>,
     /// The site answered with no error, and must again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clean: Option<bool>,
@@ -4982,11 +4997,16 @@ impl Recorded {
             role: None,
             name: None,
             area: None,
+            in_dialog: None,
             row: None,
+            column: None,
             twins: None,
             marks: None,
             effect: None,
             writes: None,
+            repeats: None,
+            pinned: None,
+            question: None,
             clean: None,
         }
     }
@@ -5012,10 +5032,23 @@ impl Recorded {
         self
     }
 
-    /// The first text of the row that it was in.
     #[must_use]
-    pub fn row(mut self, row: impl Into<String>) -> Self {
-        self.row = Some(row.into());
+    pub fn in_dialog(mut self, in_dialog: bool) -> Self {
+        self.in_dialog = Some(in_dialog);
+        self
+    }
+
+    /// The value that picked its row, or else the row's first texts.
+    #[must_use]
+    pub fn row(mut self, row: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.row = Some(row.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Where in the row that value stood: its column's header, or its place among the texts.
+    #[must_use]
+    pub fn column(mut self, column: impl Into<String>) -> Self {
+        self.column = Some(column.into());
         self
     }
 
@@ -5039,10 +5072,32 @@ impl Recorded {
         self
     }
 
-    /// Its writes, each a method and a URL glob. A replay's first write must be one of them.
+    /// Its writes, each a method, a URL glob and any operation that it named. A replay may send no other.
     #[must_use]
     pub fn writes(mut self, writes: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.writes = Some(writes.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Each write may be sent more than once, as an autosave is.
+    #[must_use]
+    pub fn repeats(mut self, repeats: bool) -> Self {
+        self.repeats = Some(repeats);
+        self
+    }
+
+    /// No argument decides which record it is about, so it must be the recorded one: by its row, or its
+    /// heading.
+    #[must_use]
+    pub fn pinned(mut self, pinned: bool) -> Self {
+        self.pinned = Some(pinned);
+        self
+    }
+
+    /// For `dialog`: what it said yes to.
+    #[must_use]
+    pub fn question(mut self, question: impl Into<String>) -> Self {
+        self.question = Some(question.into());
         self
     }
 
@@ -5218,6 +5273,9 @@ pub struct RequestLine {
     /// Absent if no answer came.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<u64>,
+    /// What a write asked the server to do, if it named that apart from its path.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub operation: Option<String>,
     /// It changes nothing, whatever its method: a GraphQL query, or one that the host lists.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reads: Option<bool>,
@@ -7720,6 +7778,9 @@ pub struct WaitForResponseResult {
     /// Absent if no answer came.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<u64>,
+    /// What a write asked the server to do, if it named that apart from its path.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub operation: Option<String>,
     /// It changes nothing, whatever its method: a GraphQL query, or one that the host lists.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reads: Option<bool>,

@@ -4017,15 +4017,25 @@ extension API {
         public var name: String?
         /// The heading or legend that it was under.
         public var area: String?
-        /// The first text of the row that it was in.
-        public var row: String?
+        public var inDialog: Bool?
+        /// The value that picked its row, or else the row's first texts.
+        public var row: [String]?
+        /// Where in the row that value stood: its column's header, or its place among the texts.
+        public var column: String?
         /// Others had its role and name. What it shared with them is left out of `area` and `marks`.
         public var twins: Bool?
         public var marks: Marks?
         /// A step that only read is not let write.
         public var effect: Effect?
-        /// Its writes, each a method and a URL glob. A replay's first write must be one of them.
+        /// Its writes, each a method, a URL glob and any operation that it named. A replay may send no other.
         public var writes: [String]?
+        /// Each write may be sent more than once, as an autosave is.
+        public var repeats: Bool?
+        /// No argument decides which record it is about, so it must be the recorded one: by its row, or its
+        /// heading.
+        public var pinned: Bool?
+        /// For `dialog`: what it said yes to.
+        public var question: String?
         /// The site answered with no error, and must again.
         public var clean: Bool?
 
@@ -4033,21 +4043,31 @@ extension API {
             role: String? = nil,
             name: String? = nil,
             area: String? = nil,
-            row: String? = nil,
+            inDialog: Bool? = nil,
+            row: [String]? = nil,
+            column: String? = nil,
             twins: Bool? = nil,
             marks: Marks? = nil,
             effect: Effect? = nil,
             writes: [String]? = nil,
+            repeats: Bool? = nil,
+            pinned: Bool? = nil,
+            question: String? = nil,
             clean: Bool? = nil
         ) {
             self.role = role
             self.name = name
             self.area = area
+            self.inDialog = inDialog
             self.row = row
+            self.column = column
             self.twins = twins
             self.marks = marks
             self.effect = effect
             self.writes = writes
+            self.repeats = repeats
+            self.pinned = pinned
+            self.question = question
             self.clean = clean
         }
     }
@@ -4251,6 +4271,8 @@ extension API {
         public var url: String
         /// Absent if no answer came.
         public var status: Int?
+        /// What a write asked the server to do, if it named that apart from its path.
+        public var operation: String?
         /// It changes nothing, whatever its method: a GraphQL query, or one that the host lists.
         public var reads: Bool?
         /// It would have written, and never left the browser.
@@ -4260,12 +4282,14 @@ extension API {
             method: String,
             url: String,
             status: Int? = nil,
+            operation: String? = nil,
             reads: Bool? = nil,
             stopped: Bool? = nil
         ) {
             self.method = method
             self.url = url
             self.status = status
+            self.operation = operation
             self.reads = reads
             self.stopped = stopped
         }
@@ -6257,6 +6281,8 @@ extension API {
         public var url: String
         /// Absent if no answer came.
         public var status: Int?
+        /// What a write asked the server to do, if it named that apart from its path.
+        public var operation: String?
         /// It changes nothing, whatever its method: a GraphQL query, or one that the host lists.
         public var reads: Bool?
         /// It would have written, and never left the browser.
@@ -6267,6 +6293,7 @@ extension API {
             method: String,
             url: String,
             status: Int? = nil,
+            operation: String? = nil,
             reads: Bool? = nil,
             stopped: Bool? = nil
         ) {
@@ -6274,6 +6301,7 @@ extension API {
             self.method = method
             self.url = url
             self.status = status
+            self.operation = operation
             self.reads = reads
             self.stopped = stopped
         }
