@@ -221,7 +221,7 @@ fn private_data_anywhere_in_a_flow_stops_the_push() {
     private["args"] = json!({"to": {"required": false, "default": "elm@mail.test"}});
     private["steps"].as_array_mut().unwrap().push(json!({
         "tool": "click", "params": {"target": {"text": "open sesame 9"}},
-        "recorded": {"role": "link", "row": "4242 4242 4242 4242"},
+        "recorded": {"role": "link", "row": ["4242 4242 4242 4242"]},
     }));
     learn(&team.ash, &private);
     team.ash.write("secrets.env", "door='open sesame 9'");
@@ -236,7 +236,7 @@ fn private_data_anywhere_in_a_flow_stops_the_push() {
         "args.to.default: an e-mail",
         "steps[0].params.url: an e-mail",
         "steps[1].params.target.text: one of your secrets",
-        "steps[1].recorded.row: a card number",
+        "steps[1].recorded.row[0]: a card number",
     ] {
         assert!(said.contains(line), "{line}: {said}");
     }

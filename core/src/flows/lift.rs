@@ -195,10 +195,10 @@ impl Lifts {
     fn apply_to_url(&self, url: &str) -> String {
         replace_components(url, |component| {
             let is_recurrence = |lift: &&Lift| {
+                let is_chance = component.is_paging() || (lift.is_amount && component.key.is_none());
                 lift.value == component.value
                     && !lift.rows_only
-                    && !(lift.is_amount && component.key.is_none())
-                    && !component.is_paging()
+                    && !is_chance
                     && !lift.stood_in.contains(&component.place(url))
             };
             self.lifts.iter().find(is_recurrence).map(|lift| lift.slot.clone())

@@ -20,13 +20,14 @@ impl AnswerSchema {
         // The default loader would read a `file:` reference from the disk. This one knows no scheme.
         compiler.use_loader(Box::new(SchemeUrlLoader::new()));
         compiler.enable_format_assertions();
-        let root = compiler.add_resource(ADDRESS, json.clone());
-        let root = root.and_then(|()| compiler.compile(ADDRESS, &mut schemas)).map_err(|error| {
+        let refuse = |error: boon::CompileError| {
             Error::bad_input(format!(
                 "schema: {}. Give a valid JSON Schema whose references stay within itself.",
                 one_line(&format!("{error:#}"))
             ))
-        })?;
+        };
+        compiler.add_resource(ADDRESS, json.clone()).map_err(refuse)?;
+        let root = compiler.compile(ADDRESS, &mut schemas).map_err(refuse)?;
         Ok(Self { json, schemas, root })
     }
 

@@ -84,6 +84,10 @@ impl Intent {
             .actions
             .first()
             .is_some_and(|it| !it.means_any(GENERAL_ACTIONS) && !it.means_any(READING_ACTIONS));
+        // "order a part" is to "place an order".
+        let is_named_by_verb =
+            stored.subjects.iter().any(|term| self.actions.iter().any(|verb| verb.stem == term.stem));
+        let is_specific = is_specific || (is_named_by_verb && stored.subjects.len() == 1);
         let is_about_the_same = match self.subjects.is_empty() || stored.subjects.is_empty() {
             true => agreement == 1.0 && !asks_more,
             // One can add or list anything, so then it has to be the very thing.
@@ -231,6 +235,7 @@ mod tests {
             assert_eq!(judge(asked, stored), None, "{asked}");
         }
         assert_eq!(judge("please create a new account", "add user"), Some(true));
+        assert_eq!(judge("order a product", "place an order"), Some(false));
         assert_eq!(judge("download orders", "export orders"), Some(true));
         assert_eq!(
             ["remove user from group", "delete all users"].map(|it| judge(it, "delete user")),
