@@ -109,3 +109,38 @@ fn a_flow_finds_both_ends_again() {
     let (from, to) = shown.rsplit_once("\"from\":").unwrap().1.split_once("\"to\":").unwrap();
     assert!(from.contains("Card") && to.split('}').next().unwrap().contains("Bin"), "{shown}");
 }
+
+#[test]
+fn a_stroke_between_two_positions_is_straight() {
+    let site = Site::start();
+    let agent = Agent::at(&site.page(
+        "<body style=margin:0><canvas id=pad width=200 height=200></canvas><script>
+        const columns = new Set();
+        pad.onpointermove = (event) => event.buttons && columns.add(event.x);
+        </script>",
+    ));
+    let (pad, at) = (json!({"css": "#pad"}), |y| json!({"x": 80, "y": y}));
+    agent.ok("drag", json!({"from": pad, "to": pad, "fromPosition": at(20), "toPosition": at(150)}));
+    assert_eq!(agent.js("[...columns]"), json!([80]));
+}
+
+#[test]
+fn a_list_that_makes_room_past_the_middle_of_an_item_is_sorted_both_ways() {
+    let site = Site::start();
+    let agent = Agent::at(&site.page(
+        "<style>li { height: 40px; user-select: none }</style><ul><li>Ash<li>Beech<li>Cedar</ul><script>
+        let held;
+        onpointerdown = (event) => (held = event.target);
+        onpointermove = ({ target, buttons, y }) => {
+          if (!buttons || target === held || target.localName !== 'li') return;
+          const middle = target.getBoundingClientRect().top + 20;
+          if (held.offsetTop < target.offsetTop) y > middle && target.after(held);
+          else y < middle && target.before(held);
+        };
+        </script>",
+    ));
+    agent.ok("drag", json!({"from": {"text": "Ash"}, "to": {"text": "Cedar"}}));
+    assert_eq!(agent.read("ul"), "Beech\nCedar\nAsh");
+    agent.ok("drag", json!({"from": {"text": "Cedar"}, "to": {"text": "Beech"}}));
+    assert_eq!(agent.read("ul"), "Cedar\nBeech\nAsh");
+}

@@ -14,6 +14,7 @@ mod flows;
 mod frameworks;
 mod goal;
 mod guide;
+mod handles;
 mod hard_pages;
 mod host;
 mod isolation;

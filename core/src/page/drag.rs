@@ -16,6 +16,8 @@ use crate::model::target::Target;
 const NUDGE: f64 = 12.0;
 /// Code that follows the pointer expects to see it on the way.
 const STRIDES: u32 = 5;
+/// Pixels to go past a target's middle, and back. A sortable list makes room only once the middle is crossed.
+const OVERSHOOT: f64 = 3.0;
 
 /// One end of a drag.
 pub(crate) struct End<'a> {
@@ -33,8 +35,13 @@ impl Page {
         };
         // What is wrong with the far end is best known before the press. Some ends only show after it.
         let census = self.census(to.target)?;
+        let mut heading = None;
         if census.visible > 0 || (census.present == 0 && matches!(to.target, Target::Ref(_))) {
-            self.inspect::<IgnoredAny>(to.target, &landing(None, false))?;
+            let (document, Aim { point }) = self.inspect(to.target, &landing(None, false))?;
+            // A stroke to a given point must be straight. Heading for an item could move that item before it is found.
+            if to.position.is_some() {
+                heading = self.through_frames(&document, point, false)?.ok();
+            }
         }
         let request = json!({"offset": from.position, "pressing": true});
         let grab = Operation { name: "point", request, tool: Some("drag"), undone: "dragged" };
@@ -43,7 +50,7 @@ impl Page {
         // They stand in for `from` alone.
         self.errand.fallbacks.clear();
 
-        let carried = self.carry(&source, start, to.target, &landing(Some("drag"), true));
+        let carried = self.carry(&source, start, heading, &to, &landing(Some("drag"), true));
         let released = match &carried {
             Ok(end) => self.dispatch(vec![button("mouseReleased", *end)]),
             Err(_) => {
@@ -93,15 +100,22 @@ impl Page {
     }
 
     /// Moves the held pointer onto the target, and gives where it stopped.
-    fn carry(&mut self, source: &Document, start: Point, to: &Target, landing: &Operation) -> Result<Point> {
+    fn carry(
+        &mut self,
+        source: &Document,
+        start: Point,
+        heading: Option<Point>,
+        to: &End,
+        landing: &Operation,
+    ) -> Result<Point> {
         source.run("watchDrag", self.deadline())?;
-        // Towards the top left unless there is no room, since that edge is the one whose place is known.
-        let shift = |at: f64| if at > NUDGE { at - NUDGE } else { at + NUDGE };
-        let nudged = Point { x: shift(start.x), y: start.y };
+        // Otherwise to the left unless there is no room, since that edge is the one whose place is known.
+        let aside = Point { x: if start.x > NUDGE { start.x - NUDGE } else { start.x + NUDGE }, y: start.y };
+        let nudged = heading.and_then(|end| along(start, end, NUDGE)).unwrap_or(aside);
         self.glide(start, nudged, 3)?;
         // Locating starts a new mark, which would lose what the press has caused.
         self.gather();
-        let end = self.act(to, landing, |page, Located { document, .. }, Aim { point }| {
+        let end = self.act(to.target, landing, |page, Located { document, .. }, Aim { point }| {
             match page.through_frames(document, point, true)? {
                 // The thing being carried may be what lies over the frame.
                 Err(Obstacle::Hindered(_, Hindrance::Covered { .. })) => {
@@ -113,6 +127,9 @@ impl Page {
         // Input is routed by where things were last drawn, and finding the target may have scrolled.
         source.run("painted", self.deadline())?;
         self.glide(nudged, end, STRIDES)?;
+        if let Some(past) = along(end, start, -OVERSHOOT).filter(|_| to.position.is_none()) {
+            self.glide(end, past, 1)?;
+        }
         // A target takes a drop only after a `dragover`, and the move that enters it gives just `dragenter`.
         self.glide(end, end, 2)?;
         source.run("breathe", self.deadline())?;
@@ -142,6 +159,13 @@ impl Page {
     fn send_anyway(&self, (method, params): (&'static str, Value)) {
         let _ = self.tab.answer::<IgnoredAny>(&self.tab.channel.send(method, params), self.grace());
     }
+}
+
+/// The point that many pixels from `from` on the line to `to`, unless `to` is nearer than that.
+fn along(from: Point, to: Point, pixels: f64) -> Option<Point> {
+    let (dx, dy) = (to.x - from.x, to.y - from.y);
+    let part = pixels / dx.hypot(dy);
+    (part.abs() <= 1.0).then_some(Point { x: from.x + dx * part, y: from.y + dy * part })
 }
 
 fn button(kind: &str, point: Point) -> (&'static str, Value) {

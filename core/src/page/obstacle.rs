@@ -71,7 +71,7 @@ impl Obstacle {
 impl Page {
     /// `subject` is how the element is spoken of; `undone` says what did not happen, such as "clicked".
     pub(super) fn explain(
-        &self,
+        &mut self,
         obstacle: Obstacle,
         target: &Target,
         subject: &str,
@@ -86,7 +86,13 @@ impl Page {
         let quoted = |options: &[String]| options.iter().map(|option| quote(option, 60)).collect();
         let (document, hindrance) = match obstacle {
             Obstacle::Missing | Obstacle::Doubtful => {
-                let error = error(Code::NotFound, &format!("nothing matches {target}"));
+                let is_replay = self.errand.must_be().is_some();
+                let what = if is_replay && self.census(target).is_ok_and(|census| census.visible > 0) {
+                    format!("what matches {target} is not the element that was recorded")
+                } else {
+                    format!("nothing matches {target}")
+                };
+                let error = error(Code::NotFound, &what);
                 return match self.lookalikes(target).unwrap_or_default() {
                     near if near.is_empty() => {
                         error.map_text(|text| format!("{text} Look with scout or find."))

@@ -23,8 +23,8 @@ macro_rules! modules {
 
 /// In an order in which each module's top level finds what it uses.
 const MODULES: &[&str] = &modules! {
-    "bridge" "memo" "tree" "text" "role" "name" "reach" "state" "selectors" "locate" "durable" "brief" "likeness" "aim" "guard"
-    "hosts" "notices" "rest" "actions" "options" "scout" "find" "read"
+    "bridge" "memo" "tree" "text" "role" "name" "handles" "looks" "areas" "reach" "state" "selectors" "locate"
+    "durable" "brief" "likeness" "aim" "guard" "hosts" "notices" "rest" "actions" "options" "scout" "find" "read"
     "listing" "shown" "outline" "markdown" "markup" "picture" "drag" "transfer" "structure" "person" "main"
 };
 

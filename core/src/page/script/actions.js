@@ -2,6 +2,7 @@
 
 import { namesake } from "./locate.js";
 import { aimAt, aimThrough, outerPoint } from "./aim.js";
+import { boundsOf } from "./areas.js";
 import { guardKeys, guardPointer, guardValue } from "./guard.js";
 import { forget } from "./memo.js";
 import { FAINT, SHUT_OFF, innerScroller, isDrawn, isScroller, reachOf, scrollerOf } from "./reach.js";
@@ -23,7 +24,7 @@ export function point(element, { offset, pressing }) {
   if (element instanceof HTMLOptionElement && !isDrawn(element))
     return unsuited("is an option of a native list. Use select_option on the list");
   if (pressing && isDisabled(element)) return { status: "disabled" };
-  const { width, height } = element.getBoundingClientRect();
+  const { width, height } = boundsOf(element);
   if (offset && isDrawn(element) && (offset.x < 0 || offset.y < 0 || offset.x >= width || offset.y >= height)) {
     return unsuited(`is ${Math.round(width)} by ${Math.round(height)} pixels, so that position is outside it`);
   }

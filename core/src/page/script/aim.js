@@ -1,5 +1,6 @@
 // Finds a point where a press would reach an element, scrolling if it must.
 
+import { boundsOf, imageUnder } from "./areas.js";
 import { brief } from "./brief.js";
 import { forget } from "./memo.js";
 import { labelsOf } from "./name.js";
@@ -165,10 +166,10 @@ export function aimAt(element, offset) {
   if (isMoving(faces[0])) return { status: "moving" };
   const anchor = faces.find(isOnShow) ?? faces[0];
   const wanted = () => {
-    const box = anchor.getBoundingClientRect();
+    const box = boundsOf(anchor);
     return offset ? { x: box.left + offset.x, y: box.top + offset.y } : middleOf(anchor);
   };
-  const found = scrollUntil(anchor, wanted, () => {
+  const found = scrollUntil(imageUnder(anchor) ?? anchor, wanted, () => {
     for (const face of faces) {
       const point = offset ? wanted() : freeSpot(face, element);
       if (point && encloses(face, elementAt(point.x, point.y))) return { face, point };

@@ -1,8 +1,10 @@
 // One element, as the host shows it in a line.
 
 import { isRow } from "./durable.js";
+import { isHandle, shownRole } from "./handles.js";
+import { shownName } from "./looks.js";
 import { nameOf } from "./name.js";
-import { DIALOG_ROLES, FIELD_ROLES, LANDMARK_ROLES, ariaRole, roleOf } from "./role.js";
+import { DIALOG_ROLES, FIELD_ROLES, LANDMARK_ROLES, ariaRole, looksClickable } from "./role.js";
 import { FIELDS, shownValue, statesOf } from "./state.js";
 import { clip, collapse, excerpt, normal } from "./text.js";
 import { is, lineage, numberOf, parentOf } from "./tree.js";
@@ -24,13 +26,33 @@ import { is, lineage, numberOf, parentOf } from "./tree.js";
 const SHOWN_OPTIONS = 5;
 
 /**
+ * Whether it is a picture, a list's item or a cell that works as a button.
+ * @param {Element} element
+ * @param {string} role
+ */
+export function isPressedItem(element, role) {
+  const isItem = role === "img" || role === "listitem" || role === "cell" || role === "gridcell";
+  return isItem && (looksClickable(element) || isHandle(element));
+}
+
+/**
+ * What the page itself calls the element, with nothing guessed.
+ * @param {Element} element
+ */
+export function statedName(element) {
+  const isField = FIELD_ROLES.has(ariaRole(element)) || element instanceof HTMLInputElement;
+  return nameOf(element) || (isField ? "" : excerpt(element, 100));
+}
+
+/**
  * @param {Element} element
  * @returns {Brief}
  */
 export function brief(element) {
-  const role = roleOf(element);
+  const role = shownRole(element);
   const isField = FIELD_ROLES.has(role) || element instanceof HTMLInputElement;
-  const name = nameOf(element) || (isField ? "" : excerpt(element, 100));
+  const isPressed = /^(button|link|tab|menuitem|clickable)$/.test(role) || isPressedItem(element, role);
+  const name = isPressed && !isField ? shownName(element) : statedName(element);
   /** @type {Brief} */
   const line = {
     node: numberOf(element),

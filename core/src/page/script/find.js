@@ -2,6 +2,8 @@
 
 import { brief, contextOf } from "./brief.js";
 import { durableTargets } from "./durable.js";
+import { shownRole } from "./handles.js";
+import { shownName } from "./looks.js";
 import { labelsOf, nameOf } from "./name.js";
 import { isLaidOut, isOnShow } from "./reach.js";
 import { FIELD_ROLES, roleOf, words } from "./role.js";
@@ -43,7 +45,8 @@ function searchable(element, wanted) {
     return "";
   const options = element instanceof HTMLSelectElement ? [...element.options].map(({ label }) => label) : [];
   const extras = isField ? [shownValue(element), element.getAttribute("placeholder"), ...options] : [own];
-  return [...new Set([nameOf(element), ...extras.map((text) => collapse(text ?? ""))])].filter(Boolean).join("\n");
+  const name = isField || own.trim() || !kindOf(element, shownRole(element)) ? nameOf(element) : shownName(element);
+  return [...new Set([name, ...extras.map((text) => collapse(text ?? ""))])].filter(Boolean).join("\n");
 }
 
 /**
@@ -59,7 +62,7 @@ function gather(role, wanted) {
    */
   const visit = (element, block, inControl) => {
     if (UNREAD.has(element.localName) || (!isLaidOut(element) && !labelsOf(element).length)) return;
-    const isUnit = role ? roleOf(element) === role : !!kindOf(element, roleOf(element));
+    const isUnit = role ? shownRole(element) === role : !!kindOf(element, shownRole(element));
     if (isUnit) units.push({ element, text: searchable(element, wanted), isBlock: false, block });
     // A label's words are found as its field's name.
     const isLabel = element instanceof HTMLLabelElement && !!element.control;

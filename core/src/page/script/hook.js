@@ -1,12 +1,13 @@
 // The one script in the page's own world. It sees what the isolated world cannot: timers, what set off
-// a request, key listeners and closed shadow roots. It adds no global, and uses only built-ins that it took
-// before the page ran. It steers waiting and typing; the results of steps never come from it.
+// a request, key and press listeners, and closed shadow roots. It adds no global, and uses only built-ins that it took
+// before the page ran. It steers waiting, typing and what is listed as clickable; no verdict on a step comes from it.
 
 /**
  * @typedef {object} Timer
  * @property {number} step The step during which its chain of timers began.
  * @property {number} depth How many timers led to it.
  * @property {number} delay The delay of the whole chain.
+ * @property {number} began When the chain began.
  * @property {boolean} prompted The chain began while the page was handling input.
  */
 
@@ -14,10 +15,15 @@ const LONGEST_TIMER = 1100;
 const LONGEST_CHAIN = 1600;
 /** A chain deeper than this is a loop. */
 const DEEPEST = 3;
+/** A loop this quick that input set going is taken for an animation, and is waited for until it is this old. */
+const [SLOWEST_FRAME, LONGEST_ANIMATION] = [20, 700];
+/** Bounds what is kept for a page that nobody looks at. */
+const MOST_UNTOLD = 5000;
 
 const { apply } = Reflect;
 const queueMicrotaskNatively = queueMicrotask;
-const [NativeEvent, NativeUIEvent] = [Event, UIEvent];
+const now = performance.now.bind(performance);
+const [NativeEvent, NativeUIEvent, NativeElement, NativeWeakRef] = [Event, UIEvent, Element, WeakRef];
 
 /**
  * @param {Function | undefined} method
@@ -35,6 +41,8 @@ const sourceOf = detach(Function.prototype.toString);
 const currentEvent = detach(Object.getOwnPropertyDescriptor(window, "event")?.get);
 const remember = detach(WeakMap.prototype.set);
 const recall = detach(WeakMap.prototype.get);
+const deref = detach(WeakRef.prototype.deref);
+const isConnected = detach(Object.getOwnPropertyDescriptor(Node.prototype, "isConnected")?.get);
 
 /** @returns {any} A dictionary that nothing added to `Object.prototype` shows through. */
 const table = () => ({ __proto__: null });
@@ -42,6 +50,10 @@ const table = () => ({ __proto__: null });
 const line = new Comment();
 const shadowRoots = new WeakMap();
 const keyListeners = new WeakMap();
+const pressListeners = new WeakMap();
+/** @type {Record<number, WeakRef<Element>>} A ring of the press listeners that the isolated world has yet to hear of. */
+let untold = table();
+let nextUntold = 0;
 
 let step = 0;
 /** @type {Timer | null} */
@@ -117,8 +129,10 @@ function watchTimers(name, kind, repeats) {
       kind === "timeout" && (typeof args[1] === "number" || typeof args[1] === "string") ? +args[1] || 0 : 0;
     /** @type {Timer} */
     const timer = running
-      ? { step: running.step, depth: running.depth + 1, delay: running.delay + delay, prompted: running.prompted }
-      : { step, depth: 1, delay, prompted: inUserInput() };
+      ? { ...running, depth: running.depth + 1, delay: running.delay + delay }
+      : { step, depth: 1, delay, began: now(), prompted: inUserInput() };
+    const animates = () =>
+      timer.prompted && timer.step === step && delay <= SLOWEST_FRAME && now() - timer.began < LONGEST_ANIMATION;
     // After a request the cause is lost, so a loop shows only as the same timer being set again and again.
     const likeness = running || timer.prompted ? "" : `${kind} ${delay} ${sourceOf(callback).length}`;
     const round = (rounds[likeness] ?? 0) + 1;
@@ -133,13 +147,13 @@ function watchTimers(name, kind, repeats) {
         return apply(callback, this, values);
       } finally {
         endTimer(6);
-        release(id);
+        if (!repeats || !animates()) release(id);
       }
     };
     const handle = apply(schedule, self, args);
     id = `${kind} ${handle}`;
     const short = delay <= LONGEST_TIMER && timer.delay <= LONGEST_CHAIN;
-    if (!repeats && short && isOfThisStep(timer)) {
+    if ((!repeats && short && isOfThisStep(timer)) || animates()) {
       awaited[id] = true;
       waiting++;
     }
@@ -169,6 +183,26 @@ function focusHasKeyListener() {
   return false;
 }
 
+/** @param {unknown} target */
+function notePressListener(target) {
+  if (!(target instanceof NativeElement) || recall(pressListeners, target)) return;
+  remember(pressListeners, target, true);
+  untold[nextUntold++ % MOST_UNTOLD] = new NativeWeakRef(target);
+}
+
+// The isolated world stops each of these events at the window.
+line.addEventListener("presses", () => {
+  const told = untold;
+  untold = table();
+  nextUntold = 0;
+  for (const place in told) {
+    const element = deref(told[place]);
+    if (!element) continue;
+    const options = /** @type {EventInit} */ ({ __proto__: null, composed: true });
+    if (isConnected(element)) dispatch(element, new NativeEvent("wellwornpress", options));
+    else untold[nextUntold++] = told[place];
+  }
+});
 line.addEventListener("begin", () => {
   step++;
   waiting = 0;
@@ -199,8 +233,20 @@ intercept(EventTarget.prototype, "addEventListener", (listen, self, args) => {
   const result = apply(listen, self, args);
   const type = args[0];
   if (type === "keydown" || type === "keyup" || type === "keypress") remember(keyListeners, self ?? window, true);
+  if (type === "click" || type === "dblclick" || type === "mousedown" || type === "pointerdown")
+    notePressListener(self);
   return result;
 });
+
+// React listens at its root, but also sets this on each element that has a handler.
+for (const { prototype } of [HTMLElement, SVGElement]) {
+  const property = /** @type {PropertyDescriptor} */ (Object.getOwnPropertyDescriptor(prototype, "onclick"));
+  intercept(property, "set", (set, self, args) => {
+    apply(set, self, args);
+    if (args[0]) notePressListener(self);
+  });
+  Object.defineProperty(prototype, "onclick", property);
+}
 
 const modeOf = detach(Object.getOwnPropertyDescriptor(ShadowRoot.prototype, "mode")?.get);
 intercept(Element.prototype, "attachShadow", (attach, self, args) => {

@@ -1,6 +1,6 @@
 // What an element is, apart from any one way of finding it.
 
-import { brief } from "./brief.js";
+import { statedName } from "./brief.js";
 import { isHandWritten, isRecordRow, rowAround, textsIn } from "./durable.js";
 import { TEST_IDS, choose, matchesOf } from "./locate.js";
 import { nameOf } from "./name.js";
@@ -35,7 +35,7 @@ const MOST_TWINS = 50;
  */
 export function identityOf(element) {
   const control = closest(element, isControl) ?? element;
-  return { role: roleOf(control), name: nameOf(control) || brief(control).name };
+  return { role: roleOf(control), name: statedName(control) };
 }
 
 /**

@@ -1,5 +1,7 @@
 // Finds the elements that a target describes, and ranks them.
 
+import { shownRole } from "./handles.js";
+import { shownName } from "./looks.js";
 import { memo } from "./memo.js";
 import { labelsOf, nameOf, nearbyLabel } from "./name.js";
 import { FAINT, HIDDEN, SHUT_OFF, VISIBLE, reachOf } from "./reach.js";
@@ -39,6 +41,8 @@ export const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-cy", 
 
 /** Among more candidates than this, a loose match is not worth a second, slower search for an exact one. */
 const MANY = 300;
+/** The form of a name that is made from how a control is drawn. */
+const IS_LOOKS = / icon$|^#[0-9a-f]{6} /i;
 
 const squashedText = memo((/** @type {Element} */ element) => squash(element.textContent ?? ""));
 
@@ -74,7 +78,9 @@ function likelyMatches(elements, name, match) {
 }
 
 const withRole = memo((/** @type {string} */ role) =>
-  everywhere(ROLE_SELECTORS.get(role) ?? "*").filter((element) => roleOf(element) === role),
+  everywhere(ROLE_SELECTORS.get(role) ?? "*").filter(
+    (element) => (role === "clickable" ? shownRole : roleOf)(element) === role,
+  ),
 );
 
 /**
@@ -87,7 +93,14 @@ function byRole(role, name, inScope) {
   const own = withRole(role).filter(inScope);
   if (name === undefined) return own.map((element) => ({ element, fit: EXACT }));
   /** @param {Element} element */
-  const match = (element) => ({ element, fit: fit(nameOf(element), name), name: nameOf(element) });
+  const match = (element) => {
+    const stated = nameOf(element);
+    if (stated || FIELD_ROLES.has(role) || !(role === "clickable" || IS_LOOKS.test(name))) {
+      return { element, fit: fit(stated, name), name: stated };
+    }
+    // A name that the page does not state must be given whole: "Delete" is never taken for "delete icon".
+    return { element, fit: fit(shownName(element), name) === EXACT ? EXACT : 0, name: shownName(element) };
+  };
   const matches = likelyMatches(own, name, match);
   if (role !== "textbox" || matches.some((found) => found.fit === EXACT)) return matches;
   // To a caller, any field that takes text is a text box.

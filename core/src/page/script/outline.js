@@ -1,9 +1,10 @@
 // The ARIA tree, as a flat list of lines with depths.
 
 import { brief } from "./brief.js";
+import { shownRole } from "./handles.js";
 import { nameOf } from "./name.js";
 import { isLaidOut, isOnShow } from "./reach.js";
-import { CONTROL_ROLES, roleOf, words } from "./role.js";
+import { CONTROL_ROLES, words } from "./role.js";
 import { isFrameElement, isInline, shownChildren } from "./shown.js";
 import { shownValue, takesText } from "./state.js";
 import { collapse } from "./text.js";
@@ -35,7 +36,11 @@ function outlineEntry(element, role) {
     return { node: numberOf(element), role, name, states, value: value ?? undefined };
   }
   const line = brief(element);
-  return { ...line, name, value: line.value && collapse(shownValue(element)) };
+  return {
+    ...line,
+    name: name || (element.textContent.trim() ? "" : line.name),
+    value: line.value && collapse(shownValue(element)),
+  };
 }
 
 /** @param {Element} root */
@@ -69,7 +74,7 @@ export function outline(root) {
    */
   const visit = (element, depth, muted) => {
     if (element !== root && element.getAttribute("aria-hidden") === "true") return;
-    const role = isFrameElement(element) ? "iframe" : roleOf(element);
+    const role = isFrameElement(element) ? "iframe" : shownRole(element);
     const isNamed = hasOwnName(element) || (element === root && element.hasAttribute("title"));
     const isListed = muted ? CONTROL_ROLES.has(role) || role === "iframe" : !UNLISTED.has(role) || isNamed;
     if (!isListed || styleOf(element).visibility !== "visible") {

@@ -2,7 +2,8 @@
 
 import { boxesOf, isDrawn, isOnShow } from "./reach.js";
 import { facesOf } from "./aim.js";
-import { isControl } from "./role.js";
+import { shownRole } from "./handles.js";
+import { CONTROL_ROLES } from "./role.js";
 import { elementAt, elementNumbered, encloses, everywhere, numberOf } from "./tree.js";
 
 /** @typedef {{x: number, y: number, width: number, height: number}} Area */
@@ -37,7 +38,7 @@ export function posedArea(node) {
  */
 export function controlAreas({ beyondView }) {
   return everywhere("*").flatMap((element) => {
-    const face = isControl(element) && isOnShow(element) && facesOf(element).find(isDrawn);
+    const face = CONTROL_ROLES.has(shownRole(element)) && isOnShow(element) && facesOf(element).find(isDrawn);
     if (!face) return [];
     const [box] = boxesOf(face);
     const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];

@@ -1,5 +1,6 @@
 // How far an element is from a person's reach.
 
+import { boundsOf, imageUnder } from "./areas.js";
 import { memo } from "./memo.js";
 import { labelsOf } from "./name.js";
 import { DIALOG_ROLES, ariaRole } from "./role.js";
@@ -30,7 +31,7 @@ export const VISIBLE = 3;
  * @returns {DOMRect[]}
  */
 export function boxesOf(element) {
-  /** @param {DOMRectList} boxes */
+  /** @param {Iterable<DOMRect>} boxes */
   const solid = (boxes) => [...boxes].filter((box) => box.width > 0 && box.height > 0);
   if (element instanceof SVGGeometryElement && element.checkVisibility()) {
     // A level line's box has no height: all that it draws is its stroke.
@@ -39,6 +40,7 @@ export function boxesOf(element) {
   }
   const own = solid(element.getClientRects());
   if (own.length) return own;
+  if (imageUnder(element)) return solid([boundsOf(element)]);
   const { display, overflow } = styleOf(element);
   if (display === "none" || overflow !== "visible") return [];
   return childrenOf(element).flatMap((child) => {
@@ -54,7 +56,7 @@ export function boxesOf(element) {
  * @param {Element} element
  */
 export function isLaidOut(element) {
-  return element.checkVisibility() || styleOf(element).display === "contents";
+  return element.checkVisibility() || styleOf(element).display === "contents" || !!imageUnder(element);
 }
 
 /** @param {Element} element */
@@ -129,6 +131,8 @@ const isLayer = (element) => /fixed|absolute/.test(styleOf(element).position) &&
 /** @type {(element: Element) => number} */
 const ownReach = memo((element) => {
   if (!isDrawn(element)) return HIDDEN;
+  const image = imageUnder(element);
+  if (image) return ownReach(image);
   const [box] = boxesOf(element);
   if ((box.width <= 1 && box.height <= 1) || isOutOfView(element, box)) return SHUT_OFF;
   if (closest(element, (outer) => outer.hasAttribute("inert"))) return SHUT_OFF;

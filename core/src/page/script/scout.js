@@ -1,20 +1,13 @@
 // The controls and headings of a page, with repeated rows folded, ranked by how likely they are to matter.
 
-import { brief, contextOf, headingLevel } from "./brief.js";
+import { brief, contextOf, headingLevel, isPressedItem } from "./brief.js";
 import { durableTargets } from "./durable.js";
+import { shownRole } from "./handles.js";
 import { uninspectedHosts } from "./hosts.js";
 import { labelsOf, nameOf } from "./name.js";
 import { notices, wall } from "./notices.js";
 import { isLaidOut, isOnShow } from "./reach.js";
-import {
-  CONTROL_ROLES,
-  DIALOG_ROLES,
-  FIELD_ROLES,
-  LANDMARK_ROLES,
-  TOGGLE_ROLES,
-  looksClickable,
-  roleOf,
-} from "./role.js";
+import { CONTROL_ROLES, DIALOG_ROLES, FIELD_ROLES, LANDMARK_ROLES, TOGGLE_ROLES, roleOf } from "./role.js";
 import { UNREAD, drawnText, excerpt } from "./text.js";
 import { childElements, encloses, is, numberOf, styleOf } from "./tree.js";
 
@@ -54,6 +47,8 @@ const RANKS = {
 };
 /** More like siblings than this are folded. */
 const FEW_ROWS = 8;
+/** In pixels. */
+const LARGEST_ICON = 64;
 
 /**
  * @param {Element} element
@@ -64,11 +59,20 @@ export function kindOf(element, role) {
   if (FIELD_ROLES.has(role)) return role === "listbox" && element.localName !== "select" ? null : "fields";
   if (role === "link") return "links";
   if (role === "heading") return "headings";
-  const isPlainItem =
-    (role === "img" || role === "listitem" || role === "cell" || role === "gridcell") && looksClickable(element);
-  if (role !== "clickable" && !isPlainItem) return CONTROL_ROLES.has(role) ? "buttons" : null;
-  // A wrapper that only passes clicks to the control inside it is not a second control.
-  return element.querySelector("a[href], button, input, select, [role]") ? null : "buttons";
+  if (role !== "clickable" && !isPressedItem(element, role)) return CONTROL_ROLES.has(role) ? "buttons" : null;
+  // A wrapper that only passes clicks to the control inside it is not a second control, unless it hides that control.
+  const inner = element.querySelectorAll("a[href], button, input, select, [role]");
+  return [...inner].some(isOnShow) ? null : "buttons";
+}
+
+/**
+ * Whether a picture is too small to have parts of its own to press.
+ * @param {Element} svg
+ */
+function isIcon(svg) {
+  return (
+    svg.clientWidth <= LARGEST_ICON && svg.clientHeight <= LARGEST_ICON && !svg.querySelector("a, [role], [onclick]")
+  );
 }
 
 /**
@@ -103,12 +107,13 @@ function survey() {
   const visit = (element, outer) => {
     if (UNREAD.has(element.localName)) return [];
     if (!isLaidOut(element) && !(element instanceof HTMLInputElement && labelsOf(element).length)) return [];
-    const role = roleOf(element);
+    const role = shownRole(element);
     const section = sectionAt(element, role, outer);
     const kind = kindOf(element, role);
     const own = kind && element.getAttribute("aria-hidden") !== "true" ? [{ element, kind, section }] : [];
-    if (kind && kind !== "headings" && !/^(treeitem|menuitem|combobox|clickable)$/.test(role)) return own;
-    if (element.localName === "svg" && !element.querySelector("a, [role], [onclick]")) return own;
+    if (kind && kind !== "headings" && !/^(treeitem|menuitem|combobox|clickable|listitem|cell|gridcell)$/.test(role))
+      return own;
+    if (element.localName === "svg" && isIcon(element)) return own;
     const children = element.localName === "select" ? [] : childElements(element);
     const groups = children.map((child) => visit(child, section));
     if (children.length > FEW_ROWS) fold(children, groups, section, skip);

@@ -115,6 +115,7 @@ export function statesOf(element) {
       is(element, "details:not([open]) > summary"),
     required: element.hasAttribute("required") || aria("required") === "true",
     invalid: aria("invalid") === "true" || is(element, ":user-invalid"),
+    readonly: isTextField(element) && element.readOnly && ariaRole(element) !== "combobox",
     disabled: isDisabled(element),
   };
   return Object.keys(states).filter((state) => states[state]);

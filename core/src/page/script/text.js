@@ -128,6 +128,7 @@ export function drawnText(element, limit = Infinity) {
   const enter = (child) => {
     const { display, contentVisibility } = styleOf(child);
     if (UNREAD.has(child.localName) || display === "none" || contentVisibility === "hidden") return;
+    if (child instanceof SVGDescElement || child instanceof SVGMetadataElement) return;
     if (child.localName === "br") return separate("\n");
     const inline = display === "inline" || display === "contents";
     const edge = inline ? "" : display === "table-cell" ? "\t" : display.startsWith("inline") ? " " : "\n";
