@@ -1,19 +1,17 @@
-//! Starts a browser process, and ends it with everything that it started.
+//! Starts a browser process.
 
 use std::fs::{DirBuilder, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::time::Duration;
 
-use tempfile::TempDir;
-
-use super::{certificate, find_executable};
+use super::scratch::Scratch;
+use super::{Process, certificate, find_executable};
 use crate::cdp::Wire;
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::config::BrowserConfig;
-use crate::model::text::{clip, quote};
+use crate::model::text::quote;
 
 const FLAGS: &[&str] = &[
     "--disable-background-networking",
@@ -78,29 +76,34 @@ impl Launch {
 
     pub fn start(&self, deadline: Deadline) -> Result<(Wire, Process)> {
         let lock = self.profile.as_deref().map(lock_profile).transpose()?;
-        self.spawn(lock, deadline).map_err(|error| {
+        let temporary = std::env::temp_dir();
+        let scratch = Scratch::create_in(&temporary).map_err(|error| {
+            let advice = "Make room there, or set TMPDIR to another folder";
+            let temporary = temporary.display();
+            Error::new(
+                Code::NoBrowser,
+                format!("cannot make the browser's folder in {temporary}: {error}. {advice}."),
+            )
+        })?;
+        self.spawn(scratch, lock, deadline).map_err(|error| {
             let executable = self.executable.display();
             Error::new(Code::NoBrowser, format!("cannot start {executable}: {error}. Run `wellworn doctor`."))
         })
     }
 
-    fn spawn(&self, lock: Option<File>, deadline: Deadline) -> io::Result<(Wire, Process)> {
-        let scratch = tempfile::Builder::new().prefix("wellworn-").tempdir()?;
-        let profile = self.profile.clone().unwrap_or_else(|| scratch.path().join("profile"));
+    fn spawn(&self, scratch: Scratch, lock: Option<File>, deadline: Deadline) -> io::Result<(Wire, Process)> {
+        let profile = self.profile.clone().unwrap_or_else(|| scratch.profile());
         let mut data_flag = std::ffi::OsString::from("--user-data-dir=");
         data_flag.push(&profile);
         let mut command = Command::new(&self.executable);
         command.args(&self.flags).arg(data_flag);
         // A browser that is killed leaves its own temporary files. One is a socket, whose path must be short.
-        if scratch.path().as_os_str().len() <= 56 {
-            command.env("TMPDIR", scratch.path());
+        if scratch.path.as_os_str().len() <= 56 {
+            command.env("TMPDIR", &scratch.path);
         }
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(scratch.path().join("log"))?);
-        connect(command, &profile, deadline, |child| Process {
-            child,
-            scratch,
-            lock,
-            executable: self.executable.clone(),
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(scratch.share_log()?);
+        connect(command, &profile, deadline, |child| {
+            Process::new(child, self.executable.clone(), scratch, lock)
         })
     }
 }
@@ -113,17 +116,22 @@ fn connect(
     _: Deadline,
     own: impl FnOnce(Child) -> Process,
 ) -> io::Result<(Wire, Process)> {
+    use std::os::unix::net::UnixStream;
     use std::os::unix::process::CommandExt;
 
     use command_fds::{CommandFdExt, FdMapping};
 
-    let ((its_input, to_browser), (from_browser, its_output)) = (io::pipe()?, io::pipe()?);
+    let ((its_input, to_browser), (from_browser, its_output)) = (UnixStream::pair()?, UnixStream::pair()?);
     let ends = vec![
         FdMapping { parent_fd: its_input.into(), child_fd: 3 },
         FdMapping { parent_fd: its_output.into(), child_fd: 4 },
     ];
     command.arg("--remote-debugging-pipe").process_group(0).fd_mappings(ends).map_err(io::Error::other)?;
-    Ok((Wire::pipes(from_browser, to_browser), own(command.spawn()?)))
+    let (wire, child) = (Wire::pipes(from_browser, to_browser), command.spawn());
+    // It holds the log open, which would keep the folder from being removed if the start has failed.
+    drop(command);
+    let process = own(child?);
+    Ok((wire?, process))
 }
 
 #[cfg(not(unix))]
@@ -140,7 +148,7 @@ fn connect(
         match super::attach::connect(&port_file.to_string_lossy(), deadline) {
             Ok(wire) => return Ok((wire, process)),
             Err(error) if deadline.passed() => return Err(io::Error::other(error)),
-            Err(_) => std::thread::sleep(POLL),
+            Err(_) => std::thread::sleep(std::time::Duration::from_millis(5)),
         }
     }
 }
@@ -189,68 +197,5 @@ fn lock_profile(folder: &Path) -> Result<File> {
         )),
         // Some file systems have no locks.
         _ => Ok(file),
-    }
-}
-
-/// The standard library cannot wait for a process with a time limit.
-const POLL: Duration = Duration::from_millis(5);
-
-pub(super) struct Process {
-    child: Child,
-    executable: PathBuf,
-    /// Holds the log, and the profile if it is temporary.
-    scratch: TempDir,
-    lock: Option<File>,
-}
-
-impl Process {
-    /// Closing the file would not do: a child that another thread has just forked holds it open too.
-    pub fn unlock_profile(&self) {
-        self.lock.iter().for_each(|lock| _ = lock.unlock());
-    }
-
-    pub fn await_exit(&mut self) {
-        let deadline = Deadline::after(Duration::from_secs(10)).despite_cancel();
-        while matches!(self.child.try_wait(), Ok(None)) && !deadline.passed() {
-            std::thread::sleep(POLL);
-        }
-    }
-
-    /// Why the browser never answered, in its own words.
-    pub fn failure(&self) -> Error {
-        let log = std::fs::read(self.scratch.path().join("log")).unwrap_or_default();
-        let log = String::from_utf8_lossy(&log);
-        let advice = match &log {
-            log if log.contains("Singleton") => {
-                "Another browser is using this profile: close it, or choose another."
-            }
-            log if log.contains("$DISPLAY") => "A window needs a display: run headless, or under xvfb-run.",
-            _ => "Check that it is Chrome or Chromium and is not already running on this profile.",
-        };
-        let last: Vec<_> = log.lines().rev().take(3).map(|line| clip(line, 300)).collect();
-        let said = last.iter().rev().fold(String::new(), |said, line| format!("{said}\n  {line}"));
-        Error::new(Code::NoBrowser, format!("{} did not start. {advice}{said}", self.executable.display()))
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        // Debian's launchers are shell wrappers that may not `exec`, so the whole group is ended.
-        #[cfg(unix)]
-        if matches!(self.child.try_wait(), Ok(None)) {
-            let group = rustix::process::Pid::from_child(&self.child);
-            let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
-        }
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-        self.unlock_profile();
-        // A helper that is still dying can add a file to a folder that is being removed.
-        let deadline = Deadline::after(Duration::from_secs(1)).despite_cancel();
-        while std::fs::remove_dir_all(self.scratch.path()).is_err()
-            && self.scratch.path().exists()
-            && !deadline.passed()
-        {
-            std::thread::sleep(POLL);
-        }
     }
 }

@@ -10,13 +10,14 @@ mod downloads;
 mod find;
 mod install;
 mod launch;
+mod process;
+mod scratch;
+mod sharing;
 mod targets;
 
 use std::path::Path;
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::Arc;
 
-use once_cell::sync::Lazy;
-use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -31,7 +32,9 @@ use crate::cdp::{Channel, Connection};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::config::BrowserConfig;
-use launch::{Launch, Process};
+use launch::Launch;
+use process::Process;
+use sharing::{Berth, Mooring};
 use targets::Targets;
 
 /// What decides whether two sessions can share a browser.
@@ -39,17 +42,6 @@ use targets::Targets;
 enum Source {
     Launch(Launch),
     Attach(String),
-}
-
-/// The browsers that some session of this process still holds.
-static RUNNING: Lazy<Mutex<Vec<Running>>> = Lazy::new(Mutex::default);
-
-struct Running {
-    source: Source,
-    /// A forked child inherits this list, but not the threads that read the browsers.
-    process_id: u32,
-    browser: Weak<Browser>,
-    ended: Arc<OnceLock<()>>,
 }
 
 pub(crate) struct Browser {
@@ -63,8 +55,7 @@ pub(crate) struct Browser {
     pub product: String,
     /// We started it, and with no window.
     is_headless: bool,
-    /// Set once the process has gone.
-    ended: Arc<OnceLock<()>>,
+    _mooring: Mooring,
 }
 
 impl Browser {
@@ -74,31 +65,12 @@ impl Browser {
             Some(endpoint) => Source::Attach(endpoint.clone()),
             None => Source::Launch(Launch::new(config, home)?),
         };
-        let mut running = RUNNING.lock();
-        let process_id = std::process::id();
-        running.retain(|other| other.process_id == process_id && other.ended.get().is_none());
-        for other in running.iter().filter(|other| other.source == source) {
-            match other.browser.upgrade() {
-                Some(browser) if !browser.connection.is_closed() => return Ok(browser),
-                // Another session may keep hold of a lost browser for a long time yet.
-                Some(lost) => lost.process.iter().for_each(Process::unlock_profile),
-                // It holds its profile until it has finished closing.
-                None => _ = other.ended.wait(),
-            }
-        }
-        let mut browser = Self::start(&source, deadline)?;
-        browser.is_headless = config.cdp.is_none() && !config.headed;
-        let browser = Arc::new(browser);
-        running.push(Running {
-            source,
-            process_id,
-            browser: Arc::downgrade(&browser),
-            ended: browser.ended.clone(),
-        });
-        Ok(browser)
+        let is_headless = config.cdp.is_none() && !config.headed;
+        Berth::of(source)
+            .browser(deadline, |source, mooring| Self::start(source, mooring, is_headless, deadline))
     }
 
-    fn start(source: &Source, deadline: Deadline) -> Result<Self> {
+    fn start(source: &Source, mooring: Mooring, is_headless: bool, deadline: Deadline) -> Result<Self> {
         #[derive(Deserialize)]
         struct Version {
             product: String,
@@ -118,11 +90,12 @@ impl Browser {
         // These workers belong to no tab, so only a context of its own shows that one is a session's.
         let kinds: &[&str] = if temporary { &["page", "shared_worker", "service_worker"] } else { &["page"] };
         root.send("Target.setAutoAttach", auto_attach(kinds));
-        let (product, is_headless, ended) = Default::default();
-        let mut browser = Self { connection, root, targets, process, temporary, product, is_headless, ended };
+        let product = String::new();
+        let mut browser =
+            Self { connection, root, targets, process, temporary, product, is_headless, _mooring: mooring };
         match (browser.root.call("Browser.getVersion", json!({}), deadline), &mut browser.process) {
             (Ok(Version { product }), _) => browser.product = product,
-            (Err(_), Some(process)) => return Err(process.failure()),
+            (Err(fault), Some(process)) => return Err(process.failure(&fault)),
             (Err(fault), None) => return Err(Error::new(Code::NoBrowser, fault.to_string())),
         }
         Ok(browser)
@@ -137,7 +110,6 @@ impl Drop for Browser {
             process.await_exit();
         }
         self.process.take();
-        self.connection.close();
-        let _ = self.ended.set(());
+        self.connection.finish();
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::io;
 use std::sync::Arc;
+use std::thread::{self, JoinHandle};
 
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
@@ -55,7 +56,7 @@ struct Routes {
     last_id: u64,
     waiters: HashMap<u64, Waiter>,
     /// Commands whose replies go to the session's listener, as events of the command's name.
-    announced: HashMap<u64, &'static str>,
+    announced: HashMap<u64, (&'static str, Arc<str>)>,
     listeners: HashMap<Arc<str>, (Channel, Arc<dyn Listener>)>,
     closed: bool,
 }
@@ -63,19 +64,22 @@ struct Routes {
 pub(crate) struct Connection {
     sender: Mutex<Option<Sender>>,
     routes: Mutex<Routes>,
+    reader: Mutex<Option<JoinHandle<()>>>,
 }
 
 impl Connection {
     pub fn open(Wire { send, mut receive }: Wire) -> io::Result<Arc<Self>> {
-        let connection = Arc::new(Self { sender: Mutex::new(Some(send)), routes: Mutex::default() });
+        let (routes, reader) = Default::default();
+        let connection = Arc::new(Self { sender: Mutex::new(Some(send)), routes, reader });
         let reader = connection.clone();
-        std::thread::Builder::new().name("wellworn-cdp".to_owned()).spawn(move || {
+        let thread = thread::Builder::new().name("wellworn-cdp".to_owned()).spawn(move || {
             while let Some(mut message) = receive() {
                 mend_surrogates(&mut message);
                 reader.route(&String::from_utf8_lossy(&message));
             }
             reader.close();
         })?;
+        *connection.reader.lock() = Some(thread);
         Ok(connection)
     }
 
@@ -95,9 +99,17 @@ impl Connection {
         self.sender.lock().take();
     }
 
+    /// Hangs up, and waits for the reader to end. The caller must hold no lock that a listener takes.
+    pub fn finish(&self) {
+        self.close();
+        let reader = self.reader.lock().take();
+        reader.filter(|reader| reader.thread().id() != thread::current().id()).map(JoinHandle::join);
+    }
+
     fn end(&self, ends: impl Fn(&str) -> bool, why: &Fault) {
         let (waiters, listeners): (Vec<_>, Vec<_>) = {
             let routes = &mut *self.routes.lock();
+            routes.announced.retain(|_, (_, session)| !ends(session));
             let waiters = routes.waiters.extract_if(|_, waiter| ends(&waiter.session)).collect();
             (waiters, routes.listeners.extract_if(|session, _| ends(session)).collect())
         };
@@ -135,7 +147,8 @@ impl Connection {
         let Ok(message) = serde_json::from_str::<Incoming>(text) else { return };
         // Only names are logged: parameters and results may hold secrets.
         tracing::trace!(id = message.id, method = message.method, "received");
-        let announced = message.id.and_then(|id| self.routes.lock().announced.remove(&id));
+        let announced =
+            message.id.and_then(|id| self.routes.lock().announced.remove(&id)).map(|(method, _)| method);
         if let (Some(id), None) = (message.id, announced) {
             let waiter = self.routes.lock().waiters.remove(&id);
             let refusal = || Fault::Refused(message.error.map(|error| error.message).unwrap_or_default());
@@ -217,7 +230,7 @@ impl Channel {
             routes.last_id += 1;
             let (id, session, signal) = (routes.last_id, self.session.clone(), self.signal.clone());
             routes.waiters.insert(id, Waiter { slot: slot.clone(), session, signal });
-            routes.announced.extend(announce.map(|method| (id, method)));
+            routes.announced.extend(announce.map(|method| (id, (method, self.session.clone()))));
             id
         };
         tracing::trace!(id, method, "sent");

@@ -3,6 +3,7 @@
 //! One thread reads. It hands each reply to its [`Pending`] and each event to its session's [`Listener`].
 
 mod connection;
+mod outbox;
 mod signal;
 mod wire;
 
@@ -19,7 +20,7 @@ pub(crate) enum Fault {
     Refused(String),
     #[error("the tab or frame was closed")]
     Detached,
-    #[error("the page crashed")]
+    #[error("the page crashed. Navigate to open it again.")]
     Crashed,
     #[error("the browser has exited, or its connection was cut")]
     Disconnected,
