@@ -143,7 +143,7 @@ impl Cli {
             browse.configure(&mut config.goal);
         }
         if let Command::Mcp(server) = &self.command {
-            server.restrict(&mut config.policy);
+            server.restrict(&mut config);
         }
         // Whoever types the command is the host.
         if let Command::Flows(Flows::Run { origin: Some(origin), .. }) = &self.command {

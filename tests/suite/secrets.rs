@@ -122,6 +122,13 @@ fn the_host_can_look_secrets_up_and_refuse_literals_and_unbound_ones() {
         agent.fails("type", enter("Password", text)["params"].take(), code);
         assert_eq!(agent.read("[type=password]"), "");
     }
+    for key in ["x", "Shift+x", "Space", "ControlOrMeta+v", "Shift+Insert"] {
+        agent.fails("press_key", json!({"key": key, "selector": "[type=password]"}), Code::NotAllowed);
+        agent.fails("press_key", json!({"key": key}), Code::NotAllowed);
+    }
+    assert_eq!(agent.js("document.querySelector('[type=password]').value"), "");
+    agent.ok("press_key", json!({"key": "Shift+Tab"}));
+    agent.ok("press_key", json!({"key": "x"}));
     agent.batch([enter("Password", "${SECRET:bound}"), step("press_key", json!({"key": "Enter"}))]);
     assert_eq!(site.requests().iter().find_map(|request| request.param("pass")).unwrap(), PASSWORD);
 }

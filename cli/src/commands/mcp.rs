@@ -2,7 +2,7 @@
 
 use clap::Args;
 use serde_json::Value;
-use wellworn::{Code, Policy, Session, Toolset};
+use wellworn::{Code, Config, Session, Toolset};
 
 use crate::{Failure, Outcome, Status};
 
@@ -32,11 +32,16 @@ pub struct Mcp {
     /// Let flows run on this origin as well as their own; may be repeated
     #[arg(long, value_name = "ORIGIN")]
     flow_origin: Vec<String>,
+    /// Give `browse` no model, whatever keys the environment or .env holds
+    #[arg(long)]
+    no_model: bool,
 }
 
 impl Mcp {
     /// The caller is a model that reads pages, so it has only what a flag grants.
-    pub fn restrict(&self, policy: &mut Policy) {
+    pub fn restrict(&self, config: &mut Config) {
+        config.goal.environment = !self.no_model;
+        let policy = &mut config.policy;
         policy.run_js &= self.allow_js;
         policy.storage = self.allow_storage;
         policy.literal_passwords = self.allow_literal_passwords;

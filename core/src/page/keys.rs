@@ -156,6 +156,16 @@ impl Chord {
         Ok(Self { modifiers, key: Key::named(&name)? })
     }
 
+    /// Whether it puts text into a field, by typing or by pasting.
+    pub(super) fn enters_text(&self) -> bool {
+        let is_shortcut = self.modifiers.iter().any(|held| *held != Modifier::Shift);
+        match self.key.text {
+            Some(c) if is_shortcut => c.eq_ignore_ascii_case(&'v'),
+            Some(c) => !c.is_control(),
+            None => self.key.name == "Insert",
+        }
+    }
+
     pub(super) fn events(&self) -> Vec<(&'static str, Value)> {
         let modifier = |i: usize, down: bool| {
             let held = Modifier::mask(&self.modifiers[..i + usize::from(down)]);

@@ -53,7 +53,7 @@ impl Page {
             let has_secret = page.admit(&located.document, Some(original))?;
             let is_password = page.trace.touches.last().is_some_and(|touch| touch.facts.password);
             if is_password && !has_secret && !text.is_empty() && !page.takes_literal_passwords {
-                return Err(Error::not_allowed("a password must be given as ${SECRET:name}. Nothing was typed. Ask the host for its name."));
+                return Err(literal_password());
             }
             if entry.method == Method::Set {
                 return page.commit(located, &text);
@@ -72,11 +72,16 @@ impl Page {
                 located.document.send::<IgnoredAny>("concealTyped", Value::Null);
             }
             if let Some(Drift { name, now, .. }) = verdict.earlier.filter(|it| !kept(&it.was, &it.now)) {
-                page.changes.warnings.push(format!("the page then changed {} to {}", quote(&name, 80), quote(&now, 80)));
+                page.changes.warnings.push(format!(
+                    "the page then changed {} to {}",
+                    quote(&name, 80),
+                    quote(&now, 80)
+                ));
             }
             let caused = &page.trace.requests[requests..];
             let wrote = caused.iter().any(|request| request.is_write());
-            let was_refused = caused.iter().any(|it| it.is_write() && it.failed()) || page.changes.alerts.iter().any(|it| it.error);
+            let was_refused = caused.iter().any(|it| it.is_write() && it.failed())
+                || page.changes.alerts.iter().any(|it| it.error);
             // A scanner's field, or one for tags, moves its text into the page.
             let was_taken = verdict.grew && verdict.value.is_empty() && !verdict.peak.is_empty();
             let is_secret = is_password || has_secret;
@@ -164,6 +169,7 @@ impl Page {
         let Some(target) = target else {
             let focused = self.reading(Self::focused_document)?;
             self.admit(&focused, None)?;
+            self.refuse_spelt_password(chord, &focused)?;
             self.begin();
             focused.run("begin", self.deadline())?;
             self.dispatch(chord.events())?;
@@ -173,6 +179,7 @@ impl Page {
             Operation { name: "focus", request: Value::Null, tool: Some("press_key"), undone: "pressed" };
         self.act(target, &operation, |page, Located { document, .. }, _: IgnoredAny| {
             page.admit(document, None)?;
+            page.refuse_spelt_password(chord, document)?;
             page.dispatch(chord.events())?;
             if page.settle(Some(document))?.is_some_and(|verdict| verdict.input == Delivery::Blocked) {
                 page.trace.inputs -= 1;
@@ -180,6 +187,23 @@ impl Page {
             }
             Ok(Ok(()))
         })
+    }
+
+    /// Where a password may not be typed as it is, nor may it be entered key by key.
+    fn refuse_spelt_password(&self, chord: &Chord, document: &Document) -> Result<()> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Focused {
+            #[serde(default)]
+            is_password: bool,
+        }
+
+        if self.takes_literal_passwords || !chord.enters_text() {
+            return Ok(());
+        }
+        let focused: Option<Focused> =
+            document.call("secretAtFocus", json!({"willType": false}), self.deadline())?;
+        if focused.is_some_and(|field| field.is_password) { Err(literal_password()) } else { Ok(()) }
     }
 
     fn focused_document(&mut self) -> Result<Document> {
@@ -205,6 +229,12 @@ impl Page {
         let origin = self.tab.state().frames.origin(&document.frame);
         if document.is_current() { self.admit_to(origin.as_deref(), text) } else { Err(Error::stale()) }
     }
+}
+
+fn literal_password() -> Error {
+    Error::not_allowed(
+        "a password must be given as ${SECRET:name}. Nothing was typed. Ask the host for its name.",
+    )
 }
 
 fn rejected(Located { brief, .. }: &Located, held: Option<&String>) -> Error {

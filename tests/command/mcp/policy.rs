@@ -1,6 +1,7 @@
 //! What the server refuses until a flag grants it.
 
 use serde_json::{Value, json};
+use wellworn_tests::model::{KEY, ModelServer};
 use wellworn_tests::{Response, Site, step};
 
 use super::client::{Client, Era, Sdk};
@@ -77,6 +78,16 @@ fn the_live_view_takes_a_flag() {
     start(&shell, &["--tools", "browser"]).fails("browser", open.clone(), "does not allow a live view");
     let told = start(&shell, &["--tools", "browser", "--allow-live-view"]).ok("browser", open);
     assert!(told.text.contains("live view, for a person to open: http://"), "{told:?}");
+}
+
+#[test]
+fn a_flag_keeps_the_client_from_spending_the_hosts_model_key() {
+    let (shell, model) = (Shell::new(), ModelServer::start(|_| json!({})));
+    let mut server = shell.command(&["mcp", "--tools", "full", "--no-model"]);
+    server.envs([("OPENAI_API_KEY", KEY), ("OPENAI_BASE_URL", &model.base_url()), ("OPENAI_MODEL", "any")]);
+    let mut client = Client::start(Sdk::TypeScript, Era::Handshake, false, &server);
+    client.fails("browse", json!({"prompt": "Look around", "url": "about:blank"}), "NO_MODEL");
+    assert!(model.prompts().is_empty());
 }
 
 #[test]

@@ -14,5 +14,5 @@ export function secretAtFocus({ willType }) {
   if (!field || is(field, "iframe, frame, object, embed, body")) return null;
   if (!isTextField(field)) return {};
   if (willType) conceal(field);
-  return isPassword(field) || is(field, SECRET_FIELDS) ? { secret: field.value } : {};
+  return isPassword(field) || is(field, SECRET_FIELDS) ? { secret: field.value, isPassword: isPassword(field) } : {};
 }
