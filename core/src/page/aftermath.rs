@@ -5,18 +5,24 @@ use std::time::{Duration, Instant};
 use super::Page;
 use super::settle::{Mark, Rested};
 use super::tab::Tab;
+use super::tabs::MOST_UNUSED_POPUPS;
 use super::world::Document;
 use crate::error::Result;
 use crate::model::changes::Wall;
 use crate::model::text::short_url;
 
+/// A popup may open another, and that one another, without end.
+const MOST_POPUPS_FOLLOWED: usize = 5;
+
 impl Page {
     /// Moves on to a popup that the step opened.
     pub(super) fn follow_popup(&mut self) -> bool {
         let popups = std::mem::take(&mut self.tab.state().popups);
-        let Some(popup) = popups.into_iter().rfind(|popup| popup.state().fate.is_none()) else {
+        let latest = popups.into_iter().rfind(|popup| popup.state().fate.is_none());
+        let Some(popup) = latest.filter(|_| self.trace.popups_followed < MOST_POPUPS_FOLLOWED) else {
             return false;
         };
+        self.trace.popups_followed += 1;
         self.changes.opened_tab = Some(popup.id.clone());
         self.move_to(popup, true);
         true
@@ -59,6 +65,13 @@ impl Page {
         let state = &mut *self.tab.state();
         if self.mark.limit(state) <= Instant::now() + Duration::from_millis(100) {
             state.traffic.learn_polls();
+        }
+        if std::mem::take(&mut state.lost_popups) {
+            let warning = format!(
+                "the page has opened {MOST_UNUSED_POPUPS} tabs that no step has used, and gets no more until some are closed"
+            );
+            self.changes.warnings.retain(|earlier| *earlier != warning);
+            self.changes.warnings.push(warning);
         }
         let main = state.frames.main();
         let mut wrote = false;

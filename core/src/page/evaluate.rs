@@ -1,9 +1,11 @@
 //! Runs the caller's JavaScript in the page's own world.
 
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::Page;
 use super::world::{Evaluated, Remote};
+use crate::cdp::Fault;
 use crate::error::{Code, Error, Result};
 
 /// Calls a function with the arguments, awaits a promise, and gives an element's HTML.
@@ -15,7 +17,7 @@ impl Page {
         let document = self.reading(|page| page.tab.main_document(page.deadline()))?;
         self.admit(&document, None)?;
         self.begin();
-        document.send::<serde::de::IgnoredAny>("begin", Value::Null);
+        document.send::<IgnoredAny>("begin", Value::Null);
         self.trace.inputs += 1;
         let value = self.evaluate(code, args);
         if !value.as_ref().is_err_and(|error| error.code() == Code::Timeout) {
@@ -70,12 +72,15 @@ impl Page {
         }
     }
 
-    /// In a page that is idle, terminating would strike whatever script came next.
-    fn stop_runaway_code(&self) {
-        let ask =
-            |method, params| self.tab.channel.call::<serde::de::IgnoredAny>(method, params, self.grace());
-        if matches!(ask("Runtime.evaluate", json!({"expression": "0"})), Err(crate::cdp::Fault::TimedOut)) {
-            let _ = ask("Runtime.terminateExecution", json!({}));
+    /// Stops the script that holds the page's thread, if one does.
+    pub(super) fn stop_runaway_code(&self) {
+        let ask = |method, params| self.tab.channel.send(method, params);
+        let ping = || ask("Runtime.evaluate", json!({"expression": "0"}));
+        let is_held = ping().wait::<IgnoredAny>(self.grace()).is_err_and(|fault| fault == Fault::TimedOut);
+        if is_held {
+            let _ = ask("Runtime.terminateExecution", json!({})).wait::<IgnoredAny>(self.grace());
+            // In a page that was only slow, terminating strikes whatever script comes next.
+            ping();
         }
     }
 

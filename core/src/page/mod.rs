@@ -111,6 +111,9 @@ pub(crate) struct Trace {
     pub inputs: usize,
     /// Input went out, and the page could not be watched until it had settled.
     pub lost_sight: bool,
+    /// When the step had to end, which holds for whatever is done in its wake too.
+    pub deadline: Option<Deadline>,
+    pub popups_followed: usize,
     pub fields_filled: usize,
     pub requests: Vec<RequestLine>,
     pub sent_on_socket: bool,
@@ -199,6 +202,7 @@ impl Page {
             self.note_action();
         }
         self.tab.state().traffic.rest();
+        self.trace.deadline = Some(self.errand.deadline);
         (self.trace, self.changes)
     }
 

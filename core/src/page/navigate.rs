@@ -29,6 +29,8 @@ pub(crate) enum WaitUntil {
 }
 
 const ABORTED: &str = "net::ERR_ABORTED";
+pub(super) const NO_ANSWER: &str = "the server did not answer in time. Try again, or raise timeoutMs.";
+const STUCK: &str = "the new page did not arrive in time. The old one may be stuck in a script: close the tab, or raise timeoutMs.";
 
 /// The browser's answer to `Page.navigate`.
 #[derive(Deserialize)]
@@ -59,12 +61,20 @@ impl Page {
     fn navigate_once(&mut self, url: &str, until: Option<WaitUntil>) -> Result<()> {
         self.admit_to(origin_of(url).as_deref(), Some(&format!("{url} {}", percent_decode(url))))?;
         let url = self.tabs.settings.policy.check_url(url)?;
+        let document = self.document_id();
         let Some(Navigated { error_text, is_download }) =
             self.go("Page.navigate", json!({"url": url.as_str()}))?
         else {
             return self.settle(None).map(drop);
         };
-        let Some(cause) = error_text.filter(|cause| !cause.is_empty()) else { return self.arrive(until) };
+        let Some(cause) = error_text.filter(|cause| !cause.is_empty()) else {
+            self.arrive(until)?;
+            let mut state = self.tab.state();
+            let main = state.frames.main();
+            let never_left = main.document == document && main.fetching.is_some() && self.deadline().passed();
+            state.may_be_stuck = never_left;
+            return if never_left { Err(Error::new(Code::Timeout, STUCK)) } else { Ok(()) };
+        };
         self.tab.state().frames.main_mut().requested = None;
         self.settle(None)?;
         let advice = match cause.as_str() {
@@ -130,6 +140,11 @@ impl Page {
     /// Starts a navigation. Gives no reply if a `beforeunload` dialog holds it up.
     fn go<T: serde::de::DeserializeOwned>(&mut self, method: &str, params: Value) -> Result<Option<T>> {
         self.tab.check_usable()?;
+        let may_be_stuck = std::mem::take(&mut self.tab.state().may_be_stuck);
+        // The next page may need the same thread, and once it is on its way no command reaches this one.
+        if may_be_stuck && self.tab.state().frames.main().fetching.is_none() {
+            self.stop_runaway_code();
+        }
         self.begin();
         self.trace.inputs += 1;
         self.tab.state().frames.main_mut().expect_navigation(Duration::ZERO);
@@ -138,11 +153,10 @@ impl Page {
             Err(error) if error.code() == Code::Timeout => {
                 // Left pending, it would hold up every later call on this tab.
                 let _ = self.tab.channel.call::<IgnoredAny>("Page.stopLoading", json!({}), self.grace());
-                self.tab.state().frames.main_mut().fetching = None;
-                Err(Error::new(
-                    Code::Timeout,
-                    "the server did not answer in time. Try again, or raise timeoutMs.",
-                ))
+                let mut state = self.tab.state();
+                // A slow server says nothing about the page.
+                (state.frames.main_mut().fetching, state.may_be_stuck) = (None, may_be_stuck);
+                Err(Error::new(Code::Timeout, if may_be_stuck { STUCK } else { NO_ANSWER }))
             }
             answer => {
                 answer?.map(Some).map_err(|fault| Error::new(Code::NavigationFailed, fault.to_string()))

@@ -57,6 +57,8 @@ pub(super) struct State {
     pub fate: Option<Fault>,
     /// The page has taken the commands that it was started with.
     pub is_ready: bool,
+    /// A command has gone unanswered since the tab was last sent elsewhere, so a script may be holding its thread.
+    pub may_be_stuck: bool,
     pub inboxes: Inboxes,
     pub label: Option<String>,
     /// Alerts and `beforeunload` dialogs are accepted unasked.
@@ -73,6 +75,10 @@ pub(super) struct State {
     pub popup_asked: Option<(String, Instant)>,
     /// Tabs that this one opened, which no step has reported yet.
     pub popups: Vec<Arc<Tab>>,
+    /// A popup was turned away, and no step has said so yet.
+    pub lost_popups: bool,
+    /// The id of the tab that it descends from, opener by opener, or else its own.
+    pub family: String,
     /// The wall that the caller was last told of, and in which document.
     pub wall: Option<(u64, Wall)>,
     pub seen: Seen,
@@ -113,6 +119,7 @@ impl Tab {
             screencast: Screencast::default(),
             fate: None,
             is_ready: false,
+            may_be_stuck: false,
             inboxes: Inboxes::default(),
             label: None,
             auto_dialog: settings.page.auto_dialog,
@@ -123,6 +130,8 @@ impl Tab {
             blocked: Vec::new(),
             popup_asked: None,
             popups: Vec::new(),
+            lost_popups: false,
+            family: id.clone(),
             wall: None,
             seen: Seen::default(),
             last_action: None,
@@ -193,7 +202,10 @@ impl Tab {
         deadline: Deadline,
     ) -> Result<Result<T, Fault>> {
         match self.wait_for(deadline, || pending.take())?.unwrap_or(Err(Fault::TimedOut)) {
-            Err(Fault::TimedOut) => Err(Fault::TimedOut.into()),
+            Err(Fault::TimedOut) => {
+                self.state().may_be_stuck = true;
+                Err(Fault::TimedOut.into())
+            }
             Err(fault) => self.state().fate.clone().map_or(Ok(Err(fault)), |fate| Err(fate.into())),
             Ok(value) => Ok(Ok(value)),
         }
@@ -288,6 +300,7 @@ impl Tab {
         let mut state = self.state();
         let is_blank =
             state.popup_asked.take().is_some_and(|(url, _)| url.is_empty() || url == "about:blank");
+        popup.state().family.clone_from(&state.family);
         if !is_blank {
             popup.state().frames.main_mut().expect_navigation(Duration::from_secs(5));
         }

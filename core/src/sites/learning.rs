@@ -39,9 +39,10 @@ pub(super) fn learn(workspace: &mut Workspace, step: &Step, performed: &Performe
     }
     let here = memory.place(&url).filter(|_| memory.broken.as_ref() != Some(&url));
     let left = note_use(memory, step, performed, here.as_ref(), was_broken);
-    let due = here.filter(|place| memory.claim_digest(place, step.tool == "scout"));
+    let soon = performed.trace.deadline.into_iter().fold(Deadline::after(DIGEST_TIME), Deadline::min);
+    let due = here.filter(|place| !soon.passed() && memory.claim_digest(place, step.tool == "scout"));
     if let Some(place) = &due {
-        let structure = tabs.structure(Deadline::after(DIGEST_TIME)).filter(|structure| structure.url == url);
+        let structure = tabs.structure(soon).filter(|structure| structure.url == url);
         let digest = structure.map(|structure| digest(memory, place, &structure)).unwrap_or_default();
         memory.learn(place, &Record { digest, ..Record::default() });
     }

@@ -2,6 +2,7 @@
 
 mod backstage;
 mod emulation;
+mod popups;
 mod writes;
 
 use std::collections::VecDeque;
@@ -17,6 +18,8 @@ use serde_json::json;
 
 pub(super) use backstage::{Backstage, Paused};
 pub(super) use emulation::emulate;
+pub(super) use popups::MOST_UNUSED_POPUPS;
+use popups::Surplus;
 
 use super::barrier::Barrier;
 use super::element::Refs;
@@ -254,6 +257,11 @@ impl Tabs {
         Ok(tab.id.clone())
     }
 
+    /// Closes a tab that a step opened. The step's own time may have run out, and the tab must go all the same.
+    pub fn discard(&self, name: &str) {
+        let _ = self.close(Some(name), Deadline::after(Duration::from_secs(5)).despite_cancel());
+    }
+
     /// The browser drops a request to close a tab whose page is just arriving, so it may have to be repeated.
     fn close_all(&self, context: &Context, tabs: &[Arc<Tab>], deadline: Deadline) -> Result<()> {
         let open = || tabs.iter().filter(|tab| tab.state().fate.is_none());
@@ -276,6 +284,7 @@ impl Tabs {
             let mut list = self.list.lock();
             list.loss = list.loss.take().or(Some(why).filter(|_| !list.tabs.is_empty()));
             list.workers.clear();
+            list.history.clear();
             std::mem::take(&mut list.tabs)
         };
         // A context of our own takes its tabs with it. The user's must be left as it was found.
@@ -332,6 +341,11 @@ impl Owner for Tabs {
             return list.workers.push_front(channel);
         }
         let mut list = self.list.lock();
+        let opener = list.tabs.iter().find(|tab| target.opener_id.as_ref() == Some(&tab.target_id));
+        if let Some(opener) = opener.filter(|opener| list.is_flooded_by(opener)) {
+            Surplus { root: root.clone(), target_id: target.target_id.clone() }.turn_away(&channel, opener);
+            return self.signal.notify();
+        }
         match list.unclaimed.as_mut().filter(|_| target.opener_id.is_none()) {
             Some(unclaimed) => unclaimed.push((channel, attached)),
             None => self.enlist(&mut list, channel, attached),

@@ -1,17 +1,14 @@
 //! Starts a download, waits for it, and moves it into the download folder.
 
-use std::time::Duration;
-
 use serde_json::json;
 
 use super::{Folder, Saved};
 use crate::browser::{Download, Downloads, Progress};
-use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::pattern::origin_of;
 use crate::model::target::Target;
 use crate::model::text::{quote, short_url};
-use crate::page::navigate::Navigated;
+use crate::page::navigate::{NO_ANSWER, Navigated};
 use crate::page::{Click, Errand, Page};
 
 pub(crate) enum Source<'a> {
@@ -97,7 +94,7 @@ impl Page {
         if let Ok(download) = &started {
             downloads.await_placed(download, self.deadline());
         }
-        self.discard_tab(&tab);
+        self.tabs.discard(&tab);
         self.tabs.make_current(&self.tab);
         started
     }
@@ -105,7 +102,11 @@ impl Page {
     fn request_file(&mut self, url: &str) -> Result<()> {
         let blank = self.tab.state().frames.main().document;
         let asked = self.tab.channel.send("Page.navigate", json!({"url": url}));
-        let Navigated { error_text, is_download } = self.tab.answer(&asked, self.deadline())??;
+        let blame_server = |error: Error| {
+            if error.code() == Code::Timeout { Error::new(Code::Timeout, NO_ANSWER) } else { error }
+        };
+        let Navigated { error_text, is_download } =
+            self.tab.answer(&asked, self.deadline()).map_err(blame_server)??;
         if is_download {
             return Ok(());
         }
@@ -127,11 +128,6 @@ impl Page {
         self.reading(|page| page.tab.main_document(page.deadline())?.run("saveDocument", page.deadline()))
     }
 
-    /// The step's own time may have run out, and the tab must go all the same.
-    fn discard_tab(&self, tab: &str) {
-        let _ = self.tabs.close(Some(tab), Deadline::after(Duration::from_secs(5)).despite_cancel());
-    }
-
     /// Tells of the downloads that began by the way, and how to get them.
     pub fn mention_downloads(&mut self) {
         let Some(context) = self.tabs.held_context() else { return };
@@ -149,7 +145,7 @@ impl Page {
     fn close_empty_popup(&mut self) {
         let is_popup = self.changes.opened_tab.as_ref() == Some(&self.tab.id);
         if is_popup && self.tab.state().frames.main().committed.is_none() {
-            self.discard_tab(&self.tab.id);
+            self.tabs.discard(&self.tab.id);
             self.follow_closed_tab();
             self.changes.url = None;
         }

@@ -14,6 +14,8 @@ use crate::steps::Performed;
 /// The size of the look at the page that comes with a failure, and the time allowed for it.
 const PREVIEW_TOKENS: usize = 300;
 const PREVIEW_TIME: Duration = Duration::from_secs(2);
+/// What that look still gets when the call is out of time.
+const LATE_PREVIEW_TIME: Duration = Duration::from_millis(500);
 
 /// The way on from the journal's last step.
 pub(super) fn recovery(journal: &[JournalStep], has_tab: bool) -> Recovery {
@@ -64,7 +66,8 @@ pub(super) fn examine(
 ) -> (Failure, Option<Wall>, Option<Vec<u8>>) {
     let tabs = &cx.workspace.tabs;
     let url = tabs.current_url().filter(|_| error.code() != Code::BrowserLost);
-    let errand = Errand::new(Deadline::after(PREVIEW_TIME), PREVIEW_TIME);
+    let deadline = Deadline::after(LATE_PREVIEW_TIME).max(cx.deadline).within(PREVIEW_TIME);
+    let errand = Errand::new(deadline, PREVIEW_TIME);
     let (mut digest, mut screenshot) = Default::default();
     if let Some(mut page) = url.as_ref().and_then(|_| Page::open(tabs, None, errand).ok()) {
         (digest, screenshot) = (page.scout(PREVIEW_TOKENS).unwrap_or_default(), page.glimpse());
