@@ -10,6 +10,7 @@ mod checks;
 mod console;
 mod documents;
 mod drag;
+mod faults;
 mod flows;
 mod frameworks;
 mod goal;

@@ -13,7 +13,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::root;
+use crate::{Process, root};
 
 /// A child process, which is ended with its own children when this is dropped.
 pub struct Daemon(Child);
@@ -50,12 +50,19 @@ impl Drop for Daemon {
 
 /// A browser with a window system.
 pub fn full_browser() -> PathBuf {
-    let names = ["chromium", "chromium-browser", "google-chrome-stable", "google-chrome"];
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let found = std::env::split_paths(&path)
-        .flat_map(|folder| names.map(|name| folder.join(name)))
-        .find(|it| it.is_file());
+    let found = on_path(&["chromium", "chromium-browser", "google-chrome-stable", "google-chrome"]);
     found.expect("Chromium or Chrome on PATH: run scripts/setup")
+}
+
+/// The headless shell, if there is one.
+pub fn quickest_browser() -> PathBuf {
+    on_path(&["chromium-headless-shell", "chrome-headless-shell"]).unwrap_or_else(full_browser)
+}
+
+fn on_path(names: &[&str]) -> Option<PathBuf> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let folders = Vec::from_iter(std::env::split_paths(&path));
+    folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name))).find(|it| it.is_file())
 }
 
 /// An `executable` that no other test has, so that its browser is shared with none.
@@ -103,12 +110,22 @@ impl Launcher {
         self.flags().iter().find_map(|flag| flag.strip_prefix("--user-data-dir=")).expect("a profile").into()
     }
 
+    /// Has this line of shell run before the browser does. `$here/alive` is what [`Self::await_exit`] watches.
+    pub fn run_first(&self, line: &str) {
+        let settings = File::options().append(true).open(self.folder.path().join("settings"));
+        settings.and_then(|mut settings| writeln!(settings, "{line}")).expect("a writable folder");
+    }
+
+    /// The one that leads the browser's group.
+    pub fn process(&self) -> Process {
+        let pid = fs::read_to_string(self.folder.path().join("pid")).expect("a started browser");
+        Process(pid.trim().parse().expect("an id"))
+    }
+
     /// Ends the browser as a crash would.
     pub fn kill(&self) {
-        let pid =
-            fs::read_to_string(self.folder.path().join("pid")).ok().and_then(|pid| pid.trim().parse().ok());
-        kill_process_group(pid.and_then(Pid::from_raw).expect("a started browser"), Signal::KILL)
-            .expect("a running browser");
+        let group = Pid::from_raw(self.process().0 as i32).expect("an id");
+        kill_process_group(group, Signal::KILL).expect("a running browser");
     }
 
     /// Waits until every process of the browser has gone.
@@ -146,6 +163,8 @@ impl UsersBrowser {
             "--disable-component-update",
             "about:blank",
         ]);
+        // Its own temporary files then go with the profile.
+        command.env("TMPDIR", profile.path());
         let (process, socket) =
             Daemon::start(command.arg(format!("--user-data-dir={}", profile.path().display())));
         let address = socket.split('/').nth(2).expect("a host").to_owned();

@@ -1,6 +1,7 @@
 //! What tests and benchmarks run against: loopback sites, a session to drive, and a token counter.
 
 mod agent;
+pub mod alone;
 mod datasette;
 mod django;
 mod http;
@@ -10,6 +11,8 @@ mod launcher;
 pub mod model;
 mod pages;
 mod peers;
+#[cfg(unix)]
+mod processes;
 mod python;
 mod server;
 pub mod shop;
@@ -22,9 +25,11 @@ pub use datasette::Datasette;
 pub use django::Django;
 pub use http::{Request, Response};
 #[cfg(unix)]
-pub use launcher::{Daemon, Launcher, UsersBrowser, full_browser};
+pub use launcher::{Daemon, Launcher, UsersBrowser, full_browser, quickest_browser};
 pub use pages::read_in_pages;
 pub use peers::peer;
+#[cfg(unix)]
+pub use processes::Process;
 pub use python::python;
 pub use server::Site;
 #[cfg(unix)]

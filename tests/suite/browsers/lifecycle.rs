@@ -1,13 +1,11 @@
 //! Each way to have a browser, and what is left afterwards.
 
-use std::path::Path;
-use std::process::Command;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use serde_json::json;
 use wellworn::Code;
-use wellworn_tests::{Agent, Daemon, Launcher, Response, Site, UsersBrowser, full_browser};
+use wellworn_tests::{Agent, Daemon, Launcher, Response, Site, UsersBrowser, alone, full_browser};
 
 use super::last;
 
@@ -64,17 +62,13 @@ fn sessions_share_a_browser_that_starts_on_first_use_and_ends_with_the_last() {
 #[cfg(target_os = "linux")]
 #[test]
 fn no_thread_or_temporary_file_outlives_the_last_session() {
-    if std::env::var_os("WELLWORN_TEST_ALONE").is_none() {
-        let (name, folder) =
-            (std::thread::current().name().unwrap().to_owned(), tempfile::tempdir().unwrap());
-        let mut alone = Command::new(std::env::current_exe().unwrap());
-        alone.args(["--exact", &name]).env("WELLWORN_TEST_ALONE", "1").env("TMPDIR", folder.path());
-        let output = String::from_utf8(alone.output().unwrap().stdout).unwrap();
-        assert!(output.contains("1 passed"), "{output}");
+    if alone::errand().is_none() {
+        let folder = tempfile::tempdir().unwrap();
+        alone::pass(alone::command(&[], "").env("TMPDIR", folder.path()));
         let left = Vec::from_iter(folder.path().read_dir().unwrap().map(|entry| entry.unwrap().file_name()));
         return assert!(left.is_empty(), "{left:?}");
     }
-    let threads = || Path::new("/proc/self/task").read_dir().unwrap().count();
+    let threads = || wellworn_tests::Process::current().threads();
     let before = threads();
     let agent = Agent::with(|config| {
         config.browser.executable = Some(full_browser());
