@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod agents;
+mod cluster;
 mod conformance;
 mod examples;
 mod languages;
