@@ -48,5 +48,5 @@ pub use model::report::model_text;
 pub use page::HumanWait;
 pub use registry::PushOptions;
 pub use session::{Host, Progress, Session};
-pub use store::files::{read_json, read_text};
+pub use store::files::{read_json, read_text, with_json_file};
 pub use toolset::{Definition, Image, Reply, ToolFormat, Toolset};

@@ -3,6 +3,7 @@
 mod browse;
 mod django;
 mod exits;
+mod files;
 mod flows;
 mod install;
 mod kills;

@@ -2,6 +2,7 @@
 
 mod accessible_names;
 mod acting;
+mod arguments;
 mod batches;
 mod browser_tool;
 mod browsers;
@@ -36,6 +37,7 @@ mod selectors;
 mod sites;
 mod snapshot;
 mod storage;
+mod store;
 mod tabs;
 mod targets;
 mod toolset;

@@ -88,7 +88,7 @@ impl Flows {
             }
             // With or without --json, it prints the flow itself.
             Self::Export { name } => session.export_flow(name)?.trim_end().into(),
-            Self::Import { file } => session.import_flow(&wellworn::read_json(file)?)?,
+            Self::Import { file } => wellworn::with_json_file(file, |flow| session.import_flow(&flow))?,
             Self::Approve { name } => approve(session, name)?,
             Self::Find { intent, origin } => session.call("find_flows", json!({"intent": intent, "origin": origin}))?,
             Self::Run { name, args, origin, idempotency_key, many, .. } if many.rows.is_some() => {

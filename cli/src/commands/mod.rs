@@ -7,6 +7,7 @@ mod install;
 mod macros;
 mod mcp;
 mod registry;
+mod results;
 mod rows;
 mod runs;
 mod sites;
@@ -32,11 +33,14 @@ pub fn run(cli: &Cli) -> Outcome {
     let result = match &cli.command {
         Command::Run { script, intent, from, resume, redo, idempotency_key, args } => {
             resume.iter().filter(|_| *redo).for_each(|id| session.allow_redo(id));
-            let params = json!({"script": wellworn::read_json(script)?, "from": from, "resume": resume, "idempotencyKey": idempotency_key, "args": object(args)?});
-            match intent {
-                Some(intent) => session.record_script(intent, params)?,
-                None => session.call("run_script", params)?,
-            }
+            let args = object(args)?;
+            wellworn::with_json_file(script, |script| {
+                let params = json!({"script": script, "from": from, "resume": resume, "idempotencyKey": idempotency_key, "args": args});
+                match intent {
+                    Some(intent) => session.record_script(intent, params),
+                    None => session.call("run_script", params),
+                }
+            })?
         }
         Command::Scout { url, max_tokens } => {
             session.call("navigate", json!({"url": url}))?;
@@ -49,7 +53,9 @@ pub fn run(cli: &Cli) -> Outcome {
         Command::Registry(command) => return command.run(&session),
         Command::Runs(command) => return command.run(&session),
         Command::Sites(command) => return command.run(&session),
-        Command::Recipe { script } => json!({"text": Session::recipe(&wellworn::read_json(script)?)?}),
+        Command::Recipe { script } => {
+            json!({"text": wellworn::with_json_file(script, |it| Session::recipe(&it))?})
+        }
         Command::Install(command) => return command.run(&session, cli.config().browser.headed),
         Command::Stats => session.stats()?,
         Command::Doctor => session.doctor(),

@@ -13,6 +13,7 @@ use signal_hook::consts::SIGINT;
 use signal_hook::flag;
 use wellworn::{Rows, Session};
 
+use super::results::Results;
 use super::{judged, object};
 use crate::Outcome;
 
@@ -27,6 +28,9 @@ pub struct RowArgs {
     /// With --rows: run the rows on these lines even if they may have written
     #[arg(long, value_name = "LINE", requires = "rows", value_delimiter = ',')]
     redo: Vec<usize>,
+    /// With --rows: also write each row's status and outputs to this CSV file
+    #[arg(long, value_name = "FILE", requires = "rows")]
+    results: Option<PathBuf>,
 }
 
 impl RowArgs {
@@ -44,6 +48,8 @@ impl RowArgs {
         (rows.jobs, rows.redo, rows.args) = (self.jobs, self.redo.clone(), args.iter().cloned().collect());
         (rows.origin, rows.idempotency_key) = (origin.clone(), key.clone());
 
+        let results = self.results.as_deref().map(|file| Results::reserve(file, &rows.file)).transpose()?;
+
         let (bar, interrupted) = (ProgressBar::no_length(), catch_interrupt());
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} rows, {eta} left");
         bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
@@ -56,7 +62,13 @@ impl RowArgs {
             }
         });
         bar.finish_and_clear();
-        judged(summary?)
+        let summary = summary?;
+        // The rows have run, and the caller must hear how, whatever becomes of the file.
+        if let Some(Err(failure)) = results.map(|results| results.write(&summary)) {
+            eprintln!("error: {}", failure.message);
+            return Ok((summary, failure.status));
+        }
+        judged(summary)
     }
 }
 

@@ -44,7 +44,8 @@ impl Offer {
     pub fn new(stored: &StoredFlow, vault: &Vault) -> Self {
         let Flow { name, intent, origin, side_effects, args, secrets, steps, revision, .. } = &stored.flow;
         let missing = secrets.keys().filter(|secret| !vault.may_have(secret));
-        let reasons: Vec<String> = hindrance(stored)
+        let status = stored.status();
+        let reasons: Vec<String> = hindrance(stored, status)
             .into_iter()
             .chain(missing.map(|secret| format!("it needs the secret \"{secret}\": pass --secrets FILE")))
             .collect();
@@ -57,7 +58,7 @@ impl Offer {
             starts_at: steps.first().and_then(|step| step.text_param("url")).unwrap_or(origin).to_owned(),
             side_effects: *side_effects,
             revision: *revision,
-            status: stored.status(),
+            status,
             runnable: reasons.is_empty(),
             reasons,
             proposed: stored.proposed.filter(|proposed| proposed != revision),
@@ -84,9 +85,9 @@ impl Offer {
 }
 
 /// Why a person has to act before this revision can run, and how.
-pub(super) fn hindrance(stored: &StoredFlow) -> Option<String> {
+pub(super) fn hindrance(stored: &StoredFlow, status: Status) -> Option<String> {
     let approve = format!("wellworn flows approve {}", stored.flow.name);
-    Some(match (stored.status(), stored.cause) {
+    Some(match (status, stored.cause) {
         (Status::Ready, _) => return None,
         (Status::Pending, Cause::Imported) => {
             format!("it was imported, so a person must approve it: {approve}")

@@ -46,11 +46,9 @@ impl Tool for RunFlow {
         let store = cx.workspace.store()?;
         let stored = version.map_or_else(|| store.flow(&name), |revision| store.revision(&name, revision))?;
         let args = bind(&stored, args)?;
-        if let Some(reason) = hindrance(&stored) {
-            return Err(Error::not_allowed(format!(
-                "{name} is {}: {reason}",
-                plain(&to_json(stored.status()))
-            )));
+        let status = stored.status();
+        if let Some(reason) = hindrance(&stored, status) {
+            return Err(Error::not_allowed(format!("{name} is {}: {reason}", plain(&to_json(status)))));
         }
         let mut flow = stored.flow.clone();
         let origin = origin.as_deref().map(parse_origin).transpose()?;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
+use super::canonical;
 use super::step::Step;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -84,10 +84,7 @@ impl Flow {
 
     /// Covers all that decides what a replay does, so an approval cannot outlive a change to it.
     pub fn fingerprint(&self) -> String {
-        let args = self.arg_rules();
-        let mut content = super::to_json((&self.origin, self.side_effects, args, &self.secrets, &self.steps));
-        content.sort_all_objects();
-        format!("{:x}", Sha256::digest(content.to_string()))
+        canonical::hash((&self.origin, self.side_effects, self.arg_rules(), &self.secrets, &self.steps))
     }
 }
 

@@ -1,7 +1,9 @@
 //! Plain data and pure functions. Nothing here does I/O.
 
 pub(crate) mod assertion;
+pub(crate) mod canonical;
 pub(crate) mod changes;
+pub(crate) mod charset;
 pub(crate) mod chat;
 pub(crate) mod config;
 pub(crate) mod flow;

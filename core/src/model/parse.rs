@@ -22,6 +22,9 @@ fn explain(message: &str) -> String {
         Some(("unknown field", _)) => "parameter",
         Some(("unknown variant", _)) => "value",
         Some(("missing field", name)) => return format!("missing parameter \"{}\"", name.trim_matches('`')),
+        _ if message.starts_with("invalid length") && message.contains("expected struct") => {
+            return "this is a list, and must be an object, in braces".to_owned();
+        }
         _ => return message.to_owned(),
     };
     let mut names = message.split('`').skip(1).step_by(2);

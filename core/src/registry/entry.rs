@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::keys::PublicKey;
 use crate::error::{Error, Result};
+use crate::model::canonical;
 use crate::model::parse::parse;
 use crate::model::step::{FORMAT, check_format};
 use crate::model::text::quote;
@@ -69,8 +70,6 @@ impl Entry {
 
     /// With sorted keys and no white space, so that line endings and formatters do not break a signature.
     fn message(&self) -> String {
-        let mut json = to_json(self);
-        json.sort_all_objects();
-        format!("{PURPOSE}{json}")
+        format!("{PURPOSE}{}", canonical::text(self))
     }
 }

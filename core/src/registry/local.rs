@@ -44,7 +44,7 @@ impl Local {
         let folder = workspace.tabs.settings.home.join("registry");
         let path = folder.join(SETTINGS);
         let settings: Settings = match path.exists() {
-            true => parse(&files::read_json(&path)?).map_err(|error| error.within(path.display()))?,
+            true => files::with_json_file(&path, |json| parse(&json))?,
             false => Settings { version: FORMAT, ..Settings::default() },
         };
         check_format(settings.version).map_err(|error| error.within(path.display()))?;

@@ -24,6 +24,7 @@ pub(super) fn examine(workspace: &mut Workspace) -> Value {
 
 fn store(workspace: &mut Workspace) -> Result<String> {
     let store = workspace.store()?;
+    store.check_integrity().map_err(|error| error.within(store.path.display()))?;
     Ok(format!("{} (schema {}, {} flows)", store.path.display(), store.version()?, store.flows()?.len()))
 }
 

@@ -112,6 +112,8 @@ pub(crate) struct Context<'a> {
     pub(super) changes: Changes,
     /// For `navigate`: the link that leads to the same address.
     pub(super) link: Option<Facts>,
+    /// For a function, whose own steps may use secrets: the gate of the step that called it.
+    pub(super) gate: Option<super::secrets::Gate>,
     pub(super) page: Option<Page>,
     errand: Option<Errand>,
 }
@@ -127,6 +129,7 @@ impl<'a> Context<'a> {
             wrote: false,
             changes,
             link: None,
+            gate: None,
             page: None,
             errand: Some(errand),
         }

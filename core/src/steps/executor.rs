@@ -121,6 +121,7 @@ impl Workspace {
         }
 
         let mut cx = Context::new(self, tab, errand);
+        cx.gate = step.runs_function().then(|| gate.clone());
         let verdicts = &mut performed.verdicts;
         let mut result = checks::run(&step.pre, Phase::Pre, i, patience, &mut cx, verdicts).and_then(|()| {
             let value = tool.run(&mut cx)?;
@@ -164,6 +165,7 @@ impl Workspace {
 
         let mut kept = bindings.with_args(written)?;
         self.vault.lock().learn_passwords(&mut kept, &step, &performed.trace.touches, &gate);
+        performed.secrets = gate.used();
         if let Some(recorder) = &mut self.recorder {
             let (tab, url_after) = self.tabs.current_place().unwrap_or_default();
             let performance = Performance {
@@ -173,7 +175,7 @@ impl Workspace {
                 url_after,
                 tab,
                 link,
-                secrets: gate.used(),
+                secrets: performed.secrets.clone(),
             };
             recorder.add(performance);
         }

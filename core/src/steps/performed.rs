@@ -1,5 +1,6 @@
 //! All that is known of a step once it has been tried.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -27,6 +28,8 @@ pub(crate) struct Performed {
     pub effect: Effect,
     pub verdicts: Vec<Verdict>,
     pub trace: Trace,
+    /// The origins where it used each secret.
+    pub secrets: BTreeMap<String, Vec<String>>,
     pub url_before: String,
     pub took: Duration,
 }
@@ -40,6 +43,7 @@ impl Performed {
             kind: Kind::Act,
             params: Params::new(),
             follows_loss: false,
+            secrets: BTreeMap::new(),
             changes,
             notice,
             effect,

@@ -1,8 +1,10 @@
 //! One SQLite file that holds everything Wellworn remembers.
 
+mod admission;
 pub(crate) mod files;
 mod flows;
 mod macros;
+mod pruning;
 mod recordings;
 mod registry;
 mod replays;
@@ -56,6 +58,7 @@ impl Store {
             let db = Connection::open(&path)?;
             db.busy_timeout(PATIENCE)?;
             let mut store = Self { db, path: path.clone() };
+            store.admit()?;
             store.migrate().map(|()| store)
         };
         open().map_err(|error| error.within(path.display()))
@@ -78,12 +81,6 @@ impl Store {
         let version = self.version()?;
         // A commit then outlives its process, though not a power cut, and costs a step no disk flush.
         self.db.pragma_update(None, "synchronous", "NORMAL")?;
-        if version > MIGRATIONS.len() {
-            let message = format!(
-                "a newer Wellworn wrote this store (schema {version}). Upgrade, or use another home."
-            );
-            return Err(Error::new(Code::Storage, message));
-        }
         if version == MIGRATIONS.len() {
             return Ok(());
         }
@@ -110,7 +107,7 @@ impl From<rusqlite::Error> for Error {
         use rusqlite::ErrorCode::{DatabaseBusy, DatabaseCorrupt, NotADatabase};
 
         let advice = match error.sqlite_error_code() {
-            Some(NotADatabase | DatabaseCorrupt) => "It was left untouched: restore it, or move it aside",
+            Some(NotADatabase | DatabaseCorrupt) => return admission::damaged(&error.to_string()),
             Some(DatabaseBusy) => "Another process is holding it: try again",
             _ => "Check the folder's permissions and free space",
         };

@@ -6,9 +6,6 @@ use crate::model::recording::Recording;
 use crate::model::step::FORMAT;
 use crate::model::to_json;
 
-/// Older ones are removed, but for tasks that have yet to be compiled.
-const RECORDINGS_KEPT: i64 = 200;
-
 pub(crate) struct Finished {
     pub id: i64,
     pub success: bool,
@@ -24,9 +21,7 @@ impl Store {
             (success, recording.unprompted, body),
         )?;
         let id = self.db.last_insert_rowid();
-        let prune = "DELETE FROM recordings WHERE id <= ? AND (swept OR unprompted)";
-        self.db.execute(prune, [id - RECORDINGS_KEPT])?;
-        Ok(id)
+        self.prune_recordings(id).map(|()| id)
     }
 
     /// Those that have been neither compiled nor skipped, oldest first.

@@ -10,9 +10,6 @@ use crate::model::report::Report;
 use crate::model::text::quote;
 use crate::model::to_json;
 
-/// Older runs are removed, unless they have an idempotency key.
-const RUNS_KEPT: i64 = 2000;
-
 fn decode<T: DeserializeOwned>(json: &str) -> Result<T> {
     serde_json::from_str(json).map_err(|error| {
         Error::new(Code::Storage, format!("a run's record is damaged, or from a newer Wellworn ({error})."))
@@ -23,26 +20,24 @@ impl Store {
     /// Enters a new run, unless its key is taken: then gives the run that has it.
     pub fn begin_run(&self, id: &str, key: Option<&str>, head: &Head) -> Result<Option<StoredRun>> {
         let insert = "INSERT INTO runs (id, idempotency_key, head) VALUES (?, ?, ?) ON CONFLICT (idempotency_key) DO NOTHING";
-        if self.db.prepare_cached(insert)?.execute((id, key, to_json(head).to_string()))? == 0 {
-            return self.run_with_key(key.unwrap_or_default());
-        }
-        let serial = self.db.last_insert_rowid();
-        if serial % 100 == 0 {
-            self.db.execute(
-                "DELETE FROM runs WHERE serial <= ? AND idempotency_key IS NULL",
-                [serial - RUNS_KEPT],
-            )?;
-        }
-        Ok(None)
+        self.atomically(|store| {
+            match store.db.prepare_cached(insert)?.execute((id, key, to_json(head).to_string()))? {
+                0 => store.run_with_key(key.unwrap_or_default()),
+                _ => store.prune_runs(store.db.last_insert_rowid()).map(|()| None),
+            }
+        })
     }
 
     /// Marks a halted run as going again, and forgets what it knew of the steps from `from` on.
     pub fn reopen_run(&self, id: &str, head: &Head, from: usize) -> Result<()> {
-        self.db.execute(
-            "UPDATE runs SET head = ?, report = NULL, screenshot = NULL WHERE id = ?",
-            (to_json(head).to_string(), id),
-        )?;
-        Ok(self.db.execute("DELETE FROM journal WHERE run = ? AND i >= ?", (id, from as i64)).map(drop)?)
+        self.atomically(|store| {
+            let reopen = "UPDATE runs SET head = ?, report = NULL, screenshot = NULL WHERE id = ?";
+            store.db.execute(reopen, (to_json(head).to_string(), id))?;
+            Ok(store
+                .db
+                .execute("DELETE FROM journal WHERE run = ? AND i >= ?", (id, from as i64))
+                .map(drop)?)
+        })
     }
 
     /// For a run that never sent anything, so that its key is free again.

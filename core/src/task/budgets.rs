@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 
 use crate::error::Code;
+use crate::model::canonical;
 use crate::model::gate::GateReason;
 use crate::model::recording::Kind;
 
@@ -30,8 +31,10 @@ pub(super) enum Attempt {
 impl Attempt {
     pub fn of(tool: &str, kind: Kind, params: &Value) -> Self {
         match tool {
-            "run_flow" => Self::Flow(canonical(json!([params["name"], params["args"], params["version"]]))),
-            "run_macro" => Self::Macro(canonical(params["name"].clone())),
+            "run_flow" => {
+                Self::Flow(canonical::text(json!([params["name"], params["args"], params["version"]])))
+            }
+            "run_macro" => Self::Macro(canonical::text(&params["name"])),
             "batch" | "run_script" | "run_code" => Self::Batch,
             _ if kind == Kind::Call => Self::Free,
             _ => Self::Single(step_key(tool, params)),
@@ -39,16 +42,11 @@ impl Attempt {
     }
 }
 
-fn canonical(mut json: Value) -> String {
-    json.sort_all_objects();
-    json.to_string()
-}
-
 /// Waiting longer does not make it another step.
 fn step_key(tool: &str, params: &Value) -> String {
     let mut params = params.as_object().cloned().unwrap_or_default();
     params.retain(|key, value| key != "timeoutMs" && !value.is_null());
-    canonical(json!([tool, params]))
+    canonical::text(json!([tool, params]))
 }
 
 #[derive(Default)]

@@ -90,6 +90,26 @@ fn a_task_records_the_call_and_not_its_steps() {
 }
 
 #[test]
+fn a_flow_knows_the_secrets_that_its_code_used_and_sends_them_nowhere_else() {
+    let (site, author) = (desk(), agent_with_secret());
+    author.ok("start_task", json!({"intent": "save", "url": site.url("/")}));
+    value(&author, "await page.getByLabel('Password').fill(secret('pass')); await page.click('text=Save')");
+    author.ok("finish_task", json!({"success": true}));
+    let mut flow: serde_json::Value = serde_json::from_str(&author.export_flow("save").unwrap()).unwrap();
+    assert_eq!(flow["secrets"], json!({"pass": [site.origin()]}));
+    let reasons = Agent::start().import_flow(&flow).unwrap()["flow"]["reasons"].to_string();
+    assert!(reasons.contains("it needs the secret"), "{reasons}");
+
+    for (url, code) in [(site.url("/"), None), (site.other_url("/"), Some("NOT_ALLOWED"))] {
+        flow["steps"][0]["params"]["url"] = url.into();
+        let agent = agent_with_secret();
+        agent.import_flow(&flow).and_then(|_| agent.approve_flow("save")).unwrap();
+        assert_eq!(agent.ok("run_flow", json!({"name": "save"}))["failure"]["code"].as_str(), code);
+    }
+    assert_eq!(posted(&site, "/save", "pass"), [PASSWORD; 2]);
+}
+
+#[test]
 fn as_a_step_it_takes_and_gives_values_and_its_halt_stops_the_batch() {
     let site = desk();
     let agent = Agent::at(&site.url("/"));

@@ -55,6 +55,9 @@ pub(super) fn compile(recording: &Recording, naming: &Naming) -> Result<Flow, St
                 .map(|slot| (slot.name.to_owned(), Vec::new())),
         );
     }
+    // A function's code names its secrets in its own way.
+    let functions = entries.iter().filter(|entry| entry.step.runs_function());
+    secrets.extend(functions.flat_map(|entry| entry.secrets.keys()).map(|name| (name.clone(), Vec::new())));
     for (name, origins) in &mut secrets {
         origins.extend(entries.iter().filter_map(|entry| entry.secrets.get(name)).flatten().cloned());
         origins.extend(origins.is_empty().then(|| origin.clone()));

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::error::{Error, Result};
 use crate::model::flow::Argument;
 use crate::model::naming::identifier;
@@ -26,8 +28,9 @@ pub(super) struct Columns<'a> {
     matched: BTreeSet<String>,
 }
 
+/// An accent may have been saved as a character of its own.
 fn fold(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    name.nfc().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 impl<'a> Columns<'a> {

@@ -22,8 +22,6 @@ pub(super) fn read(path: &Path, columns: &mut Columns) -> Result<Vec<Row>> {
 }
 
 fn parse(text: &str, is_json: bool, columns: &mut Columns) -> Result<Vec<Row>> {
-    // Old Windows programs end a file with Ctrl-Z.
-    let text = text.trim_end_matches('\u{1a}');
     let read = if is_json || text.trim_start().starts_with('{') { objects::read } else { table::read };
     let rows = read(text, columns)?;
     if rows.is_empty() {
@@ -72,7 +70,7 @@ mod tests {
         for (text, lines) in [
             ("code,emailAddress\n007,a@b.test\n1.10,", [2, 3]),
             ("Staff, May\n\nE-mail address (work);CODE;Notes\na@b.test;007;x, y\n;;\n\n;1.10;\n\n\n", [4, 7]),
-            ("sep=\t\n\tcode \temail_address\t\n0\t 007 \t\"a@b.test\"\t\n1\t1.10\t\n\u{1a}", [3, 4]),
+            ("sep=\t\n\tcode \temail_address\t\n0\t 007 \t\"a@b.test\"\t\n1\t1.10\t\n", [3, 4]),
             (
                 "{\"code\": \"007\", \"Email address\": \"a@b.test\"}\n\n{}\n{\"code\": 1.10, \"emailAddress\": null}\n",
                 [1, 4],

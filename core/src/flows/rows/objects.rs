@@ -1,38 +1,11 @@
 //! Reads rows from JSON Lines, or from one JSON list of objects.
 
-use std::fmt;
-
-use serde::Deserialize;
-use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::columns::{Columns, Row};
 use crate::error::{Error, Result};
 use crate::model::text::quote;
-
-/// An object's members as they were written: a number keeps its digits, and a repeated key is not lost.
-struct Members<'a>(Vec<(String, &'a RawValue)>);
-
-impl<'de> Deserialize<'de> for Members<'de> {
-    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        input.deserialize_map(Self(Vec::new()))
-    }
-}
-
-impl<'de> Visitor<'de> for Members<'de> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(member) = map.next_entry()? {
-            self.0.push(member);
-        }
-        Ok(self)
-    }
-}
+use crate::store::files::{Members, malformed};
 
 /// Each row, or what is wrong with it.
 pub(super) fn read(text: &str, columns: &mut Columns) -> Result<Vec<Result<Row>>> {
@@ -40,8 +13,7 @@ pub(super) fn read(text: &str, columns: &mut Columns) -> Result<Vec<Result<Row>>
         true => serde_json::from_str(text),
         false => serde_json::Deserializer::from_str(text).into_iter().collect(),
     };
-    let objects =
-        objects.map_err(|error| Error::bad_input(format!("this is not valid JSON Lines: {error}.")))?;
+    let objects = objects.map_err(|error| malformed("JSON Lines", &error, text))?;
     let (mut line, mut counted) = (1, 0);
     let rows = objects.into_iter().map(|object| {
         // A raw value is a slice of the text.

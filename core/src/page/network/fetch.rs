@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use encoding_rs::{Encoding, UTF_8};
 use url::Url;
 
 use super::{Header, header};
 use crate::error::{Code, Error, Result};
 use crate::model::changes::{RequestLine, is_safe_method};
+use crate::model::charset::decode_body;
 use crate::model::requests::Sent;
 use crate::model::text::short_url;
 use crate::page::Page;
@@ -37,17 +37,8 @@ pub(crate) struct Fetched {
 impl Fetched {
     fn new(url: String, status: u16, headers: Vec<Header>, bytes: &[u8], most: usize) -> Self {
         let (cut, bytes) = (bytes.len() > most, &bytes[..most.min(bytes.len())]);
-        let kind = header(&headers, "content-type").unwrap_or_default().to_ascii_lowercase();
-        let label = kind.split(';').find_map(|part| part.trim().strip_prefix("charset="));
-        let encoding = label.and_then(|label| Encoding::for_label(label.trim_matches('"').as_bytes()));
-        // The cut may fall inside the last character.
-        let is_utf8 = std::str::from_utf8(bytes).err().is_none_or(|error| cut && error.error_len().is_none());
-        let binary = !is_utf8 && encoding.is_none() && !kind.starts_with("text/");
-        let body = if binary {
-            BASE64_STANDARD.encode(bytes)
-        } else {
-            encoding.unwrap_or(UTF_8).decode(bytes).0.into()
-        };
+        let text = decode_body(bytes, header(&headers, "content-type").unwrap_or_default(), cut);
+        let (binary, body) = (text.is_none(), text.unwrap_or_else(|| BASE64_STANDARD.encode(bytes)));
         Self { url, status, headers, body, binary, cut }
     }
 }

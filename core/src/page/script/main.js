@@ -184,6 +184,7 @@ const methods = {
 
   viewSize: () => [innerWidth, innerHeight],
   wall: () => wall() ?? null,
+  encoding: () => document.characterSet,
   hasFocus: () => document.hasFocus(),
   root: () => numberOf(document.documentElement),
   pageText: () => (document.documentElement ? textOf(document.documentElement) : ""),

@@ -6,7 +6,8 @@ import { childrenOf, styleOf } from "./tree.js";
 export const EXACT = 2;
 export const LOOSE = 1;
 
-const INVISIBLE = /[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]/g;
+// U+0640 shows, but only stretches an Arabic word.
+const INVISIBLE = /[\u00ad\u061c\u0640\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]/g;
 export const UNREAD = new Set(["script", "style", "noscript", "template", "head", "title"]);
 
 /** @param {string} text */
@@ -36,7 +37,8 @@ export function clip(text, limit) {
  */
 export const normal = memo((text) => {
   const isAscii = !/[^\t-~]/.test(text);
-  const folded = isAscii ? text : text.replace(INVISIBLE, "").normalize("NFKC").replace(/[‘’]/g, "'");
+  // A caller is shown a lone surrogate as U+FFFD, and can ask for it in no other way.
+  const folded = isAscii ? text : text.toWellFormed().replace(INVISIBLE, "").normalize("NFKC").replace(/[‘’]/g, "'");
   const plain = collapse(folded).toLowerCase();
   let end = plain.length;
   while (end && ":* ".includes(plain[end - 1])) end--;

@@ -27,6 +27,23 @@ pub(crate) struct Stored {
     indexed_db: Vec<Value>,
 }
 
+impl State {
+    /// As the browser would have it. It refuses a cookie with spaces around a part, which no server could have set.
+    pub fn normalised(mut self) -> Result<Self> {
+        for Cookie { name, value, domain, path, .. } in &mut self.cookies {
+            [name, value, domain, path].into_iter().for_each(|part| *part = part.trim_ascii().to_owned());
+        }
+        for (i, Stored { origin, .. }) in self.origins.iter_mut().enumerate() {
+            let checked = parse_origin(origin).and_then(|origin| match origin.starts_with("http") {
+                true => Ok(origin),
+                false => Err(Error::bad_input(format!("{origin} is not an http or https origin."))),
+            });
+            *origin = checked.map_err(|error| error.within(format_args!("origins[{i}].origin")))?;
+        }
+        Ok(self)
+    }
+}
+
 impl Page {
     /// The cookies, and the local storage of each origin that this session has shown or loaded.
     pub fn save_state(&self) -> Result<State> {
@@ -49,12 +66,6 @@ impl Page {
 
     /// Adds `state` to what the session has. Takes out of it what was not loaded, and says why.
     pub fn load_state(&self, state: &mut State) -> Result<Vec<String>> {
-        for stored in &mut state.origins {
-            stored.origin = parse_origin(&stored.origin)?;
-            if !stored.origin.starts_with("http") {
-                return Err(Error::bad_input(format!("{} is not an http or https origin.", stored.origin)));
-            }
-        }
         let policy = &self.tabs.settings.policy;
         let mut warnings = Vec::new();
         let mut skip = |count: usize, noun: &str, why: &str| {

@@ -1,26 +1,17 @@
 //! Writes each step down before it is sent, and again when it has ended.
 
-use serde::Serialize;
-use sha2::{Digest, Sha256};
-
 use super::Progress;
 use crate::error::{Error, Result};
+use crate::model::canonical;
 use crate::model::changes::Effect;
 use crate::model::journal::{Input, JournalStep};
 use crate::model::recording::Kind;
 use crate::model::report::StepLine;
 use crate::model::step::Step;
 use crate::model::template::map_strings;
-use crate::model::to_json;
 use crate::steps::Context;
 use crate::steps::Performed;
 use crate::steps::effect::could_write;
-
-pub(super) fn hash(content: impl Serialize) -> String {
-    let mut json = to_json(content);
-    json.sort_all_objects();
-    format!("{:x}", Sha256::digest(json.to_string()))
-}
 
 impl Progress {
     /// What the step does, apart from how long it may take and how it is checked.
@@ -32,7 +23,7 @@ impl Progress {
             &params.into(),
             |key, text, _| if is_text(key) { String::new() } else { text.to_owned() },
         );
-        Some(hash((&self.report.run_id, &step.tool, params)))
+        Some(canonical::hash((&self.report.run_id, &step.tool, params)))
     }
 
     /// If the host dies from here on, the journal says that the step may have been sent.

@@ -19,6 +19,7 @@ use super::Context;
 use super::Performed;
 use super::plan::Bindings;
 use crate::error::{Code, Error, Result};
+use crate::model::canonical;
 use crate::model::journal::{Head, JournalStep};
 use crate::model::recording::Kind;
 use crate::model::report::{Datum, Disposition, Outcome, Report};
@@ -134,7 +135,7 @@ impl Progress {
         }
         self.bindings.validate(&self.steps, from, cx.workspace)?;
         self.report.run_id = uuid::Uuid::new_v4().simple().to_string()[..16].to_owned();
-        self.head.request = key.map(|key| journal::hash((key, from, &self.steps, &self.bindings.args)));
+        self.head.request = key.map(|key| canonical::hash((key, from, &self.steps, &self.bindings.args)));
         let Some(first) = cx.workspace.store()?.begin_run(&self.report.run_id, key, &self.head)? else {
             return Ok(Start::At(from));
         };

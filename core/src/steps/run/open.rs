@@ -6,9 +6,10 @@ use std::time::Duration;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::{Progress, Start, journal};
+use super::{Progress, Start};
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
+use crate::model::canonical;
 use crate::model::changes::Effect;
 use crate::model::journal::Head;
 use crate::model::report::{Datum, Outcome, Recovery, Report};
@@ -88,11 +89,12 @@ impl OpenRun {
             is_signed_in: false,
             lessons: Default::default(),
         };
-        progress.bindings.args.insert("request".to_owned(), journal::hash(request));
+        progress.bindings.args.insert("request".to_owned(), canonical::hash(request));
         if let Start::Answered(report) = progress.begin(0, key, cx)? {
             return Ok(Opened::Answered(report));
         }
         progress.bindings.args.clear();
+        progress.bindings.secret_origins.extend(cx.gate.iter().flat_map(|gate| gate.recorded.clone()));
         let (origin, last) = (origin.map(str::to_owned), Performed::with(Ok(Value::Null)));
         Ok(Opened::Going(Box::new(Self { progress, origin, reads: VecDeque::new(), last })))
     }
@@ -124,6 +126,7 @@ impl OpenRun {
         let performed = progress.advance(progress.steps.len() - 1, cx);
         cx.workspace.blocks_writes = was_blocking;
         self.last = performed?;
+        cx.gate.iter().for_each(|gate| gate.note_all(&self.last.secrets));
         // The code has the values, and thousands of them must not pile up here.
         progress.summary.condense();
         let reads = progress.report.data.drain(..);

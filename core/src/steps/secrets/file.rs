@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::error::{Error, Result};
 use crate::model::config::Secret;
-use crate::store::files::{parse_json, read_text};
+use crate::store::files::{line_at, on_its_line, parse_json, read_text};
 
 pub(super) fn read(path: &Path) -> Result<BTreeMap<String, Secret>> {
     let text = read_text(path)?;
@@ -22,7 +22,7 @@ fn from_json(text: &str) -> Result<BTreeMap<String, Secret>> {
     };
     let read = |(name, value): (String, serde_json::Value)| match Secret::deserialize(value) {
         Ok(secret) => Ok((name, secret)),
-        Err(error) => Err(Error::bad_input(format!("\"{name}\" {error}"))),
+        Err(error) => Err(on_its_line(Error::bad_input(error.to_string()).within(name), text)),
     };
     entries.into_iter().map(read).collect()
 }
@@ -32,8 +32,9 @@ pub(crate) fn from_dotenv(text: &str) -> Result<BTreeMap<String, Secret>> {
     let mut secrets = BTreeMap::new();
     let mut rest = text;
     while let Some(line) = rest.lines().next() {
-        let number = 1 + text[..text.len() - rest.len()].matches('\n').count();
-        let problem = |cause: &str| Error::bad_input(format!("line {number} {cause}"));
+        let problem = |cause: &str| {
+            Error::bad_input(format!("line {} {cause}", line_at(text, text.len() - rest.len())))
+        };
         let mut used = line.len();
         if !line.trim().is_empty() && !line.trim_start().starts_with('#') {
             let (name, value) = line.split_once('=').ok_or_else(|| problem("is not NAME=value"))?;
@@ -54,7 +55,7 @@ pub(crate) fn from_dotenv(text: &str) -> Result<BTreeMap<String, Secret>> {
                     value
                 }
                 Some('“' | '‘') => return Err(problem("has curly quotes. Use straight ones")),
-                _ => value.split(" #").next().unwrap_or_default().trim().to_owned(),
+                _ => without_comment(value).trim().to_owned(),
             };
             if secrets
                 .insert(name.to_owned(), Secret::new(&value))
@@ -66,6 +67,11 @@ pub(crate) fn from_dotenv(text: &str) -> Result<BTreeMap<String, Secret>> {
         rest = rest.get(used + 1..).unwrap_or_default();
     }
     Ok(secrets)
+}
+
+fn without_comment(value: &str) -> &str {
+    let comment = value.match_indices('#').find(|(at, _)| value[..*at].ends_with([' ', '\t']));
+    comment.map_or(value, |(at, _)| &value[..at])
 }
 
 /// The value up to the closing quote, and what follows it. Only double quotes have escapes.
@@ -91,8 +97,7 @@ mod tests {
 
     #[test]
     fn dotenv_values_are_kept_as_typed() {
-        let text =
-            "# note\n\nexport a = p$HOME#1=2 # why\nb=\"two\\n\\\"x\\\" # y\"\nc='raw\\n\nline' # z\nd=007";
+        let text = "# note\n\nexport a = p$HOME#1=2 # why\nb=\"two\\n\\\"x\\\" # y\"\nc='raw\\n\nline' # z\nd=007\t# x";
         let values: Vec<String> =
             from_dotenv(text).unwrap().into_values().map(|secret| secret.value).collect();
         assert_eq!(values, ["p$HOME#1=2", "two\n\"x\" # y", "raw\\n\nline", "007"]);
@@ -103,7 +108,7 @@ mod tests {
         for (result, said) in [
             (from_dotenv("a=1\nhunter2"), "line 2 is not NAME=value"),
             (from_dotenv("a='hunter2"), "line 1 opens a quote that never closes"),
-            (from_json(r#"{"a": {"valeu": "hunter2"}}"#), "\"a\" must be text"),
+            (from_json(r#"{"a": {"valeu": "hunter2"}}"#), "line 1: a: must be text"),
         ] {
             let message = result.unwrap_err().to_string();
             assert!(message.starts_with(said) && !message.contains("hunter2"), "{message}");

@@ -17,7 +17,7 @@ pub(in crate::steps) struct Gate {
     /// Each secret of the step, with its value.
     secrets: BTreeMap<String, String>,
     /// For a flow: where its recording used each.
-    recorded: Origins,
+    pub recorded: Origins,
     may_bind: bool,
     used: Arc<Mutex<Origins>>,
 }
@@ -58,6 +58,12 @@ impl Gate {
 
     pub fn note(&self, name: &str, origin: Option<&str>) {
         self.used.lock().entry(name.to_owned()).or_default().extend(origin.map(str::to_owned));
+    }
+
+    pub fn note_all(&self, used: &Origins) {
+        for (name, origins) in used {
+            origins.iter().for_each(|origin| self.note(name, Some(origin)));
+        }
     }
 
     pub fn used(&self) -> Origins {

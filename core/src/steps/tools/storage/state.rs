@@ -12,7 +12,7 @@ use crate::model::text::{plural, quote};
 use crate::model::to_json;
 use crate::page::storage::State;
 use crate::steps::{Catalogue, Context, Tool};
-use crate::store::files::read_json;
+use crate::store::files::with_json_file;
 
 pub(super) fn register(catalogue: &mut Catalogue) {
     catalogue.add::<SaveState>().add::<LoadState>();
@@ -87,14 +87,12 @@ impl Tool for LoadState {
 
     fn run(self, cx: &mut Context) -> Result<Moved> {
         let path = folders::find(&cx.workspace.tabs.settings, self.path.as_deref().unwrap_or("state.json"))?;
-        let json = read_json(&path)?;
-        let state = match json.get("cookies").or(json.get("origins")) {
-            Some(_) => parse::<State>(&json),
+        let mut state = with_json_file(&path, |json| match json.get("cookies").or(json.get("origins")) {
+            Some(_) => parse::<State>(&json)?.normalised(),
             None => {
                 Err(Error::bad_input("this is not a storageState file: it needs \"cookies\" or \"origins\"."))
             }
-        };
-        let mut state = state.map_err(|error| error.within(path.display()))?;
+        })?;
         let warnings = cx.page()?.load_state(&mut state)?;
         let mut moved = Moved::new("loaded", &state, path.display().to_string());
         moved.text.extend(warnings.iter().map(|warning| format!("\nwarning: {warning}")));

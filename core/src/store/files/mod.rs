@@ -1,43 +1,18 @@
 //! Files that people write, as their editors save them; and files that only their owner may read.
 
-use std::fs::{self, DirBuilder, OpenOptions};
+mod json;
+mod text;
+
+use std::fs::{DirBuilder, OpenOptions};
 use std::io;
 use std::path::Path;
 
-use serde_json::Value;
+pub(crate) use json::{Members, malformed, on_its_line, parse_json};
+pub use json::{read_json, with_json_file};
+pub(crate) use text::line_at;
+pub use text::read_text;
 
 use crate::error::{Code, Error, Result};
-
-/// Reads a JSON file, such as a script. It may be UTF-8 or UTF-16, with or without a byte order mark.
-pub fn read_json(path: &Path) -> Result<Value> {
-    parse_json(&read_text(path)?).map_err(|error| error.within(path.display()))
-}
-
-pub(crate) fn parse_json(text: &str) -> Result<Value> {
-    serde_json::from_str(text).map_err(|error| Error::bad_input(format!("this is not valid JSON: {error}")))
-}
-
-/// Reads a text file, such as a macro's code, in the encodings that [`read_json`] takes.
-pub fn read_text(path: &Path) -> Result<String> {
-    let problem = |cause: &dyn std::fmt::Display| Error::bad_input(format!("{}: {cause}", path.display()));
-    let bytes = fs::read(path).map_err(|error| problem(&error))?;
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let (pairs, odd) = bytes.as_chunks();
-        let text = String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>()).ok();
-        text.filter(|_| odd.is_empty())
-            .ok_or_else(|| problem(&"the file is cut short or damaged. Save it as UTF-8."))
-    };
-    let text = match bytes[..] {
-        [0xff, 0xfe, ..] | [_, 0, ..] => utf16(u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] | [0, _, ..] => utf16(u16::from_be_bytes)?,
-        // A guess at a legacy encoding could change a password without a word.
-        _ => std::str::from_utf8(&bytes).map(str::to_owned).map_err(|error| {
-            let line = 1 + bytes[..error.valid_up_to()].iter().filter(|byte| **byte == b'\n').count();
-            problem(&format!("line {line} is not UTF-8. Save the file as UTF-8."))
-        })?,
-    };
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
-}
 
 pub(crate) fn create_private_folder(folder: &Path) -> Result<()> {
     let mut builder = DirBuilder::new();
