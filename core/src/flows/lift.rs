@@ -1,6 +1,7 @@
 //! Turns the values that a task typed into arguments, and carries each to the later places where it recurs.
 
 use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
 
 use super::address::{Component, components, replace_components};
 use crate::model::flow::Argument;
@@ -9,7 +10,7 @@ use crate::model::meaning::says;
 use crate::model::naming::{identifier, unused};
 use crate::model::recording::{Entry, Facts};
 use crate::model::target::{Query, Target};
-use crate::model::template::{Landing, Part, Slot, Source, escape, parts};
+use crate::model::template::{Landing, Part, Slot, Source, Writer, parts};
 
 /// A value, and the slot that stands for it from here on.
 struct Lift {
@@ -178,16 +179,16 @@ impl Lifts {
     pub fn apply_to_text(&self, template: &str, landing: Landing, in_row: bool) -> String {
         let is_new = |lift: &&Lift| in_row || !(lift.rows_only || lift.stood_in.contains(&fold(template)));
         self.lifts.iter().filter(is_new).fold(template.to_owned(), |template, Lift { value, slot, .. }| {
-            map_text(&template, |text| match landing {
-                Landing::Text if fold(text) == fold(&escape(value)) => slot.clone(),
+            put_slot(&template, slot, |text, is_whole| match landing {
+                Landing::Text if is_whole && is_named(text, value) => Vec::from_iter(Some(0..text.len())),
                 // A letter or a small number inside a longer name is chance.
-                Landing::Text if value.chars().count() > 2 || slot.starts_with("${OUT:") => {
-                    replace_words(text, &escape(value), slot)
+                Landing::Text
+                    if value.chars().count() > 2 || slot.starts_with("${OUT:") || is_named(text, value) =>
+                {
+                    find_words(text, value.trim())
                 }
-                Landing::Css | Landing::Script => ['"', '\''].iter().fold(text.to_owned(), |text, quote| {
-                    text.replace(&format!("{quote}{value}{quote}"), &format!("{quote}{slot}{quote}"))
-                }),
-                _ => text.to_owned(),
+                Landing::Css | Landing::Script => find_quoted(text, value),
+                _ => Vec::new(),
             })
         })
     }
@@ -210,37 +211,68 @@ fn fold(text: &str) -> String {
     text.trim_end_matches([':', '*', ' ']).split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
-/// Changes a template's text, which stays escaped, and leaves its slots alone.
-fn map_text(template: &str, change: impl Fn(&str) -> String) -> String {
-    let (mut mapped, mut text) = (String::new(), String::new());
-    for part in parts(template) {
-        match part {
-            Part::Text(more) => text.push_str(more),
-            Part::Slot(slot) => {
-                mapped.extend([change(&escape(&std::mem::take(&mut text))), slot.to_string()])
-            }
-        }
-    }
-    mapped + &change(&escape(&text))
+/// Whether a target with this text would match the value exactly.
+fn is_named(text: &str, value: &str) -> bool {
+    let folded = fold(value);
+    if folded.is_empty() { !text.is_empty() && text == value } else { fold(text) == folded }
 }
 
-/// Replaces `words` where they stand whole: "bob" is not a word of "bob.smith" or "bob@example.test".
-pub(super) fn replace_words(text: &str, words: &str, with: &str) -> String {
+/// Puts `slot` at the places that `find` gives in each stretch of text, which it is told is the whole template or not.
+fn put_slot(template: &str, slot: &str, find: impl Fn(&str, bool) -> Vec<Range<usize>>) -> String {
+    let (parts, mut written) = (parts(template), Writer::default());
+    let stretches = Vec::from_iter(parts.chunk_by(|a, b| matches!((a, b), (Part::Text(_), Part::Text(_)))));
+    for stretch in &stretches {
+        let mut text = String::new();
+        for part in *stretch {
+            match part {
+                Part::Text(more) => text += more,
+                Part::Slot(other) => written.slot(other),
+            }
+        }
+        let mut done = 0;
+        for place in find(&text, stretches.len() == 1) {
+            written.text(&text[done..place.start]);
+            written.slot(slot);
+            done = place.end;
+        }
+        written.text(&text[done..]);
+    }
+    written.0
+}
+
+/// Where `value` is all that a pair of quotes holds.
+fn find_quoted(text: &str, value: &str) -> Vec<Range<usize>> {
+    let places = text.match_indices(['"', '\'']).filter_map(|(at, quote)| {
+        text[at + 1..].strip_prefix(value)?.starts_with(quote).then_some(at + 1..at + 1 + value.len())
+    });
+    let mut done = 0;
+    let is_apart = |place: &Range<usize>| {
+        let is_apart = place.start > done;
+        done = if is_apart { place.end + 1 } else { done };
+        is_apart
+    };
+    places.filter(is_apart).collect()
+}
+
+/// Where `words` stand whole: "bob" is not a word of "bob.smith" or "bob@example.test".
+fn find_words(text: &str, words: &str) -> Vec<Range<usize>> {
     fn joins(mut beside: impl Iterator<Item = char>) -> bool {
         let is_letter = |c: char| c.is_alphanumeric() && c < '\u{2e80}';
         beside
             .next()
             .is_some_and(|c| is_letter(c) || (".+_@-".contains(c) && beside.next().is_some_and(is_letter)))
     }
-    let Ok(pattern) = regex::Regex::new(&format!("(?i){}", regex::escape(words))) else {
-        return text.to_owned();
+    let Ok(pattern) = regex::Regex::new(&format!("(?i){}", regex::escape(words))) else { return Vec::new() };
+    let is_whole = |place: &Range<usize>| {
+        !place.is_empty() && !joins(text[..place.start].chars().rev()) && !joins(text[place.end..].chars())
     };
-    let replace = |found: &regex::Captures| {
-        let range = found.get_match().range();
-        let is_whole = !joins(text[..range.start].chars().rev()) && !joins(text[range.end..].chars());
-        if is_whole { with.to_owned() } else { text[range].to_owned() }
-    };
-    pattern.replace_all(text, replace).into_owned()
+    pattern.find_iter(text).map(|found| found.range()).filter(is_whole).collect()
+}
+
+pub(super) fn replace_words(text: &str, words: &str, with: &str) -> String {
+    let mut replaced = text.to_owned();
+    find_words(text, words).into_iter().rev().for_each(|place| replaced.replace_range(place, with));
+    replaced
 }
 
 #[cfg(test)]
@@ -259,6 +291,16 @@ mod tests {
         let lifts = after_typing("admin", "http://admin/admin/login/");
         let lifted = lifts.apply("http://admin/admin/users/admin/?q=admin&by=administrator", Landing::Url);
         assert_eq!(lifted, "http://admin/admin/users/${ARG:name}/?q=${ARG:name}&by=administrator");
+    }
+
+    #[test]
+    fn what_stands_beside_a_value_is_kept() {
+        let mut lifts = after_typing("250", "");
+        assert_eq!(lifts.apply("Pay $250", Landing::Text), "Pay ${TEXT:$}${ARG:name}");
+        for (label, value) in [("First", "Ann"), ("Last", "Lee"), ("Filter", "*")] {
+            lifts.typed(value, &Facts { label: Some(label.to_owned()), ..Facts::default() });
+        }
+        assert_eq!(lifts.apply("Ann Lee", Landing::Text), "${ARG:first} ${ARG:last}");
     }
 
     #[test]

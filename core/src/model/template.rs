@@ -39,30 +39,54 @@ pub(crate) enum Part<'a> {
     Slot(Slot<'a>),
 }
 
+/// A `$` that may stand before a slot, where a plain one would escape it.
+const DOLLAR: &str = "${TEXT:$}";
+
 /// Splits a template. Any other `${`, such as JavaScript's, is text.
 pub(crate) fn parts(template: &str) -> Vec<Part<'_>> {
+    // Nothing opens past the last closing brace, and looking for one each time would take quadratic time.
+    let unclosed = template.rsplit('}').next().map_or(0, str::len);
     let mut parts = Vec::new();
     let mut rest = template;
     while let Some(at) = rest.find("${") {
         let (before, from) = rest.split_at(at);
-        let slot = PREFIXES.iter().find_map(|(prefix, source)| {
-            let (name, after) = from.strip_prefix(prefix)?.split_once('}')?;
-            Some((Slot { source: *source, name }, after))
-        });
-        rest = match (before.strip_suffix('$'), slot) {
-            (None, Some((slot, after))) => {
-                parts.extend([Part::Text(before), Part::Slot(slot)]);
-                after
-            }
-            (escaped, _) => {
-                parts.extend([Part::Text(escaped.unwrap_or(before)), Part::Text("${")]);
-                &from[2..]
-            }
-        };
+        let escaped = before.strip_suffix('$');
+        let opened = (escaped.is_none() && from.len() > unclosed).then(|| placeholder(from)).flatten();
+        let (part, after) = opened.unwrap_or((Part::Text("${"), &from[2..]));
+        parts.extend([Part::Text(escaped.unwrap_or(before)), part]);
+        rest = after;
     }
     parts.push(Part::Text(rest));
     parts.retain(|part| *part != Part::Text(""));
     parts
+}
+
+/// The placeholder that `text` starts with, and what follows it.
+fn placeholder(text: &str) -> Option<(Part<'_>, &str)> {
+    let slot = PREFIXES.iter().find_map(|(prefix, source)| {
+        let (name, after) = text.strip_prefix(prefix)?.split_once('}')?;
+        Some((Part::Slot(Slot { source: *source, name }), after))
+    });
+    slot.or_else(|| Some((Part::Text("$"), text.strip_prefix(DOLLAR)?)))
+}
+
+/// Writes a template piece by piece. Pieces that were escaped apart could join into an escape, or into a slot.
+#[derive(Default)]
+pub(crate) struct Writer(pub String);
+
+impl Writer {
+    pub fn text(&mut self, text: &str) {
+        if self.0.ends_with('$') && text.starts_with('{') {
+            self.0.push('$');
+        }
+        self.0 += &escape(text);
+    }
+
+    pub fn slot(&mut self, slot: impl fmt::Display) {
+        let dollars = self.0.len() - self.0.trim_end_matches('$').len();
+        self.0.truncate(self.0.len() - dollars);
+        let _ = write!(self.0, "{}{slot}", DOLLAR.repeat(dollars));
+    }
 }
 
 pub(crate) fn slots(template: &str) -> impl Iterator<Item = Slot<'_>> {
