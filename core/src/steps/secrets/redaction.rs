@@ -115,6 +115,11 @@ fn spellings(c: char) -> String {
         ' ' => r"|\+",
         '\n' => r"|\\+n| ",
         '\t' => r"|\\+t| ",
+        '\r' => r"|\\+r",
+        '\u{8}' => r"|\\+b",
+        '\u{c}' => r"|\\+f",
+        '\u{a0}' => "|&nbsp;",
+        '\'' => "|&apos;",
         '&' => "|&amp;",
         '<' => "|&lt;",
         '>' => "|&gt;",
@@ -124,7 +129,9 @@ fn spellings(c: char) -> String {
         _ => "",
     };
     let (plain, code) = (regex::escape(&c.to_string()), u32::from(c));
-    format!(r"(?:(?i:{percent}|{unicode}|&#0*{code};|&#x0*{code:x};){special}|\\*{plain})")
+    // A form sends each line break as CRLF.
+    let before = if c == '\n' { spellings('\r') + "?" } else { String::new() };
+    format!(r"{before}(?:(?i:{percent}|{unicode}|&#0*{code};|&#x0*{code:x};){special}|\\*{plain})")
 }
 
 /// What is certain of the value's base64, at each of the three places where it can start in a longer text.
@@ -167,6 +174,8 @@ mod tests {
                     .contains("${SECRET:pass}")
             );
         }
+        redactor.add("note", "it's\nhere");
+        assert_eq!(redactor.redact("it%27s%0D%0Ahere it&apos;s\\r\\nhere"), "${SECRET:note} ${SECRET:note}");
         redactor.add("key", "ab12cd34");
         assert_eq!(redactor.redact("AB12-CD34"), "${SECRET:key}");
         assert_eq!(redactor.redact("= c\"ö r&se…"), "= ${SECRET:pass}…");
