@@ -4,7 +4,7 @@ import { TEST_IDS, choose } from "./locate.js";
 import { labelsOf, nameOf } from "./name.js";
 import { DIALOG_ROLES, FIELD_ROLES, LANDMARK_ROLES, ariaRole, isControl, roleOf } from "./role.js";
 import { collapse, drawnText, indexOfWords, normal } from "./text.js";
-import { childElements, closest, encloses, everywhere, is, lineage, parentOf } from "./tree.js";
+import { allRoots, childElements, closest, encloses, everywhere, is, lineage, parentOf } from "./tree.js";
 
 /** @typedef {import("./locate.js").Query} Query */
 
@@ -295,6 +295,8 @@ export function durableTargets(element, { reading = false, typed = [], most }) {
   }
   if (found.size) return [...found.values()];
   const css = cssPath(element);
+  // A path from the very top leads to one element, and a search would climb it from each of that element's kind.
+  if (css.startsWith("html > ") && allRoots(document).length === 1 && is(element, css)) return [{ css }];
   const { elements } = choose({ css });
   return elements.includes(element) ? [elements.length === 1 ? { css } : { css, nth: elements.indexOf(element) }] : [];
 }

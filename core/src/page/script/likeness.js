@@ -3,6 +3,7 @@
 import { statedName } from "./brief.js";
 import { isHandWritten, isRecordRow, rowAround, textsIn } from "./durable.js";
 import { TEST_IDS, choose, matchesOf } from "./locate.js";
+import { memo } from "./memo.js";
 import { nameOf } from "./name.js";
 import { FAINT, reachOf } from "./reach.js";
 import { DIALOG_ROLES, FIELD_ROLES, ariaRole, isControl, roleOf } from "./role.js";
@@ -38,20 +39,37 @@ export function identityOf(element) {
   return { role: roleOf(control), name: statedName(control) };
 }
 
+const headingsIn = memo((/** @type {Node} */ root) => [
+  .../** @type {Document} */ (root).querySelectorAll("h1, h2, h3, h4, h5, h6, [role=heading]"),
+]);
+
+/**
+ * The last heading that ends before the element starts. Each comparison walks siblings, so the search halves.
+ * @param {Element} element
+ */
+function headingBefore(element) {
+  const headings = headingsIn(element.getRootNode());
+  let [before, after] = [0, headings.length];
+  while (before < after) {
+    const middle = (before + after) >> 1;
+    if (headings[middle].compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING) before = middle + 1;
+    else after = middle;
+  }
+  return headings.slice(0, before).findLast((heading) => !heading.contains(element));
+}
+
 /**
  * The name of the group that it is in, or the last heading before it.
  * @param {Element} element
  */
 function headingOver(element) {
+  const heading = headingBefore(element);
   for (const outer of lineage(parentOf(element))) {
     const role = ariaRole(outer);
     if ((DIALOG_ROLES.has(role) || /^(group|radiogroup|region|form|navigation)$/.test(role)) && nameOf(outer)) {
       return clip(nameOf(outer), 80);
     }
-    const heading = [...outer.querySelectorAll("h1, h2, h3, h4, h5, h6, [role=heading]")].findLast(
-      (next) => next.compareDocumentPosition(element) === Node.DOCUMENT_POSITION_FOLLOWING,
-    );
-    if (heading) return excerpt(heading, 80);
+    if (heading && Node.prototype.contains.call(outer, heading)) return excerpt(heading, 80);
   }
   return undefined;
 }

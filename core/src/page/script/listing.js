@@ -1,11 +1,14 @@
 // Lists a target's matches, with the properties that the caller asks for.
 
 import { choose } from "./locate.js";
+import { memo } from "./memo.js";
 import { nameOf } from "./name.js";
 import { isOnShow } from "./reach.js";
 import { fieldBehind, isChecked, isDisabled, isPassword, isTextField, shownValue } from "./state.js";
 import { drawnText } from "./text.js";
 import { focusedElement, numberOf } from "./tree.js";
+
+const childPlaces = memo((/** @type {Element} */ parent) => new Map([...parent.children].map((it, i) => [it, i + 1])));
 
 /**
  * A selector for the element alone, if the top document's `querySelector` can reach it.
@@ -15,7 +18,7 @@ import { focusedElement, numberOf } from "./tree.js";
 function selectorPath(element) {
   if (window !== top || element.getRootNode() !== document) return null;
   const parent = element.parentElement;
-  return parent ? `${selectorPath(parent)} > :nth-child(${[...parent.children].indexOf(element) + 1})` : ":root";
+  return parent ? `${selectorPath(parent)} > :nth-child(${childPlaces(parent).get(element)})` : ":root";
 }
 
 /** @type {Record<string, (element: Element) => unknown>} */

@@ -9,7 +9,7 @@ import { FIELD_ROLES, ROLE_SELECTORS, TEXT_ROLES, ariaRole, isControl, roleOf } 
 import { selectAll } from "./selectors.js";
 import { FIELDS, takesText } from "./state.js";
 import { EXACT, LOOSE, UNREAD, drawnText, fit, normal, squash } from "./text.js";
-import { allRoots, closest, elementNumbered, encloses, everywhere, is, lineage, parentOf } from "./tree.js";
+import { allRoots, closest, elementNumbered, encloses, everywhere, is, nearestOf, parentOf } from "./tree.js";
 
 /**
  * @typedef {object} Query
@@ -129,45 +129,55 @@ function byLabel(label, inScope) {
     return { element, fit: Math.max(0, ...names.map((name) => fit(name, label))), name: names[0], isField };
   });
   // A form, a group or an open list often shares its label with the field that is meant.
-  const best = Math.max(0, ...matches.map((match) => match.fit));
+  const best = matches.reduce((most, match) => Math.max(most, match.fit), 0);
   const fields = matches.filter((match) => match.isField && match.fit && isMeantToBeUsed(match.element));
   const inputs = fields.filter(({ element }) => ariaRole(element) !== "listbox");
   return [inputs, fields].find((group) => group.some((match) => match.fit === best)) ?? matches;
 }
 
 /**
- * The innermost elements that show the text.
  * @param {string} text
- * @param {(element: Element) => boolean} inScope
+ * @param {string} part Not empty.
  */
-function byText(text, inScope) {
+function occurrences(text, part) {
+  let count = 0;
+  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + 1)) count++;
+  return count;
+}
+
+/** @type {(text: string) => Match[]} The innermost elements that show the text. */
+const byText = memo((text) => {
   const wanted = squash(text);
   /** @type {Match[]} */
   const matches = [];
   /**
    * @param {Element} element
-   * @returns {number} The best fit in or at the element.
+   * @returns {[number, number]} The best fit in or at the element, and how often its letters occur there.
    */
   const visit = (element) => {
-    if (UNREAD.has(element.localName) || !squashedText(element).includes(wanted)) return 0;
-    let inner = 0;
+    if (UNREAD.has(element.localName) || !squashedText(element).includes(wanted)) return [0, 0];
+    let [inner, below] = [0, 0];
     for (let child = element.firstElementChild; child; child = child.nextElementSibling) {
-      inner = Math.max(inner, visit(child));
+      const [fit, count] = visit(child);
+      [inner, below] = [Math.max(inner, fit), below + count];
     }
     const tooLong = squashedText(element).length > wanted.length + 8;
-    if (inner === EXACT || (inner && tooLong) || element.localName === "textarea") return inner;
+    if (inner === EXACT || (inner && tooLong)) return [inner, below];
+    const count = wanted ? occurrences(squashedText(element), wanted) : below + 1;
+    // "Part 1" is no more a word of the page than of the line that says "Part 10", so that is not read again.
+    if ((tooLong && count === below) || element.localName === "textarea") return [inner, count];
     const name = drawnText(element, 5000);
     const direct = [...element.childNodes].map((node) => (node instanceof Text ? node.data : " ")).join("");
     const own = fit(direct, text) === EXACT ? EXACT : fit(name, text);
     if (own > inner) matches.push({ element, fit: own, name });
-    return Math.max(own, inner);
+    return [Math.max(own, inner), count];
   };
   for (const root of allRoots(document)) for (const top of root.children) visit(top);
   for (const element of everywhere("input:is([type=submit], [type=button], [type=reset])")) {
     matches.push({ element, fit: fit(nameOf(element), text), name: nameOf(element) });
   }
-  return matches.filter(({ element }) => inScope(element));
-}
+  return matches;
+});
 
 /**
  * @param {string} css
@@ -187,13 +197,12 @@ function candidatesFor(query) {
   if (query.node !== undefined) return exactly([elementNumbered(query.node) ?? []].flat());
   const scopes = query.within ? choose(query.within).elements : null;
   if (query.css !== undefined) return exactly(byCss(query.css, scopes));
-  const scopeSet = new Set(scopes);
+  const scopeAround = scopes && nearestOf(new Set(scopes));
   /** @param {Element} element */
-  const inScope = (element) =>
-    !scopes || !!closest(query.text === undefined ? parentOf(element) : element, (outer) => scopeSet.has(outer));
+  const inScope = (element) => !scopeAround || !!scopeAround(query.text === undefined ? parentOf(element) : element);
   if (query.role !== undefined) return byRole(query.role, query.name, inScope);
   if (query.label !== undefined) return byLabel(query.label, inScope);
-  if (query.text !== undefined) return byText(query.text, inScope);
+  if (query.text !== undefined) return byText(query.text).filter(({ element }) => inScope(element));
   if (query.testId !== undefined) {
     const marked = everywhere(TEST_IDS.map((name) => `[${name}]`).join()).filter(inScope);
     return exactly(marked.filter((element) => TEST_IDS.some((name) => element.getAttribute(name) === query.testId)));
@@ -216,12 +225,10 @@ export function matchesOf(query) {
   if (!query.has) return matches;
   const parts = matchesOf(query.has);
   const best = parts.some((part) => part.fit === EXACT) ? EXACT : LOOSE;
-  const among = new Map(matches.map((match) => [match.element, match]));
   // Rows nest in layout tables, so each part counts for the innermost match around it.
-  const holders = parts
-    .filter((part) => part.fit === best)
-    .map((part) => [...lineage(part.element)].find((outer) => among.has(outer)));
-  return matches.filter(({ element }) => holders.includes(element));
+  const holderOf = nearestOf(new Set(matches.map(({ element }) => element)));
+  const holders = new Set(parts.filter((part) => part.fit === best).map((part) => holderOf(part.element)));
+  return matches.filter(({ element }) => holders.has(element));
 }
 
 /**

@@ -12,7 +12,7 @@ import {
   encloses,
   everywhere,
   is,
-  lineage,
+  nearest,
   parentOf,
   styleOf,
 } from "./tree.js";
@@ -64,6 +64,15 @@ export function isDrawn(element) {
   return isLaidOut(element) && styleOf(element).visibility === "visible" && boxesOf(element).length > 0;
 }
 
+/** The nearest element that may clip what is inside it, or be what that is placed against. */
+const framing = nearest((element) => {
+  const { overflow, position, transform } = styleOf(element);
+  const isTop = element === document.body || element === document.documentElement;
+  return isTop || overflow !== "visible" || position !== "static" || transform !== "none";
+});
+
+const inertAround = nearest((element) => element.hasAttribute("inert"));
+
 /**
  * Whether the box lies where no scrolling brings it into view.
  * @param {Element} element
@@ -71,7 +80,7 @@ export function isDrawn(element) {
  */
 function isOutOfView(element, box) {
   let position = styleOf(element).position;
-  for (const outer of lineage(parentOf(element))) {
+  for (let outer = framing(parentOf(element)); outer; outer = framing(parentOf(outer))) {
     if (outer === document.body || outer === document.documentElement) break;
     const style = styleOf(outer);
     const anchors = style.transform !== "none" || (position === "absolute" && style.position !== "static");
@@ -135,7 +144,7 @@ const ownReach = memo((element) => {
   if (image) return ownReach(image);
   const [box] = boxesOf(element);
   if ((box.width <= 1 && box.height <= 1) || isOutOfView(element, box)) return SHUT_OFF;
-  if (closest(element, (outer) => outer.hasAttribute("inert"))) return SHUT_OFF;
+  if (inertAround(element)) return SHUT_OFF;
   return styleOf(element).display === "contents" || element.checkVisibility({ opacityProperty: true })
     ? VISIBLE
     : FAINT;

@@ -25,6 +25,21 @@ export function shadowOf(element) {
   return element.shadowRoot ?? bridge.closedRoots.get(element) ?? null;
 }
 
+/** @type {(root: ShadowRoot) => Map<Node, Element>} The slot that draws each of the host's children. */
+const slotsIn = memo((root) => {
+  const slots = [...root.querySelectorAll("slot")].filter((slot) => slot instanceof HTMLSlotElement);
+  return new Map(slots.flatMap((slot) => slot.assignedNodes().map((node) => [node, slot])));
+});
+
+/**
+ * The parent as the page wrote it, which for a shadow root's child is the host.
+ * @param {Node} node
+ */
+export function treeParent(node) {
+  const parent = parentNodeOf.call(node);
+  return parent instanceof ShadowRoot ? parent.host : parent;
+}
+
 /**
  * @param {Node} node
  * @returns {Element | null}
@@ -33,9 +48,8 @@ export function parentOf(node) {
   const parent = parentNodeOf.call(node);
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
-  const slots = shadowOf(parent)?.querySelectorAll("slot") ?? [];
-  for (const slot of slots) if (slot.assignedNodes().includes(node)) return slot;
-  return parent;
+  const root = shadowOf(parent);
+  return (root && slotsIn(root).get(node)) ?? parent;
 }
 
 /**
@@ -74,6 +88,41 @@ export function closest(element, test) {
 }
 
 /**
+ * `closest`, which notes each answer in `known`, so that no ancestor is tried twice however deep the page is.
+ * @param {Element | null} element
+ * @param {(candidate: Element) => unknown} test
+ * @param {Map<Element, Element | null>} known
+ */
+function closestKnowing(element, test, known) {
+  const passed = [];
+  for (; element && !known.has(element) && !test(element); element = parentOf(element)) passed.push(element);
+  const found = element && known.has(element) ? (known.get(element) ?? null) : element;
+  for (const inner of passed) known.set(inner, found);
+  return found;
+}
+
+/**
+ * `closest` for a fixed test that many elements are put to. It keeps a memo, so it is for a module's top level.
+ * @param {(candidate: Element) => unknown} test
+ * @returns {(element: Element | null) => Element | null}
+ */
+export function nearest(test) {
+  /** @type {(document: Document) => Map<Element, Element | null>} */
+  const known = memo(() => new Map());
+  return (element) => closestKnowing(element, test, known(document));
+}
+
+/**
+ * Finds which of these is at or nearest around an element.
+ * @param {Set<Element>} candidates
+ * @returns {(element: Element | null) => Element | null}
+ */
+export function nearestOf(candidates) {
+  const known = new Map();
+  return (element) => closestKnowing(element, (outer) => candidates.has(outer), known);
+}
+
+/**
  * @param {Element} outer
  * @param {Element | null} inner
  */
@@ -90,7 +139,7 @@ export const allRoots = memo((root) => {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
   while (walker.nextNode()) {
     const shadow = shadowOf(/** @type {Element} */ (walker.currentNode));
-    if (shadow) roots.push(...allRoots(shadow));
+    if (shadow) for (const inner of allRoots(shadow)) roots.push(inner);
   }
   return roots;
 });
@@ -115,6 +164,15 @@ const drawingOrder = memo((/** @type {Element} */ top) => {
   return order;
 });
 
+/** @type {(selector: string) => Map<Element, Element[]>} For each element, the matches that it draws inside it. */
+const matchesByAncestor = memo((selector) => {
+  const matches = new Map();
+  for (const match of everywhere(selector)) {
+    for (const outer of lineage(parentOf(match))) (matches.get(outer) ?? matches.set(outer, []).get(outer)).push(match);
+  }
+  return matches;
+});
+
 /**
  * Every match under `scope`.
  * @param {Element} scope
@@ -123,7 +181,7 @@ const drawingOrder = memo((/** @type {Element} */ top) => {
 export function under(scope, selector) {
   const own = [...scope.querySelectorAll(selector)];
   if (allRoots(document).length === 1) return own;
-  const drawn = everywhere(selector).filter((element) => element !== scope && encloses(scope, element));
+  const drawn = matchesByAncestor(selector).get(scope) ?? [];
   return [...new Set([...drawn, ...own])];
 }
 
