@@ -57,7 +57,7 @@ fn contain<T>(work: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
 
 fn read(json: &str) -> Result<Value, Failure> {
     serde_json::from_str(json).map_err(|error| {
-        let advice = "Text must be whole Unicode, with no lone surrogate, and nesting at most 127 deep";
+        let advice = "Text must be whole Unicode, with no lone surrogate, and nesting at most 100 deep";
         Failure::new(Code::BadInput, &format!("a value cannot be read: {error}. {advice}."))
     })
 }

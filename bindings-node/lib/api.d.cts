@@ -819,6 +819,8 @@ export interface CloseTabParams {
  * `PROTOCOL`: The browser refused a command or gave an answer that makes no sense.
  *
  * `INTERNAL`: A fault in Wellworn itself.
+ *
+ * `TOO_LARGE`: The page, or what the site sent, is over one of the stated limits.
  */
 export type Code =
   | "BAD_INPUT"
@@ -845,7 +847,8 @@ export type Code =
   | "NO_MODEL"
   | "STORAGE"
   | "PROTOCOL"
-  | "INTERNAL";
+  | "INTERNAL"
+  | "TOO_LARGE";
 
 export interface CompileFlowsResult {
   text: string;

@@ -28,6 +28,7 @@ __all__ = [
     "ScriptError",
     "StorageError",
     "TimeoutError",
+    "TooLargeError",
     "ValueRejectedError",
     "WellwornError",
     "WriteBlockedError",
@@ -134,3 +135,7 @@ class ProtocolError(WellwornError, code="PROTOCOL"):
 
 class InternalError(WellwornError, code="INTERNAL"):
     """A fault in Wellworn itself."""
+
+
+class TooLargeError(WellwornError, code="TOO_LARGE"):
+    """The page, or what the site sent, is over one of the stated limits."""

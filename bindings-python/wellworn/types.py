@@ -1644,6 +1644,7 @@ Code: TypeAlias = Literal[
     "STORAGE",
     "PROTOCOL",
     "INTERNAL",
+    "TOO_LARGE",
 ]
 """Why a call failed. Codes are stable, and new ones may be added. """
 

@@ -63,6 +63,8 @@ pub enum Code {
     Protocol,
     /// A fault in Wellworn itself.
     Internal,
+    /// The page, or what the site sent, is over one of the stated limits.
+    TooLarge,
 }
 
 impl fmt::Display for Code {

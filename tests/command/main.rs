@@ -7,6 +7,7 @@ mod files;
 mod flows;
 mod install;
 mod kills;
+mod limits;
 mod macros;
 mod mcp;
 mod registry;

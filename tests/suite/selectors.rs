@@ -86,3 +86,29 @@ fn an_argument_stays_text_inside_has_text() {
         assert_eq!(report["data"][0]["result"]["rows"], rows, "{report}");
     }
 }
+
+#[test]
+fn each_chain_of_combinators_matches_what_the_browser_matches() {
+    let site = Site::start();
+    let agent = Agent::at(&site.page(
+        "<body><script>
+        let made = 0;
+        const grow = (parent, depth) => {
+            for (let i = 0; i < 4 && depth; i++) {
+                const child = parent.appendChild(document.createElement('bi'[(++made * made) % 7 % 2]));
+                child.append(child.id = `n${made}`);
+                if (made % 3) grow(child, depth - 1);
+            }
+        };
+        grow(document.body, 4)</script>",
+    ));
+    let joins = [" ", ">", "+", "~"];
+    let chains = joins.iter().flat_map(|a| joins.map(|b| joins.map(|c| format!("i{a}b{b}*{c}i")))).flatten();
+    let mut matching = 0;
+    for css in chains {
+        let expected = ids(&agent, &css);
+        assert_eq!(ids(&agent, &format!("{css}:visible")), expected, "{css}");
+        matching += usize::from(!expected.is_empty());
+    }
+    assert!(matching > 32, "only {matching} chains match anything");
+}

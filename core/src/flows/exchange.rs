@@ -7,6 +7,7 @@ use super::keep::revise;
 use crate::error::{Error, Result};
 use crate::model::changes::Effect;
 use crate::model::flow::{Cause, Flow, SideEffects, Status};
+use crate::model::limits::{STEPS, check_json};
 use crate::model::naming::slug;
 use crate::model::parse::{parse, unknown};
 use crate::model::pattern::parse_origin;
@@ -52,6 +53,8 @@ pub(crate) fn import(workspace: &mut Workspace, json: &Value) -> Result<Offer> {
 }
 
 fn read(json: &Value, catalogue: &Catalogue) -> Result<Flow> {
+    check_json(json)?;
+    STEPS.check(json["steps"].as_array().map_or(0, Vec::len))?;
     json["version"]
         .as_u64()
         .map_or(Ok(()), |version| check_format(version.try_into().unwrap_or(u32::MAX)))?;

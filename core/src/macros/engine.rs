@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rquickjs::context::EvalOptions;
 use rquickjs::{Context, Ctx, Function, Module, Object, Runtime, Value};
 
-pub(super) const MEMORY: usize = 64 << 20;
-/// For the code's own calls. Its thread has much more, for the engine's frames that are not counted.
-const STACK: usize = 1 << 20;
+use crate::model::limits::{MACRO_MEMORY, MACRO_STACK};
+
+/// Much more than the code's own calls may take, for the engine's frames that are not counted.
 pub(super) const THREAD_STACK: usize = 16 << 20;
 /// How often code may swallow its interruption, as a promise's executor does, before it is left asleep.
 const INTERRUPTIONS: usize = 10_000;
@@ -29,8 +29,8 @@ pub(super) fn run(
     ask: impl Fn(String) -> String + 'static,
 ) -> rquickjs::Result<()> {
     let runtime = Runtime::new()?;
-    runtime.set_memory_limit(MEMORY);
-    runtime.set_max_stack_size(STACK);
+    runtime.set_memory_limit(MACRO_MEMORY);
+    runtime.set_max_stack_size(MACRO_STACK);
     let (stopped, mut interruptions) = (stop.clone(), 0);
     runtime.set_interrupt_handler(Some(Box::new(move || {
         interruptions += usize::from(stopped.load(Ordering::Relaxed));

@@ -7,10 +7,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::error::{Code, Error, Result};
+use crate::model::limits::MACRO_CODE;
 use crate::model::template::{Source, slots};
 use crate::model::text::{clip, quote};
-
-const LONGEST_CODE: usize = 100_000;
 
 /// A function to call, as `script/main.js` takes it.
 #[derive(Clone, Default, Serialize)]
@@ -32,10 +31,8 @@ impl Program {
         if code.trim().is_empty() {
             return Err(Error::bad_input("the code is empty. Give `async (page, args) => {...}`."));
         }
-        if code.len() > LONGEST_CODE {
-            return Err(Error::bad_input(format!(
-                "the code is over {LONGEST_CODE} bytes. Pass data in args."
-            )));
+        if code.len() > MACRO_CODE {
+            return Err(Error::bad_input(format!("the code is over {MACRO_CODE} bytes. Pass data in args.")));
         }
         // Steps write a secret this way, and so does a recording of code that had a password in it.
         let code = QUOTED_SECRET.as_ref().map_or(code.into(), |it| it.replace_all(code, r#"secret("$1")"#));

@@ -10,6 +10,7 @@ use super::program::{Place, Program, Reply, Request, Thrown, one_line};
 use super::sandbox::{GLANCE, Sandbox, out_of_time};
 use crate::error::{Code, Error, Result};
 use crate::model::changes::Effect;
+use crate::model::limits::MACRO_STEPS;
 use crate::model::pattern::{origin_matches, origin_of};
 use crate::model::report::Report;
 use crate::model::step::Step;
@@ -17,7 +18,6 @@ use crate::model::template::literal;
 use crate::model::text::{clip, quote, short_url};
 use crate::steps::{Context, Halt, OpenRun, Opened};
 
-const MOST_STEPS: usize = 5000;
 const LOG_LINES: usize = 50;
 /// The tools behind `page`. The code is not trusted to keep to them.
 const TOOLS: &str = "navigate go_back go_forward reload click hover scroll drag type press_key select_option \
@@ -165,9 +165,9 @@ impl Runner<'_> {
     fn step(&mut self, step: Step, place: Place, cx: &mut Context) -> Result<Reply, End> {
         let i = self.run.steps_taken();
         let admitted = match i {
-            MOST_STEPS.. => Err(Error::new(
+            MACRO_STEPS.. => Err(Error::new(
                 Code::ScriptError,
-                format!("it took {MOST_STEPS} steps, and was stopped. Look for a loop with no end."),
+                format!("it took {MACRO_STEPS} steps, and was stopped. Look for a loop with no end."),
             )),
             _ => self.job.admit(&step, cx),
         };

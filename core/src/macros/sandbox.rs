@@ -10,12 +10,11 @@ use super::engine;
 use super::program::{Program, Reply, Request};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
+use crate::model::limits::{MACRO_MEMORY, MACRO_MESSAGE};
 use crate::model::to_json;
 
 /// How long the code may compute with no step or sleep in between.
 const COMPUTING: Duration = Duration::from_secs(10);
-/// In bytes of JSON: a step's parameters, or the function's value.
-const LARGEST_MESSAGE: usize = 4 << 20;
 /// How often a wait looks at its deadline, which the host may cut short.
 pub(super) const GLANCE: Duration = Duration::from_millis(20);
 
@@ -71,8 +70,8 @@ impl Sandbox {
                 Err(RecvTimeoutError::Disconnected) => return Err(out_of_memory()),
             }
         };
-        if request.len() > LARGEST_MESSAGE {
-            let megabytes = LARGEST_MESSAGE >> 20;
+        if request.len() > MACRO_MESSAGE {
+            let megabytes = MACRO_MESSAGE >> 20;
             return Err(failed(format!("it gave a value of over {megabytes} MB. Return or pass less.")));
         }
         let request = serde_json::from_str(&request);
@@ -102,7 +101,7 @@ pub(super) fn out_of_time(deadline: Deadline) -> Error {
 }
 
 pub(super) fn out_of_memory() -> Error {
-    let megabytes = engine::MEMORY >> 20;
+    let megabytes = MACRO_MEMORY >> 20;
     Error::new(
         Code::ScriptError,
         format!("it ran out of its {megabytes} MB of memory, and was stopped. Keep less."),

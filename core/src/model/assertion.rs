@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::is_default;
 use super::parse::parse;
-use super::pattern::regex;
+use super::pattern::{UrlGlob, regex};
 use super::step::{OneOrMany, Params, Scalar, expand_selector};
 use super::target::Target;
 use crate::error::{Error, Result};
@@ -193,6 +193,7 @@ impl Check {
     pub fn check_patterns(&self) -> Result<()> {
         match self {
             Self::Text(TextCheck { matches: Some(pattern), .. }) => regex(pattern).map(drop),
+            Self::Network(NetworkCheck { url: Some(glob), .. }) => UrlGlob::new(glob).map(drop),
             _ => Ok(()),
         }
     }

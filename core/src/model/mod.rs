@@ -10,6 +10,7 @@ pub(crate) mod flow;
 pub(crate) mod gate;
 pub(crate) mod journal;
 pub(crate) mod likeness;
+pub(crate) mod limits;
 pub(crate) mod macros;
 pub(crate) mod meaning;
 pub(crate) mod naming;

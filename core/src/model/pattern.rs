@@ -3,12 +3,21 @@
 use regex::{Regex, RegexBuilder};
 use url::Url;
 
+use super::limits::{COMPILED_PATTERN, PATTERN};
 use super::text::quote;
 use crate::error::{Error, Result};
 
-/// A caller's regular expression. The engine runs in linear time, so no pattern can hang a call.
+/// A caller's regular expression. The engine never backtracks: its time is linear in the text.
 pub(crate) fn regex(pattern: &str) -> Result<Regex> {
-    RegexBuilder::new(pattern).size_limit(4 << 20).build().map_err(|error| {
+    PATTERN.check(pattern.len())?;
+    compile(pattern)
+}
+
+fn compile(pattern: &str) -> Result<Regex> {
+    RegexBuilder::new(pattern).size_limit(COMPILED_PATTERN.most as usize).build().map_err(|error| {
+        if matches!(error, regex::Error::CompiledTooBig(_)) {
+            return COMPILED_PATTERN.refusal();
+        }
         let error = error.to_string();
         let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
         Error::bad_input(format!("{} is not a regular expression: {cause}", quote(pattern, 80)))
@@ -25,6 +34,7 @@ pub(crate) struct UrlGlob {
 
 impl UrlGlob {
     pub fn new(glob: &str) -> Result<Self> {
+        PATTERN.check(glob.len())?;
         let any_segment = |part: &str| part.split('*').map(regex::escape).collect::<Vec<_>>().join("[^/]*");
         let body = glob.split("**").map(any_segment).collect::<Vec<_>>().join(".*");
         let start = match glob {
@@ -32,7 +42,7 @@ impl UrlGlob {
             _ if glob.contains("://") => "",
             _ => ".*",
         };
-        Ok(Self { regex: regex(&format!("^{start}{body}$"))?, with_query: glob.contains('?') })
+        Ok(Self { regex: compile(&format!("^{start}{body}$"))?, with_query: glob.contains('?') })
     }
 
     pub fn matches(&self, url: &str) -> bool {

@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 use super::assertion::Assertion;
 use super::is_default;
 use super::likeness::Recorded;
+use super::limits::STEPS;
 use super::parse::parse;
 use super::target::Target;
 use super::template::{slots, strings};
@@ -157,6 +158,7 @@ pub(crate) fn check_format(version: u32) -> Result<()> {
 /// Reads a list of steps so that an error names the step as reports do.
 pub(crate) fn numbered_steps<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Vec<Step>, D::Error> {
     let steps = Vec::<Value>::deserialize(input)?;
+    STEPS.check(steps.len()).map_err(serde::de::Error::custom)?;
     let read = |(i, step)| parse(step).map_err(|error| error.within(format_args!("step {i}")));
     steps.iter().enumerate().map(read).collect::<Result<_>>().map_err(serde::de::Error::custom)
 }

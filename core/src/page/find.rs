@@ -7,6 +7,8 @@ use serde_json::{Value, json};
 
 use super::Page;
 use super::element::{Brief, Element};
+use super::size::refuses_document;
+use super::world::Document;
 use crate::error::Result;
 use crate::model::text::tokens;
 
@@ -58,19 +60,11 @@ impl Page {
             (0, Vec::new(), budget.saturating_sub(LAST_LINE), false);
         for document in self.documents()? {
             let Some(frame) = self.frame_facts(&document).ok().filter(|frame| frame.shown) else { continue };
-            if let Some(regex) = &needle.regex {
-                let texts: Vec<String> = document.call("haystack", request.clone(), self.deadline())?;
-                let found = |text: &String| {
-                    text.lines().find_map(|line| regex.find(line)).map(|it| it.as_str().to_owned())
-                };
-                request["picked"] = texts
-                    .iter()
-                    .enumerate()
-                    .filter_map(|(i, text)| Some(json!([i, found(text)?])))
-                    .collect::<Value>();
-            }
             request["skip"] = cursor.saturating_sub(total).into();
-            let Hits { count, hits } = document.call("find", request.clone(), self.deadline())?;
+            let Hits { count, hits } = match self.hits_in(&document, needle, request.clone()) {
+                Err(error) if !document.is_main() && refuses_document(&error) => continue,
+                hits => hits?,
+            };
             total += count;
             for mut brief in hits {
                 let cost = tokens(&format!("{} {brief}\n", self.longest_ref(1)));
@@ -91,5 +85,20 @@ impl Page {
         );
         let text = if lines.is_empty() { "nothing on show matches".to_owned() } else { lines.join("\n") };
         Ok(Findings { text, matches, total, cursor: next })
+    }
+
+    fn hits_in(&self, document: &Document, needle: &Needle, mut request: Value) -> Result<Hits> {
+        if let Some(regex) = &needle.regex {
+            let texts: Vec<String> = document.call("haystack", request.clone(), self.deadline())?;
+            let found = |text: &String| {
+                text.lines().find_map(|line| regex.find(line)).map(|it| it.as_str().to_owned())
+            };
+            request["picked"] = texts
+                .iter()
+                .enumerate()
+                .filter_map(|(i, text)| Some(json!([i, found(text)?])))
+                .collect::<Value>();
+        }
+        document.call("find", request, self.deadline())
     }
 }

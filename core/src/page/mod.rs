@@ -35,6 +35,7 @@ mod read;
 mod readback;
 mod scopes;
 mod settle;
+mod size;
 mod structure;
 mod tab;
 mod tabs;

@@ -1,16 +1,16 @@
 //! Reading text and rows, counting matches, and looking at what a step's requests got.
 
-use std::collections::BTreeMap;
-
 use base64::Engine;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::Page;
 use super::locate::Operation;
+use crate::cdp::Fault;
 use crate::deadline::Deadline;
 use crate::error::Result;
 use crate::model::changes::RequestLine;
+use crate::model::limits::KEPT_BODIES;
 use crate::model::recording::Facts;
 use crate::model::target::Target;
 
@@ -167,19 +167,27 @@ impl Page {
         state.traffic.since(self.first_request).filter(|request| !request.unprompted).map(describe).collect()
     }
 
-    /// The response's body, while the browser still has it.
-    pub fn body_of(&self, exchange: &Exchange) -> Option<String> {
+    /// The response's body, if it has one yet. The error is for one that the browser had no room to keep.
+    pub fn body_of(&self, exchange: &Exchange) -> Result<Option<String>> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Kept {
+            body: String,
+            base64_encoded: bool,
+        }
+
         let state = self.tab.state();
-        let request = state.traffic.since(exchange.serial).next()?;
+        let Some(request) = state.traffic.since(exchange.serial).next() else { return Ok(None) };
         let asked = request.channel.send("Network.getResponseBody", json!({"requestId": request.id}));
         drop(state);
-        let reply: BTreeMap<String, Value> = asked.wait(self.grace().max(self.deadline())).ok()?;
-        let body = reply.get("body")?.as_str()?;
-        match reply.get("base64Encoded")?.as_bool()? {
-            true => Some(
-                String::from_utf8_lossy(&base64::prelude::BASE64_STANDARD.decode(body).ok()?).into_owned(),
-            ),
-            false => Some(body.to_owned()),
-        }
+        Ok(match asked.wait(self.grace().max(self.deadline())) {
+            Ok(Kept { body, base64_encoded: false }) => Some(body),
+            Ok(Kept { body, .. }) => {
+                let bytes = base64::prelude::BASE64_STANDARD.decode(body).ok();
+                bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+            }
+            Err(Fault::Refused(cause)) if cause.contains("evicted") => return Err(KEPT_BODIES.refusal()),
+            Err(_) => None,
+        })
     }
 }

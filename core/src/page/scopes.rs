@@ -10,6 +10,7 @@ use super::Page;
 use super::element::Brief;
 use super::locate::Attempt;
 use super::obstacle::Obstacle;
+use super::size::refuses_document;
 use super::world::Document;
 use crate::error::{Code, Result};
 use crate::model::target::{Query, Target};
@@ -94,7 +95,7 @@ impl Page {
         Ok(Err(Obstacle::Missing))
     }
 
-    /// Calls a method in each scope at once. A child frame that does not answer is left out.
+    /// Calls a method in each scope at once. A child frame that does not answer, or is too large to, is left out.
     pub(super) fn ask_each<T: DeserializeOwned>(
         &self,
         scopes: Vec<Scope>,
@@ -113,7 +114,7 @@ impl Page {
             };
             match call.wait(deadline) {
                 Ok(answer) => answers.push((scope, answer)),
-                Err(error) if !is_main && error.code() == Code::Timeout => {}
+                Err(error) if !is_main && (error.code() == Code::Timeout || refuses_document(&error)) => {}
                 Err(error) => return Err(error),
             }
         }

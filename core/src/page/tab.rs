@@ -26,6 +26,7 @@ use crate::cdp::{Channel, Event, Fault, Listener, Pending};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::changes::{Dialog, Wall};
+use crate::model::limits::KEPT_BODIES;
 use crate::model::meaning::asks_something_else;
 use crate::model::pattern::origin_of;
 
@@ -143,7 +144,10 @@ impl Tab {
     /// apply in order, so none is waited for.
     pub fn start(self: &Arc<Self>, channel: &Channel, shows_pages: bool) {
         channel.listen(self.clone());
-        channel.send("Network.enable", json!({"maxTotalBufferSize": 32 << 20, "maxPostDataSize": 64 << 10}));
+        channel.send(
+            "Network.enable",
+            json!({"maxTotalBufferSize": KEPT_BODIES.most, "maxPostDataSize": 64 << 10}),
+        );
         emulate(channel, &self.settings.page, channel.session() == self.channel.session());
         self.interceptor.fence_sockets(channel);
         self.state().console.join(channel);

@@ -9,6 +9,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use super::size;
 use super::tab::Tab;
 use crate::cdp::{Channel, Pending};
 use crate::deadline::Deadline;
@@ -25,10 +26,13 @@ macro_rules! modules {
 const MODULES: &[&str] = &modules! {
     "bridge" "memo" "tree" "text" "role" "name" "handles" "looks" "areas" "reach" "state" "selectors" "locate"
     "durable" "brief" "likeness" "aim" "guard" "hosts" "notices" "rest" "actions" "options" "scout" "find" "read"
-    "listing" "shown" "outline" "markdown" "markup" "picture" "drag" "transfer" "structure" "person" "main"
+    "listing" "shown" "outline" "markdown" "markup" "picture" "drag" "transfer" "structure" "person" "size"
+    "main"
 };
 
-static SCRIPT: Lazy<String> = Lazy::new(|| bundle(MODULES, "return (globalThis.wellwornMain ??= main);"));
+static SCRIPT: Lazy<String> = Lazy::new(|| {
+    bundle(MODULES, &format!("setLimits({}); return (globalThis.wellwornMain ??= main);", size::figures()))
+});
 pub(super) static BRIDGE: Lazy<String> = Lazy::new(|| bundle(&modules!("bridge"), ""));
 pub(super) static HOOK: Lazy<String> = Lazy::new(|| bundle(&modules!("hook"), ""));
 
@@ -277,7 +281,9 @@ impl<T: DeserializeOwned> Call<T> {
             Some((_, cause)) => {
                 Error::bad_input(format!("{cause} Use plain CSS, or a role, label or text target."))
             }
-            None => Error::new(Code::Protocol, format!("the page could not be read: {message}")),
+            None => size::refusal(&message).unwrap_or_else(|| {
+                Error::new(Code::Protocol, format!("the page could not be read: {message}"))
+            }),
         })
     }
 }

@@ -25,6 +25,7 @@ use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::live_view::LiveView;
 use crate::model::config::{Config, Fence};
+use crate::model::limits::{admit, check_json};
 use crate::model::parse::parse;
 use crate::model::recipe::recipe;
 use crate::page::{HumanWait, Settings, Tabs};
@@ -80,6 +81,7 @@ impl Session {
     ///
     /// A run that halts is a report, and not an error.
     pub fn call(&self, tool: &str, params: Value) -> Result<Value> {
+        let params = admit(params).map_err(|error| error.within(tool))?;
         let workspace = self.await_turn().map_err(|error| error.within(tool))?;
         self.work_in(workspace, |workspace| crate::task::call(workspace, tool, params))
     }
@@ -117,6 +119,7 @@ impl Session {
 
     /// A script in words, as Markdown: each step's Action, Verify, On Failure and Extract.
     pub fn recipe(script: &Value) -> Result<String> {
+        check_json(script)?;
         parse(script).map(|script| recipe(&script))
     }
 

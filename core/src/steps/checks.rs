@@ -192,8 +192,10 @@ fn network(page: &Page, check: &NetworkCheck, since: Instant) -> Result<Seen> {
         let line = &exchange.line;
         let mut seen = to_json(line);
         let body_fits = check.body.as_ref().is_none_or(|wanted| {
-            let (fits, body) =
-                page.body_of(exchange).map_or((false, Value::Null), |body| body_fits(wanted, &body));
+            let (fits, body) = match page.body_of(exchange) {
+                Ok(body) => body.map_or((false, Value::Null), |body| body_fits(wanted, &body)),
+                Err(error) => (false, json!({"error": error.to_string()})),
+            };
             seen["body"] = body;
             fits
         });

@@ -1,6 +1,6 @@
 //! Turns a step as it was written into one that can run, and refuses bad input before any has.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -9,11 +9,12 @@ use serde_json::{Map, Value};
 use super::Workspace;
 use super::catalogue::{Declaration, Ready};
 use crate::error::{Error, Result};
+use crate::model::limits::FILLED;
 use crate::model::parse::{parse, unknown};
 use crate::model::recording::Kind;
 use crate::model::step::{Args, Params, Step, When, expand_selector};
 use crate::model::template::{
-    Landing, Part, Slot, Source, escape, fill, parts, refuse_stand_in, visit_strings,
+    Landing, Part, Slot, Source, Writer, fill, parts, refuse_stand_in, visit_strings,
 };
 use crate::model::to_json;
 
@@ -102,12 +103,24 @@ fn map_templates(step: &Step, mut change: impl FnMut(&mut String, Landing) -> Re
 
 /// The template with its secrets left as they are written. Code that saw one could spell it past redaction.
 fn without_secrets(template: &str) -> String {
-    let keep = |part| match part {
-        Part::Text(text) => escape(text),
-        Part::Slot(slot @ Slot { source: Source::Secret, .. }) => escape(&slot.to_string()),
-        Part::Slot(slot) => slot.to_string(),
-    };
-    parts(template).into_iter().map(keep).collect()
+    let mut kept = Writer::default();
+    for part in parts(template) {
+        match part {
+            Part::Text(text) => kept.text(text),
+            Part::Slot(slot @ Slot { source: Source::Secret, .. }) => kept.text(&slot.to_string()),
+            Part::Slot(slot) => kept.slot(slot),
+        }
+    }
+    kept.0
+}
+
+/// Counts what is put in for one step's placeholders, of which a few bytes can repeat a long value many times.
+fn meter() -> impl FnMut(String) -> Result<String> {
+    let mut bytes = 0;
+    move |value| {
+        bytes += value.len();
+        FILLED.check(bytes).map(|()| value)
+    }
 }
 
 impl Bindings {
@@ -133,30 +146,32 @@ impl Bindings {
                     .inspect(|value| _ = secrets.insert(name.to_owned(), value.clone()))
             }
         };
+        let mut metered = meter();
         let step = map_templates(step, |text, landing| {
             refuse_stand_in(text)?;
             if step.runs_function() {
                 *text = without_secrets(text);
             }
-            fill(text, landing, &mut lookup).map(|filled| *text = filled)
+            fill(text, landing, &mut |slot| metered(lookup(slot)?)).map(|filled| *text = filled)
         })?;
         Ok(Filled { step, secrets })
     }
 
     /// The step as a recording keeps it: with this run's arguments in place, and its other placeholders intact.
     pub fn with_args(&self, step: &Step) -> Result<Step> {
+        let mut metered = meter();
         let mut step = map_templates(step, |text, landing| {
-            let mut kept = String::new();
+            let mut kept = Writer::default();
             for part in parts(text) {
-                kept += &match part {
-                    Part::Text(text) => escape(text),
+                match part {
+                    Part::Text(text) => kept.text(text),
                     Part::Slot(Slot { source: Source::Arg, name }) => {
-                        escape(&landing.encode(&self.arg(name)?, &kept))
+                        kept.text(&landing.encode(&metered(self.arg(name)?)?, &kept.0));
                     }
-                    Part::Slot(slot) => slot.to_string(),
-                };
+                    Part::Slot(slot) => kept.slot(slot),
+                }
             }
-            *text = kept;
+            *text = kept.0;
             Ok(())
         })?;
         expand_selector(&mut step.params).map(|()| step)
@@ -176,14 +191,13 @@ impl Bindings {
         let mut path = reference.split('.');
         let result = path.next().and_then(|name| self.outputs.get(name));
         let main = result.map(|result| result.get("value").or(result.get("text")).unwrap_or(result));
-        let follow = |from: Option<&'_ Value>| {
-            let inner = |value: &'_ Value, key: &str| {
-                value.get(key).or_else(|| value.get(key.parse::<usize>().ok()?)).cloned()
-            };
-            path.clone().try_fold(from?.clone(), |value, key| inner(&value, key))
+        let follow = |from| {
+            path.clone().try_fold(from, |value: &Value, key| {
+                value.get(key).or_else(|| value.get(key.parse::<usize>().ok()?))
+            })
         };
-        match follow(main).or_else(|| follow(result)) {
-            Some(Value::String(text)) => Ok(text),
+        match main.and_then(follow).or_else(|| result.and_then(follow)) {
+            Some(Value::String(text)) => Ok(text.clone()),
             Some(Value::Null) | None => {
                 Err(Error::bad_input(format!("${{OUT:{reference}}} has no value: its step gave none there.")))
             }
@@ -193,17 +207,22 @@ impl Bindings {
 
     /// Checks a whole run. What depends on an earlier step's value is checked again when it is known.
     pub fn validate(&self, steps: &[Step], first: usize, workspace: &Workspace) -> Result<()> {
-        let mut named: Vec<&str> = self.outputs.keys().map(String::as_str).collect();
+        let mut named: BTreeSet<&str> = self.outputs.keys().map(String::as_str).collect();
         let is_left_out =
             |step: &Step| matches!(&step.when, Some(When::Arg(name)) if !self.args.contains_key(name));
         for (i, step) in steps.iter().enumerate().skip(first).filter(|(_, step)| !is_left_out(step)) {
-            self.validate_step(step, &named, workspace).map_err(|error| error.within(step.place(i)))?;
+            self.validate_after(step, &named, workspace).map_err(|error| error.within(step.place(i)))?;
             named.extend(step.output.as_deref());
         }
         Ok(())
     }
 
     pub fn validate_step(&self, step: &Step, named: &[&str], workspace: &Workspace) -> Result<()> {
+        self.validate_after(step, &named.iter().copied().collect(), workspace)
+    }
+
+    /// `named` is the outputs of the steps before it.
+    fn validate_after(&self, step: &Step, named: &BTreeSet<&str>, workspace: &Workspace) -> Result<()> {
         let declaration = workspace.catalogue.get(&step.tool)?;
         let uses_output = std::cell::Cell::new(false);
         let validate = || {
@@ -221,7 +240,7 @@ impl Bindings {
             let filled = self.fill_with(step, workspace, |reference| {
                 let name = reference.split('.').next().unwrap_or_default();
                 uses_output.set(true);
-                if named.contains(&name) {
+                if named.contains(name) {
                     Ok("0".to_owned())
                 } else {
                     Err(Error::bad_input(unknown("output", name, named.iter().copied())))

@@ -1065,6 +1065,8 @@ extension API {
         case `protocol` = "PROTOCOL"
         /// A fault in Wellworn itself.
         case `internal` = "INTERNAL"
+        /// The page, or what the site sent, is over one of the stated limits.
+        case tooLarge = "TOO_LARGE"
     }
 
     /// Compile the finished tasks that have not been yet.

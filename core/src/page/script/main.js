@@ -24,6 +24,7 @@ import { extract, textOf } from "./read.js";
 import { begin, breathe, changed, painted, rest } from "./rest.js";
 import { isControl } from "./role.js";
 import { scout } from "./scout.js";
+import { checkLimit, checkPage, textLength } from "./size.js";
 import { fieldBehind, isPassword, shownValue, takesText } from "./state.js";
 import { settingOf, sighting, structure } from "./structure.js";
 import { EXACT, squash } from "./text.js";
@@ -100,8 +101,8 @@ function factsAbout(element, record) {
   };
 }
 
-/** @type {Record<string, (request: any) => unknown>} */
-const methods = {
+/** @type {Record<string, (request: any) => unknown>} What may go over the whole page, and so has to weigh it first. */
+const walks = {
   /** @param {Search} request */
   locate: (request) => summary(search(request)),
 
@@ -182,14 +183,28 @@ const methods = {
   onRoot: ({ operation, request }) =>
     operations[operation](document.documentElement ?? document.createElement("html"), request),
 
-  viewSize: () => [innerWidth, innerHeight],
   wall: () => wall() ?? null,
+  pageText: () => (document.documentElement ? textOf(document.documentElement) : ""),
+  suspectHosts,
+  controlAreas,
+  extract,
+  find,
+  isWithin,
+  haystack,
+  listing,
+  portraits,
+  scout,
+  sighting,
+  structure,
+};
+
+/** @type {Record<string, (request: any) => unknown>} */
+const methods = {
+  viewSize: () => [innerWidth, innerHeight],
   encoding: () => document.characterSet,
   hasFocus: () => document.hasFocus(),
   root: () => numberOf(document.documentElement),
-  pageText: () => (document.documentElement ? textOf(document.documentElement) : ""),
   adoptRoot,
-  suspectHosts,
   element: elementNumbered,
   numberOf,
   begin,
@@ -199,28 +214,18 @@ const methods = {
   checkedState,
   commit,
   concealTyped,
-  controlAreas,
   disarm,
   drawMarks,
   endDrag,
-  extract,
-  find,
   forbidClick,
   isNativeDrag,
-  isWithin,
-  haystack,
-  listing,
   option,
   painted,
-  portraits,
   posedArea,
   rest,
   saveDocument,
-  scout,
   secretAtFocus,
   shield,
-  sighting,
-  structure,
   through,
   verdict,
   watchDrag,
@@ -233,7 +238,11 @@ const methods = {
 export function main(method, request) {
   forget();
   try {
-    return methods[method](request);
+    if (method in methods) return methods[method](request);
+    checkPage();
+    const answer = walks[method](request);
+    checkLimit("text", textLength(answer));
+    return answer;
   } finally {
     forget();
   }

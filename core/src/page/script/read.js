@@ -1,9 +1,11 @@
 // Reads text, attributes and tables out of the page.
 
 import { choose } from "./locate.js";
+import { memo } from "./memo.js";
 import { isDrawn } from "./reach.js";
 import { ariaRole } from "./role.js";
 import { isSelected, selectAll } from "./selectors.js";
+import { checkLimit, textLength } from "./size.js";
 import { isTextField, shownValue } from "./state.js";
 import { collapse, drawnText } from "./text.js";
 import { closest, parentOf, under } from "./tree.js";
@@ -63,6 +65,7 @@ export function gridOf(table) {
       if (!cell.checkVisibility()) continue;
       while (grid[y][x]) x++;
       const { colSpan = 1, rowSpan = 1 } = /** @type {HTMLTableCellElement} */ (cell);
+      checkLimit("cells", (x + colSpan) * rows.length);
       for (const line of grid.slice(y, y + (rowSpan || rows.length)))
         for (let i = 0; i < colSpan; i++) line[x + i] = cell;
     }
@@ -70,6 +73,9 @@ export function gridOf(table) {
   const isHeading = (/** @type {Element} */ cell) => ariaRole(cell) === "columnheader" || !!cell.closest("thead");
   return grid.map((cells) => ({ cells: [...cells], isHeader: cells.length > 0 && cells.every(isHeading) }));
 }
+
+/** A cell that spans is read once. */
+const cellText = memo((/** @type {Element} */ cell) => drawnText(cell));
 
 /**
  * @param {Element} table
@@ -82,17 +88,16 @@ function readTable(table) {
     grid.findIndex((row) => !row.isHeader),
   );
   const headers = grid.every((row) => row.isHeader) ? grid : grid.slice(0, start);
-  /** @type {string[]} */
-  const keys = [];
-  for (let x = 0; x < grid.reduce((width, row) => Math.max(width, row.cells.length), 0); x++) {
-    const titles = new Set(headers.map(({ cells }) => cells[x] && collapse(drawnText(cells[x]))));
+  const width = grid.reduce((widest, row) => Math.max(widest, row.cells.length), 0);
+  const [keys, taken] = [/** @type {string[]} */ ([]), new Set()];
+  for (let x = 0; x < width; x++) {
+    const titles = new Set(headers.map(({ cells }) => cells[x] && collapse(cellText(cells[x]))));
     const title = [...titles].filter(Boolean).join(" ") || `column${x + 1}`;
-    keys.push(keys.includes(title) ? `${title} ${x + 1}` : title);
+    keys.push(taken.has(title) ? `${title} ${x + 1}` : title);
+    taken.add(keys[x]);
   }
   const body = grid.filter((row) => !row.isHeader && row.cells.length);
-  return body.map(({ cells }) =>
-    Object.fromEntries(keys.map((key, x) => [key, cells[x] ? drawnText(cells[x]) : null])),
-  );
+  return body.map(({ cells }) => Object.fromEntries(keys.map((key, x) => [key, cells[x] ? cellText(cells[x]) : null])));
 }
 
 /**
@@ -102,10 +107,18 @@ function readTable(table) {
  */
 export function extract({ target, fields }) {
   const { elements, rank } = choose(target);
-  const rows = elements.flatMap((container) => {
+  /** @param {Element} container */
+  const rowsOf = (container) => {
     if (fields)
       return [Object.fromEntries(Object.entries(fields).map(([key, field]) => [key, readField(container, field)]))];
     return /^(table|grid|treegrid)$/.test(ariaRole(container)) ? readTable(container) : [{ text: textOf(container) }];
+  };
+  // Containers that nest each repeat the text inside them.
+  let length = 0;
+  const rows = elements.flatMap((container) => {
+    const own = rowsOf(container);
+    checkLimit("text", (length += textLength(own)));
+    return own;
   });
   return { rank, rows };
 }

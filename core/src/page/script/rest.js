@@ -6,6 +6,7 @@ import { disarm, dropVerdict, verdict } from "./guard.js";
 import { forget } from "./memo.js";
 import { notices, wall } from "./notices.js";
 import { openDialogs } from "./reach.js";
+import { isPageTooLarge } from "./size.js";
 import { numberOf } from "./tree.js";
 
 /** What the caller has been told of, so that a step reports only what is new. */
@@ -86,6 +87,7 @@ export async function rest({ ms }) {
     await drained();
   }
   forget();
+  if (isPageTooLarge()) return { verdict: verdict(), closing: window.closed, notices: [] };
   const [shown, [dialog]] = [notices(), openDialogs(document)];
   /** @param {{node: number, text: string}} notice */
   const key = ({ node, text }) => `${node} ${text}`;

@@ -3,6 +3,7 @@
 
 import { memo } from "./memo.js";
 import { isDrawn } from "./reach.js";
+import { checkLimit } from "./size.js";
 import { UNREAD, normal } from "./text.js";
 import { childrenOf, everywhere, is, under } from "./tree.js";
 
@@ -16,13 +17,22 @@ import { childrenOf, everywhere, is, under } from "./tree.js";
  */
 
 const SELECTOR_TOKEN = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\\[\da-f]{1,6}\s?|\\.|:+[\w-]+\(?|\s*[>+~,]\s*|\s+|./gis;
+const OPENING_BRACKET = /^(:.*\(|[([])$/;
+const CLOSING_BRACKET = /^[)\]]$/;
 
 /** @type {(selector: string) => boolean} */
 const isExtended = memo((selector) => selectorTokens(selector).some((token) => /^:(visible|has-text\()$/i.test(token)));
 
 /** @param {string} selector */
 function selectorTokens(selector) {
-  return [...(selector.trim().match(SELECTOR_TOKEN) ?? [])];
+  const tokens = [...(selector.trim().match(SELECTOR_TOKEN) ?? [])];
+  // Both this parser and the browser's recurse on brackets.
+  let depth = 0;
+  for (const token of tokens) {
+    if (OPENING_BRACKET.test(token)) checkLimit("brackets", ++depth);
+    else if (CLOSING_BRACKET.test(token) && depth) depth--;
+  }
+  return tokens;
 }
 
 /**
@@ -40,8 +50,8 @@ function invalidSelector(selector) {
 function takeBracketed(tokens) {
   let depth = 1;
   const end = tokens.findIndex((token) => {
-    if (/^(:.*\(|[([])$/.test(token)) depth++;
-    return /^[)\]]$/.test(token) && --depth === 0;
+    if (OPENING_BRACKET.test(token)) depth++;
+    return CLOSING_BRACKET.test(token) && --depth === 0;
   });
   if (end < 0) throw new SyntaxError("a bracket is not closed");
   return tokens
@@ -145,23 +155,41 @@ const parsedSelector = memo((selector) => {
 });
 
 /**
+ * How far a miss reaches. Trying on past that would take exponential time.
+ * @typedef {"fits" | "not this" | "no earlier sibling" | "no ancestor"} Fitting
+ */
+
+/**
  * Whether the element is what the chain's compounds, up to `last`, describe.
  * @param {Element} element
  * @param {Compound[]} chain
  * @param {Element | null} scope
- * @returns {boolean}
+ * @param {number} last
+ * @returns {Fitting}
  */
-function fitsChain(element, chain, scope, last = chain.length - 1) {
+function fitting(element, chain, scope, last) {
   const { combinator, css, conditions } = chain[last];
-  if (!is(element, css) || !conditions.every((holds) => holds(element, scope))) return false;
-  if (last === 0) return true;
-  const back = /[+~]/.test(combinator) ? "previousElementSibling" : "parentElement";
+  if (!is(element, css) || !conditions.every((holds) => holds(element, scope))) return "not this";
+  if (last === 0) return "fits";
+  const isSideways = /[+~]/.test(combinator);
+  const back = isSideways ? "previousElementSibling" : "parentElement";
   // A form's fields can stand in for its properties, so the getter is taken from the prototype.
   const stepBack = (/** @type {Element} */ from) => Reflect.get(Element.prototype, back, from);
-  for (let other = stepBack(element); other; other = /[>+]/.test(combinator) ? null : stepBack(other)) {
-    if (fitsChain(other, chain, scope, last - 1)) return true;
+  for (let other = stepBack(element); other; other = stepBack(other)) {
+    const found = fitting(other, chain, scope, last - 1);
+    if (found === "fits" || found === "no ancestor" || combinator === "+") return found;
+    if (combinator === ">" || (isSideways && found === "no earlier sibling")) return "no earlier sibling";
   }
-  return false;
+  return isSideways ? "no earlier sibling" : "no ancestor";
+}
+
+/**
+ * @param {Element} element
+ * @param {Compound[]} chain
+ * @param {Element | null} scope
+ */
+function fitsChain(element, chain, scope) {
+  return fitting(element, chain, scope, chain.length - 1) === "fits";
 }
 
 /**

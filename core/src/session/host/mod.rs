@@ -12,6 +12,7 @@ use super::progress::Progress;
 use super::{CATALOGUE, Session};
 use crate::error::{Error, Result};
 use crate::model::config::Config;
+use crate::model::limits::admit;
 use crate::model::parse::unknown;
 use crate::steps::{common_schema, schemas};
 use methods::METHODS;
@@ -41,6 +42,7 @@ pub struct Host<'a>(&'a Session);
 impl Host<'_> {
     /// Calls any of the host's methods by name.
     pub fn call(&self, method: &str, params: Value) -> Result<Value> {
+        let params = admit(params).map_err(|error| error.within(method))?;
         let names = METHODS.iter().map(|it| it.name);
         let found = METHODS.iter().find(|it| it.name == method);
         let found = found.ok_or_else(|| Error::bad_input(unknown("method", method, names)))?;

@@ -9,11 +9,12 @@ use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::text::{line_at, read_text, tidy};
+use super::text::{line_at, read_within, tidy};
 use crate::error::{Code, Error, Result};
+use crate::model::limits::{Limit, NESTING, SCRIPT};
 use crate::model::text::quote;
 
-/// Reads a JSON file, such as a script, in the encodings that [`read_text`] takes.
+/// Reads a JSON file, such as a script, in the encodings that [`read_text`](super::read_text) takes.
 pub fn read_json(path: &Path) -> Result<Value> {
     with_json_file(path, Ok)
 }
@@ -21,7 +22,15 @@ pub fn read_json(path: &Path) -> Result<Value> {
 /// Gives a JSON file's content to `work`. If that refuses it as bad input, the error names the file, and the line
 /// of the step or the key that it speaks of.
 pub fn with_json_file<T>(path: &Path, work: impl FnOnce(Value) -> Result<T>) -> Result<T> {
-    let text = read_text(path)?;
+    with_json_within(SCRIPT, path, work)
+}
+
+pub(crate) fn with_json_within<T>(
+    limit: Limit,
+    path: &Path,
+    work: impl FnOnce(Value) -> Result<T>,
+) -> Result<T> {
+    let text = read_within(limit, path)?;
     let json = parse_json(&text).map_err(|error| error.within(path.display()))?;
     work(json).map_err(|error| match error.code() {
         Code::BadInput => on_its_line(error, &text).within(path.display()),
@@ -42,6 +51,9 @@ pub(crate) fn malformed(format: &str, error: &serde_json::Error, text: &str) -> 
     let found = line.char_indices().rfind(|(at, _)| *at < error.column()).map(|(_, c)| c);
     let advice = match found {
         _ if text.trim().is_empty() => return Error::bad_input("it is empty."),
+        _ if error.to_string().starts_with("recursion limit") => {
+            return NESTING.refusal().within(format_args!("line {}", error.line()));
+        }
         _ if error.is_eof() => " It is cut short, or a quote or a bracket is not closed.",
         _ if error.to_string().starts_with("invalid escape") => " Write each backslash twice.",
         Some('“' | '”' | '‘' | '’' | '\'') => " Use straight double quotes.",

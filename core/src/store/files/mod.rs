@@ -7,7 +7,7 @@ use std::fs::{DirBuilder, OpenOptions};
 use std::io;
 use std::path::Path;
 
-pub(crate) use json::{Members, malformed, on_its_line, parse_json};
+pub(crate) use json::{Members, malformed, on_its_line, parse_json, with_json_within};
 pub use json::{read_json, with_json_file};
 pub(crate) use text::line_at;
 pub use text::read_text;

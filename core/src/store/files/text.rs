@@ -1,17 +1,28 @@
 //! The one way that a text file is read.
 
-use std::fs;
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::error::{Error, Result};
+use crate::model::limits::{Limit, TEXT_FILE};
 
 /// Reads a text file, such as a macro's code. It may be UTF-8 or UTF-16, with or without a byte order mark, and
 /// with any line ending.
 pub fn read_text(path: &Path) -> Result<String> {
-    let bytes = fs::read(path).map_err(|error| Error::bad_input(error.to_string()));
-    bytes.and_then(|bytes| decode(&bytes)).map_err(|error| error.within(path.display()))
+    read_within(TEXT_FILE, path)
+}
+
+pub(super) fn read_within(limit: Limit, path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    // A pipe has no size to ask for.
+    let read = File::open(path).and_then(|file| file.take(limit.most + 1).read_to_end(&mut bytes));
+    read.map_err(|error| Error::bad_input(error.to_string()))
+        .and_then(|length| limit.check(length))
+        .and_then(|()| decode(&bytes))
+        .map_err(|error| error.within(path.display()))
 }
 
 fn decode(bytes: &[u8]) -> Result<String> {

@@ -3,11 +3,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::cut;
 use super::har::har;
 use super::scrub::Scrubber;
-use super::{MOST_BODY, cut};
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
+use crate::model::limits::SHOWN_BODY;
 use crate::model::parse::unknown;
 use crate::model::pattern::UrlGlob;
 use crate::model::recording::Kind;
@@ -169,7 +170,7 @@ impl Tool for CaptureRequests {
                     .iter_mut()
                     .chain(request.response_body.iter_mut().map(|it| &mut it.text));
                 for body in bodies {
-                    if cut(body, MOST_BODY) {
+                    if cut(body, SHOWN_BODY) {
                         body.push('…');
                     }
                 }

@@ -6,10 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::cut;
 use super::scrub::Scrubber;
-use super::{MOST_BODY, cut};
 use crate::error::{Error, Result};
 use crate::model::config::{Policy, is_header};
+use crate::model::limits::SHOWN_BODY;
 use crate::model::recording::Kind;
 use crate::model::text::{fitting, quote, short_url, tokens};
 use crate::page::network::{Fetched, Header, Outgoing};
@@ -136,14 +137,15 @@ impl Tool for Fetch {
             }
             text
         });
-        let fetched = cx.page()?.fetch(Outgoing { url: self.url, method, headers, body }, MOST_BODY + MARGIN);
+        let fetched =
+            cx.page()?.fetch(Outgoing { url: self.url, method, headers, body }, SHOWN_BODY + MARGIN);
         cx.wrote = cx.page()?.trace.requests.iter().any(|request| request.is_write());
 
         let Fetched { url, status, headers: mut listed, body, binary, cut: was_cut } = fetched?;
         let (url, mut body) = (scrubber.fields(&url), scrubber.secrets(&body));
         let size = |bytes: usize| if binary { bytes / 3 * 4 } else { bytes };
         let trusted = if was_cut { body.len().saturating_sub(size(MARGIN)) } else { usize::MAX };
-        let truncated = cut(&mut body, trusted.min(size(MOST_BODY))) || was_cut;
+        let truncated = cut(&mut body, trusted.min(size(SHOWN_BODY))) || was_cut;
         scrubber.headers(&mut listed);
         let mut headers = BTreeMap::<String, String>::new();
         for Header { name, value } in listed {

@@ -7,9 +7,6 @@ mod scrub;
 
 use crate::steps::Catalogue;
 
-/// The most of a body that a result holds.
-const MOST_BODY: usize = 256 << 10;
-
 pub(super) fn register(catalogue: &mut Catalogue) {
     catalogue.add::<capture::CaptureRequests>().add::<fetch::Fetch>();
 }

@@ -6,13 +6,14 @@ use serde::{Deserialize, Serialize};
 use super::folders;
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
+use crate::model::limits::TEXT_FILE;
 use crate::model::parse::parse;
 use crate::model::recording::Kind;
 use crate::model::text::{plural, quote};
 use crate::model::to_json;
 use crate::page::storage::State;
 use crate::steps::{Catalogue, Context, Tool};
-use crate::store::files::with_json_file;
+use crate::store::files::with_json_within;
 
 pub(super) fn register(catalogue: &mut Catalogue) {
     catalogue.add::<SaveState>().add::<LoadState>();
@@ -87,12 +88,13 @@ impl Tool for LoadState {
 
     fn run(self, cx: &mut Context) -> Result<Moved> {
         let path = folders::find(&cx.workspace.tabs.settings, self.path.as_deref().unwrap_or("state.json"))?;
-        let mut state = with_json_file(&path, |json| match json.get("cookies").or(json.get("origins")) {
-            Some(_) => parse::<State>(&json)?.normalised(),
-            None => {
-                Err(Error::bad_input("this is not a storageState file: it needs \"cookies\" or \"origins\"."))
-            }
-        })?;
+        let mut state =
+            with_json_within(TEXT_FILE, &path, |json| match json.get("cookies").or(json.get("origins")) {
+                Some(_) => parse::<State>(&json)?.normalised(),
+                None => Err(Error::bad_input(
+                    "this is not a storageState file: it needs \"cookies\" or \"origins\".",
+                )),
+            })?;
         let warnings = cx.page()?.load_state(&mut state)?;
         let mut moved = Moved::new("loaded", &state, path.display().to_string());
         moved.text.extend(warnings.iter().map(|warning| format!("\nwarning: {warning}")));
