@@ -22,6 +22,9 @@ mod cdp;
 mod deadline;
 mod error;
 mod flows;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzzing;
 mod goal;
 mod live_view;
 mod macros;

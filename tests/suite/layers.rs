@@ -7,7 +7,7 @@ use wellworn_tests::root;
 
 /// From the top down. Modules on one line may use each other.
 const LAYERS: [&[&str]; 11] = [
-    &["lib", "api", "session"],
+    &["lib", "api", "session", "fuzzing"],
     &["goal"],
     &["task", "browser_tool", "live_view", "toolset"],
     &["registry"],

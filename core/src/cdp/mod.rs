@@ -3,6 +3,8 @@
 //! One thread reads. It hands each reply to its [`Pending`] and each event to its session's [`Listener`].
 
 mod connection;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 mod outbox;
 mod signal;
 mod wire;

@@ -1,5 +1,7 @@
 //! Flows: compiled from recordings, found by intent, replayed, and mended.
 
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 pub(crate) mod rows;
 
 mod address;
@@ -11,6 +13,8 @@ mod lift;
 mod made_up;
 mod merge;
 mod offer;
+#[cfg(test)]
+mod properties;
 mod prune;
 mod repair;
 mod replay;

@@ -2,6 +2,8 @@
 
 mod acting;
 mod ending;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 mod guards;
 mod models;
 mod observing;

@@ -16,6 +16,8 @@ pub(crate) mod meaning;
 pub(crate) mod naming;
 pub(crate) mod parse;
 pub(crate) mod pattern;
+#[cfg(test)]
+pub(crate) mod properties;
 pub(crate) mod recipe;
 pub(crate) mod recording;
 pub(crate) mod report;

@@ -2,9 +2,13 @@
 
 mod applying;
 mod brief;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 mod learning;
 mod memory;
 mod pattern;
+#[cfg(test)]
+mod properties;
 mod quirks;
 mod tools;
 mod words;

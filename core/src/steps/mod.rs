@@ -19,5 +19,7 @@ pub(crate) use performed::Performed;
 pub(crate) use plan::common_schema;
 pub(crate) use recorder::Recorder;
 pub(crate) use run::{Halt, Lessons, OpenRun, Opened, Run, is_going, list_runs, run_page, show_run};
+#[cfg(any(test, fuzzing))]
+pub(crate) use secrets::fuzzing as secrets_fuzzing;
 pub(crate) use secrets::{Vault, from_dotenv};
 pub(crate) use tools::register;

@@ -2,6 +2,8 @@
 
 mod columns;
 mod file;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 mod job;
 mod keys;
 mod objects;

@@ -1,7 +1,11 @@
 //! Secrets: held in memory, typed only where they belong, and taken out of whatever is shown or stored.
 
 mod file;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 mod gate;
+#[cfg(test)]
+mod properties;
 mod redaction;
 mod totp;
 
