@@ -1986,6 +1986,8 @@ export interface Policy {
    * other way to reach loopback, can drive the browser.
    */
   liveView?: boolean | undefined;
+  /** A download that is larger is stopped and deleted. Default: 8 GB. */
+  maxDownloadBytes?: number | undefined;
 }
 
 /**

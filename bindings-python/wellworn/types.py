@@ -921,6 +921,8 @@ class Policy(Record):
     """Let the `browser` tool open the live view, and give its URL to the caller. Whoever has
     that URL, and any other way to reach loopback, can drive the browser.
     """
+    max_download_bytes: int | None = field("maxDownloadBytes", default=None)
+    """A download that is larger is stopped and deleted. Default: 8 GB. """
 
 
 class Progress(Record):

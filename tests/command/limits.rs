@@ -3,10 +3,11 @@
 use std::io::{BufReader, Read, Write};
 use std::net::{Ipv4Addr, TcpListener};
 use std::process::Command;
-use std::{io, thread};
+use std::{fs, io, thread};
 
 use serde_json::{Value, json};
-use wellworn_tests::{Response, Site, step};
+use wellworn::Code;
+use wellworn_tests::{Agent, Response, Site, step};
 
 use crate::shell::{Ran, Shell, finish};
 
@@ -188,4 +189,26 @@ fn bodies_stop_at_their_limits() {
         (read, "limit of 32 MB"),
         (step("fetch", json!({"url": unending("")})), "body cut at 256 KB"),
     ]);
+}
+
+#[test]
+fn a_download_that_announces_too_much_is_stopped_at_once() {
+    let url = unending("Content-Length: 9000000000\r\n");
+    expect([(step("download", json!({"url": url})), "limit of 8 GB. It was not kept")]);
+}
+
+#[test]
+fn the_host_sets_the_limit_of_a_download_and_none_over_it_is_kept() {
+    let site = Site::with(|request| {
+        Some(Response::bytes("application/octet-stream", vec![b'a'; request.param("bytes")?.parse().ok()?]))
+    });
+    let agent = Agent::with(|config| config.policy.max_download_bytes = 1 << 20);
+    let sized = |bytes: usize| site.url(&format!("/file.bin?bytes={bytes}"));
+    for url in [unending(""), sized((1 << 20) + 1)] {
+        let error = agent.fails("download", json!({"url": url}), Code::TooLarge);
+        assert!(error.to_string().contains("limit of 1 MB"), "{error}");
+    }
+    assert_eq!(agent.ok("download", json!({"url": sized(1 << 20)}))["bytes"], 1 << 20);
+    // The folder for what is still arriving is removed only once it is empty.
+    assert_eq!(fs::read_dir(agent.home().join("downloads")).unwrap().count(), 1);
 }

@@ -28,6 +28,8 @@ pub(crate) enum Progress {
     Running,
     Done,
     Failed,
+    /// It was stopped, and deleted, for being over the limit.
+    TooLarge,
 }
 
 #[derive(Clone)]
@@ -39,6 +41,7 @@ pub(crate) struct Download {
     pub progress: Progress,
     /// The caller knows of it.
     told: bool,
+    is_over_limit: bool,
     /// When it began, if it was bound for the user's own folder and so was cancelled.
     strayed: Option<SystemTime>,
 }
@@ -56,6 +59,7 @@ pub(crate) struct Downloads {
     context: Option<String>,
     owner: Weak<dyn Owner>,
     staging: PathBuf,
+    most_bytes: u64,
     /// Held by whichever session has changed the default context's setting.
     turn: Arc<Mutex<()>>,
     list: Mutex<List>,
@@ -75,6 +79,8 @@ struct DownloadEvent {
     suggested_filename: String,
     state: String,
     received_bytes: f64,
+    /// As the server announced it, or else 0.
+    total_bytes: f64,
     file_path: Option<PathBuf>,
 }
 
@@ -86,9 +92,10 @@ impl Downloads {
         turn: Arc<Mutex<()>>,
     ) -> Self {
         let folder = owner.upgrade().map(|owner| owner.download_folder()).unwrap_or_default();
+        let most_bytes = owner.upgrade().map_or(0, |owner| owner.most_download_bytes());
         let staging = folder.join(format!(".incoming-{}", uuid::Uuid::new_v4().simple()));
         let list = Mutex::new(List { is_diverted: context.is_some(), ..List::default() });
-        let downloads = Self { root: root.clone(), context, owner, staging, turn, list };
+        let downloads = Self { root: root.clone(), context, owner, staging, most_bytes, turn, list };
         // Events come only with a setting. A session that holds the turn has asked for them already.
         if downloads.context.is_some() {
             downloads.set_behaviour(true);
@@ -215,7 +222,15 @@ impl Downloads {
         }
         let mut list = self.list.lock();
         let download = list.downloads.iter_mut().find(|download| download.id == told.guid)?;
+        download.is_over_limit |= told.received_bytes.max(told.total_bytes) as u64 > self.most_bytes;
         match (told.state.as_str(), download.strayed) {
+            ("inProgress", None) if download.is_over_limit => {
+                self.send("Browser.cancelDownload", json!({"guid": download.id}));
+            }
+            (_, None) if download.is_over_limit => {
+                download.progress = Progress::TooLarge;
+                self.discard(download);
+            }
             ("completed", None) => download.progress = Progress::Done,
             // A small file can be whole before the browser hears that it is cancelled.
             ("completed", Some(began)) => remove_stray(&told.file_path?, told.received_bytes as u64, began),
@@ -233,7 +248,15 @@ impl Downloads {
         }
         let (serial, progress) = (list.next_serial, strayed.map_or(Progress::Running, |_| Progress::Failed));
         list.next_serial += 1;
-        list.downloads.push(Download { id, serial, name, progress, told: false, strayed });
+        list.downloads.push(Download {
+            id,
+            serial,
+            name,
+            progress,
+            told: false,
+            is_over_limit: false,
+            strayed,
+        });
         if list.downloads.len() > MOST_KEPT {
             self.discard(&list.downloads.remove(0));
         }

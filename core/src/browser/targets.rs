@@ -22,6 +22,7 @@ pub(crate) trait Owner: Send + Sync {
     /// Takes a paused tab, and must resume it.
     fn adopt(&self, root: &Channel, tab: Attached);
     fn download_folder(&self) -> PathBuf;
+    fn most_download_bytes(&self) -> u64;
     /// Whether the frame is in one of its tabs.
     fn shows_frame(&self, frame: &str) -> bool;
 }

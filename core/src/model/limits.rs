@@ -64,6 +64,13 @@ pub(crate) const TABLE_CELLS: Limit = served(
 /// What the browser keeps of a tab's responses, in all and so of any one.
 pub(crate) const KEPT_BODIES: Limit =
     served("the response, with those after it,", 32 * MB, BYTES, "Check its status, or use download");
+/// The default of `Policy::max_download_bytes`.
+pub(crate) const DOWNLOAD: Limit = served(
+    "the download",
+    8 * GB,
+    BYTES,
+    "It was not kept. Only the host can raise policy.max_download_bytes",
+);
 /// A body in a result is cut here, and not refused.
 pub(crate) const SHOWN_BODY: usize = 256 << 10;
 
@@ -76,6 +83,11 @@ pub(crate) const MACRO_STACK: usize = 1 << 20;
 pub(crate) const MACRO_MESSAGE: usize = 4 << 20;
 
 impl Limit {
+    /// The same limit, as the host has set it.
+    pub fn at(self, most: u64) -> Self {
+        Self { most, ..self }
+    }
+
     pub fn check(self, amount: usize) -> Result<()> {
         if amount as u64 > self.most { Err(self.refusal()) } else { Ok(()) }
     }
@@ -157,6 +169,7 @@ mod tests {
             ("The text that", PAGE_TEXT),
             ("A table", TABLE_CELLS),
             ("The response bodies", KEPT_BODIES),
+            ("A download", DOWNLOAD),
         ] {
             let is_stated =
                 |line: &str| line.starts_with(&format!("| {row}")) && line.contains(&format!("| {limit} |"));

@@ -3662,6 +3662,8 @@ extension API {
         /// Let the `browser` tool open the live view, and give its URL to the caller. Whoever has that URL, and
         /// any other way to reach loopback, can drive the browser.
         public var liveView: Bool?
+        /// A download that is larger is stopped and deleted. Default: 8 GB.
+        public var maxDownloadBytes: Int?
 
         public init(
             allowedOrigins: [String]? = nil,
@@ -3676,7 +3678,8 @@ extension API {
             storage: Bool? = nil,
             literalPasswords: Bool? = nil,
             unboundSecrets: Bool? = nil,
-            liveView: Bool? = nil
+            liveView: Bool? = nil,
+            maxDownloadBytes: Int? = nil
         ) {
             self.allowedOrigins = allowedOrigins
             self.flowOrigins = flowOrigins
@@ -3691,6 +3694,7 @@ extension API {
             self.literalPasswords = literalPasswords
             self.unboundSecrets = unboundSecrets
             self.liveView = liveView
+            self.maxDownloadBytes = maxDownloadBytes
         }
     }
 

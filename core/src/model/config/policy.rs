@@ -8,6 +8,7 @@ use url::Url;
 
 use super::{Fence, json};
 use crate::error::{Error, Result};
+use crate::model::limits::DOWNLOAD;
 use crate::model::pattern::{origin_matches, origin_of};
 use crate::model::text::quote;
 
@@ -47,6 +48,8 @@ pub struct Policy {
     /// Let the `browser` tool open the live view, and give its URL to the caller. Whoever has that URL, and any
     /// other way to reach loopback, can drive the browser.
     pub live_view: bool,
+    /// A download that is larger is stopped and deleted. Default: 8 GB.
+    pub max_download_bytes: u64,
     #[serde(skip)]
     pub(crate) fence: Fence,
 }
@@ -67,6 +70,7 @@ impl Default for Policy {
             literal_passwords: true,
             unbound_secrets: true,
             live_view: false,
+            max_download_bytes: DOWNLOAD.most,
             fence: Fence::default(),
         }
     }

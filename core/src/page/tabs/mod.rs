@@ -324,6 +324,10 @@ impl Tabs {
 }
 
 impl Owner for Tabs {
+    fn most_download_bytes(&self) -> u64 {
+        self.settings.policy.max_download_bytes
+    }
+
     fn download_folder(&self) -> PathBuf {
         Folder::of(&self.settings).0
     }

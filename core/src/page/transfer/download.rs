@@ -5,6 +5,7 @@ use serde_json::json;
 use super::{Folder, Saved};
 use crate::browser::{Download, Downloads, Progress};
 use crate::error::{Code, Error, Result};
+use crate::model::limits::DOWNLOAD;
 use crate::model::pattern::origin_of;
 use crate::model::target::Target;
 use crate::model::text::{quote, short_url};
@@ -52,6 +53,10 @@ impl Page {
                 Code::Timeout,
                 format!("{shown} is still downloading. Call download with no target to wait on."),
             )),
+            Progress::TooLarge => {
+                downloads.tidy();
+                Err(DOWNLOAD.at(self.tabs.settings.policy.max_download_bytes).refusal())
+            }
             Progress::Failed => Err(Error::new(
                 Code::NavigationFailed,
                 format!(
@@ -134,6 +139,7 @@ impl Page {
         for Download { name, progress, .. } in context.downloads.take_news() {
             let advice = match progress {
                 Progress::Failed => "was not kept: to save it, use download with the same target",
+                Progress::TooLarge => "was not kept: it is over the host's limit, policy.max_download_bytes",
                 _ => "has started: to save it, call download with no target",
             };
             self.changes.warnings.push(format!("a download of {} {advice}", quote(&name, 80)));
