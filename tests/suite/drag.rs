@@ -144,3 +144,19 @@ fn a_list_that_makes_room_past_the_middle_of_an_item_is_sorted_both_ways() {
     agent.ok("drag", json!({"from": {"text": "Cedar"}, "to": {"text": "Beech"}}));
     assert_eq!(agent.read("ul"), "Cedar\nBeech\nAsh");
 }
+
+#[test]
+fn an_outline_takes_a_drop_inside_it_and_a_press_on_its_stroke() {
+    let site = Site::start();
+    let agent = Agent::at(&site.page(
+        "<body style=margin:0><svg width=300 height=200><circle id=dot cx=20 cy=20 r=9 />
+        <rect id=pen x=100 y=40 width=160 height=120 fill=none stroke=black stroke-width=2 /></svg><script>
+        const seen = [];
+        dot.onpointerdown = () => addEventListener('pointerup', ({ x, y }) => seen.push([x, y]), { once: true });
+        pen.onclick = () => seen.push('pen');
+        </script>",
+    ));
+    agent.ok("drag", json!({"from": {"css": "#dot"}, "to": {"css": "#pen"}}));
+    agent.ok("click", json!({"selector": "#pen"}));
+    assert_eq!(agent.js("seen"), json!([[180, 100], "pen"]));
+}

@@ -53,6 +53,13 @@ function* spotsOn(face) {
     const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
     if (width >= 1 && height >= 1) for (const { x, y } of SPOTS) yield { x: left + width * x, y: top + height * y };
   }
+  // Of an outline or a curve, only the stroke takes a press.
+  if (!(face instanceof SVGGeometryElement) || styleOf(face).fill !== "none") return;
+  for (const part of [0.5, 0.1, 0.3, 0.7, 0.9]) {
+    const { x, y } = face.getPointAtLength(face.getTotalLength() * part);
+    const spot = new DOMPoint(x, y).matrixTransform(face.getScreenCTM() ?? undefined);
+    yield { x: spot.x, y: spot.y };
+  }
 }
 
 /**

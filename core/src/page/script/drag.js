@@ -22,12 +22,15 @@ export function landing(element, { offset, dragging }) {
     return { x: box.left + (offset?.x ?? box.width / 2), y: box.top + (offset?.y ?? box.height / 2) };
   };
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+  // The inside of an outline is not hit, but it is where things are dropped.
+  const isHollow = element instanceof SVGGeometryElement && getComputedStyle(element).fill === "none";
+  const ground = (isHollow && element.ownerSVGElement) || element;
   const point = scrollUntil(element, wanted, () => {
     const { x, y } = wanted();
     const layers = root.elementsFromPoint(x, y).slice(0, dragging ? undefined : 1);
     // Some libraries turn hit testing off for the length of a drag.
     const isUntestable = dragging && layers.length > 0 && getComputedStyle(element).pointerEvents === "none";
-    return isUntestable || layers.some((layer) => encloses(element, layer)) ? { x, y } : null;
+    return isUntestable || layers.some((layer) => encloses(ground, layer)) ? { x, y } : null;
   });
   const aim = point ? { status: "ready", point } : aimAt(element, offset ?? null);
   return "point" in aim ? { status: "ready", point: aim.point } : aim;

@@ -5,12 +5,12 @@ import { brief } from "./brief.js";
 import { guardValue } from "./guard.js";
 import { matchesOf } from "./locate.js";
 import { nameOf } from "./name.js";
-import { FAINT, innerScroller, isDrawn, reachOf, scrollerOf } from "./reach.js";
+import { FAINT, innerScroller, isDrawn, isOnShow, reachOf, scrollerOf } from "./reach.js";
 import { begin } from "./rest.js";
-import { ariaRole } from "./role.js";
+import { ariaRole, looksClickable } from "./role.js";
 import { fieldBehind, isChecked, isDisabled, takesText } from "./state.js";
 import { EXACT, fit } from "./text.js";
-import { elementNumbered, encloses, everywhere, is, numberOf, referenced, under } from "./tree.js";
+import { closest, elementNumbered, encloses, everywhere, is, numberOf, parentOf, referenced, under } from "./tree.js";
 
 const OPTIONS = "[role=option], [role=menuitem], [role=menuitemradio], [role=menuitemcheckbox], [role=treeitem]";
 const RADIOS = "input[type=radio], [role=radio]";
@@ -104,16 +104,27 @@ function chooseNative(list, values) {
 }
 
 /**
+ * The styled list that a person works in place of a native one, which it keeps where no press can reach.
+ * @param {Element} list
+ */
+function frontOf(list) {
+  if (!(list instanceof HTMLSelectElement) || !isDrawn(list) || isOnShow(list) || isDisabled(list)) return null;
+  const front = closest(parentOf(list), looksClickable);
+  return front && under(front, "select").length === 1 && obstacleTo(list) ? front : null;
+}
+
+/**
  * Readies the choice in a native list. For any other, says how it must be worked.
  * @param {Element} element
  * @param {{values: string[]}} request
  */
 export function select(element, { values }) {
-  const list =
+  const field =
     fieldBehind(
       element,
-      (field) => field instanceof HTMLSelectElement || /^(combobox|listbox)$/.test(ariaRole(field)),
+      (inner) => inner instanceof HTMLSelectElement || /^(combobox|listbox)$/.test(ariaRole(inner)),
     ) ?? element;
+  const list = frontOf(field) ?? field;
   if (list instanceof HTMLSelectElement) return chooseNative(list, values);
   if (isDisabled(list)) return { status: "disabled" };
   const inline = under(list, `${OPTIONS}, ${RADIOS}`).some((option) => reachOf(option) >= FAINT);
