@@ -9,8 +9,7 @@ use wellworn_tests::root;
 
 use crate::languages::{node, output, python, swift};
 
-const PAGES: [&str; 7] = [
-    "README.md",
+const PAGES: [&str; 6] = [
     "bindings-python/README.md",
     "docs/libraries.md",
     "docs/python.md",
@@ -94,12 +93,38 @@ fn read(path: &str) -> String {
     std::fs::read_to_string(root().join(path)).unwrap()
 }
 
-fn snippets(language: &str) -> Vec<String> {
-    let blocks = |page: String| -> Vec<String> {
-        let fence = format!("```{language}\n");
-        page.split(&fence).skip(1).map(|rest| rest.split("```").next().unwrap().to_owned()).collect()
+fn blocks(page: &str, language: &str) -> Vec<String> {
+    let fence = format!("```{language}\n");
+    read(page).split(&fence).skip(1).map(|rest| rest.split("```").next().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn the_readme_leads_to_a_replayed_flow() {
+    const PORT: &str = "8000";
+    assert!(read("examples/shop.py").contains(&format!("else {PORT}\n")), "the shop has another port");
+    let shop = Shop::open();
+    let readme = |language| {
+        let at_this_shop = |block: String| block.replace(&format!("http://127.0.0.1:{PORT}"), &shop.url);
+        Vec::from_iter(blocks("README.md", language).into_iter().map(at_this_shop))
     };
-    let snippets: Vec<String> = PAGES.into_iter().map(read).flat_map(blocks).collect();
+    let [program] = &readme("python")[..] else { panic!("the README should have one program") };
+    assert_eq!(shop.visit(python().args(["-c", program])), readme("text")[0]);
+    assert_eq!(shop.orders(), ["Brass hinge", "Steel latch"]);
+
+    let commands = readme("sh").into_iter().find(|block| block.starts_with("wellworn ")).unwrap();
+    let shell = python();
+    let script = format!("wellworn() {{ \"$0\" -m wellworn \"$@\"; }}\n{commands}");
+    let folder = shell.get_current_dir().unwrap();
+    shop.visit(Command::new("sh").args(["-ec", &script]).arg(shell.get_program()).current_dir(folder));
+    assert_eq!(shop.orders()[2..], ["Oak handle"]);
+
+    // A second run finds the flow already there.
+    shop.visit(python().args(["-c", program]));
+    assert_eq!(shop.orders()[3..], ["Brass hinge", "Steel latch"]);
+}
+
+fn snippets(language: &str) -> Vec<String> {
+    let snippets: Vec<String> = PAGES.into_iter().flat_map(|page| blocks(page, language)).collect();
     assert!(!snippets.is_empty(), "no page has any {language}");
     snippets
 }
