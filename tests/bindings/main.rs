@@ -7,6 +7,7 @@ mod cluster;
 mod conformance;
 mod examples;
 mod languages;
+mod miniwob;
 mod rust;
 mod site;
 
