@@ -170,3 +170,33 @@ fn within_and_nth_reach_into_frames() {
         ["card", "wallet", "card", "wallet"]
     );
 }
+
+/// A search asks only the tags that can have its role, so each rule for a role has to be in that list.
+#[test]
+fn an_element_is_found_by_a_role_that_only_its_tag_gives_it() {
+    let kinds = [
+        ("link", "<a href=#a #>A</a>"),
+        ("button", "<details><summary #>A</summary></details>"),
+        ("button", "<input type=reset #>"),
+        ("img", "<svg aria-label=A width=9 height=9 #></svg>"),
+        ("img", "<img alt=A #>"),
+        ("banner", "<header #>A</header>"),
+        ("contentinfo", "<footer #>A</footer>"),
+        ("region", "<section aria-label=A #>A</section>"),
+        ("navigation", "<nav #>A</nav>"),
+        ("rowheader", "<table><tr><th #>A<td>B</table>"),
+        ("columnheader", "<table><tr><th #>A</table>"),
+        ("cell", "<table><tr><td #>A</table>"),
+        ("textbox", "<p contenteditable #>A</p>"),
+        ("textbox", "<textarea #></textarea>"),
+        ("listbox", "<select multiple #><option>A</select>"),
+        ("slider", "<input type=range #>"),
+        ("tab", "<p role=tab #>A</p>"),
+    ];
+    let (site, agent) = (Site::start(), Agent::start());
+    for (role, html) in kinds {
+        agent.goto(&site.page(html.replace(" #>", " id=it>")));
+        let found = agent.text("get_html", json!({"target": {"role": role}}));
+        assert!(found.split('>').next().unwrap().contains("id=\"it\""), "{role}: {found}");
+    }
+}

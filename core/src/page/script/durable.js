@@ -1,6 +1,6 @@
 // Targets that will find an element again on a later visit, best first.
 
-import { TEST_IDS, choose } from "./locate.js";
+import { TEST_IDS, choose, isRivalled, mayBeNamed } from "./locate.js";
 import { labelsOf, nameOf } from "./name.js";
 import { DIALOG_ROLES, FIELD_ROLES, LANDMARK_ROLES, ariaRole, isControl, roleOf } from "./role.js";
 import { collapse, drawnText, indexOfWords, normal } from "./text.js";
@@ -189,6 +189,8 @@ function cssPath(element) {
  * @param {Element} element
  */
 function findsOnly(query, element) {
+  // Text that is found inside the element will do as well, so there a rival may be no rival.
+  if (query.text === undefined && isRivalled(query, element)) return false;
   const { elements } = choose(query);
   return (
     elements.length === 1 && (elements[0] === element || (query.text !== undefined && encloses(element, elements[0])))
@@ -217,9 +219,9 @@ function isFurniture(element) {
  * @param {string} value
  */
 export function standingControls(value) {
-  const controls = everywhere("a[href], button, input, select, textarea, [role]").slice(0, 1500).filter(isControl);
-  return controls
-    .filter((control) => mentions(nameOf(control), value) && isFurniture(control))
+  const controls = everywhere("a[href], button, input, select, textarea, [role]").slice(0, 1500);
+  return mayBeNamed(controls, value)
+    .filter((control) => isControl(control) && mentions(nameOf(control), value) && isFurniture(control))
     .slice(0, 20)
     .map((control) => ({ name: nameOf(control), href: control instanceof HTMLAnchorElement ? control.href : null }));
 }
@@ -279,6 +281,16 @@ function* attempts(element, reading, typed) {
 }
 
 /**
+ * Those that take no search of all the page's text, nor the name of each element of its kind.
+ * @param {Element} element
+ */
+function quickAttempts(element) {
+  const isNamedByText = mayBeNamed([element], nameOf(element)).length > 0;
+  const worded = isNamedByText ? [...byWords(element)].filter((query) => query.text === undefined) : [];
+  return [...worded, ...byMarks(element)];
+}
+
+/**
  * Each finds this element, and nothing else, in the page as it is now. A place is the last resort.
  * @param {Element} element
  * @param {{reading?: boolean, typed?: string[], most: number}} options
@@ -288,15 +300,15 @@ export function durableTargets(element, { reading = false, typed = [], most }) {
   const found = new Map();
   // Each try searches the whole page, and an observation wants a target for each of its many lines.
   const isHurried = most === 1 && everywhere("*").length > LARGE_PAGE;
-  const cheap = () => [...byWords(element), ...byMarks(element)].filter((query) => query.text === undefined);
-  for (const query of isHurried ? cheap() : attempts(element, reading, typed)) {
+  for (const query of isHurried ? quickAttempts(element) : attempts(element, reading, typed)) {
     if (findsOnly(query, element)) found.set(JSON.stringify(query), query);
     if (found.size >= most) break;
   }
   if (found.size) return [...found.values()];
   const css = cssPath(element);
-  // A path from the very top leads to one element, and a search would climb it from each of that element's kind.
-  if (css.startsWith("html > ") && allRoots(document).length === 1 && is(element, css)) return [{ css }];
+  // A path from a unique start leads to one element, and a search would climb it from each of that element's kind.
+  const [start] = css.split(" > ");
+  if (allRoots(document).length === 1 && everywhere(start).length === 1 && is(element, css)) return [{ css }];
   const { elements } = choose({ css });
   return elements.includes(element) ? [elements.length === 1 ? { css } : { css, nth: elements.indexOf(element) }] : [];
 }

@@ -6,7 +6,7 @@ import { bridge } from "./bridge.js";
 import { memo } from "./memo.js";
 import { CONTROL_ROLES, ariaRole, looksClickable, roleOf } from "./role.js";
 import { excerpt } from "./text.js";
-import { closest, parentOf, shadowOf, styleOf } from "./tree.js";
+import { closest, cursorOf, parentOf, shadowOf } from "./tree.js";
 
 /** Anything larger listens on behalf of what is inside it. */
 const LARGEST_HANDLE = { elements: 30, text: 300 };
@@ -33,11 +33,9 @@ const listeningIn = memo(() => {
 function invitesPress(element) {
   if (listeningIn(document).has(element)) return true;
   if (element.getAttribute("tabindex") === "0" && !element.firstChild) return true;
-  const { cursor } = styleOf(element);
+  const cursor = cursorOf(element);
   return (
-    cursor !== "auto" &&
-    /^(move|grab)$|-resize$/.test(cursor) &&
-    styleOf(parentOf(element) ?? element).cursor !== cursor
+    cursor !== "auto" && /^(move|grab)$|-resize$/.test(cursor) && cursorOf(parentOf(element) ?? element) !== cursor
   );
 }
 

@@ -5,7 +5,7 @@ import { shownName } from "./looks.js";
 import { memo } from "./memo.js";
 import { labelsOf, nameOf, nearbyLabel } from "./name.js";
 import { FAINT, HIDDEN, SHUT_OFF, VISIBLE, reachOf } from "./reach.js";
-import { FIELD_ROLES, ROLE_SELECTORS, TEXT_ROLES, ariaRole, isControl, roleOf } from "./role.js";
+import { FIELD_ROLES, TEXT_ROLES, ariaRole, isControl, roleOf, roleSelector } from "./role.js";
 import { selectAll } from "./selectors.js";
 import { FIELDS, takesText } from "./state.js";
 import { EXACT, LOOSE, UNREAD, drawnText, fit, normal, squash } from "./text.js";
@@ -63,34 +63,48 @@ const roughName = memo((element) => {
   return (isPlain && squashedText(source)) || null;
 });
 
+/** @type {(elements: Element[]) => (string | null)[]} An observation searches one list for each of its lines. */
+const roughNames = memo((elements) => elements.map(roughName));
+
 /**
- * Computing a name takes styles, which is slow, so the elements whose text could match are tried first.
+ * Those whose text could give them this name. Computing a name takes styles, which is slow.
+ * @param {Element[]} elements
+ * @param {string} name Or a part of one.
+ */
+export function mayBeNamed(elements, name) {
+  const [wanted, rough] = [squash(name), roughNames(elements)];
+  return elements.filter((_, i) => rough[i]?.includes(wanted) ?? true);
+}
+
+/**
  * @template {Match} M
  * @param {Element[]} elements
  * @param {string} name
  * @param {(element: Element) => M} match
  */
 function likelyMatches(elements, name, match) {
-  const wanted = squash(name);
-  const matches = elements.filter((element) => roughName(element)?.includes(wanted) ?? true).map(match);
+  const matches = mayBeNamed(elements, name).map(match);
   // Style sheets can add to a name.
   return matches.some(({ fit }) => fit >= (elements.length > MANY ? LOOSE : EXACT)) ? matches : elements.map(match);
 }
 
-const withRole = memo((/** @type {string} */ role) =>
-  everywhere(ROLE_SELECTORS.get(role) ?? "*").filter(
-    (element) => (role === "clickable" ? shownRole : roleOf)(element) === role,
-  ),
-);
+const withRole = memo((/** @type {string} */ role) => {
+  if (role === "clickable") return everywhere("*").filter((element) => shownRole(element) === role);
+  // Only a plain element's role depends on its style.
+  const roleBy = role === "generic" || role === "none" ? roleOf : ariaRole;
+  return everywhere(roleSelector(role)).filter((element) => roleBy(element) === role);
+});
+
+/** @typedef {(elements: Element[]) => Element[]} Narrowing Keeps those that are in a query's containers. */
 
 /**
  * @param {string} role
  * @param {string | undefined} name
- * @param {(element: Element) => boolean} inScope
+ * @param {Narrowing} narrowed
  * @returns {Match[]}
  */
-function byRole(role, name, inScope) {
-  const own = withRole(role).filter(inScope);
+function byRole(role, name, narrowed) {
+  const own = narrowed(withRole(role));
   if (name === undefined) return own.map((element) => ({ element, fit: EXACT }));
   /** @param {Element} element */
   const match = (element) => {
@@ -105,7 +119,7 @@ function byRole(role, name, inScope) {
   if (role !== "textbox" || matches.some((found) => found.fit === EXACT)) return matches;
   // To a caller, any field that takes text is a text box.
   const kin = [...TEXT_ROLES].flatMap((other) => (other === role ? [] : withRole(other)));
-  return [...matches, ...kin.filter((element) => inScope(element) && takesText(element)).map(match)];
+  return [...matches, ...narrowed(kin).filter(takesText).map(match)];
 }
 
 /** @param {Element} field */
@@ -115,12 +129,12 @@ function isMeantToBeUsed(field) {
 
 /**
  * @param {string} label
- * @param {(element: Element) => boolean} inScope
+ * @param {Narrowing} narrowed
  * @returns {Match[]}
  */
-function byLabel(label, inScope) {
+function byLabel(label, narrowed) {
   const labelled = everywhere(`${FIELDS}, button, meter, output, progress, [aria-label], [aria-labelledby]`);
-  const matches = likelyMatches(labelled.filter(inScope), label, (element) => {
+  const matches = likelyMatches(narrowed(labelled), label, (element) => {
     const isField = FIELD_ROLES.has(ariaRole(element)) || is(element, "input[type=file]");
     const named = isField || is(element, "[aria-label], [aria-labelledby]");
     const names = [...(named ? [nameOf(element)] : []), ...labelsOf(element).map((tag) => drawnText(tag))];
@@ -188,6 +202,21 @@ function byCss(css, scopes) {
 }
 
 /**
+ * Tells whether an element is drawn inside one of these.
+ * @param {Element[]} scopes
+ * @returns {(element: Element) => boolean}
+ */
+function enclosedBy(scopes) {
+  const [only] = scopes;
+  // The browser's own test is many times quicker than a climb, but knows nothing of slots.
+  if (scopes.length === 1 && allRoots(document).length === 1) {
+    return (element) => element !== only && encloses(only, element);
+  }
+  const scopeAround = nearestOf(new Set(scopes));
+  return (element) => !!scopeAround(parentOf(element));
+}
+
+/**
  * @param {Query} query
  * @returns {Match[]}
  */
@@ -197,30 +226,36 @@ function candidatesFor(query) {
   if (query.node !== undefined) return exactly([elementNumbered(query.node) ?? []].flat());
   const scopes = query.within ? choose(query.within).elements : null;
   if (query.css !== undefined) return exactly(byCss(query.css, scopes));
-  const scopeAround = scopes && nearestOf(new Set(scopes));
-  /** @param {Element} element */
-  const inScope = (element) => !scopeAround || !!scopeAround(query.text === undefined ? parentOf(element) : element);
-  if (query.role !== undefined) return byRole(query.role, query.name, inScope);
-  if (query.label !== undefined) return byLabel(query.label, inScope);
-  if (query.text !== undefined) return byText(query.text).filter(({ element }) => inScope(element));
+  const isInScope = scopes && enclosedBy(scopes);
+  /** @type {Narrowing} */
+  const narrowed = (elements) => (isInScope ? elements.filter(isInScope) : elements);
+  if (query.role !== undefined) return byRole(query.role, query.name, narrowed);
+  if (query.label !== undefined) return byLabel(query.label, narrowed);
+  if (query.text !== undefined) {
+    const containers = new Set(scopes);
+    return byText(query.text).filter(({ element }) => !isInScope || containers.has(element) || isInScope(element));
+  }
   if (query.testId !== undefined) {
-    const marked = everywhere(TEST_IDS.map((name) => `[${name}]`).join()).filter(inScope);
+    const marked = narrowed(everywhere(TEST_IDS.map((name) => `[${name}]`).join()));
     return exactly(marked.filter((element) => TEST_IDS.some((name) => element.getAttribute(name) === query.testId)));
   }
-  return everywhere("[placeholder], [aria-placeholder]")
-    .filter(inScope)
-    .map((element) => {
-      const name = element.getAttribute("placeholder") ?? element.getAttribute("aria-placeholder") ?? "";
-      return { element, fit: fit(name, query.placeholder ?? ""), name };
-    });
+  return narrowed(everywhere("[placeholder], [aria-placeholder]")).map((element) => {
+    const name = element.getAttribute("placeholder") ?? element.getAttribute("aria-placeholder") ?? "";
+    return { element, fit: fit(name, query.placeholder ?? ""), name };
+  });
 }
 
 /**
  * Every match, seen or not, before `nth` is applied.
  * @param {Query} query
- * @returns {Match[]}
  */
 export function matchesOf(query) {
+  return matchesOfJson(JSON.stringify(query));
+}
+
+/** @type {(json: string) => Match[]} Making targets for one element asks about the same containers again and again. */
+const matchesOfJson = memo((json) => {
+  const query = /** @type {Query} */ (JSON.parse(json));
   const matches = candidatesFor(query).filter((match) => match.fit >= (query.exact ? EXACT : LOOSE));
   if (!query.has) return matches;
   const parts = matchesOf(query.has);
@@ -229,7 +264,7 @@ export function matchesOf(query) {
   const holderOf = nearestOf(new Set(matches.map(({ element }) => element)));
   const holders = new Set(parts.filter((part) => part.fit === best).map((part) => holderOf(part.element)));
   return matches.filter(({ element }) => holders.has(element));
-}
+});
 
 /**
  * Within reach beats out of reach, then exact beats loose, then plain to see beats faint.
@@ -261,6 +296,17 @@ export function choose(query, toPress = false, asList = query.nth !== undefined)
   const exact = (rank & 2) !== 0;
   if (query.nth !== undefined) elements = elements.slice(query.nth, query.nth + 1);
   return { elements, rank, exact, doubtful: hasExact && !exact };
+}
+
+/**
+ * Whether the query has another match that is as good as this element. It stops at the first, where `choose` ranks all.
+ * @param {Query} query Without `nth`.
+ * @param {Element} element
+ */
+export function isRivalled(query, element) {
+  const exact = matchesOf(query).filter((match) => match.fit === EXACT);
+  const own = exact.find((match) => match.element === element);
+  return !!own && exact.some((other) => other !== own && rankOf(other) >= rankOf(own));
 }
 
 /** @param {Element[]} elements */

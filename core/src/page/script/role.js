@@ -1,7 +1,7 @@
 // ARIA roles, explicit and implicit, and which of them can be acted on.
 
 import { memo } from "./memo.js";
-import { closest, is, parentOf, styleOf } from "./tree.js";
+import { closest, cursorOf, is, parentOf } from "./tree.js";
 
 /** @param {string} list */
 export const words = (list) => new Set(list.split(/\s+/));
@@ -109,8 +109,7 @@ export const roleOf = memo((element) => {
 export function looksClickable(element) {
   if (element.hasAttribute("onclick") || element.getAttribute("draggable") === "true") return true;
   // The cursor is inherited, so only the element that sets it counts.
-  const parent = parentOf(element);
-  return styleOf(element).cursor === "pointer" && !!parent && styleOf(parent).cursor !== "pointer";
+  return cursorOf(element) === "pointer" && cursorOf(parentOf(element) ?? element) !== "pointer";
 }
 
 /** @param {Element} element */
@@ -118,16 +117,25 @@ export function isControl(element) {
   return CONTROL_ROLES.has(roleOf(element));
 }
 
-/** Elements that can have each role, so that a search need not ask every element. */
-export const ROLE_SELECTORS = new Map(
-  Object.entries({
-    link: "a, area",
-    button: "button, input, summary",
-    heading: "h1, h2, h3, h4, h5, h6",
-    row: "tr",
-    listitem: "li",
-    ...Object.fromEntries(
-      [...FIELD_ROLES].map((role) => [role, "input, select, textarea, datalist, [contenteditable]"]),
-    ),
-  }).map(([role, tags]) => [role, `${tags}, [role]`]),
-);
+/** @type {Record<string, string>} The tags that `implicitRole` has a rule for, by the roles that it may give them. */
+const RULED_TAGS = {
+  link: "a, area",
+  button: "input",
+  img: "img, svg",
+  banner: "header",
+  contentinfo: "footer",
+  region: "section",
+  rowheader: "th",
+  columnheader: "th",
+  ...Object.fromEntries([...FIELD_ROLES].map((role) => [role, "input, select, [contenteditable]"])),
+};
+
+/**
+ * Selects the elements that can have this ARIA role, so that a search need not ask every element.
+ * @param {string} role
+ */
+export function roleSelector(role) {
+  if (role === "generic" || role === "none") return "*";
+  const tags = [...TAG_ROLES].flatMap(([tag, its]) => (its === role ? tag : []));
+  return [...tags, ...(Object.hasOwn(RULED_TAGS, role) ? [RULED_TAGS[role]] : []), "[role]"].join();
+}

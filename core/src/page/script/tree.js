@@ -20,6 +20,9 @@ export function is(element, selector) {
 
 export const styleOf = memo((/** @type {Element} */ element) => getComputedStyle(element));
 
+/** Each reading of a style is a call into the browser, and this one is asked of every element, more than once. */
+export const cursorOf = memo((/** @type {Element} */ element) => getComputedStyle(element).cursor);
+
 /** @param {Element} element */
 export function shadowOf(element) {
   return element.shadowRoot ?? bridge.closedRoots.get(element) ?? null;
@@ -66,7 +69,12 @@ export function childrenOf(element) {
 
 /** @param {Element} element */
 export function childElements(element) {
-  return childrenOf(element).filter((child) => child instanceof Element);
+  if (element instanceof HTMLSlotElement) return childrenOf(element).filter((child) => child instanceof Element);
+  // Each node that a script touches costs it a wrapper, so this steps over the text.
+  const children = [];
+  let child = (shadowOf(element) ?? element).firstElementChild;
+  for (; child; child = child.nextElementSibling) children.push(child);
+  return children;
 }
 
 /**
@@ -144,11 +152,21 @@ export const allRoots = memo((root) => {
   return roots;
 });
 
+/**
+ * Spreading would take twice as long.
+ * @param {NodeListOf<Element>} nodes
+ */
+function listed(nodes) {
+  const elements = [];
+  for (let i = 0, count = nodes.length; i < count; i++) elements.push(nodes[i]);
+  return elements;
+}
+
 /** @type {(selector: string) => Element[]} Every match in the document and its shadow roots, as drawn. */
 export const everywhere = memo((selector) => {
-  const groups = allRoots(document).map((root) => [...root.querySelectorAll(selector)]);
+  const groups = allRoots(document).map((root) => listed(root.querySelectorAll(selector)));
+  if (groups.every((group, i) => i === 0 || !group.length)) return groups[0];
   const found = groups.flat();
-  if (found.length === groups[0].length) return found;
   const order = drawingOrder(document.documentElement);
   return found.sort((a, b) => (order.get(a) ?? order.size) - (order.get(b) ?? order.size));
 });
