@@ -84,6 +84,8 @@ pub enum Command {
         #[arg(long = "arg", value_name = "KEY=VALUE", value_parser = key_value)]
         args: Vec<(String, String)>,
     },
+    /// Run a script several times, and report its tokens, time, round trips and memory
+    Bench(crate::commands::Bench),
     /// Show a page as an agent sees it
     Scout {
         url: String,

@@ -26,6 +26,9 @@ mod flows;
 #[doc(hidden)]
 pub mod fuzzing;
 mod goal;
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;
 mod live_view;
 mod macros;
 mod model;

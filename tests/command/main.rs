@@ -1,5 +1,6 @@
 //! The `wellworn` command, run as a process.
 
+mod bench;
 mod browse;
 mod django;
 mod exits;

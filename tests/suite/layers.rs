@@ -7,7 +7,7 @@ use wellworn_tests::root;
 
 /// From the top down. Modules on one line may use each other.
 const LAYERS: [&[&str]; 11] = [
-    &["lib", "api", "session", "fuzzing"],
+    &["lib", "api", "session", "fuzzing", "internals"],
     &["goal"],
     &["task", "browser_tool", "live_view", "toolset"],
     &["registry"],

@@ -31,6 +31,7 @@ mod pictures;
 mod policy;
 mod recorder;
 mod recovery;
+mod round_trips;
 mod scouting;
 mod secrets;
 mod selectors;

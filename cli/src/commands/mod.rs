@@ -1,5 +1,6 @@
 //! What each command asks of the library.
 
+mod bench;
 mod browse;
 mod confirm;
 mod flows;
@@ -15,6 +16,7 @@ mod sites;
 use serde_json::{Map, Value, json};
 use wellworn::{Code, Session};
 
+pub use bench::Bench;
 pub use browse::Browse;
 use confirm::confirm;
 pub use flows::Flows;
@@ -46,6 +48,7 @@ pub fn run(cli: &Cli) -> Outcome {
             session.call("navigate", json!({"url": url}))?;
             session.call("scout", json!({"maxTokens": max_tokens}))?
         }
+        Command::Bench(command) => return command.run(&session, || cli.config()),
         Command::Browse(command) => return command.run(&session),
         Command::Flows(command) => return command.run(&session),
         Command::Macros(command) => return command.run(&session),

@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::wire::{Sender, Wire, mend_surrogates};
+use super::message::{Incoming, decode};
+use super::wire::{Sender, Wire};
 use super::{Fault, Signal};
 use crate::deadline::Deadline;
 
@@ -73,9 +74,8 @@ impl Connection {
         let connection = Arc::new(Self { sender: Mutex::new(Some(send)), routes, reader });
         let reader = connection.clone();
         let thread = thread::Builder::new().name("wellworn-cdp".to_owned()).spawn(move || {
-            while let Some(mut message) = receive() {
-                mend_surrogates(&mut message);
-                reader.route(&String::from_utf8_lossy(&message));
+            while let Some(bytes) = receive() {
+                decode(bytes, |message| reader.route(message));
             }
             reader.close();
         })?;
@@ -121,30 +121,13 @@ impl Connection {
         waiters.into_iter().for_each(|(_, waiter)| waiter.answer(Err(why.clone())));
     }
 
-    fn route(&self, text: &str) {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Incoming<'a> {
-            id: Option<u64>,
-            result: Option<Box<RawValue>>,
-            error: Option<Refusal>,
-            method: Option<&'a str>,
-            #[serde(borrow)]
-            params: Option<&'a RawValue>,
-            #[serde(default)]
-            session_id: &'a str,
-        }
-        #[derive(Deserialize)]
-        struct Refusal {
-            message: String,
-        }
+    fn route(&self, message: Incoming) {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Detached {
             session_id: String,
         }
 
-        let Ok(message) = serde_json::from_str::<Incoming>(text) else { return };
         // Only names are logged: parameters and results may hold secrets.
         tracing::trace!(id = message.id, method = message.method, "received");
         let announced =
@@ -239,7 +222,7 @@ impl Channel {
         if !matches!(sent, Some(Ok(()))) || self.connection.is_closed() {
             self.connection.close();
         }
-        Pending { id, slot, channel: self.clone() }
+        Pending { id, slot, channel: self.clone(), sent_after: self.signal.round_trips() }
     }
 
     pub fn call<T: DeserializeOwned>(
@@ -257,6 +240,8 @@ pub(crate) struct Pending {
     id: u64,
     slot: Slot,
     channel: Channel,
+    /// In round trips.
+    sent_after: u64,
 }
 
 impl Pending {
@@ -264,6 +249,7 @@ impl Pending {
     pub fn take<T: DeserializeOwned>(&self) -> Option<Result<T, Fault>> {
         let unreadable = |error| Fault::Refused(format!("something unreadable ({error})"));
         let reply = self.slot.lock().take()?;
+        self.channel.signal.count_reply(self.sent_after);
         Some(reply.and_then(|raw| serde_json::from_str(raw.get()).map_err(unreadable)))
     }
 

@@ -5,6 +5,7 @@
 mod connection;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod fuzzing;
+pub(crate) mod message;
 mod outbox;
 mod signal;
 mod wire;

@@ -22,6 +22,8 @@ mod search;
 mod shown;
 mod stats;
 
+#[cfg(feature = "internals")]
+pub(crate) use compile::compile;
 pub(crate) use compile::{Naming, draft};
 pub(crate) use exchange::{export, import};
 pub(crate) use keep::{Sweep, keep, sweep};

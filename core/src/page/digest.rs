@@ -1,20 +1,14 @@
-//! `scout`: the most useful lines of a page that fit a token budget.
+//! The most useful lines of a page that fit a token budget.
 
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
-use super::Page;
 use super::element::{Brief, Element, Notice};
-use super::world::Document;
-use crate::error::Result;
 use crate::model::changes::{Alert, Wall};
+use crate::model::target::{Ref, Target};
 use crate::model::text::{clip, cost, fitting, quote, short_url};
-
-/// No line costs fewer tokens than this, which bounds how many elements need names.
-const CHEAPEST_LINE: usize = 6;
 
 #[derive(Default, Serialize, JsonSchema)]
 pub(crate) struct Digest {
@@ -48,16 +42,37 @@ pub(crate) enum Kind {
     Alerts,
 }
 
+/// What the page script says of one document.
 #[derive(Deserialize)]
-struct Survey {
-    title: String,
+pub(crate) struct Survey {
+    pub title: String,
     sections: Vec<Section>,
     skipped: BTreeMap<Kind, usize>,
     notices: Vec<Notice>,
-    wall: Option<Wall>,
+    pub wall: Option<Wall>,
     lead: Option<String>,
     /// It has elements that may hide closed shadow roots.
-    suspects: bool,
+    pub suspects: bool,
+}
+
+impl Survey {
+    pub fn is_empty(&self) -> bool {
+        self.sections.is_empty() && self.notices.is_empty()
+    }
+}
+
+/// A frame inside the page.
+pub(crate) struct Inset {
+    pub name: String,
+    /// Finds its element from the top.
+    pub target: Option<Target>,
+}
+
+/// Gives out refs. A document is known by its place among the surveys.
+pub(crate) trait RefSource {
+    fn ref_to(&self, document: usize, node: u32) -> Ref;
+    /// A ref at least as long as any of the next `count`, for pricing lines before they are chosen.
+    fn longest(&self, count: usize) -> Ref;
 }
 
 #[derive(Deserialize)]
@@ -90,7 +105,7 @@ struct Item {
 
 /// A section, with the document that it is in and the name of that document's frame.
 struct Part {
-    document: Document,
+    document: usize,
     frame: Option<String>,
     section: Section,
 }
@@ -114,55 +129,35 @@ impl Purse {
     }
 }
 
-impl Page {
-    pub fn scout(&mut self, budget: usize) -> Result<Digest> {
-        self.reading(|page| {
-            let ask = || {
-                let scopes = page.documents()?.into_iter().map(|document| (document, Value::Null)).collect();
-                page.ask_each::<Survey>(scopes, "scout", &|_| json!({"most": budget / CHEAPEST_LINE}))
-            };
-            let mut surveys = ask()?;
-            if surveys.iter().any(|(_, survey)| survey.suspects) && page.open_closed_roots(false) {
-                surveys = ask()?;
-            }
-            page.digest(surveys.into_iter().map(|((document, _), survey)| (document, survey)), budget)
-        })
-    }
-
-    fn digest(&self, surveys: impl Iterator<Item = (Document, Survey)>, budget: usize) -> Result<Digest> {
-        let mut digest = Digest { url: self.url(), ..Digest::default() };
+impl Digest {
+    pub fn render(
+        url: String,
+        wall: Option<Wall>,
+        surveys: Vec<(Survey, Option<Inset>)>,
+        budget: usize,
+        refs: &dyn RefSource,
+    ) -> Self {
+        let mut digest = Self { url, wall, ..Self::default() };
         let (mut parts, mut notices, mut lead) = (Vec::new(), Vec::new(), None);
-        for (document, survey) in surveys {
-            let is_empty = survey.sections.is_empty() && survey.notices.is_empty() && !document.is_main();
-            let Some(frame) =
-                (!is_empty).then(|| self.frame_facts(&document).ok()).flatten().filter(|it| it.shown)
-            else {
-                continue;
-            };
-            if document.is_main() {
-                (digest.title, lead) = (survey.title.clone(), survey.lead.filter(|lead| !lead.is_empty()));
+        for (document, (survey, inset)) in surveys.into_iter().enumerate() {
+            if inset.is_none() {
+                (digest.title, lead) = (survey.title, survey.lead.filter(|lead| !lead.is_empty()));
             }
-            digest.wall = digest.wall.or(survey.wall);
-            survey
-                .skipped
-                .into_iter()
-                .for_each(|(kind, count)| *digest.skipped.entry(kind).or_default() += count);
-            notices.extend(survey.notices.into_iter().map(|notice| self.alert(&document, notice)));
-            let name = (!document.is_main()).then_some(if frame.name.is_empty() {
-                survey.title
-            } else {
-                frame.name
-            });
+            for (kind, count) in survey.skipped {
+                *digest.skipped.entry(kind).or_default() += count;
+            }
+            notices.extend(survey.notices.into_iter().map(|it| (refs.ref_to(document, it.node), it)));
+            let (frame, container) = inset.map(|Inset { name, target }| (name, target)).unzip();
+            let container = container.flatten();
             for mut section in survey.sections {
                 let briefs =
                     section.items.iter_mut().map(|item| &mut item.brief).chain(&mut section.landmark);
                 briefs.for_each(|brief| {
-                    brief.target = brief.target.take().map(|it| it.inside(frame.target.as_ref()))
+                    brief.target = brief.target.take().map(|it| it.inside(container.as_ref()))
                 });
-                parts.push(Part { document: document.clone(), frame: name.clone(), section });
+                parts.push(Part { document, frame: frame.clone(), section });
             }
         }
-        digest.wall = self.wall(digest.wall);
         parts.sort_by_key(|part| part.section.zone);
 
         let title = format!("{} {}", quote(&clip(&digest.title, budget / 8), 100), short_url(&digest.url));
@@ -178,7 +173,8 @@ impl Page {
         lines.extend(remarks.filter(|line| purse.spend(line)));
         // Messages may have up to half of what is left.
         let floor = purse.0 / 2.0;
-        for alert in notices {
+        for (handle, notice) in notices {
+            let alert = notice.into_alert(handle);
             let line = alert.to_string();
             if purse.0 > floor + cost(&line) && purse.spend(&line) {
                 lines.push(line);
@@ -187,62 +183,70 @@ impl Page {
                 *digest.skipped.entry(Kind::Alerts).or_default() += 1;
             }
         }
-        self.choose_items(&mut parts, &mut purse);
+        choose_items(&mut parts, &mut purse, refs);
         let needs_headings = parts.len() > 1;
         for part in parts {
-            self.write_part(part, needs_headings, &mut digest, &mut lines);
+            digest.write_part(part, needs_headings, &mut lines, refs);
         }
         lines.extend((!digest.skipped.is_empty()).then(|| skipped_line(&digest.skipped)));
         digest.text = lines.join("\n");
-        Ok(digest)
+        digest
     }
 
-    /// Marks the best-ranked items that fit.
-    fn choose_items(&self, parts: &mut [Part], purse: &mut Purse) {
-        let places =
-            parts.iter().enumerate().flat_map(|(p, part)| (0..part.section.items.len()).map(move |i| (p, i)));
-        let mut order: Vec<(usize, usize)> = places.collect();
-        order.sort_by_key(|(p, i)| parts[*p].section.items[*i].rank);
-        let handle = self.longest_ref(order.len() + parts.len());
-        for (p, i) in order {
-            let part = &mut parts[p];
-            let mut lines = format!("{handle} {}", part.section.items[i].brief);
-            if !part.section.items.iter().any(|item| item.shown) {
-                lines = format!(
-                    "{}\n{lines}",
-                    part.heading(part.section.landmark.as_ref().map(|it| format!("{handle} {it}")))
-                );
-            }
-            part.section.items[i].shown = purse.spend(&lines);
-        }
-    }
-
-    fn write_part(&self, mut part: Part, needs_heading: bool, digest: &mut Digest, lines: &mut Vec<String>) {
+    fn write_part(
+        &mut self,
+        mut part: Part,
+        needs_heading: bool,
+        lines: &mut Vec<String>,
+        refs: &dyn RefSource,
+    ) {
+        let document = part.document;
+        let with_ref = |brief: Brief| Element { handle: refs.ref_to(document, brief.node), brief };
         let items = std::mem::take(&mut part.section.items);
         if items.iter().any(|item| item.shown) {
-            let landmark = part.section.landmark.take().map(|brief| self.element(&part.document, brief));
+            let landmark = part.section.landmark.take().map(with_ref);
             if needs_heading || landmark.is_some() || part.frame.is_some() {
                 lines.push(part.heading(landmark.as_ref().map(Element::to_string)));
             }
-            digest.landmarks.extend(landmark);
+            self.landmarks.extend(landmark);
         }
         for Item { kind, brief, shown, .. } in items {
             if !shown {
-                *digest.skipped.entry(kind).or_default() += 1;
+                *self.skipped.entry(kind).or_default() += 1;
                 continue;
             }
-            let element = self.element(&part.document, brief);
+            let element = with_ref(brief);
             lines.push(element.to_string());
             match kind {
-                Kind::Fields => &mut digest.fields,
-                Kind::Buttons => &mut digest.buttons,
-                Kind::Links => &mut digest.links,
-                Kind::Headings => &mut digest.headings,
-                Kind::Landmarks => &mut digest.landmarks,
-                Kind::Rows | Kind::Alerts => &mut digest.rows,
+                Kind::Fields => &mut self.fields,
+                Kind::Buttons => &mut self.buttons,
+                Kind::Links => &mut self.links,
+                Kind::Headings => &mut self.headings,
+                Kind::Landmarks => &mut self.landmarks,
+                Kind::Rows | Kind::Alerts => &mut self.rows,
             }
             .push(element);
         }
+    }
+}
+
+/// Marks the best-ranked items that fit.
+fn choose_items(parts: &mut [Part], purse: &mut Purse, refs: &dyn RefSource) {
+    let places =
+        parts.iter().enumerate().flat_map(|(p, part)| (0..part.section.items.len()).map(move |i| (p, i)));
+    let mut order: Vec<(usize, usize)> = places.collect();
+    order.sort_by_key(|(p, i)| parts[*p].section.items[*i].rank);
+    let handle = refs.longest(order.len() + parts.len());
+    for (p, i) in order {
+        let part = &mut parts[p];
+        let mut lines = format!("{handle} {}", part.section.items[i].brief);
+        if !part.section.items.iter().any(|item| item.shown) {
+            lines = format!(
+                "{}\n{lines}",
+                part.heading(part.section.landmark.as_ref().map(|it| format!("{handle} {it}")))
+            );
+        }
+        part.section.items[i].shown = purse.spend(&lines);
     }
 }
 

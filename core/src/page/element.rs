@@ -97,6 +97,12 @@ pub(super) struct Notice {
     pub fresh: bool,
 }
 
+impl Notice {
+    pub fn into_alert(self, handle: Ref) -> Alert {
+        Alert { handle: handle.to_string(), text: self.text, error: self.error }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Refs {
     last: u32,
@@ -150,11 +156,8 @@ impl Page {
     }
 
     pub(super) fn alert(&self, document: &Document, notice: Notice) -> Alert {
-        Alert {
-            handle: self.ref_to(document, notice.node).to_string(),
-            text: notice.text,
-            error: notice.error,
-        }
+        let handle = self.ref_to(document, notice.node);
+        notice.into_alert(handle)
     }
 
     /// The document that a ref is in, and the element's number there.

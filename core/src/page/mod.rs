@@ -1,6 +1,7 @@
 //! Tabs and what can be done in them: locating, input, settling and observing.
 
 pub(crate) mod console;
+pub(crate) mod digest;
 pub(crate) mod documents;
 pub(crate) mod drag;
 pub(crate) mod listing;
@@ -16,7 +17,6 @@ pub(crate) mod waiting;
 mod aftermath;
 mod barrier;
 mod choosing;
-mod digest;
 mod element;
 mod evaluate;
 mod find;
@@ -34,6 +34,7 @@ mod pointer;
 mod read;
 mod readback;
 mod scopes;
+mod scout;
 mod settle;
 mod size;
 mod structure;

@@ -123,6 +123,12 @@ impl Session {
         parse(script).map(|script| recipe(&script))
     }
 
+    /// How many times this session has waited for one of its tabs to answer. Commands that go out together count
+    /// once. It is what a remote browser's latency is multiplied by, and may differ between versions.
+    pub fn round_trips(&self) -> u64 {
+        self.tabs.round_trips()
+    }
+
     /// Tries the store and the browser. Gives `ok`, and `checks` with what each found.
     pub fn doctor(&self) -> Value {
         self.with(doctor::examine)

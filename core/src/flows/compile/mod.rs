@@ -28,7 +28,7 @@ use crate::model::template::{Landing, Slot, Source, literal, map_strings, slots,
 use crate::model::to_json;
 
 /// The flow, or the reason that this recording makes none.
-pub(super) fn compile(recording: &Recording, naming: &Naming) -> Result<Flow, String> {
+pub(crate) fn compile(recording: &Recording, naming: &Naming) -> Result<Flow, String> {
     let entries = prune(&recording.entries);
     let start = entries.first().filter(|entry| opens_a_page(entry));
     let origin = start

@@ -215,6 +215,10 @@ impl Tabs {
         self.signal.notify();
     }
 
+    pub fn round_trips(&self) -> u64 {
+        self.signal.round_trips()
+    }
+
     /// Has every dialog in this tab wait for an answer.
     pub fn hold_dialogs(&self, name: &str) -> Result<()> {
         self.named(name).map(|tab| tab.state().auto_dialog = false)

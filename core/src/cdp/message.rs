@@ -1,0 +1,62 @@
+//! Reads what the browser sends, leniently: only the envelope, and the rest when it is asked for.
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+/// A reply, which has an `id`, or an event.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Incoming<'a> {
+    pub id: Option<u64>,
+    pub result: Option<Box<RawValue>>,
+    pub error: Option<Refusal>,
+    pub method: Option<&'a str>,
+    #[serde(borrow)]
+    pub params: Option<&'a RawValue>,
+    #[serde(default)]
+    pub session_id: &'a str,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Refusal {
+    pub message: String,
+}
+
+/// Lends the message to `take`, unless it is unreadable.
+pub(crate) fn decode<T>(mut bytes: Vec<u8>, take: impl FnOnce(Incoming) -> T) -> Option<T> {
+    mend_surrogates(&mut bytes);
+    // Checking alone is many times quicker than the lossy reading, which is seldom needed.
+    let text =
+        String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into());
+    serde_json::from_str(&text).ok().map(take)
+}
+
+/// Replaces each escaped lone surrogate with U+FFFD: pages yield them, and `serde_json` rejects them.
+pub(super) fn mend_surrogates(json: &mut [u8]) {
+    let unit = |json: &[u8], at: usize| {
+        let digits = json.get(at..at + 6)?.strip_prefix(b"\\u")?;
+        u16::from_str_radix(std::str::from_utf8(digits).ok()?, 16).ok()
+    };
+    let mut at = 0;
+    while let Some(offset) = json.get(at..).and_then(|rest| rest.iter().position(|byte| *byte == b'\\')) {
+        at += offset;
+        at += match unit(json, at) {
+            Some(0xd800..=0xdbff) if matches!(unit(json, at + 6), Some(0xdc00..=0xdfff)) => 12,
+            Some(0xd800..=0xdfff) => {
+                json[at + 2..at + 6].copy_from_slice(b"fffd");
+                6
+            }
+            _ => 2,
+        };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_lone_surrogates_are_replaced() {
+        let mut json = br#""\ud83d\ude00 \ud83d \ude00 \\ud83d""#.to_vec();
+        super::mend_surrogates(&mut json);
+        assert_eq!(serde_json::from_slice::<String>(&json).unwrap(), "😀 \u{fffd} \u{fffd} \\ud83d");
+    }
+}

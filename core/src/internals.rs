@@ -1,0 +1,38 @@
+//! The pure parts, opened for `benches/parts.rs`. This is no part of the API, and may change in any version.
+
+use std::path::Path;
+
+use crate::cdp::message;
+use crate::flows::{Naming, compile};
+use crate::model::target::Ref;
+use crate::page::digest::{Digest, RefSource};
+use crate::store::Store;
+
+/// Gives a function that compiles the store's first waiting recording, and counts the flow's steps.
+pub fn compiler(home: &Path) -> Option<impl Fn() -> Option<usize> + use<>> {
+    let recording = Store::open(home).ok()?.unswept_recordings().ok()?.into_iter().next()?.recording?;
+    Some(move || Some(compile(&recording, &Naming::default()).ok()?.steps.len()))
+}
+
+struct NodeNumbers;
+
+impl RefSource for NodeNumbers {
+    fn ref_to(&self, _: usize, node: u32) -> Ref {
+        Ref(node)
+    }
+
+    fn longest(&self, count: usize) -> Ref {
+        Ref(count as u32)
+    }
+}
+
+/// The text of a digest, from the JSON of the page script's survey.
+pub fn digest(survey: &str, budget: usize) -> Option<String> {
+    let surveys = vec![(serde_json::from_str(survey).ok()?, None)];
+    Some(Digest::render("https://shop.test/".to_owned(), None, surveys, budget, &NodeNumbers).text)
+}
+
+/// Decodes a protocol message, and gives the length of its result or its parameters.
+pub fn decode(bytes: Vec<u8>) -> Option<usize> {
+    message::decode(bytes, |it| Some(it.params.or(it.result.as_deref())?.get().len()))?
+}

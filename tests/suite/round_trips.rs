@@ -1,0 +1,56 @@
+//! How often a call waits for the browser, which is most of what it costs, and all the more with a remote one.
+
+use serde_json::{Value, json};
+use wellworn_tests::{Agent, Site, step};
+
+const FORM: &str = "<label>Note <input id=note></label> <label><input type=checkbox> Gift</label>
+    <label>Size <select><option>Small<option>Large</select></label>
+    <button onclick='kept.append(note.value)'>Keep</button> <p id=kept></p>";
+
+fn round_trips(agent: &Agent, tool: &str, params: Value) -> u64 {
+    let before = agent.round_trips();
+    let result = agent.ok(tool, params);
+    assert!(result["outcome"].is_null() || result["outcome"] == "completed", "{result}");
+    agent.round_trips() - before
+}
+
+fn keep(note: &str) -> [Value; 2] {
+    [
+        step("type", json!({"target": {"label": "Note"}, "text": note})),
+        step("click", json!({"target": {"role": "button", "name": "Keep"}})),
+    ]
+}
+
+#[test]
+fn an_action_takes_three_and_a_look_one() {
+    let site = Site::start();
+    let agent = Agent::at(&site.page(FORM));
+    // The first also notes the page's controls for its site record.
+    assert_eq!(round_trips(&agent, "scout", json!({})), 2);
+    let taken = [
+        ("scout", json!({})),
+        ("find", json!({"text": "Keep"})),
+        ("get_text", json!({"selector": "button"})),
+        ("type", json!({"target": {"label": "Note"}, "text": "a note of some length"})),
+        ("click", json!({"target": {"role": "button", "name": "Keep"}})),
+        ("select_option", json!({"target": {"label": "Size"}, "value": "Large"})),
+        ("check", json!({"target": {"label": "Gift"}, "checked": true})),
+    ]
+    .map(|(tool, params)| format!("{tool} {}", round_trips(&agent, tool, params)));
+    assert_eq!(taken.join(", "), "scout 1, find 1, get_text 1, type 3, click 3, select_option 3, check 4");
+    assert_eq!(agent.read("#kept"), "a note of some length");
+}
+
+#[test]
+fn a_batch_adds_none_and_a_replay_one_for_each_element_that_it_vets() {
+    let site = Site::start();
+    let (agent, url) = (Agent::start(), site.page(FORM));
+    agent.ok("start_task", json!({"intent": "keep a note", "url": url}));
+    assert_eq!(round_trips(&agent, "batch", json!({"steps": keep("first")})), 6);
+    agent.ok("finish_task", json!({"success": true}));
+
+    let navigating = round_trips(&agent, "navigate", json!({"url": url}));
+    let replay = json!({"name": "keep-a-note", "args": {"note": "second"}});
+    assert_eq!((navigating, round_trips(&agent, "run_flow", replay)), (4, 4 + 8));
+    assert_eq!(agent.read("#kept"), "second");
+}
