@@ -31,6 +31,8 @@ def serve(database):
     run(database, insert, [value for row in rows for value in row])
 
     listener = socket.create_server(("127.0.0.1", 0))
+    # With Nagle's algorithm on, a response on a kept connection waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     # By default it lets the browser keep a page for five seconds.
     app = Datasette([database], settings={"default_cache_ttl": 0}).app()
     print("ready", listener.getsockname()[1], flush=True)

@@ -3,7 +3,8 @@
     python django_site.py [PORT]        # needs Django 4.2 or 5.2; prints "ready PORT"
 
 Sign in at /admin/ as admin / correct-horse-9. /probe/user/NAME and /probe/users read the database
-directly, so a test can check what really happened.
+directly, so a test can check what really happened. /probe/reset signs everyone out, and removes the
+users that were added.
 """
 
 import signal
@@ -15,6 +16,7 @@ import django
 from django.conf import settings
 
 CONTRIB = ["admin", "auth", "contenttypes", "sessions", "messages", "staticfiles"]
+USERS = 250
 urlpatterns: list[object] = []
 
 
@@ -60,13 +62,15 @@ def populate() -> None:
     call_command("migrate", verbosity=0)
     User.objects.create_superuser("admin", "admin@example.test", "correct-horse-9")
     User.objects.bulk_create(
-        User(username=f"user{n:03}", email=f"user{n:03}@example.test") for n in range(249)
+        User(username=f"user{n:03}", email=f"user{n:03}@example.test") for n in range(USERS - 1)
     )
 
 
 def route() -> None:
     from django.contrib import admin
+    from django.contrib.admin.models import LogEntry
     from django.contrib.auth.models import User
+    from django.contrib.sessions.models import Session
     from django.http import HttpRequest, JsonResponse
     from django.urls import path
 
@@ -79,11 +83,18 @@ def route() -> None:
         rows = User.objects.order_by("pk").values_list("username", "email")
         return JsonResponse(list(rows), safe=False)
 
+    def reset(_request: HttpRequest) -> JsonResponse:
+        LogEntry.objects.all().delete()
+        Session.objects.all().delete()
+        User.objects.filter(pk__gt=USERS).delete()
+        return JsonResponse({})
+
     urlpatterns.extend(
         [
             path("admin/", admin.site.urls),
             path("probe/user/<str:name>", probe),
             path("probe/users", users),
+            path("probe/reset", reset),
         ]
     )
 

@@ -1,0 +1,100 @@
+// Wellworn through `wellworn mcp`, with its default settings and tools. It goes by roles and names, never by CSS.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+import { converse, mcp } from "../processes.mjs";
+import { Transcript, escaped, sought } from "../transcript.mjs";
+
+/** @import { Action, Contender, Job, Setting, Target } from "../types.js" */
+
+/** @param {Target} target */
+const byName = ({ role, name, isFirst }) => ({ role, name, nth: isFirst ? 0 : undefined });
+
+/**
+ * @param {Action[]} actions
+ * @param {(target: Target) => unknown} aim
+ */
+function stepsOf(actions, aim) {
+  return actions.map((action) => {
+    switch (action.do) {
+      case "open":
+        return { tool: "navigate", params: { url: action.url } };
+      case "fill": {
+        const text = action.secret ? `\${SECRET:${action.secret}}` : action.text;
+        return { tool: "type", params: { target: aim(action.target), text } };
+      }
+      case "select":
+        return { tool: "select_option", params: { target: aim(action.target), value: action.text } };
+      case "click":
+        return { tool: "click", params: { target: aim(action.target) } };
+      case "read":
+        return { tool: "get_text", params: { match: action.isLine ? `.*${escaped(action.awaits)}.*` : undefined } };
+    }
+  });
+}
+
+/** @param {Job} job */
+const valuesOf = (job) => job.turns.flatMap(({ actions }) => actions).flatMap((it) => ("text" in it ? it.text : []));
+
+/**
+ * What only a host can do, in a process of its own.
+ * @param {Setting} setting
+ */
+export function host({ binaries, browser, folder }) {
+  return converse(join(binaries, "bench-host"), [], { WELLWORN_HOME: folder, WELLWORN_BROWSER: browser });
+}
+
+/** @type {Contender} */
+export const wellworn = {
+  name: "Wellworn",
+  isForModels: true,
+  async start(setting) {
+    const { binaries, browser, cdp, folder, secrets } = setting;
+    writeFileSync(join(folder, "secrets.json"), JSON.stringify(secrets));
+    const args = ["mcp", "--home", folder, "--secrets", join(folder, "secrets.json"), ...(cdp ? ["--cdp", cdp] : [])];
+    const server = await mcp(
+      { command: join(binaries, "wellworn"), args, env: { WELLWORN_BROWSER: browser } },
+      new Transcript(/^(e\d+) /m),
+    );
+    const { call, transcript } = server;
+    let offer = "";
+    return {
+      ...server,
+      perform: (actions) => call("batch", { steps: stepsOf(actions, byName) }),
+      observe: () => call("scout"),
+
+      async explore({ intent, url, turns }) {
+        /** @param {Target} target */
+        const aim = (target) => (target.known ? byName(transcript.seen(target)) : transcript.refOf(target));
+        let answer = await call("start_task", { intent, url });
+        for (const [i, { actions }] of turns.entries()) {
+          const regex = turns[i + 1] && sought(turns[i + 1]);
+          const look = regex ? { tool: "find", params: { regex } } : turns[i + 1] ? { tool: "scout" } : [];
+          answer = await call("batch", { steps: [stepsOf(actions, aim), look].flat() });
+        }
+        offer = await call("finish_task", { success: true });
+        return answer;
+      },
+
+      async remember(first) {
+        const approver = host(setting);
+        const name = await approver.ask({ approveOnlyFlow: null });
+        await approver.close();
+        const examples = [...offer.matchAll(/(\w+)\?? (?:like|default) "([^"]*)"/g)];
+        /** @param {Job} job */
+        const replay = (job) => {
+          const args = examples.map(([, key, example]) => [key, valuesOf(job)[valuesOf(first).indexOf(example)]]);
+          return call("run_flow", { name, args: Object.fromEntries(args) });
+        };
+        return {
+          replay,
+          async recall(job) {
+            const started = await call("start_task", { intent: job.intent, url: job.url });
+            if (!started.includes(`flow ${name}:`)) throw new Error(`the flow was not offered:\n${started}`);
+            return replay(job);
+          },
+        };
+      },
+    };
+  },
+};
