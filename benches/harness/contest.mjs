@@ -37,6 +37,8 @@ async function tooLong() {
 export class Contest {
   /** @type {Row[]} */
   rows = [];
+  /** @type {Set<Driver>} */
+  #busy = new Set();
 
   /**
    * @param {Contender[]} contenders
@@ -60,11 +62,19 @@ export class Contest {
    */
   async withDriver(contender, changes, work) {
     const driver = await contender.start(this.settingWith(changes));
+    this.#busy.add(driver);
     try {
       return await work(driver);
     } finally {
-      await driver.close();
+      if (this.#busy.delete(driver)) await driver.close();
     }
+  }
+
+  /** A run that was given up on would keep its browser, and so this process, alive. */
+  async #closeAbandoned() {
+    const abandoned = [...this.#busy];
+    this.#busy.clear();
+    await Promise.allSettled(abandoned.map((driver) => driver.close()));
   }
 
   /**
@@ -110,6 +120,7 @@ export class Contest {
         } catch (error) {
           console.error(`  ${contender.name} failed: ${error}`.slice(0, 4000));
           this.entry(kind, work, contender.name).failures.push(`${error}`.split("\n")[0].slice(0, 200));
+          await this.#closeAbandoned();
         }
       }
     }

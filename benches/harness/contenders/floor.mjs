@@ -23,6 +23,8 @@ const ELEMENT = `async (css, text) => {
   return now();
 }`;
 
+const PARSED = "document.readyState === 'loading' && new Promise((done) => addEventListener('DOMContentLoaded', done))";
+
 /** @type {Contender} */
 export const floor = {
   name: "CDP floor",
@@ -36,13 +38,16 @@ export const floor = {
     const send = (method, params) => connection.send(method, params, sessionId);
     send("Page.enable");
 
+    /** @param {string} expression */
+    const evaluate = async (expression) =>
+      (await send("Runtime.evaluate", { expression, awaitPromise: true, returnByValue: true })).result.value;
+
     /** @param {Exclude<Action, {do: "open"}>} action */
-    async function inPage(action) {
+    function inPage(action) {
       const [css, awaits] = action.do === "read" ? [action.css, action.awaits] : [action.target.css, ""];
       const found = `(${ELEMENT})(${JSON.stringify(css)}, ${JSON.stringify(awaits)})`;
       const text = JSON.stringify("text" in action ? action.text : "");
-      const expression = `${found}.then((element) => (${IN_PAGE[action.do]})(element, ${text}))`;
-      return (await send("Runtime.evaluate", { expression, awaitPromise: true, returnByValue: true })).result.value;
+      return evaluate(`${found}.then((element) => (${IN_PAGE[action.do]})(element, ${text}))`);
     }
 
     /** Resolves once a page that has yet to arrive is parsed. */
@@ -53,8 +58,14 @@ export const floor = {
 
     /** @param {Action} action */
     async function perform(action) {
+      if (action.do === "open") {
+        // A first page can be parsed before `Page.enable` reaches it, so this does not go by events.
+        await send("Page.navigate", { url: action.url });
+        await evaluate(PARSED);
+        return "";
+      }
       const parsed = "loads" in action && nextPage();
-      const found = action.do === "open" ? await send("Page.navigate", { url: action.url }) : await inPage(action);
+      const found = await inPage(action);
       if (action.do === "fill") await send("Input.insertText", { text: action.text });
       if (action.do === "click") {
         const event = { ...found, button: "left", clickCount: 1 };
