@@ -59,12 +59,16 @@ class Worker:
             )
         except wellworn.WellwornError as error:
             return "refused", str(error)
-        if report.failure is None:
-            return "failed" if report.outcome == "completed_with_errors" else "done", ""
-        may_have_written = report.failure.recovery == "verify_first" or any(
-            step.effect == "write" for step in report.steps
+        if report.outcome == "completed":
+            return "done", ""
+        # A run that went on past a failed step has no recovery to go by.
+        failure = report.failure
+        may_have_written = (
+            failure is None
+            or failure.recovery == "verify_first"
+            or any(step.effect == "write" for step in report.steps)
         )
-        return "in_doubt" if may_have_written else "failed", report.failure.error
+        return "in_doubt" if may_have_written else "failed", failure.error if failure else report.text
 
     def close(self) -> None:
         self.session.close()

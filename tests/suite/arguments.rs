@@ -1,6 +1,7 @@
 //! Whatever an argument holds, it stays text wherever it lands.
 
 use serde_json::{Value, json};
+use wellworn::Code;
 use wellworn_tests::{Agent, Response, Site, step};
 
 const AWKWARD: [&str; 9] = [
@@ -60,4 +61,13 @@ fn in_selectors_addresses_code_patterns_and_the_runs_page() {
         assert_eq!(agent.js("document.querySelectorAll('script, img').length"), 0);
     }
     assert_eq!(site.hits("/hit"), 0);
+}
+
+#[test]
+fn an_argument_of_two_dots_opens_no_other_page() {
+    let (site, agent) = (Site::start(), Agent::start());
+    let steps = [step("navigate", json!({"url": site.url("/users/${ARG:x}/delete")}))];
+    let script = json!({"script": {"steps": steps}, "args": {"x": ".."}});
+    assert!(agent.fails("run_script", script, Code::BadInput).to_string().contains("${ARG:x} would make"));
+    assert!(site.requests().is_empty());
 }

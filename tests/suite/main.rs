@@ -11,6 +11,7 @@ mod checks;
 mod console;
 mod documents;
 mod drag;
+mod encodings;
 mod faults;
 mod flows;
 mod frameworks;

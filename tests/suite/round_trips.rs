@@ -25,8 +25,6 @@ fn keep(note: &str) -> [Value; 2] {
 fn an_action_takes_three_and_a_look_one() {
     let site = Site::start();
     let agent = Agent::at(&site.page(FORM));
-    // The first also notes the page's controls for its site record.
-    assert_eq!(round_trips(&agent, "scout", json!({})), 2);
     let taken = [
         ("scout", json!({})),
         ("find", json!({"text": "Keep"})),

@@ -104,8 +104,8 @@ impl Browser {
 
 impl Drop for Browser {
     fn drop(&mut self) {
-        // A profile's cookies reach the disk only in an orderly exit.
-        if let Some(process) = self.process.as_mut().filter(|_| !self.temporary) {
+        // A profile's cookies reach the disk only in an orderly exit, which one that never answered will not make.
+        if let Some(process) = self.process.as_mut().filter(|_| !self.temporary && !self.product.is_empty()) {
             self.root.send("Browser.close", json!({}));
             process.await_exit();
         }

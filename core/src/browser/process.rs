@@ -63,8 +63,9 @@ impl Process {
         self.child.try_wait().ok().map(|status| status.is_some())
     }
 
-    /// Why the browser never answered, in its own words.
-    pub fn failure(&self, fault: &Fault) -> Error {
+    /// Why the browser never answered, in its own words. The caller is waiting, so the sweep is left to end by itself.
+    pub fn failure(&mut self, fault: &Fault) -> Error {
+        self.sweeper = None;
         let log = self.scratch.read_log();
         let advice = match &log {
             log if log.contains("Singleton") => {

@@ -1,7 +1,7 @@
 use super::address::components;
 use super::lift::Lifts;
 use crate::model::recording::Facts;
-use crate::model::template::{Landing, escape, fill};
+use crate::model::template::{Landing, escape, slots};
 
 /// Typed values, a line each, and then an address or a name that they may recur in.
 pub(crate) fn address(input: &[u8]) {
@@ -15,6 +15,6 @@ pub(crate) fn address(input: &[u8]) {
     for landing in [Landing::Text, Landing::Url, Landing::Css] {
         let template = lifts.apply(&escape(text), landing);
         // No text of the page's has become a slot.
-        fill(&template, landing, &mut |slot| Ok(lifts.args[slot.name].example.clone())).unwrap();
+        assert!(slots(&template).all(|slot| lifts.args.contains_key(slot.name)));
     }
 }

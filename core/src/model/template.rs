@@ -6,7 +6,7 @@ use once_cell::sync::Lazy;
 use regex::Regex;
 use serde_json::Value;
 
-use super::pattern::percent_encode;
+use super::pattern::{percent_decode, percent_encode};
 use super::text::quote;
 use crate::error::{Error, Result};
 
@@ -163,14 +163,35 @@ pub(crate) fn fill(
     landing: Landing,
     lookup: &mut impl FnMut(Slot) -> Result<String>,
 ) -> Result<String> {
-    let mut filled = String::new();
+    let (mut filled, mut components) = (String::new(), Vec::new());
     for part in parts(template) {
         match part {
             Part::Text(text) => filled.push_str(text),
-            Part::Slot(slot) => filled.push_str(&landing.encode(&lookup(slot)?, &filled)),
+            Part::Slot(slot) => {
+                components
+                    .extend((landing == Landing::Url && !filled.is_empty()).then_some((filled.len(), slot)));
+                filled.push_str(&landing.encode(&lookup(slot)?, &filled));
+            }
         }
     }
-    Ok(filled)
+    refuse_dot_segments(&filled, &components).map(|()| filled)
+}
+
+/// No encoding keeps `..` from leading to another page. `slots` says where in `url` each value starts, in order.
+fn refuse_dot_segments(url: &str, slots: &[(usize, Slot)]) -> Result<()> {
+    let (mut slots, mut end) = (slots, 0);
+    let mut segments = url.split(['?', '#']).take(1).flat_map(|path| path.split(['/', '\\']));
+    while let Some(((_, slot), segment)) = slots.first().zip(segments.next()) {
+        end += segment.len() + 1;
+        let within = slots.partition_point(|(at, _)| *at < end);
+        if within > 0 && matches!(&*percent_decode(segment), "." | "..") {
+            return Err(Error::bad_input(format!(
+                "{slot} would make \".\" or \"..\" of a part of the path, and so lead to another page. Give another value."
+            )));
+        }
+        slots = &slots[within..];
+    }
+    Ok(())
 }
 
 /// Visits each string in `value`, with its key and where it lands.
@@ -246,6 +267,18 @@ mod tests {
         for text in ["${ARG:x}", "$${ARG:x}", "$$", "${${"] {
             assert_eq!(filled(&escape(text), Landing::Text, "!"), text);
         }
+    }
+
+    #[test]
+    fn a_value_cannot_climb_out_of_its_place_in_a_path() {
+        for (template, value) in
+            [("/a/${ARG:x}/b", ".."), ("/a/${ARG:x}", "."), ("/a/%2e${ARG:x}?q", "."), ("/..${ARG:x}/", "")]
+        {
+            let refused = fill(template, Landing::Url, &mut |_| Ok(value.to_owned())).unwrap_err();
+            assert!(refused.to_string().starts_with("${ARG:x} would make"), "{refused}");
+        }
+        assert_eq!(filled("/../a${ARG:x}/./?q=/${ARG:x}", Landing::Url, ".."), "/../a.././?q=/..");
+        assert_eq!(filled("${ARG:x}/b", Landing::Url, "http://a/.."), "http://a/../b");
     }
 
     #[test]

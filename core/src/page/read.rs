@@ -10,6 +10,7 @@ use crate::cdp::Fault;
 use crate::deadline::Deadline;
 use crate::error::Result;
 use crate::model::changes::RequestLine;
+use crate::model::charset::with_utf8_query;
 use crate::model::limits::KEPT_BODIES;
 use crate::model::recording::Facts;
 use crate::model::target::Target;
@@ -100,6 +101,14 @@ impl Page {
             }
             Ok(total)
         })
+    }
+
+    /// The address with its query in UTF-8, if the page is in another encoding, as its site's forms then are.
+    pub fn url_in_utf8(&self) -> Option<String> {
+        let url = Some(self.url()).filter(|url| url.contains('%'))?;
+        let document = self.tab.main_document(self.deadline()).ok()?;
+        let label: String = document.call("encoding", Value::Null, self.deadline()).ok()?;
+        with_utf8_query(&url, &label)
     }
 
     /// What the page's own form is asking a person for.

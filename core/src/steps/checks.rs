@@ -120,7 +120,11 @@ fn await_check(page: &mut Page, check: &Check, on_fail: OnFail, patience: Durati
 fn look(page: &mut Page, check: &Check, since: Instant) -> Result<Seen> {
     Ok(match check {
         Check::Network(check) => network(page, check, since)?,
-        Check::Url(check) => Seen::new(url_fits(check, &page.url()), page.url()),
+        Check::Url(check) => {
+            let url = page.url();
+            let fits = url_fits(check, &url) || page.url_in_utf8().is_some_and(|url| url_fits(check, &url));
+            Seen::new(fits, url)
+        }
         Check::Selector(check) => {
             let census = page.census(&check.target)?;
             let (pass, actual) = match (check.state, census.present, census.visible) {
@@ -260,7 +264,9 @@ fn url_fits(check: &UrlCheck, text: &str) -> bool {
 }
 
 fn text_fits(check: &TextCheck, text: &str) -> Result<bool> {
-    let collapse = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    // Direction marks cannot be seen, and a tatweel only stretches its word.
+    let is_layout = |c| matches!(c, '\u{61c}' | '\u{640}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let collapse = |text: &str| text.replace(is_layout, "").split_whitespace().collect::<Vec<_>>().join(" ");
     let collapsed = collapse(text);
     Ok(check.contains.as_ref().is_none_or(|wanted| collapsed.contains(&collapse(wanted)))
         && check.equals.as_ref().is_none_or(|wanted| collapsed == collapse(wanted))

@@ -86,6 +86,19 @@ fn a_browser_that_hangs_at_its_start_holds_up_no_other_session() {
 }
 
 #[test]
+fn a_browser_that_hangs_at_its_start_is_not_waited_for_to_save_its_profile() {
+    let launcher = Launcher::new(&[]);
+    // It leaves a note if it is asked to close, and goes on hanging.
+    launcher.run_first("grep -qz Browser.close <&3 && touch \"$here/asked\"; sleep 600");
+    let agent = Agent::with(|config| {
+        (config.browser.executable, config.browser.profile) =
+            (launcher.executable(), Some("work".to_owned()));
+    });
+    assert_eq!(hurried(&agent, "scout", json!({})).unwrap().0, Code::NoBrowser);
+    assert!(!launcher.executable().unwrap().with_file_name("asked").exists());
+}
+
+#[test]
 fn a_browser_that_dies_at_its_start_is_quoted_and_takes_its_helpers_with_it() {
     let launcher = Launcher::new(&[]);
     launcher

@@ -32,9 +32,10 @@ proptest! {
 
     #[test]
     fn a_value_stays_text_where_it_lands(value in awkward_text()) {
-        let url = Url::parse(&filled("https://a.test/x${ARG:x}/?q=${ARG:x}&z", Landing::Url, &value))?;
+        prop_assume!(value != "." && value != "..");
+        let url = Url::parse(&filled("https://a.test/${ARG:x}/?q=${ARG:x}&z", Landing::Url, &value))?;
         let segments: Vec<String> = url.path_segments().unwrap().map(percent_decode).collect();
-        prop_assert_eq!(segments, [format!("x{value}"), String::new()]);
+        prop_assert_eq!(segments, [value.as_str(), ""]);
         let query: Vec<String> = url.query_pairs().map(|(_, value)| value.into_owned()).collect();
         prop_assert_eq!(query, [value.as_str(), ""]);
 

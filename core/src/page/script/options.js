@@ -110,7 +110,8 @@ function chooseNative(list, values) {
 function frontOf(list) {
   if (!(list instanceof HTMLSelectElement) || !isDrawn(list) || isOnShow(list) || isDisabled(list)) return null;
   const front = closest(parentOf(list), looksClickable);
-  return front && under(front, "select").length === 1 && obstacleTo(list) ? front : null;
+  // One of a single pixel is kept for screen readers, so the page follows it.
+  return front && under(front, "select").length === 1 && list.getBoundingClientRect().width > 1 ? front : null;
 }
 
 /**

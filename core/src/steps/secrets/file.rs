@@ -70,8 +70,8 @@ pub(crate) fn from_dotenv(text: &str) -> Result<BTreeMap<String, Secret>> {
 }
 
 fn without_comment(value: &str) -> &str {
-    let comment = value.match_indices('#').find(|(at, _)| value[..*at].ends_with([' ', '\t']));
-    comment.map_or(value, |(at, _)| &value[..at])
+    let comment = [" #", "\t# "].iter().filter_map(|start| value.find(start)).min();
+    comment.map_or(value, |at| &value[..at])
 }
 
 /// The value up to the closing quote, and what follows it. Only double quotes have escapes.
@@ -97,10 +97,10 @@ mod tests {
 
     #[test]
     fn dotenv_values_are_kept_as_typed() {
-        let text = "# note\n\nexport a = p$HOME#1=2 # why\nb=\"two\\n\\\"x\\\" # y\"\nc='raw\\n\nline' # z\nd=007\t# x";
+        let text = "# note\n\nexport a = p$HOME#1=2 # why\nb=\"two\\n\\\"x\\\" # y\"\nc='raw\\n\nline' # z\nd=007\t#1\t# x";
         let values: Vec<String> =
             from_dotenv(text).unwrap().into_values().map(|secret| secret.value).collect();
-        assert_eq!(values, ["p$HOME#1=2", "two\n\"x\" # y", "raw\\n\nline", "007"]);
+        assert_eq!(values, ["p$HOME#1=2", "two\n\"x\" # y", "raw\\n\nline", "007\t#1"]);
     }
 
     #[test]

@@ -2,8 +2,10 @@
 
 use base64::Engine;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
+use encoding_rs::WINDOWS_1252;
 use regex::{Regex, RegexBuilder};
 
+use crate::model::charset::in_any_encoding;
 use crate::model::template::{Slot, Source};
 
 /// A shorter secret is replaced only where it stands as a word, or every result would be in shreds.
@@ -104,12 +106,27 @@ impl Redactor {
     }
 }
 
-/// One character as itself, percent-encoded (once or twice), escaped in JSON, or as an HTML reference.
+/// A byte percent-encoded (once or twice), or as it reads where its encoding is not known.
+fn byte_spellings(byte: u8) -> String {
+    let misread = WINDOWS_1252.decode_without_bom_handling(&[byte]).0.into_owned();
+    let lost = if byte.is_ascii() { "" } else { r"\x{fffd}" };
+    format!(r"(?:%(?:25)?{byte:02x}|[\x{byte:02x}{}{lost}])", regex::escape(&misread))
+}
+
+/// One character as itself, as its bytes in any encoding, escaped in JSON, or as an HTML reference.
 fn spellings(c: char) -> String {
     if c.is_ascii_alphanumeric() {
         return c.to_string();
     }
-    let percent: String = c.to_string().bytes().map(|byte| format!("%(?:25)?{byte:02x}")).collect();
+    let bytes = if c.is_ascii() {
+        format!("%(?:25)?{:02x}", u32::from(c))
+    } else {
+        let mut encoded = Vec::from_iter(in_any_encoding(c));
+        // The first that fits is taken, and one may start another.
+        encoded.sort_by_key(|bytes| std::cmp::Reverse(bytes.len()));
+        let spell = |bytes: Vec<u8>| String::from_iter(bytes.into_iter().map(byte_spellings));
+        Vec::from_iter(encoded.into_iter().map(spell)).join("|")
+    };
     let unicode: String = c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!(r"\\+u{unit:04x}")).collect();
     let special = match c {
         ' ' => r"|\+",
@@ -131,7 +148,7 @@ fn spellings(c: char) -> String {
     let (plain, code) = (regex::escape(&c.to_string()), u32::from(c));
     // A form sends each line break as CRLF.
     let before = if c == '\n' { spellings('\r') + "?" } else { String::new() };
-    format!(r"{before}(?:(?i:{percent}|{unicode}|&#0*{code};|&#x0*{code:x};){special}|\\*{plain})")
+    format!(r"{before}(?:(?i:{bytes}|{unicode}|&#0*{code};|&#x0*{code:x};){special}|\\*{plain})")
 }
 
 /// What is certain of the value's base64, at each of the three places where it can start in a longer text.
@@ -164,6 +181,9 @@ mod tests {
             "c%22%c3%b6%20r&se/9",
             r#"c\"\u00f6 r&se\/9"#,
             "c&quot;ö r&amp;se/9",
+            "c%22%F6+r%26se%2F9",
+            "c%22%26%23246%3B+r%26se%2F9",
+            "c\"Ã¶ r&se/9",
         ] {
             assert_eq!(redactor.redact(&format!("<{spelling}>")), "<${SECRET:pass}>");
         }
