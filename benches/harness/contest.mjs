@@ -27,6 +27,8 @@ export async function timed(work) {
 }
 
 const LONGEST_RUN = 90_000;
+/** Once a contender has taken this long over a row, it stops at a few runs. A fifth of it ends its warm-up. */
+const [ROW_BUDGET, FEWEST_RUNS] = [25_000, 3];
 
 /** A contender that waits for what never comes must not hold up the rest. */
 async function tooLong() {
@@ -109,19 +111,26 @@ export class Contest {
    */
   async interleave({ kind, work, rounds, warmUp = 0 }, run) {
     console.error(`${kind}: ${work}`);
+    const tallies = this.contenders.map((contender) => ({ contender, ms: 0, runs: 0 }));
     for (let round = -warmUp; round < rounds; round++) {
       // Each round starts with another, and every second one runs backwards, so that none always follows the same.
-      const first = (round + warmUp) % this.contenders.length;
-      const order = [...this.contenders.slice(first), ...this.contenders.slice(0, first)];
-      for (const contender of round % 2 ? order.reverse() : order) {
-        try {
-          const sample = await Promise.race([run(contender, round), tooLong()]);
-          if (sample && round >= 0) this.entry(kind, work, contender.name).samples.push({ round, ...sample });
-        } catch (error) {
-          console.error(`  ${contender.name} failed: ${error}`.slice(0, 4000));
-          this.entry(kind, work, contender.name).failures.push(`${error}`.split("\n")[0].slice(0, 200));
-          await this.#closeAbandoned();
-        }
+      const first = (round + warmUp) % tallies.length;
+      const order = [...tallies.slice(first), ...tallies.slice(0, first)];
+      for (const tally of round % 2 ? order.reverse() : order) {
+        const { contender, ms, runs } = tally;
+        if (round < 0 ? ms > ROW_BUDGET / 5 : ms > ROW_BUDGET && runs >= FEWEST_RUNS) continue;
+        const [took] = await timed(async () => {
+          try {
+            const sample = await Promise.race([run(contender, round), tooLong()]);
+            if (sample && round >= 0) this.entry(kind, work, contender.name).samples.push({ round, ...sample });
+          } catch (error) {
+            console.error(`  ${contender.name} failed: ${error}`.slice(0, 4000));
+            this.entry(kind, work, contender.name).failures.push(`${error}`.split("\n")[0].slice(0, 200));
+            await this.#closeAbandoned();
+          }
+        });
+        tally.ms += took;
+        if (round >= 0) tally.runs++;
       }
     }
   }

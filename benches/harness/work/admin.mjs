@@ -13,11 +13,12 @@ const fillSecret = (name, css, secret) => ({ ...fill(name, css, PASSWORDS[secret
 /** @type {(role: string, name: string, css: string, loads: string, more?: Partial<Target>) => Action} */
 const click = (role, name, css, loads, more) => ({ do: "click", target: { role, name, css, ...more }, loads });
 
-/** @type {Action[]} */
-export const LOG_IN = [
+/** @type {(origin: string) => Action[]} */
+export const logIn = (origin) => [
   fill("Username:", "#id_username", "admin"),
   fillSecret("Password:", "#id_password", "pass"),
-  click("button", "Log in", "[type=submit]", "http://*/admin/"),
+  // The login page's own address ends in "/admin/" too.
+  click("button", "Log in", "[type=submit]", `**:${new URL(origin).port}/admin/`),
 ];
 
 /** Signs everyone out, and removes the users that runs have added. @param {string} origin */
@@ -39,7 +40,7 @@ export function admin({ origin }) {
         intent: "add a user and set their email",
         url: `${origin}/admin/`,
         turns: [
-          { actions: LOG_IN },
+          { actions: logIn(origin) },
           { actions: [click("link", "Users", ".model-user th a", "**/user/")] },
           { also: ["Search"], actions: [click("link", "Add user", ".object-tools .addlink", "**/add/")] },
           {

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 
 import { file } from "../processes.mjs";
-import { LOG_IN, PASSWORDS, admin, reset } from "./admin.mjs";
+import { PASSWORDS, admin, logIn, reset } from "./admin.mjs";
 import { booking } from "./booking.mjs";
 import { form } from "./form.mjs";
 import { datasette, django, files } from "./sites.mjs";
@@ -34,7 +34,7 @@ export async function serve(folder) {
       name: "Django user list",
       url: `${origin}/admin/auth/user/`,
       shows: "Add user",
-      prepare: (driver) => driver.perform([{ do: "open", url: `${origin}/admin/`, loads: true }, ...LOG_IN, GREETED]),
+      prepare: (driver) => driver.perform([{ do: "open", url: `${origin}/admin/`, loads: true }, ...logIn(origin), GREETED]),
     },
     { name: "Rust's Vec docs", url: `${plain.origin}/rust/std/vec/struct.Vec.html`, shows: "Struct Vec" },
   ];
