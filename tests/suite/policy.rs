@@ -80,6 +80,23 @@ fn scripts_and_workers_stay_inside() {
 }
 
 #[test]
+fn a_page_keeps_its_memory_cache_until_there_is_a_service_worker_to_bypass() {
+    let (site, _, agent) = fenced();
+    agent.goto(&site.page("<img src='/script?code=icon'>".repeat(30)));
+    assert_eq!(site.hits("/script"), 1);
+
+    let code = r#"async () => {
+        const worker = `onactivate = (event) => event.waitUntil(clients.claim());
+            onfetch = (event) => event.respondWith(new Response("worker"))`;
+        const controlled = new Promise((done) => navigator.serviceWorker.oncontrollerchange = done);
+        navigator.serviceWorker.register("/script?code=" + encodeURIComponent(worker));
+        await controlled;
+        return (await fetch("/script?code=server")).text();
+    }"#;
+    assert_eq!(agent.ok("run_js", json!({"code": code}))["value"], "server");
+}
+
+#[test]
 fn sockets_stay_inside() {
     let (site, outside, agent) = fenced();
     agent.goto(&site.page(""));

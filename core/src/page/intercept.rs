@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 use serde::Deserialize;
@@ -19,6 +20,8 @@ const REMEMBERED: usize = 1000;
 pub(super) struct Interceptor {
     settings: Arc<Settings>,
     pub barrier: Arc<Barrier>,
+    /// A service worker has started, or the context is one in which none would be seen.
+    may_have_workers: Arc<AtomicBool>,
     /// The browser would put a challenge to a person, and hold the request until then.
     may_prompt: bool,
     /// The requests that were given credentials, and whether it was the proxy that asked.
@@ -84,8 +87,19 @@ fn for_origin<'a, T>(by_origin: &'a BTreeMap<String, T>, url: &str) -> impl Iter
 }
 
 impl Interceptor {
-    pub fn new(settings: &Arc<Settings>, barrier: &Arc<Barrier>, may_prompt: bool) -> Self {
-        Self { settings: settings.clone(), barrier: barrier.clone(), may_prompt, answered: Mutex::default() }
+    pub fn new(
+        settings: &Arc<Settings>,
+        barrier: &Arc<Barrier>,
+        may_have_workers: &Arc<AtomicBool>,
+        may_prompt: bool,
+    ) -> Self {
+        Self {
+            settings: settings.clone(),
+            barrier: barrier.clone(),
+            may_have_workers: may_have_workers.clone(),
+            may_prompt,
+            answered: Mutex::default(),
+        }
     }
 
     fn has_rules(&self) -> bool {
@@ -109,17 +123,22 @@ impl Interceptor {
 
     /// Holds just the requests that need it now.
     pub fn refresh(&self, channel: &Channel) -> Pending {
-        // In a profile, a service worker's own requests would not be held.
-        channel.send(
-            "Network.setBypassServiceWorker",
-            json!({"bypass": self.has_rules() || self.barrier.is_up()}),
-        );
+        self.bypass_workers(channel);
         if self.holds_all() {
             return channel.send("Fetch.enable", json!({"handleAuthRequests": true}));
         }
         match self.patterns() {
             patterns if patterns.is_empty() => channel.send("Fetch.disable", json!({})),
             patterns => channel.send("Fetch.enable", json!({"patterns": patterns})),
+        }
+    }
+
+    /// A request that a service worker takes is never held on its page's session. Bypassing costs the page its memory
+    /// cache, so that a hundred like icons are a hundred loads, and is put off until there may be a worker.
+    pub fn bypass_workers(&self, channel: &Channel) {
+        if self.may_have_workers.load(Ordering::SeqCst) {
+            let bypass = self.has_rules() || self.barrier.is_up();
+            channel.send("Network.setBypassServiceWorker", json!({"bypass": bypass}));
         }
     }
 

@@ -67,6 +67,7 @@ pub(crate) struct Tabs {
     /// The headless shell is the one browser that has no sign-in dialog, shown or not.
     is_shell: AtomicBool,
     pub(super) barrier: Arc<Barrier>,
+    may_have_workers: Arc<AtomicBool>,
 }
 
 #[derive(Default)]
@@ -119,6 +120,7 @@ impl Tabs {
             audience,
             visited,
             is_shell,
+            may_have_workers: Arc::default(),
         })
     }
 
@@ -147,7 +149,9 @@ impl Tabs {
         let browser = Browser::shared(config, &self.settings.home, deadline)?;
         self.is_shell.store(browser.product.starts_with("Headless"), Ordering::Relaxed);
         let owner: Weak<Self> = Arc::downgrade(self);
-        Ok(held.insert(Arc::new(Context::new(browser, owner, deadline.despite_cancel())?)).clone())
+        let context = Context::new(browser, owner, deadline.despite_cancel())?;
+        self.may_have_workers.store(context.is_shared(), Ordering::SeqCst);
+        Ok(held.insert(Arc::new(context)).clone())
     }
 
     pub(super) fn held_context(&self) -> Option<Arc<Context>> {
@@ -344,6 +348,10 @@ impl Owner for Tabs {
         let (channel, target) = (root.attached(&attached.session_id, &self.signal), &attached.target_info);
         if target.kind != "page" {
             let mut list = self.list.lock();
+            if target.kind == "service_worker" && !self.may_have_workers.swap(true, Ordering::SeqCst) {
+                let interceptor = self.interceptor();
+                list.channels().iter().for_each(|page| interceptor.bypass_workers(page));
+            }
             self.start_worker(&channel);
             list.workers.truncate(MOST_WORKERS);
             return list.workers.push_front(channel);
@@ -364,7 +372,8 @@ impl Owner for Tabs {
 
 impl Tabs {
     fn interceptor(&self) -> Interceptor {
-        Interceptor::new(&self.settings, &self.barrier, !self.is_shell.load(Ordering::Relaxed))
+        let may_prompt = !self.is_shell.load(Ordering::Relaxed);
+        Interceptor::new(&self.settings, &self.barrier, &self.may_have_workers, may_prompt)
     }
 
     /// A shared or service worker belongs to no tab, but is held to the same settings.

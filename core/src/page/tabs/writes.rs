@@ -4,13 +4,27 @@ use std::time::Duration;
 
 use serde::de::IgnoredAny;
 
-use super::Tabs;
+use super::{List, Tabs};
 use crate::cdp::Channel;
 use crate::deadline::Deadline;
 use crate::page::Writes;
 
 /// A page that a dialog or a loop is holding does not answer, and sends nothing either.
 const PATIENCE: Duration = Duration::from_secs(2);
+
+impl List {
+    /// Each session of a tab, a frame, or a worker that belongs to no tab.
+    pub(super) fn channels(&self) -> Vec<Channel> {
+        let frames = self
+            .tabs
+            .iter()
+            .flat_map(|tab| Vec::from_iter(tab.state().frames.all().map(|it| it.channel.clone())));
+        let mut channels: Vec<Channel> = frames.chain(self.workers.iter().cloned()).collect();
+        channels.sort_by(|a, b| a.session().cmp(b.session()));
+        channels.dedup_by(|a, b| a.session() == b.session());
+        channels
+    }
+}
 
 impl Tabs {
     /// `None` stops holding requests at all.
@@ -27,15 +41,7 @@ impl Tabs {
     }
 
     fn refresh_interception(&self, deadline: Deadline) {
-        let list = self.list.lock();
-        let frames = list
-            .tabs
-            .iter()
-            .flat_map(|tab| Vec::from_iter(tab.state().frames.all().map(|it| it.channel.clone())));
-        let mut channels: Vec<Channel> = frames.chain(list.workers.iter().cloned()).collect();
-        drop(list);
-        channels.sort_by(|a, b| a.session().cmp(b.session()));
-        channels.dedup_by(|a, b| a.session() == b.session());
+        let channels = self.list.lock().channels();
         let (interceptor, soon) = (self.interceptor(), deadline.within(PATIENCE));
         for refreshed in Vec::from_iter(channels.iter().map(|channel| interceptor.refresh(channel))) {
             let _ = refreshed.wait::<IgnoredAny>(soon);
