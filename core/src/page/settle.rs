@@ -57,8 +57,11 @@ impl Mark {
 
     /// The next moment at which something that holds the step up will stop doing so by itself, if anything does.
     fn held_until(&self, state: &State, never: Instant) -> Option<Instant> {
-        let limit = self.limit(state);
-        let started_up = state.frames.main().document != self.document;
+        let main = state.frames.main();
+        // Until the page is parsed its limit keeps moving, and waiting for that to change would be a busy loop.
+        let is_parsing = main.parsed.is_none() && main.committed.is_some_and(|at| at >= self.at);
+        let limit = if is_parsing { never } else { self.limit(state) };
+        let started_up = main.document != self.document;
         let by_frame = |frame: &Frame| {
             let end = if frame.parent.is_none() { never } else { limit };
             let is_new = frame.committed.is_some_and(|at| at >= self.at);
