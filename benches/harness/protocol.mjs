@@ -13,9 +13,9 @@ import { isRoot } from "./processes.mjs";
 const FLAGS = [
   ...["--headless", "--disable-gpu", "--no-first-run", "--window-size=1280,800", "--disable-dev-shm-usage"],
   ...["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-extensions"],
-  // Without these, a new page drops or delays input.
-  ...["--allow-pre-commit-input", "--disable-features=PaintHolding,DeferRendererTasksAfterInput"],
-  ...["--disable-back-forward-cache", ...(isRoot ? ["--no-sandbox"] : [])],
+  // Those of Wellworn's flags that bear on speed.
+  ...["--allow-pre-commit-input", "--disable-features=PaintHolding,DeferRendererTasksAfterInput,RenderDocument"],
+  ...["--disable-field-trial-config", "--disable-back-forward-cache", ...(isRoot ? ["--no-sandbox"] : [])],
 ];
 
 /**

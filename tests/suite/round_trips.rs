@@ -47,8 +47,9 @@ fn a_batch_adds_none_and_a_replay_one_for_each_element_that_it_vets() {
     assert_eq!(round_trips(&agent, "batch", json!({"steps": keep("first")})), 6);
     agent.ok("finish_task", json!({"success": true}));
 
-    let navigating = round_trips(&agent, "navigate", json!({"url": url}));
+    // A page takes four. Being recorded, it is first looked for among the links; in a replay, writes are first limited.
+    assert_eq!(round_trips(&agent, "navigate", json!({"url": url})), 1 + 4);
     let replay = json!({"name": "keep-a-note", "args": {"note": "second"}});
-    assert_eq!((navigating, round_trips(&agent, "run_flow", replay)), (4, 4 + 8));
+    assert_eq!(round_trips(&agent, "run_flow", replay), 1 + 4 + 8);
     assert_eq!(agent.read("#kept"), "second");
 }

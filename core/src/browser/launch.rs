@@ -26,10 +26,13 @@ const FLAGS: &[&str] = &[
     "--disable-renderer-backgrounding",
     "--disable-back-forward-cache",
     "--disable-smooth-scrolling",
-    // Otherwise a new page drops input until its first frame, and holds tasks after input until the next.
+    // An unbranded build would turn on experiments that Chrome's users do not have.
+    "--disable-field-trial-config",
+    // Otherwise a new page drops input until its first frame, holds tasks after input until the next, and gets a new
+    // frame host and compositor though it is on the same site.
     "--allow-pre-commit-input",
-    "--disable-features=PaintHolding,DeferRendererTasksAfterInput,Translate,MediaRouter,OptimizationHints,\
-     AutofillServerCommunication,HttpsUpgrades,Prerender2",
+    "--disable-features=PaintHolding,DeferRendererTasksAfterInput,RenderDocument,Translate,MediaRouter,\
+     OptimizationHints,AutofillServerCommunication,HttpsUpgrades,Prerender2",
     "--window-size=1280,800",
 ];
 

@@ -8,9 +8,6 @@ use super::world::Document;
 use crate::error::Result;
 use crate::model::target::Ref;
 
-/// No line costs fewer tokens than this, which bounds how many elements need names.
-const CHEAPEST_LINE: usize = 6;
-
 struct Surveyed<'a> {
     page: &'a Page,
     documents: Vec<Document>,
@@ -31,7 +28,7 @@ impl Page {
         self.reading(|page| {
             let ask = || {
                 let scopes = page.documents()?.into_iter().map(|document| (document, Value::Null)).collect();
-                page.ask_each::<Survey>(scopes, "scout", &|_| json!({"most": budget / CHEAPEST_LINE}))
+                page.ask_each::<Survey>(scopes, "scout", &|_| json!({"budget": budget}))
             };
             let mut answers = ask()?;
             if answers.iter().any(|(_, survey)| survey.suspects) && page.open_closed_roots(false) {

@@ -20,7 +20,7 @@ use super::snapshot::Seen;
 use super::tabs::emulate;
 use super::traffic::Traffic;
 use super::waiting::Action;
-use super::world::{BRIDGE, HOOK, WORLD};
+use super::world::{HOOK, SCRIPT, WORLD};
 use crate::browser::{Attached, auto_attach};
 use crate::cdp::{Channel, Event, Fault, Listener, Pending};
 use crate::deadline::Deadline;
@@ -154,7 +154,7 @@ impl Tab {
         if shows_pages {
             channel.send("Page.enable", json!({}));
             // The bridge must be listening when the hook says hello.
-            for (source, world) in [(&BRIDGE, Some(WORLD)), (&HOOK, None)] {
+            for (source, world) in [(&SCRIPT, Some(WORLD)), (&HOOK, None)] {
                 let mut params = json!({"source": source.as_str(), "runImmediately": true});
                 if let Some(world) = world {
                     params["worldName"] = world.into();

@@ -24,16 +24,21 @@ macro_rules! modules {
 
 /// In an order in which each module's top level finds what it uses.
 const MODULES: &[&str] = &modules! {
-    "bridge" "memo" "tree" "text" "role" "name" "handles" "looks" "areas" "reach" "state" "selectors" "locate"
+    "memo" "tree" "text" "role" "name" "handles" "looks" "areas" "reach" "state" "selectors" "locate"
     "durable" "brief" "likeness" "aim" "guard" "hosts" "notices" "rest" "actions" "options" "scout" "find" "read"
     "listing" "shown" "outline" "markdown" "markup" "picture" "drag" "transfer" "structure" "person" "size"
     "main"
 };
 
-static SCRIPT: Lazy<String> = Lazy::new(|| {
-    bundle(MODULES, &format!("setLimits({}); return (globalThis.wellwornMain ??= main);", size::figures()))
+/// Runs in each new document, and leaves all but the bridge until it is needed. V8 keeps what it has compiled of such a
+/// script from one page to the next, which it does not for an evaluation.
+pub(super) static SCRIPT: Lazy<String> = Lazy::new(|| {
+    let rest = bundle(MODULES, &format!("setLimits({}); return main;", size::figures()));
+    bundle(
+        &modules!("bridge"),
+        &format!("globalThis.wellwornLoad ??= () => (globalThis.wellwornMain ??= {rest});"),
+    )
 });
-pub(super) static BRIDGE: Lazy<String> = Lazy::new(|| bundle(&modules!("bridge"), ""));
 pub(super) static HOOK: Lazy<String> = Lazy::new(|| bundle(&modules!("hook"), ""));
 
 /// Joins modules into one function, so that building needs no Node. They share its scope.
@@ -131,8 +136,17 @@ impl Tab {
         }
         let created = channel.send("Page.createIsolatedWorld", json!({"frameId": frame, "worldName": WORLD}));
         let Created { execution_context_id: context } = self.reply(&created, deadline)?;
-        let loaded = channel.send("Runtime.evaluate", json!({"expression": *SCRIPT, "contextId": context}));
-        let Evaluated { result, exception_details } = self.reply(&loaded, deadline)?;
+        let evaluate = |code: &str| {
+            let sent = channel.send("Runtime.evaluate", json!({"expression": code, "contextId": context}));
+            self.reply::<Evaluated>(&sent, deadline)
+        };
+        let Evaluated { result, exception_details } = match evaluate("wellwornLoad()")? {
+            // A document in which scripts are off, or that came by an unusual way, has not run it.
+            Evaluated { exception_details: Some(_), .. } => {
+                evaluate(&format!("{}; wellwornLoad()", *SCRIPT))?
+            }
+            loaded => loaded,
+        };
         if let Some(thrown) = exception_details {
             let message =
                 format!("this browser cannot run Wellworn's script ({}). Upgrade it.", thrown.message());
@@ -298,7 +312,11 @@ mod tests {
         let declaration =
             regex::Regex::new(r"(?m)^(?:export )?(?:async )?(?:function\*?|const|let|class) (\w+)").unwrap();
         let mut seen = HashSet::new();
-        for name in super::MODULES.iter().flat_map(|module| declaration.captures_iter(module)) {
+        for name in super::MODULES
+            .iter()
+            .chain(&modules!("bridge"))
+            .flat_map(|module| declaration.captures_iter(module))
+        {
             assert!(seen.insert(name[1].to_owned()), "{} is declared twice", &name[1]);
         }
         assert!(seen.contains("main"));

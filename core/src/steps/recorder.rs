@@ -79,12 +79,16 @@ impl Recorder {
     }
 
     pub(super) fn noting(&self) -> Noting {
-        // Most unprompted recordings are never compiled, so their steps should not pay for fallbacks.
-        Noting { typed: self.typed(), most: if self.recording.unprompted { 1 } else { 8 } }
+        // Most unprompted recordings are never compiled, so their steps should not pay for fallbacks, nor for all
+        // that a long session has typed.
+        let (most, values) = if self.recording.unprompted { (1, 20) } else { (8, usize::MAX) };
+        let mut typed = Vec::from_iter(self.typed().rev().take(values));
+        typed.reverse();
+        Noting { typed, most }
     }
 
     /// The values typed or chosen so far, less secrets.
-    fn typed(&self) -> Vec<String> {
+    fn typed(&self) -> impl DoubleEndedIterator<Item = String> {
         let typing = self
             .recording
             .entries
@@ -93,7 +97,6 @@ impl Recorder {
         typing
             .filter_map(|entry| literal(entry.step.text_param("text").or(entry.step.text_param("value"))?))
             .filter(|text| !text.trim().is_empty())
-            .collect()
     }
 
     pub(super) fn add(&mut self, performance: Performance) {

@@ -47,6 +47,8 @@ const RANKS = {
 };
 /** More like siblings than this are folded. */
 const FEW_ROWS = 8;
+/** In tokens, with a name of one word. */
+const CHEAPEST_LINE = 6;
 /** In pixels. */
 const LARGEST_ICON = 64;
 
@@ -215,17 +217,29 @@ function describe({ element, kind, rows, section }) {
 }
 
 /**
- * Names and targets are the costly part, so only the `most` items that could fit get them.
- * @param {{most: number}} request
+ * The fewest tokens that the item's line can take.
+ * @param {Item} item
  */
-export function scout({ most }) {
+function leastCost({ element, kind }) {
+  const name = kind === "rows" || kind === "landmarks" ? "" : nameOf(element).slice(0, 80);
+  return CHEAPEST_LINE + Math.max(0, name.split(/[^\p{L}]+/u).filter(Boolean).length - 1);
+}
+
+/**
+ * Names and targets are the costly part, so only the items that could fit get them.
+ * @param {{budget: number}} request
+ */
+export function scout({ budget }) {
   const { items, skipped, skip } = survey();
   rank(items);
   const chosen = new Set();
   for (const item of items.toSorted((a, b) => (a.rank ?? 0) - (b.rank ?? 0))) {
-    const hasRoom = chosen.size < most;
-    if (hasRoom && isOnShow(item.element)) chosen.add(item);
-    else if (!hasRoom && styleOf(item.element).visibility === "visible") skip(item.kind, 1);
+    if (budget < CHEAPEST_LINE) {
+      if (styleOf(item.element).visibility === "visible") skip(item.kind, 1);
+    } else if (isOnShow(item.element)) {
+      chosen.add(item);
+      budget -= leastCost(item);
+    }
   }
   const sections = Map.groupBy(
     items.filter((item) => chosen.has(item)),
