@@ -262,6 +262,13 @@ fn find_words(text: &str, words: &str) -> Vec<Range<usize>> {
             .next()
             .is_some_and(|c| is_letter(c) || (".+_@-".contains(c) && beside.next().is_some_and(is_letter)))
     }
+    // Each value is looked for in each text, and building a pattern costs far more than ruling it out.
+    let caseless = |text: &str| {
+        String::from_iter(text.chars().flat_map(char::to_lowercase).flat_map(char::to_uppercase))
+    };
+    if !caseless(text).contains(&caseless(words)) {
+        return Vec::new();
+    }
     let Ok(pattern) = regex::Regex::new(&format!("(?i){}", regex::escape(words))) else { return Vec::new() };
     let is_whole = |place: &Range<usize>| {
         !place.is_empty() && !joins(text[..place.start].chars().rev()) && !joins(text[place.end..].chars())
