@@ -34,7 +34,8 @@ export async function serve(folder) {
       name: "Django user list",
       url: `${origin}/admin/auth/user/`,
       shows: "Add user",
-      prepare: (driver) => driver.perform([{ do: "open", url: `${origin}/admin/`, loads: true }, ...logIn(origin), GREETED]),
+      prepare: (driver) =>
+        driver.perform([{ do: "open", url: `${origin}/admin/`, loads: true }, ...logIn(origin), GREETED]),
     },
     { name: "Rust's Vec docs", url: `${plain.origin}/rust/std/vec/struct.Vec.html`, shows: "Struct Vec" },
   ];

@@ -48,6 +48,13 @@ pub(super) struct Aim {
     pub point: Point,
 }
 
+#[derive(Deserialize)]
+struct Approach {
+    /// Where the pointer has to stir before it sets out.
+    from: Option<Point>,
+    point: Point,
+}
+
 /// Where a scroller stands.
 #[derive(Deserialize)]
 pub(crate) struct Scrolled {
@@ -70,7 +77,20 @@ impl Page {
     ) -> Result<()> {
         let request = json!({"offset": click.position, "pressing": true});
         let operation = Operation { name: "point", request, tool, undone: "clicked" };
-        self.act(target, &operation, |page, located, Aim { point }| page.press(located, point, click))
+        self.act(target, &operation, |page, located, Approach { from, point }| {
+            if let Some(from) = from
+                && let Ok(from) = page.through_frames(&located.document, from, false)?
+            {
+                page.move_pointer(from)?;
+            }
+            page.press(located, point, click)
+        })
+    }
+
+    /// Waits until the page has had the move, since the browser merges those that come together.
+    fn move_pointer(&self, to: Point) -> Result<()> {
+        let (method, params) = mouse("mouseMoved", to, json!({}));
+        self.tab.reply::<IgnoredAny>(&self.tab.channel.send(method, params), self.deadline()).map(drop)
     }
 
     /// Presses and releases at a point that the script has checked and is guarding.
@@ -119,9 +139,7 @@ impl Page {
             Ok(outer) if !document.is_main() => outer,
             done => return Ok(done),
         };
-        let moved =
-            self.tab.channel.send("Input.dispatchMouseEvent", mouse("mouseMoved", outer, json!({})).1);
-        self.tab.reply::<IgnoredAny>(&moved, self.deadline())?;
+        self.move_pointer(outer)?;
         let verdict: Option<Verdict> = document.call("verdict", Value::Null, self.deadline())?;
         match verdict.is_some_and(|verdict| verdict.hovered) {
             // The pointer's arrival may have raised something over the frame.

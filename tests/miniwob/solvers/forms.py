@@ -80,7 +80,7 @@ def search_movies(page, genre, director, year):
 def search_movies_in_any_layout(page, genre, director, year):
     digest = page.scout()
     for field in digest.fields:
-        name = field.name.lower()
+        name = (field.name or field.context).lower()
         page.type(field.ref, genre if "genre" in name else director if "director" in name else year)
     page.click(digest.buttons[0].ref)
 

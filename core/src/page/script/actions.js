@@ -3,13 +3,14 @@
 import { namesake } from "./locate.js";
 import { aimAt, aimThrough, outerPoint } from "./aim.js";
 import { boundsOf } from "./areas.js";
+import { bridge } from "./bridge.js";
 import { guardKeys, guardPointer, guardValue } from "./guard.js";
 import { forget } from "./memo.js";
 import { FAINT, SHUT_OFF, innerScroller, isDrawn, isScroller, reachOf, scrollerOf } from "./reach.js";
 import { askHook, begin } from "./rest.js";
 import { ariaRole } from "./role.js";
 import { fieldBehind, isChecked, isDisabled, isTextField, takesText } from "./state.js";
-import { closest, elementNumbered, encloses, focusedElement, is, parentOf, under } from "./tree.js";
+import { closest, elementAt, elementNumbered, encloses, focusedElement, is, parentOf, under } from "./tree.js";
 
 /** @typedef {import("./aim.js").Point} Point */
 
@@ -32,7 +33,20 @@ export function point(element, { offset, pressing }) {
   if (aim.status !== "ready") return aim;
   begin();
   guardPointer(aim.face);
-  return { status: "ready", point: aim.point };
+  return { status: "ready", point: aim.point, from: restingPlaceIn(aim.face) };
+}
+
+/**
+ * Where the pointer is, if the list that holds `face` has opened under it. Such a list may put off the entry under the
+ * pointer until its first move, and then choose that entry in place of the one that the pointer has jumped to.
+ * @param {Element} face
+ */
+function restingPlaceIn(face) {
+  const { pointer, movedOver } = bridge;
+  const list = pointer && closest(parentOf(face), (outer) => is(outer, "ul, [role=listbox], [role=menu]"));
+  if (!list || (movedOver instanceof Element && encloses(list, movedOver))) return null;
+  const top = elementAt(pointer.x, pointer.y);
+  return encloses(list, top) && !encloses(face, top) ? pointer : null;
 }
 
 /**

@@ -6,6 +6,8 @@
  * @property {WeakMap<Element, ShadowRoot>} closedRoots
  * @property {Map<Element, string>} refused Fields that native validation refused, with its message.
  * @property {((event: Event) => void) | null} guard
+ * @property {{x: number, y: number} | null} pointer Where it rests.
+ * @property {EventTarget | null} movedOver What was there when it last moved.
  * @property {() => void} listen
  */
 
@@ -14,7 +16,13 @@ function openBridge() {
   const guarded = `pointerover pointermove pointerdown mousedown pointerup mouseup click dblclick auxclick contextmenu
     keydown keypress keyup beforeinput input`.split(/\s+/);
   /** @param {Event} event */
-  const onInput = (event) => void (event.isTrusted && opened.guard?.(event));
+  const onInput = (event) => {
+    if (!event.isTrusted) return;
+    if (event instanceof PointerEvent && /over|move/.test(event.type))
+      opened.pointer = { x: event.clientX, y: event.clientY };
+    if (event.type === "pointermove") [opened.movedOver] = event.composedPath();
+    opened.guard?.(event);
+  };
   /** @param {Event} event */
   const onInvalid = ({ target }) => {
     const field = /** @type {HTMLInputElement} */ (target);
@@ -27,6 +35,8 @@ function openBridge() {
     closedRoots: new WeakMap(),
     refused: new Map(),
     guard: null,
+    pointer: null,
+    movedOver: null,
     // Called again before each action, because `document.open()` removes every listener.
     listen() {
       // A popup's first page inherits the blank page's window, whose listeners then stay and never fire.

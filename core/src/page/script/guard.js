@@ -6,7 +6,7 @@ import { roleOf } from "./role.js";
 import { coveredBy } from "./aim.js";
 import { bridge } from "./bridge.js";
 import { forget } from "./memo.js";
-import { allRoots, elementAt, encloses, focusedElement, is, lineage } from "./tree.js";
+import { allRoots, elementAt, encloses, focusedElement, is, lineage, shadowOf } from "./tree.js";
 import { drawnText } from "./text.js";
 import { conceal, isTextField, shownValue, takesText } from "./state.js";
 
@@ -104,6 +104,19 @@ export function guardValue(field, read) {
 }
 
 /**
+ * The event's own path decides, since a hover style may have changed what is at its point by now. Only where the path
+ * ends at a shadow host does `top` tell the rest.
+ * @param {Event} event
+ * @param {Element} face
+ * @param {Element} top
+ */
+function reaches(event, face, top) {
+  const path = event.composedPath();
+  const target = path[0] instanceof Element ? path[0] : null;
+  return path.includes(face) || encloses(face, target) || (!!target && !!shadowOf(target) && encloses(face, top));
+}
+
+/**
  * Lets a press through only if it lands on `face` and `face` still says the same.
  * @param {Element} face
  */
@@ -126,18 +139,19 @@ export function guardPointer(face) {
       if (event.type === "pointerover")
         return void (wasItself ||= wording() === said && event.composedPath().includes(face));
       const top = event.type.startsWith("pointer") ? elementAt(event.clientX, event.clientY) : null;
-      const onFace = !!top && (event.composedPath().includes(face) || encloses(face, top));
+      const onFace = !!top && reaches(event, face, top);
       if (event.type === "pointermove") return void (seen.hovered = onFace);
       if (seen.input === "unseen" && event.type === "pointerdown") {
         seen.input = onFace && (wasItself || wording() === said) ? "delivered" : "blocked";
         if (!onFace && face.isConnected) seen.obstacle = coveredBy(face, top);
-        place = placeNow();
+        // Being pointed at may itself have moved it.
+        place = encloses(face, top) ? placeNow() : "elsewhere";
         const changes = { subtree: true, childList: true, attributes: true, characterData: true };
         if (onFace) for (const root of allRoots(document)) observer.observe(root, changes);
       }
       if (event.type === "pointerdown" || event.type === "mousedown") press = event;
       if (event.type === "pointerup" && seen.input === "delivered" && place) {
-        const left = !face.isConnected || (!encloses(face, top) && placeNow() !== place);
+        const left = !face.isConnected || (!onFace && placeNow() !== place);
         if (left && !reacted) seen.input = "slipped";
         place = "";
         observer.disconnect();
