@@ -68,7 +68,8 @@ class Worker:
             or failure.recovery == "verify_first"
             or any(step.effect == "write" for step in report.steps)
         )
-        return "in_doubt" if may_have_written else "failed", failure.error if failure else report.text
+        problem = failure.error if failure else report.text
+        return "in_doubt" if may_have_written else "failed", problem
 
     def close(self) -> None:
         self.session.close()

@@ -99,7 +99,8 @@ impl Limit {
 
 impl fmt::Display for Limit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let divides = |(size, _): &(u64, _)| self.unit == BYTES && self.most % size == 0 && self.most > 0;
+        let divides =
+            |(size, _): &(u64, _)| self.unit == BYTES && self.most.is_multiple_of(*size) && self.most > 0;
         let (size, unit) =
             [(GB, "GB"), (MB, "MB"), (KB, "KB")].into_iter().find(divides).unwrap_or((1, self.unit));
         let digits = (self.most / size).to_string();

@@ -19,7 +19,7 @@ const WRITER: &str = "WELLWORN_TEST_WRITER";
 fn write_until_killed(home: &Path, writer: &str) {
     let session = offline(home);
     for name in (0..).map(|n| format!("{writer}-{n}")) {
-        let acknowledge = |what: &str| writeln!(std::io::stdout(), "\nstored {what} {name}").unwrap();
+        let acknowledge = |what: &str| writeln!(std::io::stdout().lock(), "\nstored {what} {name}").unwrap();
         let stored = session.import_flow(&flow(&name)).map(|_| acknowledge("flow"));
         if let Err(error) =
             stored.and_then(|()| session.approve_flow(&name)).map(|()| acknowledge("approval"))

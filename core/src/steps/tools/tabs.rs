@@ -56,7 +56,7 @@ impl Tool for OpenTab {
         cx.switch_to(&tab)?;
         let acted = cx.act(|page| self.url.map_or(Ok(()), |url| page.navigate(&url, self.wait_until)));
         // A tab that never got its page would only hold on to its label.
-        let acted = acted.inspect_err(|_| _ = cx.workspace.tabs.discard(&tab))?;
+        let acted = acted.inspect_err(|_| cx.workspace.tabs.discard(&tab))?;
         Ok(Opened { acted: acted.saying(format!("opened tab {tab}")), tab })
     }
 }
