@@ -1903,6 +1903,8 @@ export interface PageConfig {
   credentials?: Record<string, Credentials> | undefined;
   /** By origin: headers to add to each request that goes there, and to no other. */
   headers?: Record<string, Record<string, string>> | undefined;
+  /** End an animation, and fire its timer, when that is all that a step is waiting for. Default: true. */
+  skipAnimations?: boolean | undefined;
 }
 
 export interface PageRecord {

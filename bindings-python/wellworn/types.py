@@ -841,6 +841,10 @@ class PageConfig(Record):
     """By origin: the answer to its HTTP authentication challenge. """
     headers: dict[str, dict[str, str]] | None = field("headers", default=None)
     """By origin: headers to add to each request that goes there, and to no other. """
+    skip_animations: bool | None = field("skipAnimations", default=None)
+    """End an animation, and fire its timer, when that is all that a step is waiting for.
+    Default: true.
+    """
 
 
 class PageRecord(Record):

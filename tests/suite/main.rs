@@ -2,6 +2,7 @@
 
 mod accessible_names;
 mod acting;
+mod animations;
 mod arguments;
 mod batches;
 mod browser_tool;

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Page;
@@ -82,6 +82,12 @@ impl Mark {
         holds.flatten().filter(|until| *until > now).min()
     }
 
+    /// Whether the page may be counting on some time to pass: for a picture, a stream or a socket's answer.
+    fn may_await_answer(&self, state: &State) -> bool {
+        state.traffic.socket_sends != self.socket_sends
+            || state.traffic.since(self.first_request).any(|it| !it.unprompted && it.ended.is_none())
+    }
+
     /// Differs whenever something has started that the page may yet act on.
     fn progress(&self, state: &State) -> (Option<u64>, u64) {
         let last = state.traffic.since(self.first_request).rfind(|request| request.is_awaited());
@@ -125,11 +131,23 @@ pub(super) enum Delivery {
     Delivered,
 }
 
+/// What the page does when all that it waits for is an animation's timer. See `hurry.js`.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Pace {
+    Wait,
+    Ask,
+    /// Takes one shortcut, and asks before the next.
+    Hurry,
+}
+
 /// One document, once its timers have fired.
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub(super) struct Rested {
     pub verdict: Option<Verdict>,
+    /// They have not fired yet, and the page asks whether it may hurry them.
+    could_hurry: bool,
     pub closing: bool,
     pub notices: Vec<Notice>,
     pub modal: Option<Brief>,
@@ -192,27 +210,44 @@ impl Page {
         });
         let mut shown = Vec::new();
         for document in child.cloned().into_iter().chain([self.tab.main_document(self.deadline())?]) {
-            let wait = limit.remaining().saturating_sub(Duration::from_millis(50)).as_millis() as u64;
-            let mut rested: Rested = document.call("rest", json!({"ms": wait}), self.deadline())?;
+            let mut rested = self.rest(&document, limit)?;
             if acted.is_some_and(|acted| acted.id == document.id) {
                 *verdict = rested.verdict.take();
+            }
+            if rested.could_hurry {
+                return Ok(None);
             }
             if rested.closing {
                 self.tab.wait_for(self.deadline().within(START_UP), || None::<()>)?;
             }
             shown.push((document, rested));
         }
-        let state = self.tab.state();
-        let is_held = self.mark.held_until(&state, self.deadline().instant()).is_some();
-        let has_moved_on = self.mark.progress(&state) != progress && !limit.passed();
-        Ok((!is_held && !has_moved_on).then_some(shown))
+        let has_moved_on = self.mark.progress(&self.tab.state()) != progress && !limit.passed();
+        Ok((self.held_until().is_none() && !has_moved_on).then_some(shown))
+    }
+
+    /// Waits for a document's timers. Gives up early, with `could_hurry`, if a load has to be waited for first.
+    fn rest(&self, document: &Document, limit: Deadline) -> Result<Rested> {
+        let mut pace = if self.tabs.settings.page.skip_animations { Pace::Ask } else { Pace::Wait };
+        loop {
+            let wait = limit.remaining().saturating_sub(Duration::from_millis(50)).as_millis() as u64;
+            let rested: Rested = document.call("rest", json!({"ms": wait, "pace": pace}), self.deadline())?;
+            if !rested.could_hurry || self.held_until().is_some() {
+                return Ok(rested);
+            }
+            pace = if self.mark.may_await_answer(&self.tab.state()) { Pace::Wait } else { Pace::Hurry };
+        }
+    }
+
+    fn held_until(&self) -> Option<Instant> {
+        self.mark.held_until(&self.tab.state(), self.deadline().instant())
     }
 
     fn await_loads(&self) -> Result<()> {
         let deadline = self.deadline();
-        let held = || self.mark.held_until(&self.tab.state(), deadline.instant());
-        while let Some(until) = held() {
-            self.tab.wait_for(deadline.min(Deadline::at(until)), || (held() != Some(until)).then_some(()))?;
+        while let Some(until) = self.held_until() {
+            let has_changed = || (self.held_until() != Some(until)).then_some(());
+            self.tab.wait_for(deadline.min(Deadline::at(until)), has_changed)?;
             if deadline.passed() {
                 break;
             }

@@ -25,9 +25,9 @@ macro_rules! modules {
 /// In an order in which each module's top level finds what it uses.
 const MODULES: &[&str] = &modules! {
     "memo" "tree" "text" "role" "name" "handles" "looks" "areas" "reach" "state" "selectors" "locate"
-    "durable" "brief" "likeness" "aim" "guard" "hosts" "notices" "rest" "actions" "options" "scout" "find" "read"
-    "listing" "shown" "outline" "markdown" "markup" "picture" "drag" "transfer" "structure" "person" "size"
-    "main"
+    "durable" "brief" "likeness" "aim" "guard" "hosts" "notices" "hurry" "rest" "actions" "options" "scout"
+    "find" "read" "listing" "shown" "outline" "markdown" "markup" "picture" "drag" "transfer" "structure"
+    "person" "size" "main"
 };
 
 /// Runs in each new document, and leaves all but the bridge until it is needed. V8 keeps what it has compiled of such a

@@ -3510,6 +3510,8 @@ extension API {
         public var credentials: [String: Credentials]?
         /// By origin: headers to add to each request that goes there, and to no other.
         public var headers: [String: [String: String]]?
+        /// End an animation, and fire its timer, when that is all that a step is waiting for. Default: true.
+        public var skipAnimations: Bool?
 
         public init(
             autoDialog: Bool? = nil,
@@ -3518,7 +3520,8 @@ extension API {
             timeZone: String? = nil,
             userAgent: String? = nil,
             credentials: [String: Credentials]? = nil,
-            headers: [String: [String: String]]? = nil
+            headers: [String: [String: String]]? = nil,
+            skipAnimations: Bool? = nil
         ) {
             self.autoDialog = autoDialog
             self.viewport = viewport
@@ -3527,6 +3530,7 @@ extension API {
             self.userAgent = userAgent
             self.credentials = credentials
             self.headers = headers
+            self.skipAnimations = skipAnimations
         }
     }
 

@@ -138,6 +138,8 @@ pub struct PageConfig {
     pub credentials: BTreeMap<String, Credentials>,
     /// By origin: headers to add to each request that goes there, and to no other.
     pub headers: BTreeMap<String, BTreeMap<String, String>>,
+    /// End an animation, and fire its timer, when that is all that a step is waiting for. Default: true.
+    pub skip_animations: bool,
 }
 
 impl Default for PageConfig {
@@ -150,6 +152,7 @@ impl Default for PageConfig {
             user_agent: None,
             credentials: BTreeMap::new(),
             headers: BTreeMap::new(),
+            skip_animations: true,
         }
     }
 }
@@ -165,6 +168,7 @@ impl fmt::Debug for PageConfig {
             .field("user_agent", &self.user_agent)
             .field("credentials", &self.credentials)
             .field("headers", &BTreeMap::from_iter(names))
+            .field("skip_animations", &self.skip_animations)
             .finish()
     }
 }

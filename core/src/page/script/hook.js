@@ -11,17 +11,27 @@
  * @property {boolean} prompted The chain began while the page was handling input.
  */
 
+/**
+ * @typedef {object} Timeout
+ * @property {string} id
+ * @property {number} delay
+ * @property {number} due
+ * @property {() => void} hurry Fires it in a task of its own, unless it is cancelled first.
+ */
+
 const LONGEST_TIMER = 1100;
 const LONGEST_CHAIN = 1600;
 /** A chain deeper than this is a loop. */
 const DEEPEST = 3;
 /** A loop this quick that input set going is taken for an animation, and is waited for until it is this old. */
 const [SLOWEST_FRAME, LONGEST_ANIMATION] = [20, 700];
+/** A timer that is due sooner than this is not worth hurrying. */
+const SOON = 40;
 /** Bounds what is kept for a page that nobody looks at. */
 const MOST_UNTOLD = 5000;
 
 const { apply } = Reflect;
-const queueMicrotaskNatively = queueMicrotask;
+const [queueMicrotaskNatively, clearTimeoutNatively] = [queueMicrotask, clearTimeout];
 const now = performance.now.bind(performance);
 const [NativeEvent, NativeUIEvent, NativeElement, NativeWeakRef] = [Event, UIEvent, Element, WeakRef];
 
@@ -61,6 +71,10 @@ let running = null;
 /** @type {Record<string, boolean>} Timers that the step waits for, by id. */
 let awaited = table();
 let waiting = 0;
+/** @type {Record<string, Timeout>} The one-shot timers that have yet to fire, whoever set them, by id. */
+const timeouts = table();
+/** The last step during which a worker was given something to do. */
+let stepOfWorker = -1;
 /** @type {Record<string, number>} How often each kind of timer of unknown cause was set anew after firing. */
 let rounds = table();
 /** @type {Record<string, boolean>} */
@@ -78,9 +92,21 @@ function intercept(owner, name, call) {
 
 /** @param {string} id */
 function release(id) {
+  if (!awaited[id] && !timeouts[id]) return;
+  delete timeouts[id];
+  if (waiting) dispatch(line, new NativeEvent("fired"));
   if (!awaited[id]) return;
   delete awaited[id];
   if (--waiting === 0) dispatch(line, new NativeEvent("idle"));
+}
+
+/** The timer that the step waits for next, if firing it now would overtake nothing that can be seen from here. */
+function nextToHurry() {
+  for (const id in awaited) if (!timeouts[id]) return null;
+  /** @type {Timeout | null} */
+  let next = null;
+  for (const id in timeouts) if (!next || timeouts[id].due < next.due) next = timeouts[id];
+  return next && awaited[next.id] && next.due - now() > SOON && stepOfWorker !== step ? next : null;
 }
 
 // The browser reports the innermost function of the stack that made a request. These two names tell the
@@ -139,7 +165,8 @@ function watchTimers(name, kind, repeats) {
     if (likeness && round > (delay < 20 ? 10 * DEEPEST : DEEPEST)) loops[likeness] = true;
     if (loops[likeness]) timer.depth += DEEPEST;
     let id = "";
-    args[0] = function (/** @type {unknown[]} */ ...values) {
+    /** @type {(this: unknown, ...values: unknown[]) => unknown} */
+    const fire = function (...values) {
       if (repeats) timer.depth++;
       if (timer.step === step) rounds[likeness] = round;
       running = timer;
@@ -150,8 +177,20 @@ function watchTimers(name, kind, repeats) {
         if (!repeats || !animates()) release(id);
       }
     };
+    args[0] = fire;
     const handle = apply(schedule, self, args);
     id = `${kind} ${handle}`;
+    if (kind === "timeout" && !repeats) {
+      const hurry = () => {
+        args[0] = function (/** @type {unknown[]} */ ...values) {
+          apply(clearTimeoutNatively, window, [handle]);
+          if (timeouts[id]) apply(fire, this, values);
+        };
+        args[1] = 0;
+        apply(schedule, self, args);
+      };
+      timeouts[id] = { id, delay, due: now() + delay, hurry };
+    }
     const short = delay <= LONGEST_TIMER && timer.delay <= LONGEST_CHAIN;
     if ((!repeats && short && isOfThisStep(timer)) || animates()) {
       awaited[id] = true;
@@ -167,7 +206,8 @@ function watchTimers(name, kind, repeats) {
  */
 function watchCancelling(name, kind) {
   intercept(window, name, (cancel, self, args) => {
-    if (typeof args[0] === "number") release(`${kind} ${args[0]}`);
+    // The browser takes whatever converts to a number, such as an id that was kept in an attribute.
+    if (args.length) release(`${kind} ${(args[0] = +args[0] | 0)}`);
     return apply(cancel, self, args);
   });
 }
@@ -210,6 +250,11 @@ line.addEventListener("begin", () => {
   rounds = table();
 });
 line.addEventListener("busy?", (event) => waiting > 0 && refuse(event));
+line.addEventListener("next?", () => {
+  const options = /** @type {UIEventInit} */ ({ __proto__: null, detail: nextToHurry()?.delay });
+  dispatch(line, new NativeUIEvent("next", options));
+});
+line.addEventListener("hurry", () => nextToHurry()?.hurry());
 line.addEventListener("keys?", (event) => focusHasKeyListener() && refuse(event));
 
 watchTimers("setTimeout", "timeout", false);
@@ -222,6 +267,7 @@ watchCancelling("cancelAnimationFrame", "frame");
 // What a worker does with a message cannot be seen from here, so it gets a moment in which to start.
 const wait = setTimeout;
 intercept(Worker.prototype, "postMessage", (post, self, args) => {
+  stepOfWorker = step;
   if (running?.prompted || inUserInput()) apply(wait, window, [() => {}, 100]);
   return apply(post, self, args);
 });

@@ -3,6 +3,7 @@
 import { brief } from "./brief.js";
 import { bridge } from "./bridge.js";
 import { disarm, dropVerdict, verdict } from "./guard.js";
+import { shortcut, watchChanges } from "./hurry.js";
 import { forget } from "./memo.js";
 import { notices, wall } from "./notices.js";
 import { openDialogs } from "./reach.js";
@@ -26,6 +27,7 @@ export function begin() {
   dropVerdict();
   told = toldNext;
   bridge.refused.clear();
+  watchChanges();
   bridge.line?.dispatchEvent(new Event("begin"));
 }
 
@@ -50,12 +52,16 @@ function drained() {
 /** Between two keys: lets the page do what the last one set going, such as moving the focus. */
 export async function breathe() {
   await drained();
-  if (askHook("busy?")) await atMost(onIdle, 100);
+  if (askHook("busy?")) await heard("idle", 100);
 }
 
-/** @param {() => void} done */
-function onIdle(done) {
-  bridge.line?.addEventListener("idle", done, { once: true });
+/**
+ * Resolves when the hook says that one timer has fired, or that all of the step's have.
+ * @param {"fired" | "idle"} news
+ * @param {number} ms
+ */
+function heard(news, ms) {
+  return atMost((done) => bridge.line?.addEventListener(news, done, { once: true }), ms);
 }
 
 /** Scrolling reaches the page's listeners, and the browser's hit testing, with the next frame. */
@@ -75,15 +81,19 @@ export async function changed() {
 }
 
 /**
- * Waits for the step's timers, then says what came of its input and what the page now shows.
- * @param {{ms: number}} request
+ * Waits for the step's timers, then says what came of its input and what the page now shows. Only the host knows
+ * whether the page awaits an answer, so it is asked before each shortcut.
+ * @param {{ms: number, pace: "wait" | "ask" | "hurry"}} request
  */
-export async function rest({ ms }) {
+export async function rest({ ms, pace }) {
   if (disarm()?.input === "blocked") return { verdict: verdict() };
   const end = performance.now() + ms;
   await drained();
   while (askHook("busy?") && performance.now() < end) {
-    await atMost(onIdle, end - performance.now());
+    const move = pace === "wait" ? null : shortcut();
+    if (move && pace === "ask") return { verdict: verdict(), couldHurry: true };
+    await (move ? atMost(move, 100) : heard(pace === "wait" ? "idle" : "fired", end - performance.now()));
+    if (pace === "hurry") pace = "ask";
     await drained();
   }
   forget();
