@@ -174,6 +174,27 @@ fn an_ordinary_click_s_download_is_kept_only_if_it_is_asked_for() {
 }
 
 #[test]
+fn each_kind_of_download_is_told_of_by_the_click_that_started_it() {
+    let site = library();
+    let agent = Agent::at(&site.page(format!(
+        "{LINKS} <a href=/slow?ms=200 download=late.txt>Late</a> <button onclick=made.click()>Export</button>"
+    )));
+    let files = [
+        ("Report", "r.csv"),
+        ("Popup", "p.csv"),
+        ("Made", "made.txt"),
+        ("Late", "late.txt"),
+        ("Export", "made.txt"),
+    ];
+    for (link, file) in files {
+        let warning =
+            format!("a download of \"{file}\" has started: to save it, call download with no target");
+        assert_eq!(agent.click(link)["warnings"], json!([warning]), "{link}");
+    }
+    assert_eq!(agent.click("Idle")["warnings"], Value::Null);
+}
+
+#[test]
 fn a_profile_keeps_its_own_download_folder_and_gets_nothing_of_ours() {
     let (site, own) = (library(), TempDir::new().unwrap());
     let agent = Agent::with(|config| config.browser.profile = Some("work".into()));

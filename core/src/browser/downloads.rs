@@ -142,6 +142,12 @@ impl Downloads {
         self.staging.join(&download.id)
     }
 
+    /// Returns once there is a download that the caller has not heard of.
+    pub fn await_news(&self, deadline: Deadline) {
+        let has_news = || self.list.lock().downloads.iter().any(|download| !download.told);
+        self.root.signal().wait_for(deadline, || has_news().then_some(()));
+    }
+
     /// The downloads that the caller has not heard of.
     pub fn take_news(&self) -> Vec<Download> {
         let mut list = self.list.lock();

@@ -172,11 +172,12 @@ impl Frames {
         }
     }
 
-    /// A navigation ended with no new document: it failed, was a download, or had no content.
-    pub fn abandon(&mut self, loader: &str) {
-        for frame in std::iter::once(&mut self.main).chain(&mut self.children) {
-            frame.fetching.take_if(|(fetching, _)| fetching == loader);
-        }
+    /// A navigation ended with no new document: it failed, was a download, or had no content. Says whether a frame
+    /// was waiting for it.
+    pub fn abandon(&mut self, loader: &str) -> bool {
+        std::iter::once(&mut self.main)
+            .chain(&mut self.children)
+            .any(|frame| frame.fetching.take_if(|(fetching, _)| fetching == loader).is_some())
     }
 
     pub fn observe(&mut self, from: &Channel, event: Event) -> Option<Commit> {

@@ -38,6 +38,7 @@ impl Mark {
         let (document, url, socket_sends) = (main.document, main.url.clone(), state.traffic.socket_sends);
         state.blocked.clear();
         state.popups.clear();
+        state.expects_download = false;
         Self { at: Instant::now(), first_request: state.traffic.begin(), document, url, socket_sends }
     }
 
@@ -149,6 +150,8 @@ pub(super) struct Rested {
     /// They have not fired yet, and the page asks whether it may hurry them.
     could_hurry: bool,
     pub closing: bool,
+    /// A link with `download` was followed, of which the browser tells nothing until the file starts.
+    downloading: bool,
     pub notices: Vec<Notice>,
     pub modal: Option<Brief>,
     pub wall: Option<Wall>,
@@ -217,6 +220,7 @@ impl Page {
             if rested.could_hurry {
                 return Ok(None);
             }
+            self.tab.state().expects_download |= rested.downloading;
             if rested.closing {
                 self.tab.wait_for(self.deadline().within(START_UP), || None::<()>)?;
             }

@@ -64,6 +64,8 @@ pub(super) struct State {
     pub label: Option<String>,
     /// Alerts and `beforeunload` dialogs are accepted unasked.
     pub auto_dialog: bool,
+    /// The step has set a download going, which the browser may not have announced yet.
+    pub expects_download: bool,
     /// The dialog that is holding the page up.
     pub open_dialog: Option<Dialog>,
     /// What the open dialog's field holds, if it is a prompt.
@@ -124,6 +126,7 @@ impl Tab {
             inboxes: Inboxes::default(),
             label: None,
             auto_dialog: settings.page.auto_dialog,
+            expects_download: false,
             open_dialog: None,
             offered_text: String::new(),
             answered: Vec::new(),
@@ -342,8 +345,8 @@ impl Listener for Tab {
             method if method.starts_with("Page.") => _ = self.on_page_event(from, event),
             method if method.starts_with("Network.") && !method.ends_with("ExtraInfo") => {
                 let mut state = self.state();
-                if let Some(loader) = state.traffic.observe(from, event, &self.interceptor.barrier) {
-                    state.frames.abandon(&loader);
+                if let Some(failed) = state.traffic.observe(from, event, &self.interceptor.barrier) {
+                    state.expects_download |= state.frames.abandon(&failed.loader) && failed.is_file;
                 }
             }
             _ => {}

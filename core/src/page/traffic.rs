@@ -87,6 +87,13 @@ impl Request {
     }
 }
 
+/// A navigation that brought no document.
+pub(super) struct Abandoned {
+    pub loader: String,
+    /// It brought something else, which the browser will download.
+    pub is_file: bool,
+}
+
 /// What is known of the requests that differ only in their numbers.
 #[derive(Default)]
 struct Habit {
@@ -244,8 +251,8 @@ impl Traffic {
         }
     }
 
-    /// Gives the loader of a navigation that this event shows to have failed.
-    pub fn observe(&mut self, from: &Channel, event: Event, barrier: &Barrier) -> Option<String> {
+    /// Gives the navigation that this event shows to have failed.
+    pub fn observe(&mut self, from: &Channel, event: Event, barrier: &Barrier) -> Option<Abandoned> {
         let told: NetworkEvent = event.parse()?;
         let now = Instant::now();
         if event.method.starts_with("Network.webSocketFrame") && !is_heartbeat(&told.response.payload_data) {
@@ -285,8 +292,10 @@ impl Traffic {
                 {
                     habit.carried_into = Some(self.step).filter(|_| request.failure.is_none());
                 }
-                return (request.kind == "Document" && request.failure.is_some())
-                    .then(|| request.loader.clone());
+                let failure = request.failure.as_ref().filter(|_| request.kind == "Document")?;
+                let has_content = request.status.is_some_and(|status| !matches!(status, 204 | 205));
+                let is_file = has_content && failure.ends_with("ERR_ABORTED");
+                return Some(Abandoned { loader: request.loader.clone(), is_file });
             }
             _ => {}
         }

@@ -14,6 +14,12 @@ import { numberOf } from "./tree.js";
 let told = new Set();
 let toldNext = told;
 
+/** @type {Event | null} The step's latest request to save a link's target, which the page may refuse. */
+let saving = null;
+/** @type {any} */ (globalThis).navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
+  if (event.downloadRequest !== null) saving = event;
+});
+
 /**
  * Puts a yes-or-no question to the hook in the page's world.
  * @param {"busy?" | "keys?"} question
@@ -25,7 +31,7 @@ export function askHook(question) {
 /** From here on, timers are the step's. */
 export function begin() {
   dropVerdict();
-  told = toldNext;
+  [told, saving] = [toldNext, null];
   bridge.refused.clear();
   watchChanges();
   bridge.line?.dispatchEvent(new Event("begin"));
@@ -97,15 +103,16 @@ export async function rest({ ms, pace }) {
     await drained();
   }
   forget();
-  if (isPageTooLarge()) return { verdict: verdict(), closing: window.closed, notices: [] };
+  const outcome = { verdict: verdict(), closing: window.closed, downloading: saving?.defaultPrevented === false };
+  saving = null;
+  if (isPageTooLarge()) return outcome;
   const [shown, [dialog]] = [notices(), openDialogs(document)];
   /** @param {{node: number, text: string}} notice */
   const key = ({ node, text }) => `${node} ${text}`;
   const dialogKey = dialog && `${numberOf(dialog)}`;
   toldNext = new Set([...shown.map(key), dialogKey]);
   return {
-    verdict: verdict(),
-    closing: window.closed,
+    ...outcome,
     notices: shown.map((notice) => ({ ...notice, fresh: !told.has(key(notice)) })),
     modal: dialog && !told.has(dialogKey) ? brief(dialog) : undefined,
     wall: wall(),

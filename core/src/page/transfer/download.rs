@@ -1,5 +1,7 @@
 //! Starts a download, waits for it, and moves it into the download folder.
 
+use std::time::Duration;
+
 use serde_json::json;
 
 use super::{Folder, Saved};
@@ -11,6 +13,9 @@ use crate::model::target::Target;
 use crate::model::text::{quote, short_url};
 use crate::page::navigate::{NO_ANSWER, Navigated};
 use crate::page::{Click, Errand, Page};
+
+/// How long a step waits to hear of a download that it has set going. A slower one is a later step's news.
+const ANNOUNCEMENT: Duration = Duration::from_secs(2);
 
 pub(crate) enum Source<'a> {
     Click(&'a Target),
@@ -136,6 +141,10 @@ impl Page {
     /// Tells of the downloads that began by the way, and how to get them.
     pub fn mention_downloads(&mut self) {
         let Some(context) = self.tabs.held_context() else { return };
+        let is_expected = std::mem::take(&mut self.tab.state().expects_download);
+        if is_expected {
+            context.downloads.await_news(self.deadline().within(ANNOUNCEMENT));
+        }
         for Download { name, progress, .. } in context.downloads.take_news() {
             let advice = match progress {
                 Progress::Failed => "was not kept: to save it, use download with the same target",
