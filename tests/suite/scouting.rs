@@ -169,3 +169,20 @@ fn get_text_reads_what_is_drawn_and_pages_through_the_rest() {
         json!({"text": "399"})
     );
 }
+
+#[test]
+fn what_a_closed_section_holds_is_listed_only_if_its_style_shows_it() {
+    let site = Site::start();
+    let section = |class: &str, name: &str| {
+        format!(
+            "<details class={class}><summary>More</summary><div style='display: contents'><button>{name}</button></div></details>"
+        )
+    };
+    let agent = Agent::at(&site.page(format!(
+        "<style>.wide::details-content {{ content-visibility: visible }}</style>{}{}",
+        section("narrow", "Folded"),
+        section("wide", "Unfolded")
+    )));
+    let digest = agent.text("scout", json!({}));
+    assert!(digest.contains("button \"Unfolded\"") && !digest.contains("Folded"), "{digest}");
+}

@@ -2,9 +2,10 @@
 
 import { TEST_IDS, choose, isRivalled, mayBeNamed } from "./locate.js";
 import { labelsOf, nameOf } from "./name.js";
+import { isLaidOut } from "./reach.js";
 import { DIALOG_ROLES, FIELD_ROLES, LANDMARK_ROLES, ariaRole, isControl, roleOf } from "./role.js";
 import { collapse, drawnText, indexOfWords, normal } from "./text.js";
-import { allRoots, childElements, closest, encloses, everywhere, is, lineage, parentOf } from "./tree.js";
+import { childElements, closest, elementCount, encloses, everywhere, is, lineage, parentOf } from "./tree.js";
 
 /** @typedef {import("./locate.js").Query} Query */
 
@@ -299,7 +300,7 @@ export function durableTargets(element, { reading = false, typed = [], most }) {
   /** @type {Map<string, Query>} */
   const found = new Map();
   // Each try searches the whole page, and an observation wants a target for each of its many lines.
-  const isHurried = most === 1 && everywhere("*").length > LARGE_PAGE;
+  const isHurried = most === 1 && elementCount() > LARGE_PAGE;
   for (const query of isHurried ? quickAttempts(element) : attempts(element, reading, typed)) {
     if (findsOnly(query, element)) found.set(JSON.stringify(query), query);
     if (found.size >= most) break;
@@ -308,7 +309,7 @@ export function durableTargets(element, { reading = false, typed = [], most }) {
   const css = cssPath(element);
   // A path from a unique start leads to one element, and a search would climb it from each of that element's kind.
   const [start] = css.split(" > ");
-  if (allRoots(document).length === 1 && everywhere(start).length === 1 && is(element, css)) return [{ css }];
+  if (isLaidOut(element) && everywhere(start).length === 1 && is(element, css)) return [{ css }];
   const { elements } = choose({ css });
   return elements.includes(element) ? [elements.length === 1 ? { css } : { css, nth: elements.indexOf(element) }] : [];
 }

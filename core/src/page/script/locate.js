@@ -49,8 +49,10 @@ const squashedText = memo((/** @type {Element} */ element) => squash(element.tex
 /** @type {(document: Document) => Set<Element>} Elements whose names may come from more than their text. */
 const indirectlyNamed = memo(() => {
   const named = new Set();
-  for (const part of everywhere("[aria-label], [aria-labelledby], [alt], svg, slot, [aria-hidden]")) {
-    closest(part, (outer) => named.has(outer) || !named.add(outer));
+  for (const root of allRoots(document)) {
+    for (const part of root.querySelectorAll("[aria-label], [aria-labelledby], [alt], svg, slot, [aria-hidden]")) {
+      closest(part, (outer) => named.has(outer) || !named.add(outer));
+    }
   }
   return named;
 });
@@ -304,9 +306,23 @@ export function choose(query, toPress = false, asList = query.nth !== undefined)
  * @param {Element} element
  */
 export function isRivalled(query, element) {
+  if (hasTwin(query, element)) return true;
   const exact = matchesOf(query).filter((match) => match.fit === EXACT);
   const own = exact.find((match) => match.element === element);
   return !!own && exact.some((other) => other !== own && rankOf(other) >= rankOf(own));
+}
+
+/**
+ * The usual rival, which is found without naming each of the hundreds of links that say "Edit".
+ * @param {Query} query
+ * @param {Element} element
+ */
+function hasTwin({ role, name, within, has }, element) {
+  if (role === undefined || name === undefined || within || has || role !== ariaRole(element)) return false;
+  /** @param {Element} other */
+  const rankIfNamed = (other) => (fit(nameOf(other), name) === EXACT ? rankOf({ element: other, fit: EXACT }) : -1);
+  const own = rankIfNamed(element);
+  return own >= 0 && mayBeNamed(withRole(role), name).some((other) => other !== element && rankIfNamed(other) >= own);
 }
 
 /** @param {Element[]} elements */

@@ -1,11 +1,12 @@
 // What the page is telling its user: alerts, validation messages, and walls that need a person.
 
 import { bridge } from "./bridge.js";
+import { memo } from "./memo.js";
 import { nameOf } from "./name.js";
 import { isDrawn, isOnShow } from "./reach.js";
 import { FIELDS, isPassword } from "./state.js";
 import { excerpt } from "./text.js";
-import { closest, encloses, everywhere, is, numberOf, referenced } from "./tree.js";
+import { allThat, closest, encloses, everywhere, is, numberOf, referenced } from "./tree.js";
 
 /** @typedef {{node: number, text: string, error: boolean}} Notice */
 
@@ -22,21 +23,23 @@ const KINDS = [
   "warning",
   "invalid",
 ];
-const CLASSED = KINDS.map((kind) => `[class*=${kind} i]`).join();
 const CLASS_WORD = new RegExp(`(^|[-_ ])(${KINDS.join("|")})(s|list|note|message|msg)?($|[-_ ])`, "i");
 const FAULT = /error|danger|invalid|fail/i;
 const LONGEST_NOTICE = 300;
 const MOST_NOTICES = 8;
 
 /** @param {Element} element */
-const classesOf = (element) => element.getAttribute("class") ?? "";
+const classesOf = (element) => Element.prototype.getAttribute.call(element, "class") ?? "";
+
+/** @type {(classes: string) => boolean} A large page has few different lists of classes. */
+const hasClassWord = memo((classes) => CLASS_WORD.test(classes));
 
 /**
  * Most pages mark a message only by a class, and use the same words for buttons, badges and wrappers.
  * @param {Element} element
  */
 function isClassedMessage(element) {
-  if (!CLASS_WORD.test(classesOf(element)) || is(element, FIELDS) || element.querySelector(FIELDS)) return false;
+  if (is(element, FIELDS) || element.querySelector(FIELDS)) return false;
   const elsewhere = `a, button, label, nav, pre, code${FAULT.test(classesOf(element)) ? "" : ", td, article"}`;
   return !closest(element, (outer) => is(outer, elsewhere));
 }
@@ -64,9 +67,9 @@ export function notices() {
     const label = nameOf(field).replace(/[:* ]+$/, "");
     if (note && isNew(note) && excerpt(note, 1)) add(note, `${label}: ${excerpt(note, LONGEST_NOTICE)}`, true);
   }
-  for (const element of everywhere(`${ANNOUNCED}, ${CLASSED}`)) {
-    const isAnnounced = is(element, ANNOUNCED);
-    if (!(isAnnounced || isClassedMessage(element)) || !isNew(element) || !isOnShow(element)) continue;
+  const announced = new Set(everywhere(ANNOUNCED));
+  for (const element of allThat((next) => hasClassWord(classesOf(next)) || announced.has(next))) {
+    if (!(announced.has(element) || isClassedMessage(element)) || !isNew(element) || !isOnShow(element)) continue;
     const text = excerpt(element, LONGEST_NOTICE);
     const fits = text.length <= LONGEST_NOTICE || is(element, "[role=alert]");
     const isFault = FAULT.test(classesOf(element)) || !!element.querySelector("[class*=error i]");

@@ -56,7 +56,18 @@ export function boxesOf(element) {
  * @param {Element} element
  */
 export function isLaidOut(element) {
-  return element.checkVisibility() || styleOf(element).display === "contents" || !!imageUnder(element);
+  if (element.checkVisibility() || imageUnder(element)) return true;
+  return !isFoldedAway(element) && styleOf(element).display === "contents";
+}
+
+/**
+ * Asking for the style of what a closed `<details>` hides has the browser work out all the styles in there.
+ * @param {Element} element
+ */
+function isFoldedAway(element) {
+  const holder = parentOf(element);
+  if (!(holder instanceof HTMLDetailsElement) || holder.open || element.localName === "summary") return false;
+  return getComputedStyle(holder, "::details-content").contentVisibility !== "visible";
 }
 
 /** @param {Element} element */

@@ -7,9 +7,9 @@ import { uninspectedHosts } from "./hosts.js";
 import { labelsOf, nameOf } from "./name.js";
 import { notices, wall } from "./notices.js";
 import { isLaidOut, isOnShow } from "./reach.js";
-import { CONTROL_ROLES, DIALOG_ROLES, FIELD_ROLES, LANDMARK_ROLES, TOGGLE_ROLES, roleOf } from "./role.js";
+import { CONTROL_ROLES, DIALOG_ROLES, FIELD_ROLES, LANDMARK_ROLES, TOGGLE_ROLES, roleOf, words } from "./role.js";
 import { UNREAD, drawnText, excerpt } from "./text.js";
-import { childElements, encloses, is, numberOf, styleOf } from "./tree.js";
+import { childElements, encloses, is, numberOf, shadowOf, styleOf } from "./tree.js";
 
 /** @typedef {"dialog" | "main" | "rest" | "footer"} Zone */
 /** @typedef {"fields" | "buttons" | "links" | "headings" | "rows" | "landmarks"} Kind */
@@ -49,6 +49,7 @@ const RANKS = {
 const FEW_ROWS = 8;
 /** In tokens, with a name of one word. */
 const CHEAPEST_LINE = 6;
+const PLAIN_TAGS = words("span div p td code em strong b i");
 /** In pixels. */
 const LARGEST_ICON = 64;
 
@@ -91,6 +92,16 @@ function sectionAt(element, role, outer) {
   return { element, zone: role === "contentinfo" || outer.zone === "footer" ? "footer" : "rest" };
 }
 
+/**
+ * Most elements are such, and whether one is laid out takes longer to ask than this.
+ * @param {Element} element
+ */
+function isPlainLeaf(element) {
+  if (!PLAIN_TAGS.has(element.localName) || element.firstElementChild || shadowOf(element)) return false;
+  const role = shownRole(element);
+  return !LANDMARK_ROLES.has(role) && !DIALOG_ROLES.has(role) && !kindOf(element, role);
+}
+
 /** Walks the page once, and gives its items in order with a count of what folding left out. */
 function survey() {
   /** @type {Record<string, number>} */
@@ -107,7 +118,7 @@ function survey() {
    * @returns {Item[]}
    */
   const visit = (element, outer) => {
-    if (UNREAD.has(element.localName)) return [];
+    if (UNREAD.has(element.localName) || isPlainLeaf(element)) return [];
     if (!isLaidOut(element) && !(element instanceof HTMLInputElement && labelsOf(element).length)) return [];
     const role = shownRole(element);
     const section = sectionAt(element, role, outer);

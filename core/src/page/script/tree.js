@@ -141,12 +141,22 @@ export function encloses(outer, inner) {
   );
 }
 
+/** @type {(root: Document | ShadowRoot) => Element[]} Those of this tree alone. */
+const elementsIn = memo((root) => {
+  const elements = [];
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+  for (let node; (node = walker.nextNode());) elements.push(/** @type {Element} */ (node));
+  return elements;
+});
+
+/** How many elements the document and its shadow roots have. */
+export const elementCount = () => allRoots(document).reduce((sum, root) => sum + elementsIn(root).length, 0);
+
 /** @type {(root: Document | ShadowRoot) => (Document | ShadowRoot)[]} The root, and every shadow root under it. */
 export const allRoots = memo((root) => {
   const roots = [root];
-  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
-  while (walker.nextNode()) {
-    const shadow = shadowOf(/** @type {Element} */ (walker.currentNode));
+  for (const element of elementsIn(root)) {
+    const shadow = shadowOf(element);
     if (shadow) for (const inner of allRoots(shadow)) roots.push(inner);
   }
   return roots;
@@ -163,13 +173,25 @@ function listed(nodes) {
 }
 
 /** @type {(selector: string) => Element[]} Every match in the document and its shadow roots, as drawn. */
-export const everywhere = memo((selector) => {
-  const groups = allRoots(document).map((root) => listed(root.querySelectorAll(selector)));
+export const everywhere = memo((selector) =>
+  asDrawn(allRoots(document).map((root) => listed(root.querySelectorAll(selector)))),
+);
+
+/**
+ * `everywhere`, for a test that is quicker than its selector would be.
+ * @param {(element: Element) => boolean} test
+ */
+export function allThat(test) {
+  return asDrawn(allRoots(document).map((root) => elementsIn(root).filter(test)));
+}
+
+/** @param {Element[][]} groups What was found in each root. */
+function asDrawn(groups) {
   if (groups.every((group, i) => i === 0 || !group.length)) return groups[0];
   const found = groups.flat();
   const order = drawingOrder(document.documentElement);
   return found.sort((a, b) => (order.get(a) ?? order.size) - (order.get(b) ?? order.size));
-});
+}
 
 const drawingOrder = memo((/** @type {Element} */ top) => {
   /** @type {Map<Element, number>} */
