@@ -1,0 +1,102 @@
+"""Drives the `wellworn` binary from outside: as a command, and as an MCP server."""
+
+import json
+import os
+import pty
+import subprocess
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+SECRETS = {"pass": "correct-horse-9"}
+CALL_LIMIT = 120  # seconds
+
+
+class NoAnswer(RuntimeError):
+    """The binary gave nothing that could be read."""
+
+
+class Command:
+    """The binary, with a store and secrets of its own in `scratch`."""
+
+    def __init__(self, binary: Path, scratch: Path) -> None:
+        secrets = scratch / "secrets.json"
+        secrets.write_text(json.dumps(SECRETS))
+        self.binary = str(binary)
+        self.flags = ["--home", str(scratch / "home"), "--secrets", str(secrets)]
+
+    def line(self, *args: str) -> list[str]:
+        return [self.binary, *args, *self.flags]
+
+    def run(self, *args: str) -> Any:
+        line = self.line(*args, "--json")
+        done = subprocess.run(line, capture_output=True, text=True, timeout=40)
+        try:
+            return json.loads(done.stdout)
+        except ValueError:
+            raise NoAnswer(f"{args[0]} exited {done.returncode}: {done.stderr[-150:]}") from None
+
+    def flow_names(self) -> set[str]:
+        listed = self.run("flows", "list")
+        return {it["name"] for it in (listed["flows"] if isinstance(listed, dict) else listed)}
+
+    def approve(self, flow: str) -> None:
+        """Approves as a person does, on a terminal. A flow that only reads may refuse it."""
+        ours, theirs = pty.openpty()
+        try:
+            os.write(ours, b"y\n")
+            line = self.line("flows", "approve", flow)
+            subprocess.run(line, stdin=theirs, stdout=theirs, stderr=theirs, timeout=10)
+        finally:
+            os.close(ours)
+            os.close(theirs)
+
+
+class Agent:
+    """One MCP session."""
+
+    def __init__(self, command: Command, *flags: str) -> None:
+        self.process = subprocess.Popen(
+            command.line("mcp", "--no-model", "--allow-unbound-secrets", *flags),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        assert self.process.stdin and self.process.stdout
+        self.requests, self.answers = self.process.stdin, self.process.stdout
+        self.asked = 0
+        client = {"name": "field-trial", "version": "1"}
+        self.ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
+        self.send(method="notifications/initialized")
+
+    def send(self, **message: object) -> None:
+        print(json.dumps({"jsonrpc": "2.0", **message}), file=self.requests, flush=True)
+
+    def ask(self, method: str, **params: object) -> Any:
+        self.asked += 1
+        watchdog = threading.Timer(CALL_LIMIT, self.process.terminate)
+        watchdog.start()
+        try:
+            self.send(id=self.asked, method=method, params=params)
+            messages = map(json.loads, self.answers)
+            answer = next(
+                it for it in messages if it.get("id") == self.asked and "method" not in it
+            )
+            return answer["result"]
+        except (StopIteration, BrokenPipeError, KeyError):
+            raise NoAnswer(f"no answer to {method}") from None
+        finally:
+            watchdog.cancel()
+
+    def call(self, tool: str, params: dict[str, object]) -> tuple[str, bool]:
+        """The text that a model would see, and whether the call failed."""
+        result = self.ask("tools/call", name=tool, arguments=params)
+        text = "\n".join(part.get("text", "") for part in result["content"])
+        return text, bool(result.get("isError"))
+
+    def close(self) -> None:
+        with suppress(BrokenPipeError, subprocess.TimeoutExpired):
+            self.requests.close()
+            self.process.wait(20)
+        self.process.kill()

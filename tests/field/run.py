@@ -1,0 +1,96 @@
+"""Records everyday tasks on real apps, replays their flows, and checks every run at the server."""
+
+import argparse
+import os
+import shutil
+import signal
+import sys
+import tempfile
+import time
+from importlib import import_module
+from pathlib import Path
+
+from client import Command
+from images import png
+from server import started
+from task import RIGHT, App, Task
+from trial import STAGES, Result, Trial
+
+FOLDERS = {it.parent.name: it.parent for it in sorted(Path(__file__).parent.glob("apps/*/start"))}
+APPS: dict[str, App] = {name: import_module(f"apps.{name}.tasks").APP for name in FOLDERS}
+NOT_RUN = "not run"
+
+
+def options() -> argparse.Namespace:
+    """The command line, with `tasks` for each app that has any to do, and the `binary`."""
+    parser = argparse.ArgumentParser(prog="scripts/field", description=__doc__)
+    parser.add_argument("apps", nargs="*", metavar="APP", help=f"{', '.join(APPS)} (default: all)")
+    parser.add_argument("--task", metavar="NAME", help="do this task alone")
+    parser.add_argument("--keep", action="store_true", help="keep the data, the store and the logs")
+    given = parser.parse_args()
+    if unknown := [it for it in given.apps if it not in APPS]:
+        parser.error(f"no app called {', '.join(unknown)}; there are {', '.join(APPS)}")
+    offered = {name: APPS[name].tasks for name in given.apps or APPS}
+    given.tasks = {
+        name: chosen
+        for name, tasks in offered.items()
+        if (chosen := [it for it in tasks if given.task in (None, it.name)])
+    }
+    if not given.tasks:
+        names = ", ".join(it.name for tasks in offered.values() for it in tasks)
+        parser.error(f"no task called {given.task}; there are {names}")
+    if not (binary := shutil.which(os.environ.get("WELLWORN_BIN", ""))):
+        parser.error("WELLWORN_BIN does not name a program")
+    given.binary = Path(binary).resolve()
+    return given
+
+
+def try_app(name: str, tasks: list[Task], binary: Path, keep: bool) -> list[list[Result]]:
+    app, scratch = APPS[name], Path(tempfile.mkdtemp(prefix=f"field-{name}-"))
+    try:
+        with started(FOLDERS[name], scratch) as site, (scratch / "calls.log").open("w") as log:
+            site.uploads.mkdir()
+            for image in app.images:
+                (site.uploads / image).write_bytes(png(image))
+            return Trial(app, site, Command(binary, scratch), log).run(tasks)
+    except RuntimeError as error:
+        print(f"{name} was {NOT_RUN}: {error}")
+        return [[Result(NOT_RUN), Result(), Result()] for _ in tasks]
+    finally:
+        if keep:
+            print(f"{name}: kept in {scratch}")
+        else:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def line(name: str, results: list[Result]) -> str:
+    """The task's three results, and the cause of the worst."""
+    stages = list(zip(STAGES, results, strict=True))
+    faults = sorted((it for it in stages if it[1].cause), key=lambda it: it[1].word != "WRONG")
+    cause = f"{faults[0][0]}: {faults[0][1].cause}".replace("\n", " ")[:150] if faults else ""
+    cells = " ".join(f"{stage} {it.word:7}" for stage, it in stages)
+    passed = all(it.word == RIGHT for it in results)
+    return f"{'pass' if passed else 'FAIL'} {name:29} {cells} {cause}".rstrip()
+
+
+def main() -> int:
+    given = options()
+    # Leave by way of each `finally`, which ends the app's server.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    scores = []
+    for name, tasks in given.tasks.items():
+        began = time.monotonic()
+        tried = try_app(name, tasks, given.binary, given.keep)
+        for task, results in zip(tasks, tried, strict=True):
+            print(line(f"{name}/{task.name}", results))
+            scores.append({it.word for it in results})
+        print(f"{name} took {time.monotonic() - began:.0f} s", flush=True)
+    passed, wrong = scores.count({RIGHT}), sum("WRONG" in it for it in scores)
+    missed = sum(NOT_RUN in it for it in scores)
+    rest = f", {missed} {NOT_RUN}" if missed else ""
+    print(f"{passed} of {len(scores)} tasks, {wrong} wrong{rest}")
+    return 0 if passed == len(scores) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
