@@ -16,7 +16,8 @@ from server import started
 from task import RIGHT, App, Task
 from trial import STAGES, Result, Trial
 
-FOLDERS = {it.parent.name: it.parent for it in sorted(Path(__file__).parent.glob("apps/*/start"))}
+HERE = Path(__file__).resolve().parent
+FOLDERS = {it.parent.name: it.parent for it in sorted(HERE.glob("apps/*/start"))}
 APPS: dict[str, App] = {name: import_module(f"apps.{name}.tasks").APP for name in FOLDERS}
 NOT_RUN = "not run"
 
