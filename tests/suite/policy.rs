@@ -9,6 +9,11 @@ fn fenced() -> (Site, Site, Agent) {
     let site = Site::with(|request| match request.path.as_str() {
         "/go" => Some(Response::redirect(request.param("to")?).status(307)),
         "/script" => Some(Response::bytes("text/javascript", request.param("code")?)),
+        // A real picture: one that fails to decode is dropped from the cache, and the next tag loads it again.
+        "/icon" => Some(Response::bytes(
+            "image/gif",
+            *b"GIF89a\x01\0\x01\0\x80\0\0\0\0\0\xff\xff\xff,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;",
+        )),
         _ => None,
     });
     let agent =
@@ -82,8 +87,8 @@ fn scripts_and_workers_stay_inside() {
 #[test]
 fn a_page_keeps_its_memory_cache_until_there_is_a_service_worker_to_bypass() {
     let (site, _, agent) = fenced();
-    agent.goto(&site.page("<img src='/script?code=icon'>".repeat(30)));
-    assert_eq!(site.hits("/script"), 1);
+    agent.goto(&site.page("<img src=/icon>".repeat(30)));
+    assert_eq!(site.hits("/icon"), 1);
 
     let code = r#"async () => {
         const worker = `onactivate = (event) => event.waitUntil(clients.claim());
