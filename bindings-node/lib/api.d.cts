@@ -122,6 +122,8 @@ export interface Methods {
   findFlows(params: FindFlowsParams, options?: CallOptions): Promise<FindFlowsResult>;
   /** Replay a stored flow with these arguments. */
   runFlow(params: RunFlowParams, options?: CallOptions): Promise<Report>;
+  /** Correct a flow without doing its task again. Steps and checks count from 0, as they are before this call. */
+  reviseFlow(params: ReviseFlowParams, options?: CallOptions): Promise<ReviseFlowResult>;
   /** Run a stored or built-in macro. list_macros shows them. */
   runMacro(params: RunMacroParams, options?: CallOptions): Promise<MacroReport>;
   /**
@@ -151,7 +153,7 @@ export interface Methods {
   noteQuirk(params: NoteQuirkParams, options?: CallOptions): Promise<NoteQuirkResult>;
   /** Start here. Gives a stored flow or macro that does the task, or else opens the URL and scouts it. */
   startTask(params: StartTaskParams, options?: CallOptions): Promise<Started>;
-  /** End the task. One that succeeded is compiled into a flow. */
+  /** End the task. One that succeeded is compiled into a flow. Call it again to give other args. */
   finishTask(params: FinishTaskParams, options?: CallOptions): Promise<FinishTaskResult>;
   /** Start recording steps, from the page that is open, for a draft script. */
   recordStart(params?: RecordStartParams, options?: CallOptions): Promise<RecordStartResult>;
@@ -339,7 +341,7 @@ export interface Acted {
   matched?: string | undefined;
   /** What the field holds, if the page reformatted it. */
   value?: string | undefined;
-  /** The requests that wrote or failed. */
+  /** The requests that may have changed something, or failed. Commits come first. */
   requests?: RequestLine[] | undefined;
   alerts?: Alert[] | undefined;
   dialogs?: Dialog[] | undefined;
@@ -374,6 +376,8 @@ export interface Argument {
   example: string;
   /** What an optional argument is when it is not given. */
   default?: string | undefined;
+  /** In place of a default: the argument whose value it takes when it is not given. */
+  sameAs?: string | undefined;
 }
 
 export interface Arrival {
@@ -699,6 +703,15 @@ export interface Captured {
   responseBody?: Body | undefined;
 }
 
+/** A value that a commit has to carry. */
+export interface CarriedValue {
+  value: string;
+  /** The places where it stood. One of them must have it, or any place if the request has none of them. */
+  at: string[];
+  /** It stood inside a longer text. */
+  inside?: boolean | undefined;
+}
+
 /**
  * How a revision came about.
  *
@@ -707,8 +720,10 @@ export interface Captured {
  * `healed`: A replay found its elements again, and passed its checks.
  *
  * `repair`: A replay halted at an element that a person may accept in place of the recorded one.
+ *
+ * `revised`: An agent changed it with `revise_flow`.
  */
-export type Cause = "recorded" | "imported" | "merged" | "healed" | "repair";
+export type Cause = "recorded" | "imported" | "merged" | "healed" | "repair" | "revised";
 
 /** Set a checkbox, a radio button or a switch. One that is already so is left alone. */
 export interface CheckParams {
@@ -719,6 +734,12 @@ export interface CheckParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+}
+
+export interface CheckPlace {
+  step: number;
+  /** Among the step's `pre` checks and then its `expect` checks. Default: all of them. */
+  check?: number | undefined;
 }
 
 export type Choice = "take" | "iterate" | "hold" | "hand_back";
@@ -854,6 +875,8 @@ export interface CompileFlowsResult {
   text: string;
   flows: Offer[];
   skipped: Skipped[];
+  /** What the flows cannot promise, each after its flow's name. */
+  warnings?: string[] | undefined;
 }
 
 /** How a session runs. Start from the default and set what you need. */
@@ -1235,7 +1258,7 @@ export interface Finding {
   detail: string;
 }
 
-/** End the task. One that succeeded is compiled into a flow. */
+/** End the task. One that succeeded is compiled into a flow. Call it again to give other args. */
 export interface FinishTaskParams {
   success: boolean;
   /** The flow's name. Default: from the intent. */
@@ -1253,6 +1276,8 @@ export interface FinishTaskResult {
   flow?: Offer | undefined;
   /** Why there is no flow. */
   reason?: string | undefined;
+  /** What the flow cannot promise. */
+  warnings?: string[] | undefined;
 }
 
 export interface Flow {
@@ -1269,6 +1294,10 @@ export interface Flow {
   /** How many calls the task took when it was recorded. */
   calls?: number | undefined;
   steps: Step[];
+  /** The side requests that it lets through, in any step and any number of times. */
+  side?: string[] | undefined;
+  /** Whom it runs as, and how it signs in if the site's record has no later way for that account. */
+  signIn?: SignIn | undefined;
 }
 
 /** Forget all that is known of a site, or one page's record, or one quirk. */
@@ -1681,6 +1710,8 @@ export interface MacroReport {
   failure?: Failure | undefined;
   /** The task that it is part of has stopped for a person. */
   gate?: Gate | undefined;
+  /** What went oddly and did not halt it, such as a request that was stopped. */
+  warnings?: string[] | undefined;
   /** What the function returned. After a halt, what it last gave to `page.keep`. */
   value: unknown;
   /** The last lines that it wrote to `console`. */
@@ -1847,6 +1878,8 @@ export type OneOrManyCount = number | number[];
 /** One value, or a list of them. */
 export type OneOrManyText = string | string[];
 
+export type OpenRole = "commit" | "side";
+
 /** Open a tab, which becomes the current one. Any step takes its id or label as `tab`. */
 export interface OpenTabParams {
   url?: string | undefined;
@@ -1871,7 +1904,7 @@ export interface OpenTabResult {
   matched?: string | undefined;
   /** What the field holds, if the page reformatted it. */
   value?: string | undefined;
-  /** The requests that wrote or failed. */
+  /** The requests that may have changed something, or failed. Commits come first. */
   requests?: RequestLine[] | undefined;
   alerts?: Alert[] | undefined;
   dialogs?: Dialog[] | undefined;
@@ -2029,6 +2062,14 @@ export interface Progress {
   error?: string | undefined;
 }
 
+export interface ProposedRole {
+  /** A method and a path, such as `POST /api/search`. */
+  request: string;
+  role: OpenRole;
+  /** For a commit: the step that sends it. */
+  step?: number | undefined;
+}
+
 export interface PullFlowsResult {
   text: string;
   pulled: Arrival[];
@@ -2136,6 +2177,30 @@ export interface Recorded {
   question?: string | undefined;
   /** The site answered with no error, and must again. */
   clean?: boolean | undefined;
+  /** Which of its writes must leave, and what each must carry. */
+  commits?: RecordedCommit[] | undefined;
+  /** The page that its commit led to: a path and a query, with `*` for any value and `{n}` for a number. */
+  lands?: string | undefined;
+  /** Error messages that showed though all went well. */
+  errors?: string[] | undefined;
+  /** What the page asked for afterwards, though all went well. */
+  wall?: Wall | undefined;
+  /** The click opened its panel, or with `false` closed it. It is not made where that is so already. */
+  expands?: boolean | undefined;
+}
+
+/** One request that makes the task's change. */
+export interface RecordedCommit {
+  /** One of the step's `writes`. */
+  request: string;
+  /** It is stopped unless it has each of these. */
+  carries?: CarriedValue[] | undefined;
+  /** How it was answered. A success that becomes a redirect, or the other way round, is a refusal. */
+  status?: number | undefined;
+  /** The page sends it only at times. */
+  optional?: boolean | undefined;
+  /** It left after the page had come to rest, so it is waited for until the step's deadline. */
+  late?: boolean | undefined;
 }
 
 /**
@@ -2203,6 +2268,8 @@ export interface Report {
   failure?: Failure | undefined;
   /** The task that it is part of has stopped for a person. */
   gate?: Gate | undefined;
+  /** What went oddly and did not halt it, such as a request that was stopped. */
+  warnings?: string[] | undefined;
 }
 
 export interface RequestFilter {
@@ -2223,6 +2290,41 @@ export interface RequestLine {
   reads?: boolean | undefined;
   /** It would have written, and never left the browser. */
   stopped?: boolean | undefined;
+  /** Absent for one that only reads, and for one that was stopped. */
+  role?: RequestRole | undefined;
+}
+
+/**
+ * The part that a request which may change something plays in a task.
+ *
+ * `commit`: The task's own change.
+ *
+ * `sign_in`: A password, a one-time code or a token refresh.
+ *
+ * `side`: Housekeeping, or a look-up.
+ */
+export type RequestRole = "commit" | "sign_in" | "side";
+
+/** Correct a flow without doing its task again. Steps and checks count from 0, as they are before this call. */
+export interface ReviseFlowParams {
+  name: string;
+  /** By its present name: an argument's new name. */
+  renameArgs?: Record<string, string> | undefined;
+  dropSteps?: number[] | undefined;
+  dropChecks?: CheckPlace[] | undefined;
+  /** These are skipped when their target is not there. */
+  optionalSteps?: number[] | undefined;
+  /** Proposes another role for a request. */
+  roles?: ProposedRole[] | undefined;
+  /** The id or label of the tab to work in. Default: the current one. */
+  tab?: string | undefined;
+  /** How long the call may take. */
+  timeoutMs?: number | undefined;
+}
+
+export interface ReviseFlowResult {
+  text: string;
+  flow: Offer;
 }
 
 export interface Revision {
@@ -2246,6 +2348,7 @@ export interface RowOutcome {
   outputs: Record<string, unknown>;
   code?: Code | undefined;
   error?: string | undefined;
+  warnings?: string[] | undefined;
 }
 
 /**
@@ -2620,6 +2723,10 @@ export interface ShowFlowResult {
   /** How many calls the task took when it was recorded. */
   calls?: number | undefined;
   steps: Step[];
+  /** The side requests that it lets through, in any step and any number of times. */
+  side?: string[] | undefined;
+  /** Whom it runs as, and how it signs in if the site's record has no later way for that account. */
+  signIn?: SignIn | undefined;
   status: Status;
   runnable: boolean;
   reasons: string[];
@@ -2675,6 +2782,8 @@ export interface ShowRunResult {
   failure?: Failure | undefined;
   /** The task that it is part of has stopped for a person. */
   gate?: Gate | undefined;
+  /** What went oddly and did not halt it, such as a request that was stopped. */
+  warnings?: string[] | undefined;
 }
 
 /** The pages of a site that earlier visits reached, how they lead to each other, and its quirks. */
@@ -2692,9 +2801,25 @@ export interface ShowSiteResult {
   origin: string;
   pages: PageRecord[];
   quirks: Quirk[];
+  /** The side requests that a person has allowed. */
+  side?: string[] | undefined;
+  /** The accounts that it can sign in as. */
+  accounts?: string[] | undefined;
 }
 
 export type SideEffects = "read-only" | "mutating";
+
+export interface SignIn {
+  /** The user's name, which the steps type as `${ARG:account}`. In a flow it may be one of the flow's arguments. */
+  account?: string | undefined;
+  /** Where the steps begin. */
+  url: string;
+  /** The task went to the form by itself, so the site may not put it in the way. */
+  first?: boolean | undefined;
+  /** Each secret that it needs, and the origins where it was used. */
+  secrets: Record<string, string[]>;
+  steps: Step[];
+}
 
 /**
  * What earlier visits showed of a page, without opening it: its controls, the targets that worked, its quirks,
@@ -2851,13 +2976,15 @@ export interface Step {
   recorded?: Recorded | undefined;
   /** The step is skipped unless this holds. */
   when?: When | undefined;
+  /** The step is skipped if its target is not there. */
+  optional?: boolean | undefined;
 }
 
 export interface StepLine {
   i: number;
   tool: string;
   ok: boolean;
-  /** Its `when` did not hold. */
+  /** Its `when` did not hold, or it is optional and its target was not there. */
   skipped?: boolean | undefined;
   /** Its target missed, and it went ahead on this element. */
   healed?: string | undefined;
@@ -3060,7 +3187,7 @@ export interface WaitForFunctionResult {
   /** The element that was used, if its name was not exactly the one asked for. */
   matched?: string | undefined;
   value: unknown;
-  /** The requests that wrote or failed. */
+  /** The requests that may have changed something, or failed. Commits come first. */
   requests?: RequestLine[] | undefined;
   alerts?: Alert[] | undefined;
   dialogs?: Dialog[] | undefined;
@@ -3121,6 +3248,8 @@ export interface WaitForResponseResult {
   reads?: boolean | undefined;
   /** It would have written, and never left the browser. */
   stopped?: boolean | undefined;
+  /** Absent for one that only reads, and for one that was stopped. */
+  role?: RequestRole | undefined;
 }
 
 /** Wait for an element to show or to go. Other tools wait for their own targets. */
@@ -3151,4 +3280,4 @@ export interface Waiting {
 /** A page that needs a person, or credentials, before the task can go on. */
 export type Wall = "login" | "sso" | "one_time_code" | "captcha" | "unauthorized" | "forbidden";
 
-export type When = { arg: string } | "signedOut" | "signedIn";
+export type When = { arg: string } | "signedOut" | "signedIn" | { visible: Target } | { hidden: Target };

@@ -59,6 +59,7 @@ exports.tools = {
   runScript: "run_script",
   findFlows: "find_flows",
   runFlow: "run_flow",
+  reviseFlow: "revise_flow",
   runMacro: "run_macro",
   runCode: "run_code",
   saveMacro: "save_macro",

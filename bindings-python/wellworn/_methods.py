@@ -1682,6 +1682,46 @@ class Session(Calls):
         )
         return _result
 
+    def revise_flow(
+        self,
+        name: str,
+        *,
+        rename_args: Mapping[str, str] | None = None,
+        drop_steps: Sequence[int] | None = None,
+        drop_checks: Sequence[types.CheckPlace | Mapping[str, Any]] | None = None,
+        optional_steps: Sequence[int] | None = None,
+        roles: Sequence[types.ProposedRole | Mapping[str, Any]] | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+    ) -> types.ReviseFlowResult:
+        """Correct a flow without doing its task again. Steps and checks count from 0, as they
+        are before this call.
+
+        Args:
+            rename_args: By its present name: an argument's new name.
+            optional_steps: These are skipped when their target is not there.
+            roles: Proposes another role for a request.
+            tab: The id or label of the tab to work in. Default: the current one.
+            timeout_ms: How long the call may take.
+        """
+        _result: types.ReviseFlowResult = _record.read(
+            types.ReviseFlowResult,
+            self.call(
+                "revise_flow",
+                {
+                    "name": name,
+                    "renameArgs": rename_args,
+                    "dropSteps": drop_steps,
+                    "dropChecks": drop_checks,
+                    "optionalSteps": optional_steps,
+                    "roles": roles,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                },
+            ),
+        )
+        return _result
+
     def run_macro(
         self,
         name: str,
@@ -1978,7 +2018,8 @@ class Session(Calls):
         tab: str | None = None,
         timeout_ms: int | None = None,
     ) -> types.FinishTaskResult:
-        """End the task. One that succeeded is compiled into a flow.
+        """End the task. One that succeeded is compiled into a flow. Call it again to give
+        other args.
 
         Args:
             name: The flow's name. Default: from the intent.
@@ -4211,6 +4252,46 @@ class AsyncSession(AsyncCalls):
         )
         return _result
 
+    async def revise_flow(
+        self,
+        name: str,
+        *,
+        rename_args: Mapping[str, str] | None = None,
+        drop_steps: Sequence[int] | None = None,
+        drop_checks: Sequence[types.CheckPlace | Mapping[str, Any]] | None = None,
+        optional_steps: Sequence[int] | None = None,
+        roles: Sequence[types.ProposedRole | Mapping[str, Any]] | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+    ) -> types.ReviseFlowResult:
+        """Correct a flow without doing its task again. Steps and checks count from 0, as they
+        are before this call.
+
+        Args:
+            rename_args: By its present name: an argument's new name.
+            optional_steps: These are skipped when their target is not there.
+            roles: Proposes another role for a request.
+            tab: The id or label of the tab to work in. Default: the current one.
+            timeout_ms: How long the call may take.
+        """
+        _result: types.ReviseFlowResult = _record.read(
+            types.ReviseFlowResult,
+            await self.call(
+                "revise_flow",
+                {
+                    "name": name,
+                    "renameArgs": rename_args,
+                    "dropSteps": drop_steps,
+                    "dropChecks": drop_checks,
+                    "optionalSteps": optional_steps,
+                    "roles": roles,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                },
+            ),
+        )
+        return _result
+
     async def run_macro(
         self,
         name: str,
@@ -4507,7 +4588,8 @@ class AsyncSession(AsyncCalls):
         tab: str | None = None,
         timeout_ms: int | None = None,
     ) -> types.FinishTaskResult:
-        """End the task. One that succeeded is compiled into a flow.
+        """End the task. One that succeeded is compiled into a flow. Call it again to give
+        other args.
 
         Args:
             name: The flow's name. Default: from the intent.

@@ -20,7 +20,7 @@ class Acted(Record):
     value: str | None = field("value", default=None)
     """What the field holds, if the page reformatted it. """
     requests: list[RequestLine] | None = field("requests", default=None)
-    """The requests that wrote or failed. """
+    """The requests that may have changed something, or failed. Commits come first. """
     alerts: list[Alert] | None = field("alerts", default=None)
     dialogs: list[Dialog] | None = field("dialogs", default=None)
     modal: str | None = field("modal", default=None)
@@ -56,6 +56,8 @@ class Argument(Record):
     example: str = field("example")
     default: str | None = field("default", default=None)
     """What an optional argument is when it is not given. """
+    same_as: str | None = field("sameAs", default=None)
+    """In place of a default: the argument whose value it takes when it is not given. """
 
 
 class Arrival(Record):
@@ -230,10 +232,30 @@ class Captured(Record):
     """Absent unless it was asked for, and the browser still has it. """
 
 
+class CarriedValue(Record):
+    """A value that a commit has to carry."""
+
+    value: str = field("value")
+    at: list[str] = field("at")
+    """The places where it stood. One of them must have it, or any place if the request has
+    none of them.
+    """
+    inside: bool | None = field("inside", default=None)
+    """It stood inside a longer text. """
+
+
+class CheckPlace(Record):
+    step: int = field("step")
+    check: int | None = field("check", default=None)
+    """Among the step's `pre` checks and then its `expect` checks. Default: all of them. """
+
+
 class CompileFlowsResult(Record):
     text: str = field("text")
     flows: list[Offer] = field("flows")
     skipped: list[Skipped] = field("skipped")
+    warnings: list[str] | None = field("warnings", default=None)
+    """What the flows cannot promise, each after its flow's name. """
 
 
 class Cookie(Record):
@@ -444,6 +466,8 @@ class FinishTaskResult(Record):
     flow: Offer | None = field("flow", default=None)
     reason: str | None = field("reason", default=None)
     """Why there is no flow. """
+    warnings: list[str] | None = field("warnings", default=None)
+    """What the flow cannot promise. """
 
 
 class Flow(Record):
@@ -460,6 +484,12 @@ class Flow(Record):
     calls: int | None = field("calls", default=None)
     """How many calls the task took when it was recorded. """
     steps: list[Step] = field("steps")
+    side: list[str] | None = field("side", default=None)
+    """The side requests that it lets through, in any step and any number of times. """
+    sign_in: SignIn | None = field("signIn", default=None)
+    """Whom it runs as, and how it signs in if the site's record has no later way for that
+    account.
+    """
 
 
 class ForgetSiteResult(Record):
@@ -679,6 +709,8 @@ class MacroReport(Record):
     failure: Failure | None = field("failure", default=None)
     gate: Gate | None = field("gate", default=None)
     """The task that it is part of has stopped for a person. """
+    warnings: list[str] | None = field("warnings", default=None)
+    """What went oddly and did not halt it, such as a request that was stopped. """
     value: Any = field("value")
     """What the function returned. After a halt, what it last gave to `page.keep`. """
     logs: list[str] = field("logs")
@@ -812,7 +844,7 @@ class OpenTabResult(Record):
     value: str | None = field("value", default=None)
     """What the field holds, if the page reformatted it. """
     requests: list[RequestLine] | None = field("requests", default=None)
-    """The requests that wrote or failed. """
+    """The requests that may have changed something, or failed. Commits come first. """
     alerts: list[Alert] | None = field("alerts", default=None)
     dialogs: list[Dialog] | None = field("dialogs", default=None)
     modal: str | None = field("modal", default=None)
@@ -950,6 +982,14 @@ class Progress(Record):
     """The cause of its failure. """
 
 
+class ProposedRole(Record):
+    request: str = field("request")
+    """A method and a path, such as `POST /api/search`. """
+    role: OpenRole = field("role")
+    step: int | None = field("step", default=None)
+    """For a commit: the step that sends it. """
+
+
 class PullFlowsResult(Record):
     text: str = field("text")
     pulled: list[Arrival] = field("pulled")
@@ -1045,6 +1085,37 @@ class Recorded(Record):
     """For `dialog`: what it said yes to. """
     clean: bool | None = field("clean", default=None)
     """The site answered with no error, and must again. """
+    commits: list[RecordedCommit] | None = field("commits", default=None)
+    """Which of its writes must leave, and what each must carry. """
+    lands: str | None = field("lands", default=None)
+    """The page that its commit led to: a path and a query, with `*` for any value and `{n}`
+    for a number.
+    """
+    errors: list[str] | None = field("errors", default=None)
+    """Error messages that showed though all went well. """
+    wall: Wall | None = field("wall", default=None)
+    """What the page asked for afterwards, though all went well. """
+    expands: bool | None = field("expands", default=None)
+    """The click opened its panel, or with `false` closed it. It is not made where that is so
+    already.
+    """
+
+
+class RecordedCommit(Record):
+    """One request that makes the task's change."""
+
+    request: str = field("request")
+    """One of the step's `writes`. """
+    carries: list[CarriedValue] | None = field("carries", default=None)
+    """It is stopped unless it has each of these. """
+    status: int | None = field("status", default=None)
+    """How it was answered. A success that becomes a redirect, or the other way round, is a
+    refusal.
+    """
+    optional: bool | None = field("optional", default=None)
+    """The page sends it only at times. """
+    late: bool | None = field("late", default=None)
+    """It left after the page had come to rest, so it is waited for until the step's deadline. """
 
 
 class Refusal(Record):
@@ -1096,6 +1167,8 @@ class Report(Record):
     failure: Failure | None = field("failure", default=None)
     gate: Gate | None = field("gate", default=None)
     """The task that it is part of has stopped for a person. """
+    warnings: list[str] | None = field("warnings", default=None)
+    """What went oddly and did not halt it, such as a request that was stopped. """
 
 
 class RequestFilter(Record):
@@ -1117,6 +1190,13 @@ class RequestLine(Record):
     """It changes nothing, whatever its method: a GraphQL query, or one that the host lists. """
     stopped: bool | None = field("stopped", default=None)
     """It would have written, and never left the browser. """
+    role: RequestRole | None = field("role", default=None)
+    """Absent for one that only reads, and for one that was stopped. """
+
+
+class ReviseFlowResult(Record):
+    text: str = field("text")
+    flow: Offer = field("flow")
 
 
 class Revision(Record):
@@ -1133,6 +1213,7 @@ class RowOutcome(Record):
     outputs: dict[str, Any] = field("outputs")
     code: Code | None = field("code", default=None)
     error: str | None = field("error", default=None)
+    warnings: list[str] | None = field("warnings", default=None)
 
 
 class RunJsResult(Record):
@@ -1261,6 +1342,12 @@ class ShowFlowResult(Record):
     calls: int | None = field("calls", default=None)
     """How many calls the task took when it was recorded. """
     steps: list[Step] = field("steps")
+    side: list[str] | None = field("side", default=None)
+    """The side requests that it lets through, in any step and any number of times. """
+    sign_in: SignIn | None = field("signIn", default=None)
+    """Whom it runs as, and how it signs in if the site's record has no later way for that
+    account.
+    """
     status: Status = field("status")
     runnable: bool = field("runnable")
     reasons: list[str] = field("reasons")
@@ -1308,6 +1395,8 @@ class ShowRunResult(Record):
     failure: Failure | None = field("failure", default=None)
     gate: Gate | None = field("gate", default=None)
     """The task that it is part of has stopped for a person. """
+    warnings: list[str] | None = field("warnings", default=None)
+    """What went oddly and did not halt it, such as a request that was stopped. """
 
 
 class ShowSiteResult(Record):
@@ -1316,6 +1405,24 @@ class ShowSiteResult(Record):
     origin: str = field("origin")
     pages: list[PageRecord] = field("pages")
     quirks: list[Quirk] = field("quirks")
+    side: list[str] | None = field("side", default=None)
+    """The side requests that a person has allowed. """
+    accounts: list[str] | None = field("accounts", default=None)
+    """The accounts that it can sign in as. """
+
+
+class SignIn(Record):
+    account: str | None = field("account", default=None)
+    """The user's name, which the steps type as `${ARG:account}`. In a flow it may be one of
+    the flow's arguments.
+    """
+    url: str = field("url")
+    """Where the steps begin. """
+    first: bool | None = field("first", default=None)
+    """The task went to the form by itself, so the site may not put it in the way. """
+    secrets: dict[str, list[str]] = field("secrets")
+    """Each secret that it needs, and the origins where it was used. """
+    steps: list[Step] = field("steps")
 
 
 class SiteAffordancesResult(Record):
@@ -1430,6 +1537,8 @@ class Step(Record):
     """What the step and its element were when recorded, by which the element is found again. """
     when: When | None = field("when", default=None)
     """The step is skipped unless this holds. """
+    optional: bool | None = field("optional", default=None)
+    """The step is skipped if its target is not there. """
 
 
 class StepLine(Record):
@@ -1437,7 +1546,7 @@ class StepLine(Record):
     tool: str = field("tool")
     ok: bool = field("ok")
     skipped: bool | None = field("skipped", default=None)
-    """Its `when` did not hold. """
+    """Its `when` did not hold, or it is optional and its target was not there. """
     healed: str | None = field("healed", default=None)
     """Its target missed, and it went ahead on this element. """
     ms: int = field("ms")
@@ -1556,7 +1665,7 @@ class WaitForFunctionResult(Record):
     """The element that was used, if its name was not exactly the one asked for. """
     value: Any = field("value")
     requests: list[RequestLine] | None = field("requests", default=None)
-    """The requests that wrote or failed. """
+    """The requests that may have changed something, or failed. Commits come first. """
     alerts: list[Alert] | None = field("alerts", default=None)
     dialogs: list[Dialog] | None = field("dialogs", default=None)
     modal: str | None = field("modal", default=None)
@@ -1582,6 +1691,8 @@ class WaitForResponseResult(Record):
     """It changes nothing, whatever its method: a GraphQL query, or one that the host lists. """
     stopped: bool | None = field("stopped", default=None)
     """It would have written, and never left the browser. """
+    role: RequestRole | None = field("role", default=None)
+    """Absent for one that only reads, and for one that was stopped. """
 
 
 class Waiting(Record):
@@ -1619,7 +1730,7 @@ BrowserMode: TypeAlias = Literal["ui", "headless", "panel"]
 
 Button: TypeAlias = Literal["left", "right", "middle"]
 
-Cause: TypeAlias = Literal["recorded", "imported", "merged", "healed", "repair"]
+Cause: TypeAlias = Literal["recorded", "imported", "merged", "healed", "repair", "revised"]
 """How a revision came about. """
 
 Choice: TypeAlias = Literal["take", "iterate", "hold", "hand_back"]
@@ -1702,6 +1813,8 @@ OneOrManyCount: TypeAlias = int | list[int]
 OneOrManyText: TypeAlias = str | list[str]
 """One value, or a list of them. """
 
+OpenRole: TypeAlias = Literal["commit", "side"]
+
 Outcome: TypeAlias = Literal[
     "completed", "completed_with_warnings", "completed_with_errors", "halted"
 ]
@@ -1723,6 +1836,9 @@ QueryCheck: TypeAlias = dict[str, str] | str
 ReadMode: TypeAlias = Literal["snapshot", "dom", "markdown", "text"]
 
 Recovery: TypeAlias = Literal["resume", "restart", "verify_first"]
+
+RequestRole: TypeAlias = Literal["commit", "sign_in", "side"]
+"""The part that a request which may change something plays in a task. """
 
 Route: TypeAlias = Literal["scout", "flow", "macro"]
 
@@ -1789,4 +1905,9 @@ work.
 Wall: TypeAlias = Literal["login", "sso", "one_time_code", "captcha", "unauthorized", "forbidden"]
 """A page that needs a person, or credentials, before the task can go on. """
 
-When: TypeAlias = Literal["signedOut", "signedIn"] | dict[Literal["arg"], str]
+When: TypeAlias = (
+    Literal["signedOut", "signedIn"]
+    | dict[Literal["arg"], str]
+    | dict[Literal["visible"], Target]
+    | dict[Literal["hidden"], Target]
+)

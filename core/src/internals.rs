@@ -11,7 +11,7 @@ use crate::store::Store;
 /// Gives a function that compiles the store's first waiting recording, and counts the flow's steps.
 pub fn compiler(home: &Path) -> Option<impl Fn() -> Option<usize> + use<>> {
     let recording = Store::open(home).ok()?.unswept_recordings().ok()?.into_iter().next()?.recording?;
-    Some(move || Some(compile(&recording, &Naming::default()).ok()?.steps.len()))
+    Some(move || Some(compile(&recording, &Naming::default()).ok()?.flow.steps.len()))
 }
 
 struct NodeNumbers;

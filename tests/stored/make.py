@@ -21,13 +21,13 @@ import wellworn
 HERE = Path(__file__).parent
 PAGES = {
     "/": "<form method=post action=/order><label>Item <input name=item></label>"
-    "<button>Order</button></form>",
+    "<button>Order</button></form><script>fetch('/beat', {method: 'POST', body: '1'})</script>",
     "/order": "<h1>Thanks</h1>",
     "/login": "<form method=post action=/desk><label>User <input name=user></label>"
     "<label>Password <input name=pass type=password></label><button>Log in</button></form>",
     "/desk": "<h1>Desk</h1><a href=/>Shop</a>",
 }
-SECRETS = {"pass": "open sesame"}
+SECRETS = {"pass": "open sesame", "code": "otpauth://totp/desk?secret=JBSWY3DPEHPK3PXP"}
 # Higher than any process's, so that a run which was cut off is never taken to be going.
 NO_PROCESS = 2**31 - 1
 
@@ -98,6 +98,8 @@ def fill(home: Path, origin: str) -> None:
         session.approve_macro("press", session.show_macro("press").fingerprint)
         session.call("note_quirk", {"description": "Closed on Sundays", "url": origin})
         session.call("batch", {"steps": [step("click", selector="#none", timeoutMs=1000)]})
+        coded = step("type", target={"label": "Item"}, text="${SECRET:code}")
+        session.call("batch", {"steps": [step("navigate", url=origin), coded]})
         uncompiled = {"steps": [signing_in[0], step("get_text", selector="button")]}
         session.call_host("record_script", {"intent": "read the button", "script": uncompiled})
     with wellworn.Session(home=home, secrets=SECRETS, browser={"profile": "desk"}) as session:

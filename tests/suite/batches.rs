@@ -95,7 +95,7 @@ fn bad_input_is_refused_before_any_step_runs() {
     }
     assert!(
         agent
-            .fails("run_script", json!({"script": {"version": 2, "steps": []}}), Code::BadInput)
+            .fails("run_script", json!({"script": {"version": 3, "steps": []}}), Code::BadInput)
             .to_string()
             .contains("Upgrade")
     );

@@ -9,6 +9,7 @@ mod browser_tool;
 mod browsers;
 mod cancelling;
 mod checks;
+mod commits;
 mod console;
 mod documents;
 mod drag;

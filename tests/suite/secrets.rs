@@ -46,7 +46,11 @@ fn a_password_shows_nowhere_whether_it_was_named_or_typed() {
             (&report["steps"][2]["effect"], &offer["sideEffects"]),
             (&json!("sign_in"), &json!("read-only"))
         );
-        assert_eq!(replayed["outputs"]["text"]["text"], format!("Welcome, ${{SECRET:{name}}}"));
+        assert_eq!(
+            replayed["outputs"]["text"]["text"],
+            format!("Welcome, ${{SECRET:{name}}}"),
+            "{replayed:#}"
+        );
         let sent = site
             .requests()
             .into_iter()
@@ -90,7 +94,7 @@ fn a_secret_is_refused_outside_its_origin() {
 
 #[test]
 fn signing_up_is_a_write() {
-    let site = Site::start();
+    let site = site();
     for form in
         [LOGIN.replace("Log in", "Sign up"), LOGIN.replace("<button>", "<input type=password><button>")]
     {

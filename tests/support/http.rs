@@ -1,6 +1,7 @@
 //! As much of HTTP/1.1 as a browser needs from a fixture.
 
 use std::io::{self, BufRead, Write};
+use std::time::Duration;
 
 use serde_json::Value;
 use url::form_urlencoded;
@@ -76,11 +77,13 @@ pub struct Response {
     status: u16,
     headers: Vec<(String, String)>,
     body: Vec<u8>,
+    hangs_up_after: Option<Duration>,
 }
 
 impl Response {
     pub fn bytes(content_type: &str, body: impl Into<Vec<u8>>) -> Self {
-        Self { status: 200, headers: Vec::new(), body: body.into() }.header("Content-Type", content_type)
+        Self { status: 200, headers: Vec::new(), body: body.into(), hangs_up_after: None }
+            .header("Content-Type", content_type)
     }
 
     /// A page. The doctype is added, so that no fixture is in quirks mode by accident.
@@ -101,6 +104,11 @@ impl Response {
         Self::text("").status(302).header("Location", location)
     }
 
+    /// No answer at all: the connection is closed after `delay`.
+    pub fn hang_up(delay: Duration) -> Self {
+        Self { hangs_up_after: Some(delay), ..Self::text("") }
+    }
+
     pub fn status(self, status: u16) -> Self {
         Self { status, ..self }
     }
@@ -112,6 +120,10 @@ impl Response {
     }
 
     pub(crate) fn write(&self, request: &Request, mut stream: impl Write) -> io::Result<()> {
+        if let Some(delay) = self.hangs_up_after {
+            std::thread::sleep(delay);
+            return Err(io::ErrorKind::ConnectionAborted.into());
+        }
         let mut bytes = Vec::new();
         write!(bytes, "HTTP/1.1 {} \r\nContent-Length: {}\r\n", self.status, self.body.len())?;
         for (name, value) in &self.headers {

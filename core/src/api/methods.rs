@@ -348,6 +348,13 @@ impl Session {
         self.run(params)
     }
 
+    /// Correct a flow without doing its task again. Steps and checks count from 0, as they are before this
+    /// call.
+    #[inline]
+    pub fn revise_flow(&self, params: ReviseFlowParams) -> Result<ReviseFlowResult> {
+        self.run(params)
+    }
+
     /// Run a stored or built-in macro. list_macros shows them.
     #[inline]
     pub fn run_macro(&self, params: RunMacroParams) -> Result<MacroReport> {
@@ -412,7 +419,7 @@ impl Session {
         self.run(params)
     }
 
-    /// End the task. One that succeeded is compiled into a flow.
+    /// End the task. One that succeeded is compiled into a flow. Call it again to give other args.
     #[inline]
     pub fn finish_task(&self, params: FinishTaskParams) -> Result<FinishTaskResult> {
         self.run(params)
@@ -982,6 +989,11 @@ impl Tool for FindFlowsParams {
 impl Tool for RunFlowParams {
     const NAME: &str = "run_flow";
     type Output = Report;
+}
+
+impl Tool for ReviseFlowParams {
+    const NAME: &str = "revise_flow";
+    type Output = ReviseFlowResult;
 }
 
 impl Tool for RunMacroParams {

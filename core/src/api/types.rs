@@ -44,7 +44,7 @@ pub struct Acted {
     /// What the field holds, if the page reformatted it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
-    /// The requests that wrote or failed.
+    /// The requests that may have changed something, or failed. Commits come first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub requests: Option<Vec<RequestLine>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -101,6 +101,9 @@ pub struct Argument {
     /// What an optional argument is when it is not given.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub default: Option<String>,
+    /// In place of a default: the argument whose value it takes when it is not given.
+    #[serde(rename = "sameAs", skip_serializing_if = "Option::is_none")]
+    pub same_as: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -1226,6 +1229,31 @@ pub struct Captured {
     pub response_body: Option<Body>,
 }
 
+/// A value that a commit has to carry.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CarriedValue {
+    pub value: String,
+    /// The places where it stood. One of them must have it, or any place if the request has none of them.
+    pub at: Vec<String>,
+    /// It stood inside a longer text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inside: Option<bool>,
+}
+
+impl CarriedValue {
+    pub fn new(value: impl Into<String>, at: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { value: value.into(), at: at.into_iter().map(Into::into).collect(), inside: None }
+    }
+
+    /// It stood inside a longer text.
+    #[must_use]
+    pub fn inside(mut self, inside: bool) -> Self {
+        self.inside = Some(inside);
+        self
+    }
+}
+
 /// How a revision came about.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -1243,6 +1271,9 @@ pub enum Cause {
     /// A replay halted at an element that a person may accept in place of the recorded one.
     #[serde(rename = "repair")]
     Repair,
+    /// An agent changed it with `revise_flow`.
+    #[serde(rename = "revised")]
+    Revised,
 }
 
 /// Set a checkbox, a radio button or a switch. One that is already so is left alone.
@@ -1284,6 +1315,28 @@ impl CheckParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CheckPlace {
+    pub step: u64,
+    /// Among the step's `pre` checks and then its `expect` checks. Default: all of them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub check: Option<u64>,
+}
+
+impl CheckPlace {
+    pub fn new(step: u64) -> Self {
+        Self { step, check: None }
+    }
+
+    /// Among the step's `pre` checks and then its `expect` checks. Default: all of them.
+    #[must_use]
+    pub fn check(mut self, check: u64) -> Self {
+        self.check = Some(check);
         self
     }
 }
@@ -1506,6 +1559,9 @@ pub struct CompileFlowsResult {
     pub text: String,
     pub flows: Vec<Offer>,
     pub skipped: Vec<Skipped>,
+    /// What the flows cannot promise, each after its flow's name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warnings: Option<Vec<String>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -2596,7 +2652,7 @@ pub struct Finding {
     pub detail: String,
 }
 
-/// End the task. One that succeeded is compiled into a flow.
+/// End the task. One that succeeded is compiled into a flow. Call it again to give other args.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FinishTaskParams {
@@ -2658,6 +2714,9 @@ pub struct FinishTaskResult {
     /// Why there is no flow.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// What the flow cannot promise.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warnings: Option<Vec<String>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -2678,6 +2737,12 @@ pub struct Flow {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub calls: Option<u64>,
     pub steps: Vec<Step>,
+    /// The side requests that it lets through, in any step and any number of times.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub side: Option<Vec<String>>,
+    /// Whom it runs as, and how it signs in if the site's record has no later way for that account.
+    #[serde(rename = "signIn", skip_serializing_if = "Option::is_none")]
+    pub sign_in: Option<SignIn>,
 }
 
 /// Forget all that is known of a site, or one page's record, or one quirk.
@@ -3827,6 +3892,9 @@ pub struct MacroReport {
     /// The task that it is part of has stopped for a person.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gate: Option<Gate>,
+    /// What went oddly and did not halt it, such as a request that was stopped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warnings: Option<Vec<String>>,
     /// What the function returned. After a halt, what it last gave to `page.keep`.
     pub value: Value,
     /// The last lines that it wrote to `console`.
@@ -4360,6 +4428,15 @@ impl From<Vec<String>> for OneOrManyText {
     }
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum OpenRole {
+    #[serde(rename = "commit")]
+    Commit,
+    #[serde(rename = "side")]
+    Side,
+}
+
 /// Open a tab, which becomes the current one. Any step takes its id or label as `tab`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -4442,7 +4519,7 @@ pub struct OpenTabResult {
     /// What the field holds, if the page reformatted it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
-    /// The requests that wrote or failed.
+    /// The requests that may have changed something, or failed. Commits come first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub requests: Option<Vec<RequestLine>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -4655,6 +4732,30 @@ impl PressKeyParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ProposedRole {
+    /// A method and a path, such as `POST /api/search`.
+    pub request: String,
+    pub role: OpenRole,
+    /// For a commit: the step that sends it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub step: Option<u64>,
+}
+
+impl ProposedRole {
+    pub fn new(request: impl Into<String>, role: OpenRole) -> Self {
+        Self { request: request.into(), role, step: None }
+    }
+
+    /// For a commit: the step that sends it.
+    #[must_use]
+    pub fn step(mut self, step: u64) -> Self {
+        self.step = Some(step);
         self
     }
 }
@@ -4989,6 +5090,21 @@ pub struct Recorded {
     /// The site answered with no error, and must again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clean: Option<bool>,
+    /// Which of its writes must leave, and what each must carry.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commits: Option<Vec<RecordedCommit>>,
+    /// The page that its commit led to: a path and a query, with `*` for any value and `{n}` for a number.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lands: Option<String>,
+    /// Error messages that showed though all went well.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub errors: Option<Vec<String>>,
+    /// What the page asked for afterwards, though all went well.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wall: Option<Wall>,
+    /// The click opened its panel, or with `false` closed it. It is not made where that is so already.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expands: Option<bool>,
 }
 
 impl Recorded {
@@ -5008,6 +5124,11 @@ impl Recorded {
             pinned: None,
             question: None,
             clean: None,
+            commits: None,
+            lands: None,
+            errors: None,
+            wall: None,
+            expands: None,
         }
     }
 
@@ -5105,6 +5226,95 @@ impl Recorded {
     #[must_use]
     pub fn clean(mut self, clean: bool) -> Self {
         self.clean = Some(clean);
+        self
+    }
+
+    /// Which of its writes must leave, and what each must carry.
+    #[must_use]
+    pub fn commits(mut self, commits: impl IntoIterator<Item = impl Into<RecordedCommit>>) -> Self {
+        self.commits = Some(commits.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// The page that its commit led to: a path and a query, with `*` for any value and `{n}` for a number.
+    #[must_use]
+    pub fn lands(mut self, lands: impl Into<String>) -> Self {
+        self.lands = Some(lands.into());
+        self
+    }
+
+    /// Error messages that showed though all went well.
+    #[must_use]
+    pub fn errors(mut self, errors: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.errors = Some(errors.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// What the page asked for afterwards, though all went well.
+    #[must_use]
+    pub fn wall(mut self, wall: Wall) -> Self {
+        self.wall = Some(wall);
+        self
+    }
+
+    /// The click opened its panel, or with `false` closed it. It is not made where that is so already.
+    #[must_use]
+    pub fn expands(mut self, expands: bool) -> Self {
+        self.expands = Some(expands);
+        self
+    }
+}
+
+/// One request that makes the task's change.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RecordedCommit {
+    /// One of the step's `writes`.
+    pub request: String,
+    /// It is stopped unless it has each of these.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub carries: Option<Vec<CarriedValue>>,
+    /// How it was answered. A success that becomes a redirect, or the other way round, is a refusal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<u64>,
+    /// The page sends it only at times.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub optional: Option<bool>,
+    /// It left after the page had come to rest, so it is waited for until the step's deadline.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub late: Option<bool>,
+}
+
+impl RecordedCommit {
+    pub fn new(request: impl Into<String>) -> Self {
+        Self { request: request.into(), carries: None, status: None, optional: None, late: None }
+    }
+
+    /// It is stopped unless it has each of these.
+    #[must_use]
+    pub fn carries(mut self, carries: impl IntoIterator<Item = impl Into<CarriedValue>>) -> Self {
+        self.carries = Some(carries.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// How it was answered. A success that becomes a redirect, or the other way round, is a refusal.
+    #[must_use]
+    pub fn status(mut self, status: u64) -> Self {
+        self.status = Some(status);
+        self
+    }
+
+    /// The page sends it only at times.
+    #[must_use]
+    pub fn optional(mut self, optional: bool) -> Self {
+        self.optional = Some(optional);
+        self
+    }
+
+    /// It left after the page had come to rest, so it is waited for until the step's deadline.
+    #[must_use]
+    pub fn late(mut self, late: bool) -> Self {
+        self.late = Some(late);
         self
     }
 }
@@ -5227,6 +5437,9 @@ pub struct Report {
     /// The task that it is part of has stopped for a person.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gate: Option<Gate>,
+    /// What went oddly and did not halt it, such as a request that was stopped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warnings: Option<Vec<String>>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -5282,6 +5495,124 @@ pub struct RequestLine {
     /// It would have written, and never left the browser.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stopped: Option<bool>,
+    /// Absent for one that only reads, and for one that was stopped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub role: Option<RequestRole>,
+}
+
+/// The part that a request which may change something plays in a task.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum RequestRole {
+    /// The task's own change.
+    #[serde(rename = "commit")]
+    Commit,
+    /// A password, a one-time code or a token refresh.
+    #[serde(rename = "sign_in")]
+    SignIn,
+    /// Housekeeping, or a look-up.
+    #[serde(rename = "side")]
+    Side,
+}
+
+/// Correct a flow without doing its task again. Steps and checks count from 0, as they are before this
+/// call.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ReviseFlowParams {
+    pub name: String,
+    /// By its present name: an argument's new name.
+    #[serde(rename = "renameArgs", skip_serializing_if = "Option::is_none")]
+    pub rename_args: Option<BTreeMap<String, String>>,
+    #[serde(rename = "dropSteps", skip_serializing_if = "Option::is_none")]
+    pub drop_steps: Option<Vec<u64>>,
+    #[serde(rename = "dropChecks", skip_serializing_if = "Option::is_none")]
+    pub drop_checks: Option<Vec<CheckPlace>>,
+    /// These are skipped when their target is not there.
+    #[serde(rename = "optionalSteps", skip_serializing_if = "Option::is_none")]
+    pub optional_steps: Option<Vec<u64>>,
+    /// Proposes another role for a request.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub roles: Option<Vec<ProposedRole>>,
+    /// The id or label of the tab to work in. Default: the current one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tab: Option<String>,
+    /// How long the call may take.
+    #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
+    pub timeout_ms: Option<u64>,
+}
+
+impl ReviseFlowParams {
+    pub fn new(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            rename_args: None,
+            drop_steps: None,
+            drop_checks: None,
+            optional_steps: None,
+            roles: None,
+            tab: None,
+            timeout_ms: None,
+        }
+    }
+
+    /// By its present name: an argument's new name.
+    #[must_use]
+    pub fn rename_args(
+        mut self,
+        rename_args: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>,
+    ) -> Self {
+        self.rename_args =
+            Some(rename_args.into_iter().map(|(key, value)| (key.into(), value.into())).collect());
+        self
+    }
+
+    #[must_use]
+    pub fn drop_steps(mut self, drop_steps: impl IntoIterator<Item = impl Into<u64>>) -> Self {
+        self.drop_steps = Some(drop_steps.into_iter().map(Into::into).collect());
+        self
+    }
+
+    #[must_use]
+    pub fn drop_checks(mut self, drop_checks: impl IntoIterator<Item = impl Into<CheckPlace>>) -> Self {
+        self.drop_checks = Some(drop_checks.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// These are skipped when their target is not there.
+    #[must_use]
+    pub fn optional_steps(mut self, optional_steps: impl IntoIterator<Item = impl Into<u64>>) -> Self {
+        self.optional_steps = Some(optional_steps.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Proposes another role for a request.
+    #[must_use]
+    pub fn roles(mut self, roles: impl IntoIterator<Item = impl Into<ProposedRole>>) -> Self {
+        self.roles = Some(roles.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// The id or label of the tab to work in. Default: the current one.
+    #[must_use]
+    pub fn tab(mut self, tab: impl Into<String>) -> Self {
+        self.tab = Some(tab.into());
+        self
+    }
+
+    /// How long the call may take.
+    #[must_use]
+    pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
+        self.timeout_ms = Some(timeout_ms);
+        self
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ReviseFlowResult {
+    pub text: String,
+    pub flow: Offer,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -5319,6 +5650,8 @@ pub struct RowOutcome {
     pub code: Option<Code>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warnings: Option<Vec<String>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -6598,6 +6931,12 @@ pub struct ShowFlowResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub calls: Option<u64>,
     pub steps: Vec<Step>,
+    /// The side requests that it lets through, in any step and any number of times.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub side: Option<Vec<String>>,
+    /// Whom it runs as, and how it signs in if the site's record has no later way for that account.
+    #[serde(rename = "signIn", skip_serializing_if = "Option::is_none")]
+    pub sign_in: Option<SignIn>,
     pub status: Status,
     pub runnable: bool,
     pub reasons: Vec<String>,
@@ -6689,6 +7028,9 @@ pub struct ShowRunResult {
     /// The task that it is part of has stopped for a person.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gate: Option<Gate>,
+    /// What went oddly and did not halt it, such as a request that was stopped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warnings: Option<Vec<String>>,
 }
 
 /// The pages of a site that earlier visits reached, how they lead to each other, and its quirks.
@@ -6732,6 +7074,12 @@ pub struct ShowSiteResult {
     pub origin: String,
     pub pages: Vec<PageRecord>,
     pub quirks: Vec<Quirk>,
+    /// The side requests that a person has allowed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub side: Option<Vec<String>>,
+    /// The accounts that it can sign in as.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub accounts: Option<Vec<String>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -6741,6 +7089,23 @@ pub enum SideEffects {
     ReadOnly,
     #[serde(rename = "mutating")]
     Mutating,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SignIn {
+    /// The user's name, which the steps type as `${ARG:account}`. In a flow it may be one of the flow's
+    /// arguments.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub account: Option<String>,
+    /// Where the steps begin.
+    pub url: String,
+    /// The task went to the form by itself, so the site may not put it in the way.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first: Option<bool>,
+    /// Each secret that it needs, and the origins where it was used.
+    pub secrets: BTreeMap<String, Vec<String>>,
+    pub steps: Vec<Step>,
 }
 
 /// What earlier visits showed of a page, without opening it: its controls, the targets that worked, its
@@ -7072,6 +7437,9 @@ pub struct Step {
     /// The step is skipped unless this holds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub when: Option<When>,
+    /// The step is skipped if its target is not there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub optional: Option<bool>,
 }
 
 impl Step {
@@ -7087,6 +7455,7 @@ impl Step {
             fallbacks: None,
             recorded: None,
             when: None,
+            optional: None,
         }
     }
 
@@ -7150,6 +7519,13 @@ impl Step {
         self.when = Some(when.into());
         self
     }
+
+    /// The step is skipped if its target is not there.
+    #[must_use]
+    pub fn optional(mut self, optional: bool) -> Self {
+        self.optional = Some(optional);
+        self
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -7158,7 +7534,7 @@ pub struct StepLine {
     pub i: u64,
     pub tool: String,
     pub ok: bool,
-    /// Its `when` did not hold.
+    /// Its `when` did not hold, or it is optional and its target was not there.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub skipped: Option<bool>,
     /// Its target missed, and it went ahead on this element.
@@ -7601,7 +7977,7 @@ pub struct WaitForFunctionResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub matched: Option<String>,
     pub value: Value,
-    /// The requests that wrote or failed.
+    /// The requests that may have changed something, or failed. Commits come first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub requests: Option<Vec<RequestLine>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -7787,6 +8163,9 @@ pub struct WaitForResponseResult {
     /// It would have written, and never left the browser.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stopped: Option<bool>,
+    /// Absent for one that only reads, and for one that was stopped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub role: Option<RequestRole>,
 }
 
 /// Wait for an element to show or to go. Other tools wait for their own targets.
@@ -7885,6 +8264,12 @@ pub enum When {
     /// The steps before it that sign in were skipped.
     #[serde(rename = "signedIn")]
     SignedIn,
+    /// This element is on show.
+    #[serde(rename = "visible")]
+    Visible(Target),
+    /// This element is not on show, or not there.
+    #[serde(rename = "hidden")]
+    Hidden(Target),
 }
 
 impl From<String> for When {
@@ -7896,5 +8281,11 @@ impl From<String> for When {
 impl From<&str> for When {
     fn from(value: &str) -> Self {
         Self::Arg(value.to_owned())
+    }
+}
+
+impl From<Target> for When {
+    fn from(value: Target) -> Self {
+        Self::Visible(value)
     }
 }

@@ -1,68 +1,50 @@
 //! Checks for a step, taken from what really happened when it was recorded.
 
-use super::address::{Component, replace_components};
 use super::lift::Lifts;
-use super::made_up::is_made_up;
+use super::made_up::{is_made_up, is_page_word};
+use crate::model::address::{Component, components, replace_components, without_query};
 use crate::model::assertion::{Assertion, Check, CountCheck, NetworkCheck, UrlCheck};
 use crate::model::changes::{Effect, RequestLine};
+use crate::model::meaning::listed;
 use crate::model::naming::slug;
 use crate::model::pattern::{after_host, origin_of};
 use crate::model::recording::{Entry, Kind};
+use crate::model::requests::{Exchange, Landing, Role};
 use crate::model::step::{OneOrMany, Step};
 use crate::model::target::Target;
-use crate::model::template::Landing;
+use crate::model::template;
 
-/// A step that wrote must make the same request again and get the same answer. One whose request came
-/// only after it had ended must wait for that request.
-pub(super) fn required(entry: &Entry, lifts: &Lifts) -> Option<Assertion> {
-    let answered = || entry.requests.iter().filter(|request| !request.failed());
-    let writes = || answered().filter(|request| request.is_write());
-    let write = writes()
-        .find(|request| origin_of(&request.url) == origin_of(&entry.url_before))
-        .or_else(|| writes().next());
-    // What `fetch` and `run_js` send is the caller's own doing, and their result is the caller's to judge.
-    request_check(
-        write
-            .or(answered().next_back().filter(|_| entry.ended_early))
-            .filter(|_| entry.kind == Kind::Act && entry.step.tool != "login")?,
-        lifts,
-    )
+/// A read that came only after its step had ended must be waited for, or the next step would not see its answer.
+pub(super) fn late_read(entry: &Entry, lifts: &Lifts) -> Option<Assertion> {
+    let is_read = |it: &&Exchange| it.is_late && it.line.role.is_none() && it.line.status < Some(400);
+    let is_awaited = entry.ended_early && entry.kind == Kind::Act && entry.effect == Effect::Read;
+    request_check(&entry.requests.iter().rfind(is_read).filter(|_| is_awaited)?.line, lifts)
 }
 
-/// A write that came after the step had ended must be waited for too, or the next step would stop it.
-pub(super) fn trailing_write(entry: &Entry, lifts: &Lifts) -> Option<Assertion> {
-    let last = entry.requests.iter().rfind(|request| request.is_write() && !request.failed());
-    let last = last.filter(|_| entry.ended_early && entry.kind == Kind::Act)?;
-    request_check(last, lifts).filter(|check| Some(check) != required(entry, lifts).as_ref())
-}
-
-/// What a replay holds the step to, besides its checks.
-pub(super) fn hold_to_effect(step: &mut Step, entry: &Entry, lifts: &Lifts) {
-    // A wait sends nothing of its own, and `login` may or may not have to send its form.
-    if entry.kind != Kind::Act || step.tool.starts_with("wait_") || step.tool == "login" {
-        return;
-    }
-    let pattern = |request: &RequestLine| {
-        // One that was typed or chosen is the caller's to change.
-        let operation = request
-            .operation
-            .as_ref()
-            .filter(|it| lifts.slot_of(it).is_none() && !lifts.varying.contains(*it));
-        let operation = operation.map(|operation| format!("#{operation}")).unwrap_or_default();
-        Some(format!("{} {}{operation}", request.method, glob_of(&request.url, lifts, true)?))
+/// The page that the step's commit led to, as a [`Landing`].
+pub(super) fn landing(entry: &Entry, lifts: &Lifts) -> Option<String> {
+    const OUTCOME_KEYS: &str = "status result outcome state redirect_status";
+    let path = format!("/{}", after_host(without_query(&entry.url_after))?);
+    let varies = |it: &Component| lifts.slot_of(&it.value).is_some() || lifts.varying.contains(&it.value);
+    let path = replace_components(&path, |it| match () {
+        () if it.value.bytes().all(|byte| byte.is_ascii_digit())
+            && !lifts.args.values().any(|arg| arg.example == it.value) =>
+        {
+            Some(Landing::NUMBER.to_owned())
+        }
+        () if is_made_up(it, lifts.values()) || varies(it) || it.value.contains("${") => {
+            Some(Landing::ANY.to_owned())
+        }
+        () => None,
+    });
+    let says_outcome = |it: &Component| {
+        it.key.as_ref().is_some_and(|key| listed(OUTCOME_KEYS, key))
+            && it.value.chars().all(char::is_alphabetic)
+            && !varies(it)
     };
-    let mut writes: Vec<String> =
-        entry.requests.iter().filter(|it| it.is_write()).filter_map(pattern).collect();
-    let count = writes.len();
-    writes.sort();
-    writes.dedup();
-    let repeats =
-        count > writes.len() || (count > 0 && matches!(step.tool.as_str(), "type" | "upload" | "scroll"));
-    let failed = entry.requests.iter().any(|request| request.status.is_some_and(|status| status >= 400));
-    let recorded = step.recorded.get_or_insert_default();
-    recorded.repeats = repeats;
-    (recorded.effect, recorded.writes, recorded.clean) =
-        (Some(entry.effect), writes, !failed && !entry.was_refused());
+    let query = components(entry.url_after.split('#').next()?).into_iter().filter(says_outcome);
+    let query: Vec<String> = query.map(|it| format!("{}={}", it.key.unwrap_or_default(), it.value)).collect();
+    Some(if query.is_empty() { path } else { format!("{path}?{}", query.join("&")) })
 }
 
 /// Notes the part of the new address that depends on the record which the step picked or made.
@@ -81,10 +63,9 @@ pub(super) fn note_varying(step: &Step, entry: &Entry, lifts: &mut Lifts) {
     let mut segments: Vec<Component> = lifts.new_segments(&entry.url_after);
     // The address that a form was sent to is the form's own.
     segments.retain(|it| {
-        !entry
-            .requests
-            .iter()
-            .any(|sent| sent.is_write() && sent.url.get(it.range.clone()) == Some(&it.value))
+        !entry.requests.iter().any(|Exchange { line: sent, .. }| {
+            sent.is_write() && sent.url.get(it.range.clone()) == Some(&it.value)
+        })
     });
     let key =
         segments.iter().rposition(|it| is_made_up(it, lifts.values()) || lifts.slot_of(&it.value).is_some());
@@ -100,7 +81,7 @@ pub(super) fn note_varying(step: &Step, entry: &Entry, lifts: &mut Lifts) {
         segments.into_iter().map(|segment| segment.value).enumerate().filter(is_data).map(|(_, it)| it);
     // What is picked may be in any category. What is made has its place.
     let most = if step.is_picked() { usize::MAX } else { 1 };
-    lifts.varying.extend(data.rev().take(most));
+    lifts.varying.extend(data.rev().take(most).filter(|it| step.is_picked() || !is_page_word(it)));
 }
 
 /// A step that led to another page must lead there again. Where an address that was asked for leads depends on
@@ -127,9 +108,13 @@ pub(super) fn add_candidates(step: &mut Step, entry: &Entry, lifts: &Lifts) {
     let mut expect: Vec<Assertion> = Vec::new();
     if entry.kind == Kind::Act && !step.expect.iter().any(|it| it.check.layer() == "network") {
         // A page from history may come from the cache, with no request.
-        let first =
-            entry.requests.iter().find(|request| !request.failed()).filter(|_| !step.tool.starts_with("go_"));
-        expect.extend(required(entry, lifts).or_else(|| request_check(first?, lifts)));
+        let is_answered =
+            |it: &&Exchange| it.line.status.is_some_and(|status| status < 400) && !it.has_role(Role::Side);
+        let answered = || entry.requests.iter().filter(is_answered).map(|it| &it.line);
+        let first = answered().next().filter(|_| !step.tool.starts_with("go_"));
+        let write = answered().find(|it| it.is_write()).filter(|_| step.tool != "login");
+        let late = || late_read(entry, lifts).or_else(|| request_check(first?, lifts));
+        expect.extend(write.map_or_else(late, |write| request_check(write, lifts)));
     }
     expect.extend(url_check(entry, lifts));
     let container = step.params.get("container").filter(|_| entry.rows.is_some_and(|rows| rows > 0));
@@ -160,9 +145,9 @@ fn path_of(url: &str, lifts: &Lifts) -> Option<String> {
 }
 
 /// With `holds_ids`, a number that an argument gave has to be that argument again. A site may respell any other.
-fn glob_of(url: &str, lifts: &Lifts, holds_ids: bool) -> Option<String> {
+pub(super) fn glob_of(url: &str, lifts: &Lifts, holds_ids: bool) -> Option<String> {
     origin_of(url)?;
-    let lifted = lifts.apply(url.split(['?', '#']).next()?, Landing::Url);
+    let lifted = lifts.apply(url.split(['?', '#']).next()?, template::Landing::Url);
     let path = format!("/{}", after_host(&lifted)?);
     let is_id =
         |slot: &str| lifts.values().any(|it| it.parse::<u64>().is_ok() && lifts.slot_of(it) == Some(slot));

@@ -1,18 +1,21 @@
 //! Flows as files.
 
-use serde_json::Value;
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
 
 use super::Offer;
 use super::keep::revise;
 use crate::error::{Error, Result};
 use crate::model::changes::Effect;
-use crate::model::flow::{Cause, Flow, SideEffects, Status};
+use crate::model::flow::{Argument, Cause, Flow, SideEffects, Status};
 use crate::model::limits::{STEPS, check_json};
 use crate::model::naming::slug;
 use crate::model::parse::{parse, unknown};
 use crate::model::pattern::parse_origin;
 use crate::model::recording::Kind;
 use crate::model::requests::RequestPattern;
+use crate::model::sign_in::{ACCOUNT, SignIn};
 use crate::model::step::{Step, When, check_format};
 use crate::model::template::{Source, slots, strings};
 use crate::model::text::quote;
@@ -77,8 +80,22 @@ fn read(json: &Value, catalogue: &Catalogue) -> Result<Flow> {
         )));
     }
     for (i, step) in flow.steps.iter().enumerate() {
-        check_step(step, &flow, catalogue).map_err(|error| error.within(format_args!("step {i}")))?;
+        check_step(step, &flow.args, catalogue).map_err(|error| error.within(format_args!("step {i}")))?;
     }
+    flow.side
+        .iter()
+        .try_for_each(|text| RequestPattern::parse(text).map(drop))
+        .map_err(|error| error.within("side"))?;
+    if let Some(name) =
+        flow.args.values().filter_map(|it| it.same_as.as_ref()).find(|it| !flow.args.contains_key(*it))
+    {
+        return Err(Error::bad_input(unknown("argument", name, flow.args.keys().map(String::as_str)))
+            .within("sameAs"));
+    }
+    flow.sign_in
+        .iter()
+        .try_for_each(|it| check_sign_in(it, &flow, catalogue))
+        .map_err(|error| error.within("signIn"))?;
     let writes = |step: &Step| {
         ["run_js", "run_code", "run_macro", "wait_for_function"].contains(&step.tool.as_str())
             || step.recorded.as_ref().is_some_and(|recorded| recorded.effect == Some(Effect::Write))
@@ -93,7 +110,25 @@ fn is_word(name: &str) -> bool {
     name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c)) && !name.starts_with('.')
 }
 
-fn check_step(step: &Step, flow: &Flow, catalogue: &Catalogue) -> Result<()> {
+/// A sign-in runs with no journal, so it may hold nothing that writes.
+fn check_sign_in(sign_in: &SignIn, flow: &Flow, catalogue: &Catalogue) -> Result<()> {
+    let account = Step::new("type", json!({"text": sign_in.account}));
+    check_step(&account, &flow.args, catalogue)?;
+    sign_in.secrets.values().flatten().try_for_each(|origin| parse_origin(origin).map(drop))?;
+    let args = [(ACCOUNT.to_owned(), Argument::default())].into();
+    for (i, step) in sign_in.steps.iter().enumerate() {
+        let within = |error: Error| error.within(format_args!("step {i}"));
+        check_step(step, &args, catalogue).map_err(within)?;
+        let effect = step.recorded.as_ref().and_then(|recorded| recorded.effect);
+        let is_held = matches!(effect, Some(Effect::Read | Effect::SignIn)) || step.tool == "login";
+        if !is_held || catalogue.get(&step.tool)?.kind != Kind::Act {
+            return Err(within(Error::bad_input("it may only read or sign in. Export the flow again.")));
+        }
+    }
+    Ok(())
+}
+
+fn check_step(step: &Step, args: &BTreeMap<String, Argument>, catalogue: &Catalogue) -> Result<()> {
     if catalogue.get(&step.tool)?.kind == Kind::Call {
         return Err(Error::bad_input(format!("{} cannot be a step.", step.tool)));
     }
@@ -110,8 +145,8 @@ fn check_step(step: &Step, flow: &Flow, catalogue: &Catalogue) -> Result<()> {
     let used =
         texts.iter().flat_map(|text| slots(text)).filter(|it| it.source == Source::Arg).map(|it| it.name);
     let guard = if let Some(When::Arg(name)) = &step.when { Some(name.as_str()) } else { None };
-    match used.chain(guard).find(|name| !flow.args.contains_key(*name)) {
-        Some(name) => Err(Error::bad_input(unknown("argument", name, flow.args.keys().map(String::as_str)))),
+    match used.chain(guard).find(|name| !args.contains_key(*name)) {
+        Some(name) => Err(Error::bad_input(unknown("argument", name, args.keys().map(String::as_str)))),
         None => Ok(()),
     }
 }

@@ -1,5 +1,5 @@
-use super::address::components;
 use super::lift::Lifts;
+use crate::model::address::components;
 use crate::model::recording::Facts;
 use crate::model::template::{Landing, escape, slots};
 

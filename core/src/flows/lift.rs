@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
-use super::address::{Component, components, replace_components};
+use crate::model::address::{Component, components, replace_components};
 use crate::model::flow::Argument;
 use crate::model::likeness::{Likeness, Marks};
-use crate::model::meaning::says;
+use crate::model::meaning::{listed, says};
 use crate::model::naming::{identifier, unused};
 use crate::model::recording::{Entry, Facts};
 use crate::model::target::{Query, Target};
-use crate::model::template::{Landing, Part, Slot, Source, Writer, parts};
+use crate::model::template::{Landing, Part, Slot, Source, Writer, escape, parts, slots};
 
 /// A value, and the slot that stands for it from here on.
 struct Lift {
@@ -34,14 +34,19 @@ pub(super) struct Lifts {
     /// Parts of addresses that look like words, and yet belong to the record that a step picked or made.
     pub varying: HashSet<String>,
     /// The caller named the values that matter, so any other stays as recorded unless a replay gives it.
-    has_named: bool,
+    pub has_named: bool,
+    /// The arguments that the caller named and that no field has been given yet, each with its own field's label.
+    unplaced: Vec<(String, Option<String>)>,
+    /// The label and the argument of each field that has been filled since a form was last sent.
+    form: Vec<(String, String)>,
 }
 
 impl Lifts {
-    /// Makes an argument of a value that the caller named, wherever it occurs from the start.
-    pub fn name(&mut self, name: &str, value: &str) {
-        self.args
-            .insert(name.to_owned(), Argument { required: true, example: value.to_owned(), default: None });
+    /// Makes an argument of a value that the caller named, wherever it occurs from the start. `home` is the label of
+    /// the field that the name is plainly for.
+    pub fn name(&mut self, name: &str, value: &str, home: Option<String>) {
+        self.args.insert(name.to_owned(), Argument::required(value));
+        self.unplaced.push((name.to_owned(), home));
         self.add(value, &Slot { source: Source::Arg, name }.to_string(), HashSet::new());
         self.has_named = true;
     }
@@ -89,14 +94,65 @@ impl Lifts {
         self.lifts.iter().filter(|lift| !lift.rows_only).map(|lift| lift.value.as_str())
     }
 
-    /// The slot for a value that was typed into `field`. Fields that were given the same value share one.
-    pub fn typed(&mut self, value: &str, field: &Facts) -> String {
-        if let Some(slot) = self.slot_of(value) {
-            return slot.to_owned();
+    /// What is filled from now on is in another form.
+    pub fn leave_form(&mut self) {
+        self.form.clear();
+    }
+
+    /// The slot for a value that is not new to the task, in this field. Two fields of one form may have been given one
+    /// value by chance, so the second gets an argument of its own, unless it asks for the first again.
+    fn known(&mut self, value: &str, field: &Facts) -> Option<String> {
+        let (slot, label) = (self.slot_of(value)?.to_owned(), label_of(field));
+        let has_value = |name: &String| self.args.get(name).is_some_and(|it| it.example == value);
+        let named = |home: Option<&str>| {
+            self.unplaced.iter().position(|it| has_value(&it.0) && it.1.as_deref() == home)
+        };
+        if let Some(place) = named(Some(label)).or(named(None)) {
+            let (name, _) = self.unplaced.remove(place);
+            return Some(self.fill(label, &name));
         }
-        let default = self.has_named.then(|| value.to_owned());
-        let slot =
-            self.argument(field, Argument { required: !self.has_named, example: value.to_owned(), default });
+        let is_chance = value.chars().count() < 4 || value.parse::<f64>().is_ok();
+        let is_again = |other: &str| {
+            other == label || says(label, &["confirm", "confirmation", "repeat", "retype", "again", "verify"])
+        };
+        let twin = self
+            .form
+            .iter()
+            .find(|(other, name)| has_value(name) && !is_again(other))
+            .map(|(_, name)| name.clone());
+        let is_spoken_for = self.unplaced.iter().any(|(name, _)| has_value(name));
+        Some(match twin {
+            _ if is_chance && (twin.is_some() || is_spoken_for) => self.argument(field, self.unnamed(value)),
+            Some(twin) => self.argument(
+                field,
+                Argument { required: false, same_as: Some(twin), ..Argument::required(value) },
+            ),
+            None => slot,
+        })
+    }
+
+    fn unnamed(&self, value: &str) -> Argument {
+        if self.has_named { Argument::optional(value) } else { Argument::required(value) }
+    }
+
+    fn fill(&mut self, label: &str, name: &str) -> String {
+        self.form.push((label.to_owned(), name.to_owned()));
+        Slot { source: Source::Arg, name }.to_string()
+    }
+
+    /// The slot for a value that was typed into `field`.
+    pub fn typed(&mut self, value: &str, field: &Facts) -> String {
+        if let Some(slot) = self.known(value, field) {
+            return slot;
+        }
+        // The caller named what varies, so the words around that are the task's own.
+        let template = self.apply_to_text(&escape(value), Landing::Text, false);
+        if self.has_named
+            && slots(&template).any(|it| it.source == Source::Out || self.args[it.name].required)
+        {
+            return template;
+        }
+        let slot = self.argument(field, self.unnamed(value));
         for standing in &field.standing {
             self.met.insert(fold(&standing.name));
             standing.href.iter().for_each(|href| self.meet_url(href));
@@ -114,12 +170,10 @@ impl Lifts {
 
     /// The slot for an option that was chosen. It stays as recorded unless the caller says otherwise.
     pub fn chosen(&mut self, value: &str, field: &Facts) -> String {
-        let argument =
-            Argument { required: false, example: value.to_owned(), default: Some(value.to_owned()) };
-        if let Some(slot) = self.slot_of(value) {
-            return slot.to_owned();
+        if let Some(slot) = self.known(value, field) {
+            return slot;
         }
-        let slot = self.argument(field, argument);
+        let slot = self.argument(field, Argument::optional(value));
         self.lifts.push(Lift {
             value: value.to_owned(),
             slot: slot.clone(),
@@ -130,17 +184,28 @@ impl Lifts {
         slot
     }
 
-    fn argument(&mut self, field: &Facts, argument: Argument) -> String {
-        let label = field.label.as_deref().or(field.identity.name.as_deref()).unwrap_or_default();
+    /// Adds an argument that is named after the field, and gives its slot.
+    pub fn argument(&mut self, field: &Facts, argument: Argument) -> String {
+        let label = label_of(field);
         // "Quantity for Kettle" names the same field whatever the product is.
         let label =
             self.lifts.iter().fold(label.to_owned(), |label, lift| match fold(&label) == fold(&lift.value) {
                 true => label,
                 false => replace_words(&label, &lift.value, ""),
             });
-        let name = unused(&identifier(&label, "value"), |name| self.args.contains_key(name));
+        let Likeness { marks, area, .. } = &field.likeness;
+        let clues =
+            [Some(&label), marks.field.as_ref(), marks.test_id.as_ref(), marks.id.as_ref(), area.as_ref()];
+        // Every argument is a value, so that word tells a caller nothing.
+        let name = clues
+            .into_iter()
+            .flatten()
+            .map(|it| identifier(it, ""))
+            .find(|it| !matches!(&**it, "" | "value"));
+        let otherwise = if argument.default.is_some() && field.label.is_none() { "choice" } else { "text" };
+        let name = unused(name.as_deref().unwrap_or(otherwise), |name| self.args.contains_key(name));
         self.args.insert(name.clone(), argument);
-        Slot { source: Source::Arg, name: &name }.to_string()
+        self.fill(label_of(field), &name)
     }
 
     pub fn add(&mut self, value: &str, slot: &str, stood_in: HashSet<String>) {
@@ -207,6 +272,10 @@ impl Lifts {
     }
 }
 
+pub(super) fn label_of(field: &Facts) -> &str {
+    field.label.as_deref().or(field.identity.name.as_deref()).unwrap_or_default()
+}
+
 fn fold(text: &str) -> String {
     text.trim_end_matches([':', '*', ' ']).split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
@@ -254,7 +323,8 @@ fn find_quoted(text: &str, value: &str) -> Vec<Range<usize>> {
     places.filter(is_apart).collect()
 }
 
-/// Where `words` stand whole: "bob" is not a word of "bob.smith" or "bob@example.test".
+/// Where `words` stand whole: "bob" is not a word of "bob.smith" or "bob@example.test". In a file's name, any
+/// mark parts words.
 fn find_words(text: &str, words: &str) -> Vec<Range<usize>> {
     fn joins(mut beside: impl Iterator<Item = char>) -> bool {
         let is_letter = |c: char| c.is_alphanumeric() && c < '\u{2e80}';
@@ -271,9 +341,20 @@ fn find_words(text: &str, words: &str) -> Vec<Range<usize>> {
     }
     let Ok(pattern) = regex::Regex::new(&format!("(?i){}", regex::escape(words))) else { return Vec::new() };
     let is_whole = |place: &Range<usize>| {
-        !place.is_empty() && !joins(text[..place.start].chars().rev()) && !joins(text[place.end..].chars())
+        let (before, after) = (&text[..place.start], &text[place.end..]);
+        let is_joined = match is_file_name(after.split(' ').next().unwrap_or_default()) {
+            true => before.ends_with(char::is_alphanumeric) || after.starts_with(char::is_alphanumeric),
+            false => joins(before.chars().rev()) || joins(after.chars()),
+        };
+        !place.is_empty() && !is_joined
     };
     pattern.find_iter(text).map(|found| found.range()).filter(is_whole).collect()
+}
+
+fn is_file_name(text: &str) -> bool {
+    const EXTENSIONS: &str = "pdf csv tsv txt md json xml html zip gz png jpg jpeg gif svg webp doc docx xls xlsx ppt pptx odt ods";
+    !text.contains('@')
+        && text.rsplit_once('.').is_some_and(|(_, extension)| listed(EXTENSIONS, &extension.to_lowercase()))
 }
 
 pub(super) fn replace_words(text: &str, words: &str, with: &str) -> String {

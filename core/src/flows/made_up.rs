@@ -2,18 +2,12 @@
 
 use serde_json::json;
 
-use super::address::{Component, components};
 use super::lift::replace_words;
+use crate::model::address::{Component, components, looks_like_id};
+use crate::model::meaning::{listed, words};
 use crate::model::naming::slug;
 use crate::model::recording::Entry;
 use crate::model::step::Step;
-
-/// A number, or a code with digits in it. "v2" and "step3" are words.
-pub(super) fn looks_like_id(token: &str) -> bool {
-    let digits = token.chars().filter(char::is_ascii_digit).count();
-    let is_code = token.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-    is_code && digits > 0 && (digits == token.len() || digits >= 3 || token.len() >= 8)
-}
 
 /// Whether a part of an address is an id, or a slug that the site made of a typed value.
 pub(super) fn is_made_up<'a>(component: &Component, mut typed: impl Iterator<Item = &'a str>) -> bool {
@@ -27,6 +21,13 @@ pub(super) fn id_tokens(text: &str) -> impl Iterator<Item = &str> {
     tokens
         .flat_map(|token| [token, token.rsplit(['-', '_']).next().unwrap_or_default()])
         .filter(|token| looks_like_id(token))
+}
+
+/// Whether a part of an address says how things went or what the page is for, which no record is called.
+pub(super) fn is_page_word(part: &str) -> bool {
+    const WORDS: &str = "success successful thanks thank you done complete completed confirm confirmed confirmation ok \
+        saved sent list index home edit view show new dashboard settings";
+    words(part).iter().all(|word| listed(WORDS, word))
 }
 
 pub(super) fn mentions(text: &str, token: &str) -> bool {
@@ -66,7 +67,12 @@ fn from_url(entry: &Entry, id: &str) -> Option<Step> {
 
 /// A pattern that finds, in a text like this one, what stands where `id` does.
 fn text_pattern(text: &str, id: &str) -> Option<String> {
-    let shape = if id.bytes().all(|byte| byte.is_ascii_digit()) { r"(\d+)" } else { r"([\w-]*\d[\w-]*)" };
+    let shape = match () {
+        () if id.bytes().all(|byte| byte.is_ascii_digit()) => r"(\d+)",
+        () if looks_like_id(id) => r"([\w-]*\d[\w-]*)",
+        () if !id.contains(' ') => r"([\w@.-]*\w)",
+        () => r"(.*\S)",
+    };
     let before = replace_words(text, id, "\0").split_once('\0')?.0.trim_end().to_owned();
     let lead = before.split_whitespace().rev().take(2).collect::<Vec<_>>();
     let leads = (1..=lead.len()).map(|count| {

@@ -4,7 +4,10 @@ use serde_json::{Value, json};
 
 use crate::model::changes::Effect;
 use crate::model::flow::{Argument, Flow};
+use crate::model::likeness::Recorded;
 use crate::model::naming::unused;
+use crate::model::requests::Proof;
+use crate::model::sign_in::SignIn;
 use crate::model::step::{Step, When};
 use crate::model::template::{Slot, Source, slots, strings};
 use crate::model::to_json;
@@ -22,8 +25,12 @@ pub(super) fn merge(base: &Flow, other: &Flow) -> Option<Flow> {
         if ours.end.map(gist) != theirs.end.map(gist) {
             return None;
         }
-        merger.merged.steps.extend(ours.end.cloned());
+        let end = ours.end.zip(theirs.end).map(|(ours, theirs)| merger.with_new_proofs(ours, theirs));
+        merger.merged.steps.extend(end);
     }
+    merger.add_account()?;
+    let new_sides = other.side.iter().filter(|side| !base.side.contains(side));
+    merger.merged.side.extend(new_sides.cloned());
     let needs_other_secrets =
         other.secrets.iter().any(|(name, origins)| merger.merged.secrets.get(name) != Some(origins));
     (!needs_other_secrets).then_some(merger.merged)
@@ -40,7 +47,8 @@ struct Stretch<'a> {
 fn stretches(steps: &[Step]) -> Vec<Stretch<'_>> {
     let (mut done, mut open) = (Vec::new(), Stretch::default());
     for step in steps {
-        let only_fills = step.recorded.as_ref().is_some_and(|recorded| recorded.effect == Some(Effect::Read));
+        let only_fills = !step.optional
+            && step.recorded.as_ref().is_some_and(|recorded| recorded.effect == Some(Effect::Read));
         if step.when.as_ref().is_some_and(When::is_about_signing_in) && open.fields.is_empty() {
             open.sign_in.push(step);
         } else if value_key(step).is_some() && only_fills {
@@ -84,14 +92,18 @@ fn gist(step: &Step) -> Value {
     let writes = step.recorded.as_ref().map(|recorded| {
         (recorded.effect, &recorded.writes, recorded.pinned.then_some(&recorded.element.row))
     });
-    json!([step.tool, element(step), params, step.output, step.pre, step.expect, step.on_error, writes])
+    // A flow of an earlier release checks its commit on the network, where a later one has `commits`.
+    let expect = Vec::from_iter(step.expect.iter().filter(|it| it.check.layer() != "network"));
+    json!([step.tool, element(step), params, step.output, step.pre, expect, step.on_error, writes])
 }
 
 fn args_of(step: &Step) -> Vec<String> {
     let names = |text: &String| {
         Vec::from_iter(slots(text).filter(|it| it.source == Source::Arg).map(|it| it.name.to_owned()))
     };
-    strings(&to_json(step)).iter().flat_map(names).collect()
+    // A commit carries an argument only if it is given.
+    let recorded = step.recorded.clone().map(|recorded| Recorded { commits: Vec::new(), ..recorded });
+    strings(&to_json(Step { recorded, ..step.clone() })).iter().flat_map(names).collect()
 }
 
 struct Merger<'a> {
@@ -101,6 +113,47 @@ struct Merger<'a> {
 }
 
 impl Merger<'_> {
+    /// Flows that are fixed to two accounts are two flows.
+    fn add_account(&mut self) -> Option<()> {
+        let has_own_steps = self.merged.steps.iter().any(|step| step.when == Some(When::SignedOut));
+        let Some(theirs) = self.other.sign_in.as_ref().filter(|_| !has_own_steps) else { return Some(()) };
+        let account_of = |flow: &Flow, sign_in: &SignIn| {
+            let argument = slots(&sign_in.account).next().and_then(|slot| flow.args.get(slot.name));
+            argument.map_or_else(|| sign_in.key(), |argument| argument.example.clone())
+        };
+        match &self.base.sign_in {
+            Some(ours) if slots(&ours.account).next().is_some() => {}
+            Some(ours) => (account_of(self.base, ours) == account_of(self.other, theirs)).then_some(())?,
+            None => {
+                for slot in slots(&theirs.account) {
+                    let argument = self.other.args.get(slot.name)?.clone();
+                    self.merged.args.insert(slot.name.to_owned(), argument).is_none().then_some(())?;
+                }
+                self.merged.sign_in = Some(theirs.clone());
+            }
+        }
+        if self.base.sign_in.is_none() || self.base.secrets.is_empty() {
+            self.merged.secrets.extend(
+                self.other.secrets.clone().into_iter().filter(|(name, _)| theirs.secrets.contains_key(name)),
+            );
+        }
+        Some(())
+    }
+
+    /// Our step, whose commits must also carry the arguments that only the other flow has.
+    fn with_new_proofs(&self, ours: &Step, theirs: &Step) -> Step {
+        let mut step = ours.clone();
+        let is_new = |proof: &&Proof| {
+            slots(&proof.value).any(|it| it.source == Source::Arg && !self.base.args.contains_key(it.name))
+        };
+        for commit in step.recorded.iter_mut().flat_map(|it| &mut it.commits) {
+            let twin =
+                theirs.recorded.iter().flat_map(|it| &it.commits).find(|it| it.request == commit.request);
+            commit.carries.extend(twin.iter().flat_map(|it| &it.carries).filter(is_new).cloned());
+        }
+        step
+    }
+
     fn add_sign_in(&mut self, ours: &Stretch, theirs: &Stretch) -> Option<()> {
         let gists = |stretch: &Stretch| Vec::from_iter(stretch.sign_in.iter().copied().map(gist));
         if ours.sign_in.is_empty() {
@@ -162,7 +215,7 @@ impl Merger<'_> {
             (of.steps.iter().filter(|other| args_of(other).contains(&name)).count() == 1).then_some(())?;
             (name.clone(), of.args.get(&name)?.example.clone())
         };
-        self.merged.args.insert(name.clone(), Argument { required: false, example, default: None });
+        self.merged.args.insert(name.clone(), Argument { example, ..Argument::default() });
         Some(Step { when: Some(When::Arg(name)), ..step })
     }
 }

@@ -4,7 +4,6 @@
 pub(crate) mod fuzzing;
 pub(crate) mod rows;
 
-mod address;
 mod compile;
 mod contracts;
 mod exchange;
@@ -18,6 +17,7 @@ mod properties;
 mod prune;
 mod repair;
 mod replay;
+mod revise;
 mod search;
 mod shown;
 mod stats;
@@ -26,7 +26,7 @@ mod stats;
 pub(crate) use compile::compile;
 pub(crate) use compile::{Naming, draft};
 pub(crate) use exchange::{export, import};
-pub(crate) use keep::{Sweep, keep, sweep};
+pub(crate) use keep::{Kept, Saved, Sweep, keep, keep_again, keep_sign_ins, sweep};
 pub(crate) use offer::Offer;
 pub(crate) use search::{Intent, find};
 pub(crate) use shown::{Shown, under_review};
@@ -35,5 +35,5 @@ pub(crate) use stats::Stats;
 use crate::steps::Catalogue;
 
 pub(crate) fn register(catalogue: &mut Catalogue) {
-    catalogue.add::<search::FindFlows>().add::<replay::RunFlow>();
+    catalogue.add::<search::FindFlows>().add::<replay::RunFlow>().add::<revise::ReviseFlow>();
 }

@@ -7,8 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::address::{Component, components};
-use super::made_up::looks_like_id;
+use crate::model::address::{Component, components, looks_like_id, without_query};
 use crate::model::flow::{Argument, Cause, Flow, SideEffects, Status};
 use crate::model::recipe;
 use crate::model::template::REQUIRED;
@@ -38,6 +37,9 @@ pub(crate) struct Offer {
     pub steps: Vec<String>,
     /// The call that runs it, once its placeholders are filled in.
     invocation: Value,
+    /// Where it signs in, which is as good a place to begin a task.
+    #[serde(skip)]
+    signs_in_at: Option<String>,
 }
 
 impl Offer {
@@ -65,6 +67,7 @@ impl Offer {
             args: args.clone(),
             steps: steps.iter().map(recipe::action).collect(),
             invocation: json!({"tool": "run_flow", "params": {"name": name, "args": required}}),
+            signs_in_at: stored.flow.sign_in.as_ref().map(|sign_in| sign_in.url.clone()),
         }
     }
 
@@ -78,9 +81,10 @@ impl Offer {
             |parts: &[Component]| parts.iter().any(|it| it.key.is_some() || looks_like_id(&it.value));
         let shared = own.iter().zip(&asked).take_while(|pair| fits(*pair)).count();
         // From the page above it, or the one below, the flow will do, unless the difference names a record.
-        shared == own.len().min(asked.len())
+        let is_near = shared == own.len().min(asked.len())
             && !names_a_record(&own[shared..])
-            && !names_a_record(&asked[shared..])
+            && !names_a_record(&asked[shared..]);
+        is_near || (self.signs_in_at.as_deref() == Some(url) && without_query(url) == url)
     }
 }
 
@@ -94,6 +98,14 @@ pub(super) fn hindrance(stored: &StoredFlow, status: Status) -> Option<String> {
         }
         (Status::Pending, Cause::Repair) => {
             format!("it acts on another element, so a person must approve it: {approve}")
+        }
+        (Status::Pending, _)
+            if stored.flow.side_effects == SideEffects::ReadOnly && !stored.flow.side.is_empty() =>
+        {
+            format!("it sends side requests that no person has allowed on this site yet: {approve}")
+        }
+        (Status::Pending, Cause::Revised) => {
+            format!("it was revised, so a person must approve it: {approve}")
         }
         (Status::Pending, _) => format!("it writes, so a person must approve it: {approve}"),
         (Status::Quarantined, _) => format!(
@@ -118,6 +130,9 @@ impl fmt::Display for Offer {
         )?;
         let describe = |(name, arg): (&String, &Argument)| match &arg.default {
             Some(default) => format!("{name}? default {}", quote(default, 40)),
+            None if arg.same_as.is_some() => {
+                format!("{name}? same as {}", arg.same_as.as_deref().unwrap_or_default())
+            }
             None if arg.example.is_empty() => format!("{name}{}", if arg.required { "" } else { "?" }),
             None => format!("{name}{} like {}", if arg.required { "" } else { "?" }, quote(&arg.example, 40)),
         };

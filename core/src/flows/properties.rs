@@ -3,8 +3,8 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use super::address::components;
 use super::lift::Lifts;
+use crate::model::address::components;
 use crate::model::pattern::percent_encode;
 use crate::model::properties::{awkward_text, made_of, seeded};
 use crate::model::recording::Facts;

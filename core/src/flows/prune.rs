@@ -1,25 +1,30 @@
 //! Drops from a recording what the task did not need: looking around, failed attempts and wrong turns.
 
+use super::made_up::mentions;
+use crate::model::address::looks_like_id;
 use crate::model::changes::Effect;
 use crate::model::recording::{Entry, Kind};
 
 pub(super) fn prune(entries: &[Entry]) -> Vec<Entry> {
     // A step that failed its checks after a write that the site took has still happened.
     let happened = |entry: &&Entry| {
-        entry.ok || (entry.requests.iter().any(|it| it.is_write() && !it.failed()) && !entry.was_refused())
+        entry.ok
+            || (entry.requests.iter().any(|it| it.line.is_write() && !it.line.failed())
+                && !entry.was_refused())
     };
     let mut kept: Vec<Entry> = Vec::new();
     let last_action =
         entries.iter().rposition(|entry| entry.ok && matches!(entry.kind, Kind::Act)).unwrap_or(0);
     for (i, entry) in entries.iter().enumerate().filter(|(_, entry)| happened(entry)) {
-        let mut entry = entry.clone();
-        if !entry.ok {
-            entry.step.expect.clear();
-        }
+        let entry = entry.clone();
         match entry.kind {
             Kind::Look if entry.step.output.is_none() => {}
             // Reading a whole page on the way is a look too. At the end, it is the answer.
-            Kind::Read if i < last_action && entry.step.output.is_none() && !names_a_part(&entry) => {}
+            Kind::Read
+                if i < last_action
+                    && entry.step.output.is_none()
+                    && !names_a_part(&entry)
+                    && !is_typed_back(&entry, &entries[i..]) => {}
             Kind::Read if kept.last().is_some_and(|last| last.step == entry.step) => {}
             _ if entry.step.tool == "go_back"
                 && kept.last().is_some_and(|last| is_wrong_turn(last, &entry)) =>
@@ -43,6 +48,15 @@ pub(super) fn prune(entries: &[Entry]) -> Vec<Entry> {
 
 fn names_a_part(entry: &Entry) -> bool {
     ["target", "container", "match"].iter().any(|key| entry.step.params.contains_key(*key))
+}
+
+/// Whether a later step typed an id that it read.
+fn is_typed_back(read: &Entry, later: &[Entry]) -> bool {
+    let mut typed =
+        later.iter().filter(|it| it.ok && it.step.tool == "type").filter_map(|it| it.step.text_param("text"));
+    typed.any(|text| {
+        text.len() >= 3 && looks_like_id(text) && read.text.as_ref().is_some_and(|it| mentions(it, text))
+    })
 }
 
 fn is_wrong_turn(went: &Entry, came_back: &Entry) -> bool {

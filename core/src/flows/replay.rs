@@ -1,6 +1,7 @@
 //! `run_flow`: replays a flow, and keeps what the replay shows of it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -15,10 +16,12 @@ use crate::model::parse::unknown;
 use crate::model::pattern::{after_host, origin_matches, origin_of, parse_origin};
 use crate::model::recording::Kind;
 use crate::model::report::{OfferedRepair, Outcome, Report};
+use crate::model::requests::Sides;
+use crate::model::sign_in::SignIn;
 use crate::model::step::{Args, Scalar};
 use crate::model::text::{plain, quote};
 use crate::model::to_json;
-use crate::steps::{Context, Lessons, Run, Tool};
+use crate::steps::{Context, Lessons, Replay, Run, Tool};
 use crate::store::{MOST_FAILURES, Replays, Store, StoredFlow};
 
 /// Replay a stored flow with these arguments.
@@ -53,14 +56,21 @@ impl Tool for RunFlow {
         let mut flow = stored.flow.clone();
         let origin = origin.as_deref().map(parse_origin).transpose()?;
         origin.iter().try_for_each(|origin| move_to(&mut flow, origin, cx.workspace.policy()))?;
-        let is_read_only = flow.side_effects == SideEffects::ReadOnly;
-        let Flow { steps, secrets: secret_origins, .. } = flow;
+        let site = origin.clone().unwrap_or_else(|| flow.origin.clone());
+        let sides = Arc::new(Sides::new(&site, &flow.side, flow.commits())?);
+        let Flow { steps, secrets: secret_origins, side_effects, sign_in, .. } = flow;
+        let replay = Some(Replay {
+            origin: site,
+            is_read_only: side_effects == SideEffects::ReadOnly,
+            sides,
+            sign_in,
+        });
         let run = Run {
             name,
             steps,
             args: args.clone(),
             secret_origins,
-            is_read_only,
+            replay,
             idempotency_key,
             ..Run::default()
         };
@@ -143,6 +153,10 @@ fn bind(StoredFlow { flow, proposed, .. }: &StoredFlow, given: BTreeMap<String, 
     let mut args: Args =
         flow.args.iter().filter_map(|(name, arg)| Some((name.clone(), arg.default.clone()?))).collect();
     args.extend(given.into_iter().map(|(name, value)| (name, value.0)));
+    let followers = flow.args.iter().filter(|(name, _)| !args.contains_key(*name));
+    let followed =
+        followers.filter_map(|(name, arg)| Some((name.clone(), args.get(arg.same_as.as_ref()?)?.clone())));
+    args.extend(followed.collect::<Vec<_>>());
     let missing = flow.args.iter().filter(|(name, arg)| arg.required && !args.contains_key(*name));
     let missing: Vec<String> =
         missing.map(|(name, arg)| format!("\"{name}\" (such as {})", quote(&arg.example, 40))).collect();
@@ -160,16 +174,26 @@ fn move_to(flow: &mut Flow, origin: &str, policy: &Policy) -> Result<()> {
             "{name} was recorded on {recorded}. Only the host can let it run on {origin}."
         )));
     }
-    for step in &mut flow.steps {
-        let moved = step.text_param("url").filter(|url| origin_of(url).as_ref() == Some(&flow.origin));
-        if let Some(path) = moved.map(|url| after_host(url).unwrap_or_default().to_owned()) {
-            step.params["url"] = format!("{origin}/{path}").into();
-        }
+    let Flow { origin: recorded, steps, secrets, sign_in, .. } = flow;
+    let moved = |url: &str| {
+        (origin_of(url).as_ref() == Some(recorded))
+            .then(|| format!("{origin}/{}", after_host(url).unwrap_or_default()))
+    };
+    let mut parts = vec![(steps, secrets)];
+    if let Some(SignIn { url, steps, secrets, .. }) = sign_in {
+        *url = moved(url).unwrap_or_else(|| url.clone());
+        parts.push((steps, secrets));
     }
-    flow.secrets
-        .values_mut()
-        .flatten()
-        .filter(|used| **used == flow.origin)
-        .for_each(|used| origin.clone_into(used));
+    for (steps, secrets) in parts {
+        for step in steps {
+            step.params
+                .extend(step.text_param("url").and_then(moved).map(|url| ("url".to_owned(), url.into())));
+        }
+        secrets
+            .values_mut()
+            .flatten()
+            .filter(|used| *used == recorded)
+            .for_each(|used| origin.clone_into(used));
+    }
     Ok(())
 }

@@ -9,7 +9,10 @@ use super::Offer;
 use crate::error::Result;
 use crate::model::changes::Effect;
 use crate::model::flow::{Cause, Flow, Status};
+use crate::model::likeness::Recorded;
 use crate::model::recipe;
+use crate::model::requests::Commit;
+use crate::model::sign_in::SignIn;
 use crate::model::step::{Step, When};
 use crate::model::text::{plural, quote};
 use crate::steps::Workspace;
@@ -80,15 +83,53 @@ impl Shown {
 
 fn listing(StoredFlow { flow, cause, .. }: &StoredFlow, beside: &Flow) -> String {
     let mut text = String::new();
-    for (name, origins) in &flow.secrets {
+    for (i, step) in flow.steps.iter().enumerate() {
+        let recorded = step.recorded.iter().filter(|recorded| recorded.effect == Some(Effect::Write));
+        recorded.flat_map(commits).for_each(|commit| _ = writeln!(text, "step {i} commits {commit}"));
+    }
+    let of_sign_in =
+        flow.sign_in.iter().flat_map(|it| &it.secrets).filter(|it| flow.secrets.get(it.0) != Some(it.1));
+    for (name, origins) in flow.secrets.iter().chain(of_sign_in) {
         let _ = writeln!(text, "sends the secret {} to {}", quote(name, 60), origins.join(", "));
+    }
+    if let Some(SignIn { account, url, steps, .. }) = &flow.sign_in {
+        let steps: Vec<String> = steps.iter().map(recipe::action).collect();
+        let who =
+            if account.is_empty() { String::new() } else { format!(" as {}", quote(account, usize::MAX)) };
+        let _ =
+            writeln!(text, "signs in{who} at {}, if need be: {}", quote(url, usize::MAX), steps.join("; "));
     }
     let _ = write!(text, "revision {} ({cause}), {}:", flow.revision, plural(flow.steps.len(), "step"));
     for (i, step) in flow.steps.iter().enumerate() {
         let mark = if beside.steps.contains(step) { ' ' } else { '*' };
         let _ = write!(text, "\n{i:>3}{mark} {}", describe(step));
     }
+    if !flow.side.is_empty() {
+        let sides: Vec<String> = flow.side.iter().map(|side| on_one_line(side)).collect();
+        let _ = write!(text, "\nlets through {}: {}", plural(sides.len(), "side request"), sides.join("; "));
+    }
     text
+}
+
+fn on_one_line(text: &str) -> String {
+    quote(text, usize::MAX).trim_matches('"').to_owned()
+}
+
+/// Each write that the step may send, with the values that it must carry.
+fn commits(Recorded { writes, commits, repeats, .. }: &Recorded) -> Vec<String> {
+    let others = writes.iter().filter(|write| commits.iter().all(|commit| commit.request != **write));
+    let others = others.map(|request| Commit { request: request.clone(), ..Commit::default() });
+    let describe = |Commit { request, carries, optional, .. }: Commit| {
+        let values: Vec<String> = carries.iter().map(|proof| quote(&proof.value, usize::MAX)).collect();
+        let notes = [
+            (!values.is_empty()).then(|| format!("carrying {}", values.join(", "))),
+            optional.then(|| "at times".to_owned()),
+            repeats.then(|| "as often as the page does".to_owned()),
+        ];
+        [on_one_line(&request)].into_iter().chain(notes.into_iter().flatten()).collect::<Vec<_>>().join(", ")
+    };
+    let known: Vec<String> = commits.iter().cloned().chain(others).map(describe).collect();
+    if known.is_empty() { vec!["whatever the page sends".to_owned()] } else { known }
 }
 
 fn describe(step: &Step) -> String {
@@ -103,7 +144,12 @@ fn describe(step: &Step) -> String {
         When::Arg(name) => format!("only with {}", quote(name, usize::MAX)),
         When::SignedOut => "only if signed out".to_owned(),
         When::SignedIn => "only if already signed in".to_owned(),
+        When::Visible(target) => format!("only if {target} shows"),
+        When::Hidden(target) => format!("only if {target} does not show"),
     });
+    let expands = step.recorded.iter().filter_map(|it| it.expands);
+    let state = expands.map(|opens| format!("only if it is {}", if opens { "closed" } else { "open" }));
+    let when = when.chain(state).chain(step.optional.then(|| "only if it is there".to_owned()));
     // What else a step may act on is part of what is approved.
     let element = step.recorded.iter().filter_map(|it| Some((&it.element.role, it.element.name.as_deref()?)));
     let element = element

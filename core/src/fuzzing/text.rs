@@ -3,7 +3,7 @@
 use crate::flows::Intent;
 use crate::model::naming::{identifier, slug};
 use crate::model::pattern::{UrlGlob, origin_matches, regex};
-use crate::model::requests::{RequestPattern, Sent};
+use crate::model::requests::{Answer, Exchange, RequestPattern, Sent, find_value};
 use crate::model::template::{Landing, Part, Writer, escape, fill, literal, parts};
 use crate::model::text::{fitting, quote};
 use crate::page::Chord;
@@ -42,8 +42,8 @@ pub(super) fn pattern(input: &[u8]) {
 pub(super) fn request(input: &[u8]) {
     let text = String::from_utf8_lossy(input);
     let (content_type, body) = text.split_once('\n').unwrap_or(("", &text));
-    let sent = Sent { method: "POST", url: "https://a.test/", content_type, body };
-    sent.operation();
+    let sent = Sent::new("POST", "https://a.test/", content_type, body.into());
+    _ = (Exchange::of(&sent).kind(), find_value(sent.fields(), content_type), Answer::read(body));
     assert!(!sent.only_reads(&[]) || body.contains('{'), "only a GraphQL query reads");
 }
 

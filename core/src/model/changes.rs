@@ -5,7 +5,8 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::text::{quote, short_url};
+use super::requests::{FRAME, Role};
+use super::text::{plural, quote, short_url};
 
 /// What a step did to the site. In doubt, it is a write.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -34,15 +35,20 @@ pub(crate) struct RequestLine {
     /// It would have written, and never left the browser.
     #[serde(default, skip_serializing_if = "super::is_default")]
     pub stopped: bool,
+    /// Absent for one that only reads, and for one that was stopped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub role: Option<Role>,
 }
 
 impl RequestLine {
+    /// Whether it left the browser as a commit or a sign-in. Without a role, its method decides.
     pub fn is_write(&self) -> bool {
-        !is_safe_method(&self.method) && !self.reads && !self.stopped
+        !self.stopped && self.role.map_or(!is_safe_method(&self.method) && !self.reads, |it| it != Role::Side)
     }
 
+    /// Whether it got an error, or no answer where there is one to get.
     pub fn failed(&self) -> bool {
-        self.status.is_none_or(|status| status >= 400)
+        self.status.map_or(self.method != FRAME, |status| status >= 400)
     }
 }
 
@@ -53,7 +59,12 @@ pub(crate) fn is_safe_method(method: &str) -> bool {
 impl fmt::Display for RequestLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let path = url::Url::parse(&self.url).map_or_else(|_| self.url.clone(), |url| url.path().to_owned());
-        let status = self.status.map_or("unanswered".to_owned(), |status| status.to_string());
+        let unanswered = match self.stopped {
+            true => "stopped",
+            false if self.method == FRAME => "sent",
+            false => "unanswered",
+        };
+        let status = self.status.map_or(unanswered.to_owned(), |status| status.to_string());
         write!(f, "{} {} {status}", self.method, short_url(&path))
     }
 }
@@ -68,6 +79,9 @@ pub(crate) struct Alert {
     /// Whether the page presents it as a fault.
     #[serde(default, skip_serializing_if = "super::is_default")]
     pub error: bool,
+    /// The page said the same before the step.
+    #[serde(skip)]
+    pub is_old: bool,
 }
 
 impl fmt::Display for Alert {
@@ -136,7 +150,7 @@ pub(crate) struct Changes {
     /// What the field holds, if the page reformatted it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
-    /// The requests that wrote or failed.
+    /// The requests that may have changed something, or failed. Commits come first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub requests: Vec<RequestLine>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -167,7 +181,10 @@ impl Changes {
         let mut lines = Vec::new();
         lines.extend(self.matched.iter().map(|element| format!("matched {element}")));
         lines.extend(self.value.iter().map(|value| format!("now holds {}", quote(value, 120))));
-        lines.extend(some(&self.requests, "requests"));
+        let (sides, others): (Vec<_>, Vec<_>) =
+            self.requests.iter().partition(|request| request.role == Some(Role::Side) && !request.failed());
+        lines.extend(some(&others, "requests"));
+        lines.extend((!sides.is_empty()).then(|| plural(sides.len(), "side request")));
         lines.extend(self.closed_tab.iter().map(|tab| format!("tab {tab} closed")));
         lines.extend(self.opened_tab.iter().map(|tab| format!("opened tab {tab}")));
         lines.extend(self.url.iter().map(|url| format!("at {}", short_url(url))));

@@ -6,7 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::canonical;
-use super::step::Step;
+use super::changes::Effect;
+use super::sign_in::SignIn;
+use super::step::{FORMAT, NEWEST_FORMAT, Step};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -28,6 +30,12 @@ pub(crate) struct Flow {
     #[serde(default, skip_serializing_if = "super::is_default")]
     pub calls: u32,
     pub steps: Vec<Step>,
+    /// The side requests that it lets through, in any step and any number of times.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub side: Vec<String>,
+    /// Whom it runs as, and how it signs in if the site's record has no later way for that account.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sign_in: Option<SignIn>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -37,7 +45,8 @@ pub(crate) enum SideEffects {
     Mutating,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct Argument {
     pub required: bool,
     #[serde(default)]
@@ -45,6 +54,9 @@ pub(crate) struct Argument {
     /// What an optional argument is when it is not given.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub default: Option<String>,
+    /// In place of a default: the argument whose value it takes when it is not given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub same_as: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
@@ -70,21 +82,59 @@ pub(crate) enum Cause {
     /// A replay halted at an element that a person may accept in place of the recorded one.
     Repair,
     Imported,
+    /// An agent changed it with `revise_flow`.
+    Revised,
+}
+
+impl Argument {
+    pub fn required(example: &str) -> Self {
+        Self { required: true, example: example.to_owned(), ..Self::default() }
+    }
+
+    /// It stays as it was recorded unless it is given.
+    pub fn optional(recorded: &str) -> Self {
+        Self { required: false, default: Some(recorded.to_owned()), ..Self::required(recorded) }
+    }
 }
 
 impl Flow {
     /// Whether a call that suits one does the same with the other.
     pub fn has_same_args(&self, other: &Self) -> bool {
-        self.arg_rules() == other.arg_rules()
+        (self.arg_rules(), self.followers()) == (other.arg_rules(), other.followers())
     }
 
     fn arg_rules(&self) -> Vec<(&String, bool, &Option<String>)> {
         self.args.iter().map(|(name, arg)| (name, arg.required, &arg.default)).collect()
     }
 
+    fn followers(&self) -> Vec<(&String, &String)> {
+        self.args.iter().filter_map(|(name, arg)| Some((name, arg.same_as.as_ref()?))).collect()
+    }
+
+    fn has_later_parts(&self) -> bool {
+        !self.side.is_empty() || self.sign_in.is_some() || !self.followers().is_empty()
+    }
+
     /// Covers all that decides what a replay does, so an approval cannot outlive a change to it.
     pub fn fingerprint(&self) -> String {
-        canonical::hash((&self.origin, self.side_effects, self.arg_rules(), &self.secrets, &self.steps))
+        let first = (&self.origin, self.side_effects, self.arg_rules(), &self.secrets, &self.steps);
+        match self.has_later_parts() {
+            true => canonical::hash((first, &self.side, &self.sign_in, self.followers())),
+            // Approvals of format 1 hold this hash.
+            false => canonical::hash(first),
+        }
+    }
+
+    /// The flow, with the earliest `version` that has all that it uses.
+    pub fn versioned(self) -> Self {
+        let own = if self.has_later_parts() { NEWEST_FORMAT } else { FORMAT };
+        Self { version: self.steps.iter().map(Step::format).fold(own, u32::max), ..self }
+    }
+
+    /// The patterns of the requests that make its change.
+    pub fn commits(&self) -> impl Iterator<Item = &String> {
+        let recorded = self.steps.iter().filter_map(|step| step.recorded.as_ref());
+        recorded.filter(|it| it.effect == Some(Effect::Write)).flat_map(|it| &it.writes)
     }
 }
 

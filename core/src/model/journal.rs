@@ -41,12 +41,16 @@ pub(crate) struct JournalStep {
     pub typed_password: bool,
     pub requests: Vec<RequestLine>,
     pub verdicts: Vec<Verdict>,
+    /// The site turned its commit down, whatever the page now says.
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub refused: bool,
 }
 
 impl JournalStep {
     /// A step of which no more is known.
     pub fn of(line: StepLine, input: Input) -> Self {
-        Self { line, input, action: None, typed_password: false, requests: Vec::new(), verdicts: Vec::new() }
+        let (action, typed_password, requests, verdicts, refused) = Default::default();
+        Self { line, input, action, typed_password, requests, verdicts, refused }
     }
 
     pub fn may_have_written(&self) -> bool {

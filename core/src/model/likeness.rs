@@ -3,9 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::changes::Effect;
+use super::changes::{Effect, Wall};
 use super::is_default;
-use super::meaning::{Meaning, words};
+use super::meaning::{Meaning, is_drastic, words};
+use super::requests::Commit;
 use super::target::Target;
 
 /// What a step and its element were when recorded.
@@ -32,6 +33,21 @@ pub(crate) struct Recorded {
     /// The site answered with no error, and must again.
     #[serde(skip_serializing_if = "is_default")]
     pub clean: bool,
+    /// Which of its writes must leave, and what each must carry.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub commits: Vec<Commit>,
+    /// The page that its commit led to: a path and a query, with `*` for any value and `{n}` for a number.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lands: Option<String>,
+    /// Error messages that showed though all went well.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub errors: Vec<String>,
+    /// What the page asked for afterwards, though all went well.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wall: Option<Wall>,
+    /// The click opened its panel, or with `false` closed it. It is not made where that is so already.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expands: Option<bool>,
 }
 
 /// What an element is to a person, and what its author marked it with.
@@ -171,7 +187,13 @@ impl Wanted {
         // "Pay $12" and "Remove Kettle" name the record too.
         let names_the_record = (meant.differs_only_in_numbers(&means) && !target.is_positional())
             || (self.is_picked && words(was).first() == words(is).first() && !meant.differs_in_kind(&means));
+        // In a list with a roving tab stop, one entry has a role that the others lack.
+        let is_plain =
+            |it: &Likeness| matches!(it.role.as_str(), "generic" | "clickable" | "none" | "listitem");
+        let is_by_text =
+            self.is_picked && target.query().is_some_and(|query| query.text.is_some() && query.exact);
         match () {
+            () if is_by_text && (is_plain(own) || is_plain(found)) && !is_drastic(is) => true,
             () if self.may_write() => own.role == found.role && names_the_record && !is.is_empty(),
             () if target.has_words() => true,
             () if PRESSED_ROLES.contains(&own.role.as_str()) => {

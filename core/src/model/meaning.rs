@@ -4,10 +4,8 @@ use std::collections::BTreeSet;
 
 use rust_stemmers::{Algorithm, Stemmer};
 
-use super::pattern::after_host;
-
 /// Words by which a link, though it only GETs, plainly changes something.
-const DRASTIC: [&str; 10] =
+pub(crate) const DRASTIC: [&str; 10] =
     ["delete", "remove", "destroy", "pay", "unsubscribe", "logout", "signout", "logoff", "revoke", "approve"];
 
 /// Words that a label can gain or lose and still ask for the same thing.
@@ -67,9 +65,10 @@ pub(crate) fn is_drastic(name: &str) -> bool {
     says(name, &DRASTIC)
 }
 
-/// The host's name says nothing of the request, so only the path and the query count.
-pub(crate) fn is_drastic_url(url: &str) -> bool {
-    is_drastic(after_host(url).unwrap_or_default())
+/// Whether a control's name gives an order, as "Delete account" does and "Apple Pay" does not.
+pub(crate) fn orders_something_drastic(name: &str) -> bool {
+    let words = words(name);
+    (1..=words.len().min(2)).any(|count| DRASTIC.contains(&words[..count].concat().as_str()))
 }
 
 /// What a name asks for, apart from how it is put.

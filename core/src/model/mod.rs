@@ -1,5 +1,6 @@
 //! Plain data and pure functions. Nothing here does I/O.
 
+pub(crate) mod address;
 pub(crate) mod assertion;
 pub(crate) mod canonical;
 pub(crate) mod changes;
@@ -18,10 +19,12 @@ pub(crate) mod parse;
 pub(crate) mod pattern;
 #[cfg(test)]
 pub(crate) mod properties;
+pub(crate) mod readback;
 pub(crate) mod recipe;
 pub(crate) mod recording;
 pub(crate) mod report;
 pub(crate) mod requests;
+pub(crate) mod sign_in;
 pub(crate) mod site;
 pub(crate) mod step;
 pub(crate) mod target;

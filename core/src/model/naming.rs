@@ -18,6 +18,10 @@ pub(crate) fn identifier(label: &str, otherwise: &str) -> String {
     if name.is_empty() { otherwise.to_owned() } else { name }
 }
 
+pub(crate) fn is_argument_name(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c))
+}
+
 /// "Add a user" gives `add-a-user`.
 pub(crate) fn slug(text: &str) -> String {
     Some(first_words(text).to_lowercase().to_kebab_case())

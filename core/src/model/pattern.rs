@@ -52,6 +52,18 @@ impl UrlGlob {
     }
 }
 
+/// Whether `text` fits a pattern in which `*` is anything but a slash.
+pub(crate) fn fits_glob(glob: &str, text: &str) -> bool {
+    let fits = |(glob, text): (&str, &str)| {
+        let mut pieces = glob.split('*');
+        let (first, last) = (pieces.next().unwrap_or_default(), pieces.next_back());
+        let Some(rest) = text.strip_prefix(first) else { return false };
+        let rest = pieces.try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1));
+        rest.is_some_and(|rest| last.map_or(rest.is_empty(), |last| rest.ends_with(last)))
+    };
+    glob.split('/').count() == text.split('/').count() && glob.split('/').zip(text.split('/')).all(fits)
+}
+
 pub(crate) fn percent_decode(text: &str) -> String {
     percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned()
 }

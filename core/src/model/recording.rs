@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::changes::{Alert, Effect, RequestLine};
+use super::changes::{Alert, Effect, Wall};
 use super::likeness::Likeness;
+use super::requests::{Exchange, Refusal};
 use super::site::Setting;
 use super::step::{Identity, Step};
 use super::target::Target;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Recording {
     /// The version of this format.
@@ -23,6 +24,26 @@ pub(crate) struct Recording {
     /// No task was started, so nobody has said what it was for or that it worked.
     #[serde(default)]
     pub unprompted: bool,
+    /// By origin: whom the session had signed in as. The name is empty if the form asked for none.
+    #[serde(default)]
+    pub accounts: BTreeMap<String, String>,
+}
+
+/// What a step's input was to the site, which says what its requests are likely to be.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Gesture {
+    /// It opened an address, waited or read.
+    #[default]
+    None,
+    /// It followed a link, opened a panel or a tab, hovered or scrolled.
+    Browse,
+    /// It worked a search form.
+    Search,
+    /// It typed, chose, ticked or uploaded.
+    Fill,
+    /// It pressed a button or a key, or ran code.
+    Press,
 }
 
 /// What a tool is for, which decides what a report and a flow keep of it.
@@ -58,7 +79,16 @@ pub(crate) struct Entry {
     pub elements: Vec<Facts>,
     /// For `navigate`: a link on the page before that led to the same address.
     pub link: Option<Facts>,
-    pub requests: Vec<RequestLine>,
+    pub gesture: Gesture,
+    /// Their fields keep only the values that the task used, and words.
+    pub requests: Vec<Exchange>,
+    pub refusal: Option<Refusal>,
+    /// What the page asked for afterwards.
+    pub wall: Option<Wall>,
+    /// The page that it opened was asked for with a cookie.
+    pub sent_cookie: bool,
+    /// It opened a dialog of the page's own.
+    pub opened_modal: bool,
     /// Its last requests started after it had ended.
     pub ended_early: bool,
     pub alerts: Vec<Remark>,
@@ -66,6 +96,8 @@ pub(crate) struct Entry {
     pub question: Option<String>,
     /// How many rows it extracted.
     pub rows: Option<u64>,
+    /// The first values that it extracted, by their place in its result: `rows.0.title`.
+    pub cells: Vec<(String, String)>,
     /// The start of the text that it read.
     pub text: Option<String>,
     /// The origins where it used each secret.
@@ -103,8 +135,26 @@ pub(crate) struct Facts {
     pub narrowed_exactly: bool,
     /// What a text field or a native list showed before the step.
     pub held: Option<String>,
-    /// Whether a checkbox was ticked before the step.
+    /// Whether a checkbox or a toggle was on before the step.
     pub checked: Option<bool>,
+    /// Whether the panel that it controls was open before the step.
+    pub expanded: Option<bool>,
+    /// The click turned that toggle or that panel.
+    pub flipped: bool,
+    /// The dialog or the banner that holds it.
+    pub overlay: Option<Target>,
+    /// The click made that go away.
+    pub closed_overlay: bool,
+    /// It was in the page, and hidden, until the last click.
+    pub revealed: bool,
+    /// It is a search field, or in a search form.
+    pub searches: bool,
+    /// It sends a form.
+    pub submits: bool,
+    /// The field asks for a one-time code.
+    pub code: bool,
+    /// What the page sends in place of what was entered: options' values, or files' names.
+    pub sends: Vec<String>,
     /// Its row's texts and data, or its options' values: what an address may call its record or its choice.
     pub keys: Vec<String>,
     /// Durable targets, best first. Empty unless recording.
@@ -123,9 +173,29 @@ pub(crate) struct Standing {
 }
 
 impl Entry {
-    /// Whether the site or the page turned down what the step submitted.
+    /// Whether the site or the page turned down what the step submitted. A wall may be the task's next page.
     pub fn was_refused(&self) -> bool {
-        self.alerts.iter().any(|alert| alert.error)
-            || self.requests.iter().any(|it| it.is_write() && it.status >= Some(400))
+        match self.refusal {
+            Some(Refusal::Status(_) | Refusal::Body(..)) => true,
+            // Words alone are no ground for dropping a commit from a flow.
+            Some(Refusal::Message(_)) => {
+                self.alerts.iter().any(|alert| alert.error) || self.commits().any(|it| it.refusal().is_some())
+            }
+            Some(Refusal::Wall(_)) | None => false,
+        }
+    }
+
+    pub fn commits(&self) -> impl Iterator<Item = &Exchange> {
+        self.requests.iter().filter(|request| request.is_commit())
+    }
+
+    /// Its one element.
+    pub fn element(&self) -> Option<&Facts> {
+        self.elements.first()
+    }
+
+    /// What its element is called.
+    pub fn name(&self) -> &str {
+        self.element().and_then(|it| it.identity.name.as_deref()).unwrap_or_default()
     }
 }

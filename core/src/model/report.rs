@@ -30,6 +30,9 @@ pub(crate) struct Report {
     /// The task that it is part of has stopped for a person.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gate: Option<Gate>,
+    /// What went oddly and did not halt it, such as a request that was stopped.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 /// From best to worst.
@@ -55,7 +58,7 @@ pub(crate) struct StepLine {
     pub i: usize,
     pub tool: String,
     pub ok: bool,
-    /// Its `when` did not hold.
+    /// Its `when` did not hold, or it is optional and its target was not there.
     #[serde(default, skip_serializing_if = "super::is_default")]
     pub skipped: bool,
     /// Its target missed, and it went ahead on this element.

@@ -11,12 +11,15 @@ use super::is_default;
 use super::likeness::Recorded;
 use super::limits::STEPS;
 use super::parse::parse;
+use super::requests::RequestPattern;
 use super::target::Target;
 use super::template::{slots, strings};
 use crate::error::{Error, Result};
 
-/// The format of scripts and flows that this build reads and writes.
+/// The format of whatever uses nothing that a later one added, so that earlier releases can read it.
 pub(crate) const FORMAT: u32 = 1;
+/// The latest format of scripts and flows that this build reads.
+pub(crate) const NEWEST_FORMAT: u32 = 2;
 
 pub(crate) type Params = Map<String, Value>;
 pub(crate) type Args = BTreeMap<String, String>;
@@ -51,6 +54,9 @@ pub(crate) struct Step {
     /// The step is skipped unless this holds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub when: Option<When>,
+    /// The step is skipped if its target is not there.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub optional: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -62,11 +68,15 @@ pub(crate) enum When {
     SignedOut,
     /// The steps before it that sign in were skipped.
     SignedIn,
+    /// This element is on show.
+    Visible(Target),
+    /// This element is not on show, or not there.
+    Hidden(Target),
 }
 
 impl When {
     pub fn is_about_signing_in(&self) -> bool {
-        !matches!(self, Self::Arg(_))
+        matches!(self, Self::SignedOut | Self::SignedIn)
     }
 }
 
@@ -121,6 +131,18 @@ impl Step {
         parse(&self.params[self.target_key()?]).ok()
     }
 
+    /// The earliest format that has all that it uses.
+    pub fn format(&self) -> u32 {
+        let has_marks = |pattern: &String| RequestPattern::parse(pattern).is_ok_and(|it| it.has_marks());
+        let is_new = self.optional
+            || matches!(self.when, Some(When::Visible(_) | When::Hidden(_)))
+            || self
+                .recorded
+                .as_ref()
+                .is_some_and(|it| it.expands.is_some() || it.writes.iter().any(has_marks));
+        if is_new { NEWEST_FORMAT } else { FORMAT }
+    }
+
     /// Whether an argument or an earlier value decides which element or address it goes to.
     pub fn is_picked(&self) -> bool {
         let aim = self.params.get(self.target_key().unwrap_or("url"));
@@ -148,9 +170,9 @@ fn current_format() -> u32 {
 
 pub(crate) fn check_format(version: u32) -> Result<()> {
     match version {
-        FORMAT => Ok(()),
+        FORMAT..=NEWEST_FORMAT => Ok(()),
         _ => Err(Error::bad_input(format!(
-            "this is format version {version}, and this Wellworn reads version {FORMAT}. Upgrade Wellworn."
+            "this is format version {version}, and this Wellworn reads up to version {NEWEST_FORMAT}. Upgrade Wellworn."
         ))),
     }
 }

@@ -3,16 +3,23 @@
 use std::time::{Duration, Instant};
 
 use super::Page;
+use super::commits::Timers;
 use super::settle::{Mark, Rested};
 use super::tab::Tab;
 use super::tabs::MOST_UNUSED_POPUPS;
+use super::traffic::{Request, next_serial};
 use super::world::Document;
 use crate::error::Result;
-use crate::model::changes::Wall;
+use crate::model::changes::{Alert, RequestLine, Wall};
+use crate::model::requests::{Cause, Exchange, Transport};
 use crate::model::text::short_url;
 
 /// A popup may open another, and that one another, without end.
 const MOST_POPUPS_FOLLOWED: usize = 5;
+
+pub(super) fn still_waiting(request: &RequestLine) -> String {
+    format!("still waiting for {} {}", request.method, short_url(&request.url))
+}
 
 impl Page {
     /// Moves on to a popup that the step opened.
@@ -52,16 +59,22 @@ impl Page {
         self.mark = Mark {
             at,
             first_request,
+            input: Some(first_request),
             document,
             url: String::new(),
-            socket_sends: state.traffic.socket_sends,
+            socket_sends: state.traffic.sockets.sends,
         };
         drop(state);
         (self.tab, self.first_request) = (tab, first_request);
     }
 
-    /// Moves what the tab has done since the mark into the trace and the changes, and says whether it wrote.
-    pub(super) fn gather(&mut self) -> bool {
+    /// Moves what the tab has done since the mark into the ledger and the changes.
+    pub(super) fn gather(&mut self) {
+        self.gather_with(None);
+    }
+
+    /// `traced` is what the page says caused its frames. Says whether anything may have been written.
+    pub(super) fn gather_with(&mut self, traced: Option<Cause>) -> bool {
         let state = &mut *self.tab.state();
         if self.mark.limit(state) <= Instant::now() + Duration::from_millis(100) {
             state.traffic.learn_polls();
@@ -73,45 +86,37 @@ impl Page {
             self.changes.warnings.retain(|earlier| *earlier != warning);
             self.changes.warnings.push(warning);
         }
+        let (ledger, Mark { first_request, input, .. }) = (&mut self.trace.ledger, &self.mark);
+        let bookmark = ledger.bookmark();
+        // Finding an element may move the focus, and so set something off ahead of the input.
+        let is_own = |it: &Request| {
+            let follows = input.is_some_and(|input| it.serial >= input) || it.cause == Cause::Input;
+            it.serial >= *first_request
+                && follows
+                && it.cause != Cause::Earlier
+                && it.is_data()
+                && (!it.unprompted || it.may_change())
+        };
+        let exchanges =
+            state.traffic.account(is_own).into_iter().chain(state.traffic.sockets.account(traced));
+        exchanges.for_each(|exchange| ledger.add(exchange));
+        let wrote = ledger.may_have_written_since(bookmark);
+        self.trace.sent_cookie |= state.traffic.sent_cookie == Some(true);
         let main = state.frames.main();
-        let mut wrote = false;
-        for request in
-            state.traffic.since(self.mark.first_request).filter(|it| it.is_data() && !it.unprompted)
-        {
-            if request.stopped && request.by_old_timer {
-                continue;
-            }
-            let line = request.line();
-            let is_open = request.status.is_none() && request.ended.is_none() && !request.stopped;
-            let was_dropped = request.status.is_none()
-                && request.failure.as_ref().is_none_or(|why| why.ends_with("ABORTED"));
-            if is_open
-                && (line.is_write() || main.document == self.mark.document)
-                && state.open_dialog.is_none()
-            {
-                self.changes.warnings.push(format!(
-                    "still waiting for {} {}",
-                    line.method,
-                    short_url(&line.url)
-                ));
-            } else if line.is_write() || (line.failed() && !was_dropped) {
-                self.changes.requests.push(line.clone());
-            }
-            if line.stopped {
-                self.changes.warnings.push(format!("stopped {} {}", line.method, short_url(&line.url)));
-            }
-            wrote |= line.is_write();
-            self.trace.requests.push(line);
-        }
         if main.document != self.mark.document || main.url != self.mark.url {
             (self.changes.url, self.changes.alerts) = (Some(main.url.clone()), Vec::new());
         }
-        self.trace.sent_on_socket |= state.traffic.socket_sends != self.mark.socket_sends;
+        let is_new_page = main.document != self.mark.document;
+        let open = ledger.caused_since(bookmark).filter(|it| it.is_open && it.transport != Transport::Beacon);
+        for Exchange { line, .. } in
+            open.filter(|it| state.open_dialog.is_none() && (it.may_change || !is_new_page))
+        {
+            self.changes.warnings.push(still_waiting(line));
+        }
         // Nothing is gathered twice.
-        state.traffic.account_from(self.mark.first_request);
-        let (document, url, socket_sends) = (main.document, main.url.clone(), state.traffic.socket_sends);
-        self.mark =
-            Mark { at: self.mark.at, first_request: state.traffic.next_serial, document, url, socket_sends };
+        let (document, url, first_request) = (main.document, main.url.clone(), next_serial());
+        let (input, socket_sends) = (input.map(|_| first_request), state.traffic.sockets.sends);
+        self.mark = Mark { at: self.mark.at, first_request, input, document, url, socket_sends };
         self.changes.dialogs.retain(|dialog| dialog.accepted.is_some());
         self.changes.dialogs.append(&mut state.answered);
         self.changes.dialogs.extend(state.open_dialog.clone());
@@ -121,11 +126,20 @@ impl Page {
     pub(super) fn report(&mut self, shown: Vec<(Document, Rested)>, wrote: bool) {
         let mut wall = None;
         let Some(main) = shown.last().map(|(document, _)| document.id) else { return };
+        let said =
+            Vec::from_iter(shown.iter().flat_map(|(_, it)| &it.notices).map(|notice| notice.text.clone()));
+        let said_before = {
+            let state = &mut *self.tab.state();
+            state.timers = Timers::of(shown.iter().map(|(_, rested)| rested));
+            std::mem::replace(&mut state.messages, said)
+        };
         for (document, rested) in shown {
             // An error that is still there after a write is that write's answer too.
             for notice in rested.notices.into_iter().filter(|notice| notice.fresh || (wrote && notice.error))
             {
-                let alert = self.alert(&document, notice);
+                let is_known = self.changes.alerts.iter().any(|it| it.text == notice.text && !it.is_old);
+                let is_old = said_before.contains(&notice.text) && !is_known;
+                let alert = Alert { is_old, ..self.alert(&document, notice) };
                 self.changes.alerts.retain(|earlier| earlier.handle != alert.handle);
                 self.changes.alerts.push(alert);
             }
@@ -133,7 +147,8 @@ impl Page {
             self.changes.modal = modal.or(self.changes.modal.take());
             wall = wall.or(rested.wall);
         }
-        let wall = self.wall(wall).map(|wall| (main, wall));
+        self.trace.wall = self.wall(wall);
+        let wall = self.trace.wall.map(|wall| (main, wall));
         if std::mem::replace(&mut self.tab.state().wall, wall) != wall {
             self.changes.wall = wall.map(|(_, wall)| wall);
         }

@@ -32,12 +32,18 @@ struct List {
     typeable: bool,
     /// It has a `datalist`, whose suggestions are not in the page.
     suggests: bool,
+    /// The values of a native list's options that are to be chosen.
+    sends: Vec<String>,
 }
 
 #[derive(Deserialize)]
 struct Choice {
     node: u32,
     chosen: bool,
+    /// It is the one choice that the list has now. Clicking it still closes the list.
+    selected: bool,
+    /// The option's value, if it shows one.
+    sends: Option<String>,
 }
 
 impl Page {
@@ -116,7 +122,10 @@ impl Page {
         let widget = self.act(target, &operation, |page, located, list: List| {
             page.admit(&located.document, Some(&values.concat()))?;
             match list.native {
-                true => Ok(page.commit(located, "")?.map(|()| None)),
+                true => {
+                    page.respell(values, list.sends);
+                    Ok(page.commit(located, "")?.map(|()| None))
+                }
                 false => Ok(Ok(Some((located.document.clone(), list)))),
             }
         })?;
@@ -133,10 +142,16 @@ impl Page {
                 self.click_for(None, &handle, &Click::default())?;
             }
             is_open = false;
-            if list.typeable && self.option(&document, &list, value, false)?.is_err() {
+            let must_search = list.typeable && self.option(&document, &list, value, false)?.is_err();
+            if must_search {
                 self.type_text(None, &handle, value)?;
             }
-            self.pick(target, &document, &list, value)?;
+            let picked = self.pick(target, &document, &list, value);
+            // A later step must not come to rely on text that a failed one left, since no flow would have it.
+            if must_search && picked.as_ref().is_err_and(|error| error.code() == Code::NotFound) {
+                let _ = self.type_text(None, &handle, "");
+            }
+            picked?;
         }
         // The list was opened only on the way to the choice.
         self.changes.modal = None;
@@ -158,13 +173,21 @@ impl Page {
     fn pick(&mut self, target: &Target, document: &Document, list: &List, value: &str) -> Result<()> {
         let (started, mut give_up) = (Instant::now(), self.deadline().within(self.errand.patience));
         loop {
-            let inputs = self.trace.inputs;
-            let hindrance = match self.option(document, list, value, true)? {
+            let before = self.trace.ledger.bookmark();
+            let option = self.option(document, list, value, true)?;
+            if let Ok(Choice { sends, chosen, selected, .. }) = &option {
+                self.respell(&[value.to_owned()], Vec::from_iter(sends.clone()));
+                self.trace.was_so = *chosen || *selected;
+            }
+            let hindrance = match option {
                 Ok(Choice { chosen: true, .. }) => return Ok(()),
                 Ok(Choice { node, .. }) => {
                     match self.click_for(None, &Target::Ref(self.ref_to(document, node)), &Click::default()) {
                         // The list was drawn afresh, so the option has to be found again.
-                        Err(error) if error.code() == Code::NotFound && self.trace.inputs == inputs => {
+                        Err(error)
+                            if error.code() == Code::NotFound
+                                && !self.trace.ledger.has_sent_since(before) =>
+                        {
                             Hindrance::Hidden
                         }
                         done => return done,

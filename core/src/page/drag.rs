@@ -71,7 +71,7 @@ impl Page {
             Ok(point) => point,
             Err(obstacle) => return Ok(Err(obstacle)),
         };
-        let mut seen = None;
+        let (mut seen, before) = (None, self.trace.ledger.bookmark());
         let went_astray = self.shielded(document, |page| {
             let pressed = page
                 .dispatch(vec![mouse("mouseMoved", point, json!({})), button("mousePressed", point)])
@@ -95,7 +95,7 @@ impl Page {
                 return Err(Error::new(Code::Covered, message));
             }
         };
-        self.trace.inputs -= 1;
+        self.trace.ledger.retract(before);
         Ok(Err(Obstacle::Hindered(document.clone(), hindrance)))
     }
 

@@ -99,7 +99,7 @@ pub(super) struct Notice {
 
 impl Notice {
     pub fn into_alert(self, handle: Ref) -> Alert {
-        Alert { handle: handle.to_string(), text: self.text, error: self.error }
+        Alert { handle: handle.to_string(), text: self.text, error: self.error, is_old: false }
     }
 }
 

@@ -18,7 +18,7 @@ impl Page {
         self.admit(&document, None)?;
         self.begin();
         document.send::<IgnoredAny>("begin", Value::Null);
-        self.trace.inputs += 1;
+        self.note_input();
         let value = self.evaluate(code, args);
         if !value.as_ref().is_err_and(|error| error.code() == Code::Timeout) {
             self.settle(None)?;

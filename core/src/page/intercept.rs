@@ -3,19 +3,23 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Settings;
-use super::barrier::Barrier;
-use crate::cdp::{Channel, Event, Listener, Pending};
+use super::barrier::{Barrier, Ruling};
+use crate::cdp::{Channel, Event, Pending};
 use crate::model::pattern::{origin_matches, origin_of};
-use crate::model::requests::Sent;
+use crate::model::requests::{Body, Sent};
 
 /// How many answered challenges are remembered. A refusal follows its answer closely.
 const REMEMBERED: usize = 1000;
+/// Bodies are read on the thread that serves the whole browser.
+const LARGEST_BODY: usize = 4 << 20;
 
 pub(super) struct Interceptor {
     settings: Arc<Settings>,
@@ -28,11 +32,20 @@ pub(super) struct Interceptor {
     answered: Mutex<VecDeque<(String, bool)>>,
 }
 
-/// A request that was not let through.
-pub(super) enum Refused {
-    ByPolicy(Blocked),
-    /// With its id in the `Network` domain.
-    AsWrite(String),
+/// What came of holding a request that matters to a step.
+pub(super) enum Held {
+    Blocked(Blocked),
+    Seen(Seen),
+}
+
+/// A request that may change something.
+pub(super) struct Seen {
+    /// In the `Network` domain.
+    pub id: String,
+    pub sent: Arc<Sent>,
+    pub ruling: Option<Ruling>,
+    /// Just before it was let go or stopped.
+    pub ruled: Instant,
 }
 
 /// A request that the policy stopped.
@@ -53,6 +66,7 @@ struct Paused {
     #[serde(default)]
     network_id: String,
     auth_challenge: Option<Challenge>,
+    redirected_request_id: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -62,14 +76,41 @@ pub(super) struct Asked {
     pub url: String,
     pub headers: Headers,
     pub post_data: String,
+    has_post_data: bool,
+    post_data_entries: Vec<BodyPart>,
+}
+
+#[derive(Deserialize)]
+struct BodyPart {
+    /// In base64. Absent for a file or a stream.
+    bytes: Option<String>,
 }
 
 impl Asked {
-    pub fn sent(&self) -> Sent<'_> {
-        let content_type = self.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
-        let content_type = content_type.map_or("", |(_, value)| value);
-        Sent { method: &self.method, url: &self.url, content_type, body: &self.post_data }
+    pub fn sent(&self) -> Sent {
+        Sent::new(&self.method, &self.url, content_type(&self.headers), self.body())
     }
+
+    fn body(&self) -> Body {
+        let parts = || self.post_data_entries.iter().map(|part| part.bytes.as_deref());
+        if self.post_data.len().max(parts().flatten().map(str::len).sum()) > LARGEST_BODY {
+            return Body { text: String::new(), is_partial: true };
+        }
+        // `postData` leaves out a body that is not UTF-8, such as a form with a picture in it.
+        let bytes = || parts().flatten().flat_map(|part| BASE64_STANDARD.decode(part).unwrap_or_default());
+        let text = match self.post_data.as_str() {
+            "" => String::from_utf8_lossy(&Vec::from_iter(bytes())).into_owned(),
+            text => text.to_owned(),
+        };
+        Body {
+            is_partial: parts().any(|part| part.is_none()) || (self.has_post_data && text.is_empty()),
+            text,
+        }
+    }
+}
+
+pub(super) fn content_type(headers: &BTreeMap<String, String>) -> &str {
+    headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type")).map_or("", |(_, value)| value)
 }
 
 type Headers = BTreeMap<String, String>;
@@ -142,10 +183,10 @@ impl Interceptor {
         }
     }
 
-    /// The requests that may write while the barrier is up, and those that may be for the live view.
+    /// The requests that may write while the barrier holds them, and those that may be for the live view.
     fn patterns(&self) -> Vec<Value> {
         // No other kind of request can have a body.
-        let kinds = self.barrier.is_up().then_some(["Document", "XHR", "Fetch", "Ping", "Other"]);
+        let kinds = self.barrier.holds_requests().then_some(["Document", "XHR", "Fetch", "Ping", "Other"]);
         let view = self.settings.policy.fence.port().map(|port| json!({"urlPattern": format!("*:{port}/*")}));
         kinds.into_iter().flatten().map(|kind| json!({"resourceType": kind})).chain(view).collect()
     }
@@ -170,9 +211,16 @@ impl Interceptor {
     }
 
     /// Answers `Fetch.requestPaused` or `Fetch.authRequired`.
-    pub fn rule_on(&self, from: &Channel, event: Event) -> Option<Refused> {
-        let Paused { request_id, request, frame_id, resource_type, network_id, auth_challenge } =
-            event.parse()?;
+    pub fn rule_on(&self, from: &Channel, event: Event) -> Option<Held> {
+        let Paused {
+            request_id,
+            request,
+            frame_id,
+            resource_type,
+            network_id,
+            auth_challenge,
+            redirected_request_id,
+        } = event.parse()?;
         let mut params = json!({"requestId": request_id});
         if let Some(challenge) = auth_challenge {
             params["authChallengeResponse"] = self.answer(request_id, &challenge);
@@ -180,21 +228,29 @@ impl Interceptor {
             return None;
         }
         let is_allowed = self.settings.policy.allows_origin_of(&request.url);
-        if !is_allowed || self.barrier.stops(&request.sent()) {
+        // A redirect is the site's own doing, after a request that was let out.
+        let is_data =
+            matches!(resource_type.as_str(), "Document" | "XHR" | "Fetch") || request.method != "GET";
+        let sent =
+            (is_allowed && is_data && redirected_request_id.is_none()).then(|| Arc::new(request.sent()));
+        let ruling = sent.as_ref().and_then(|sent| self.barrier.rule(sent));
+        let ruled = Instant::now();
+        if !is_allowed || matches!(ruling, Some(Ruling::Stop(_))) {
             // An aborted navigation leaves the page as it was, where any other reason shows an error page.
             params["errorReason"] = "Aborted".into();
             from.send("Fetch.failRequest", params);
+        } else {
+            if for_origin(&self.settings.page.headers, &request.url).next().is_some() {
+                params["headers"] = self.headers(&request.url, request.headers, &BTreeMap::new());
+            }
+            from.send("Fetch.continueRequest", params);
+        }
+        if !is_allowed {
             let navigating = (resource_type == "Document").then_some(frame_id);
-            return Some(match is_allowed {
-                true => Refused::AsWrite(network_id),
-                false => Refused::ByPolicy(Blocked { url: request.url, navigating }),
-            });
+            return Some(Held::Blocked(Blocked { url: request.url, navigating }));
         }
-        if for_origin(&self.settings.page.headers, &request.url).next().is_some() {
-            params["headers"] = self.headers(&request.url, request.headers, &BTreeMap::new());
-        }
-        from.send("Fetch.continueRequest", params);
-        None
+        let sent = sent.filter(|sent| ruling.is_some() || sent.method != "GET")?;
+        Some(Held::Seen(Seen { id: network_id, sent, ruling, ruled }))
     }
 
     /// The browser's headers, then the caller's, then the host's, for `Fetch.continueRequest`. Headers that
@@ -221,13 +277,5 @@ impl Interceptor {
         answered.truncate(REMEMBERED);
         answered.push_front(attempt);
         json!({"response": "ProvideCredentials", "username": credentials.username, "password": credentials.password})
-    }
-}
-
-impl Listener for Interceptor {
-    fn event(self: Arc<Self>, from: &Channel, event: Event) {
-        if event.method.starts_with("Fetch.") {
-            self.rule_on(from, event);
-        }
     }
 }

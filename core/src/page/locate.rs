@@ -14,10 +14,10 @@ use super::world::Document;
 use super::{Noting, Page, Touch};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
-use crate::model::meaning::is_drastic_url;
 use crate::model::recording::Facts;
+use crate::model::requests::acts_by_get;
 use crate::model::target::Target;
-use crate::model::text::short_url;
+use crate::model::text::{quote, short_url};
 
 /// How long an exact match has to show itself before a looser one, or a fallback, is taken.
 const BENEFIT_OF_DOUBT: Duration = Duration::from_secs(1);
@@ -65,18 +65,23 @@ impl Page {
     ) -> Result<R> {
         let (started, touches) = (Instant::now(), self.trace.touches.len());
         let give_up = self.deadline().within(self.errand.patience);
+        let is_absent = |page: &Self, last: &Option<Obstacle>| {
+            let is_unseen =
+                matches!(last, Some(Obstacle::Missing | Obstacle::Hindered(_, Hindrance::Hidden)));
+            is_unseen
+                && !page.trace.ledger.was_sent()
+                && page.errand.absence.is_some_and(|it| started.elapsed() >= it)
+        };
         let (mut blurred, mut looked_deeper, mut last) = (false, false, None);
         let mut subject = target.to_string();
         loop {
-            let (inputs, is_late) =
-                (self.trace.inputs, started.elapsed() >= BENEFIT_OF_DOUBT.min(self.errand.patience / 2));
+            let (before, is_late) = (
+                self.trace.ledger.bookmark(),
+                started.elapsed() >= BENEFIT_OF_DOUBT.min(self.errand.patience / 2),
+            );
             let tried = self.ready(target, operation, is_late, touches).and_then(|readied| match readied {
                 Ok((located, outcome)) => {
-                    subject = format!(
-                        "{} {}",
-                        located.brief.role,
-                        crate::model::text::quote(&located.brief.name, 80)
-                    );
+                    subject = format!("{} {}", located.brief.role, quote(&located.brief.name, 80));
                     match outcome {
                         Ok(ready) => self.refuse_if_cancelled().and_then(|()| attempt(self, &located, ready)),
                         Err(hindrance) => Ok(Err(Obstacle::Hindered(located.document, hindrance))),
@@ -87,13 +92,15 @@ impl Page {
             match tried {
                 Ok(Ok(done)) => return Ok(done),
                 Ok(Err(obstacle)) => last = Some(obstacle),
-                Err(error) if self.trace.inputs != inputs => return Err(error),
+                Err(error) if self.trace.ledger.has_sent_since(before) => return Err(error),
                 // The deadline may fall in the middle of a look, and what the last look saw is the real cause.
                 Err(error) if error.is_stale() || (error.code() == Code::Timeout && last.is_some()) => {}
                 Err(error) if error.code() == Code::NoTab && self.follow_closed_tab() => {}
                 Err(error) => return Err(error),
             }
+            self.trace.is_absent = is_absent(self, &last);
             if give_up.passed()
+                || self.trace.is_absent
                 || last.as_ref().is_some_and(|obstacle| started.elapsed() >= obstacle.patience())
             {
                 let explain =
@@ -154,7 +161,7 @@ impl Page {
             Err(Obstacle::Ambiguous { .. }) => self.errand.wanted.is_some() && !target.has_words(),
             _ => false,
         };
-        if !(has_missed && is_the_steps && is_late) {
+        if !(has_missed && is_the_steps && is_late) || self.errand.absence.is_some() {
             self.trace.repair.take_if(|repair| is_the_steps && !repair.is_used);
             return Ok(own);
         }
@@ -195,7 +202,8 @@ impl Page {
             self.errand.recording.as_ref().filter(|_| operation.tool.is_some())
         {
             let (reading, text) = (operation.undone == "read", &operation.request["text"]);
-            request["record"] = json!({"reading": reading, "typed": typed, "most": most, "text": text});
+            request["record"] =
+                json!({"reading": reading, "pressing": to_press, "typed": typed, "most": most, "text": text});
         }
         let Acted { mut found, facts, outcome } = document.call("act", request, self.deadline())?;
         let (Some(mut facts), Some(Outcome(outcome)), Some(brief)) =
@@ -212,7 +220,7 @@ impl Page {
             };
         };
         if let Some(tool) = operation.tool {
-            if let Some(href) = facts.href.as_deref().filter(|href| tool == "click" && is_drastic_url(href))
+            if let Some(href) = facts.href.as_deref().filter(|href| tool == "click" && acts_by_get(href))
                 && self.tabs.forbids_writes()
             {
                 let message = format!(
@@ -226,7 +234,7 @@ impl Page {
             self.changes.matched = (!facts.exact || !facts.narrowed_exactly)
                 .then(|| Brief { value: None, ..brief.clone() }.to_string());
             self.trace.touches.truncate(touches);
-            let (node, first_request) = ((document.id, brief.node), self.trace.requests.len());
+            let (node, first_request) = ((document.id, brief.node), self.trace.ledger.bookmark().exchanges);
             let origin = self.tab.state().frames.origin(&document.frame);
             self.trace.touches.push(Touch { tool, node, origin, first_request, facts });
         }

@@ -17,6 +17,7 @@ pub(crate) mod waiting;
 mod aftermath;
 mod barrier;
 mod choosing;
+mod commits;
 mod element;
 mod evaluate;
 mod find;
@@ -27,12 +28,12 @@ mod healing;
 mod inbox;
 mod intercept;
 mod keys;
+mod ledger;
 mod locate;
 mod navigate;
 mod obstacle;
 mod pointer;
 mod read;
-mod readback;
 mod scopes;
 mod scout;
 mod settle;
@@ -47,22 +48,23 @@ mod world;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub(crate) use barrier::Writes;
+pub(crate) use barrier::{Limit, Permit};
 pub(crate) use choosing::FieldKind;
 pub(crate) use digest::Digest;
 pub(crate) use find::{Findings, Needle};
 pub use handover::HumanWait;
 pub(crate) use healing::Repair;
 pub(crate) use keys::{Chord, Modifier};
+pub(crate) use ledger::{Ledger, Tolerance};
 pub(crate) use navigate::WaitUntil;
 pub(crate) use pointer::{Button, Click, Point};
-pub(crate) use read::Exchange;
+pub(crate) use read::Watched;
 pub(crate) use structure::{Sighting, Structure};
 pub(crate) use tabs::{Settings, TabInfo, Tabs};
 
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
-use crate::model::changes::{Changes, RequestLine};
+use crate::model::changes::{Changes, Wall};
 use crate::model::likeness::Wanted;
 use crate::model::recording::Facts;
 use crate::model::target::Target;
@@ -78,6 +80,8 @@ pub(crate) struct Page {
     mark: Mark,
     /// The serial of the first request that the step can have caused.
     first_request: u64,
+    /// The least serial of a request that followed its first input.
+    pub first_input: Option<u64>,
     changes: Changes,
     takes_literal_passwords: bool,
     pub trace: Trace,
@@ -96,6 +100,8 @@ pub(crate) struct Errand {
     pub wanted: Option<Arc<Wanted>>,
     pub recording: Option<Noting>,
     pub admit: Option<Admit>,
+    /// For an optional step: how long its target has to show. Nothing else may stand in for that.
+    pub absence: Option<Duration>,
 }
 
 /// What to find out about each element, while recording.
@@ -109,22 +115,25 @@ pub(crate) struct Noting {
 
 #[derive(Default)]
 pub(crate) struct Trace {
-    /// How many inputs reached the page, or may have.
-    pub inputs: usize,
-    /// Input went out, and the page could not be watched until it had settled.
-    pub lost_sight: bool,
+    pub ledger: Ledger,
     /// When the step had to end, which holds for whatever is done in its wake too.
     pub deadline: Option<Deadline>,
     pub popups_followed: usize,
     pub fields_filled: usize,
-    pub requests: Vec<RequestLine>,
-    pub sent_on_socket: bool,
+    /// The page that it opened was asked for with a cookie.
+    pub sent_cookie: bool,
+    /// What the page asked for when it last came to rest.
+    pub wall: Option<Wall>,
     /// One for each target that the caller named.
     pub touches: Vec<Touch>,
     pub fallbacks_tried: Vec<Target>,
     pub repair: Option<Repair>,
     /// Its target missed, though the row that it is looked for in is there.
     pub found_its_row: bool,
+    /// It is optional, and its target was not there.
+    pub is_absent: bool,
+    /// The option that it was to choose was chosen already, so the page has nothing to send.
+    pub was_so: bool,
 }
 
 /// An element that a step used.
@@ -136,14 +145,15 @@ pub(crate) struct Touch {
     pub node: (u64, u32),
     /// The origin of its frame.
     pub origin: Option<String>,
-    /// Where its requests start in the trace.
+    /// Where its requests start in the ledger.
     pub first_request: usize,
     pub facts: Facts,
 }
 
 impl Errand {
     pub fn new(deadline: Deadline, patience: Duration) -> Self {
-        Self { deadline, patience, fallbacks: Vec::new(), wanted: None, recording: None, admit: None }
+        let (fallbacks, wanted, recording, admit, absence) = Default::default();
+        Self { deadline, patience, fallbacks, wanted, recording, admit, absence }
     }
 
     /// What the step's own target has to find. A script's author may have changed the target on purpose, so
@@ -163,6 +173,7 @@ impl Page {
             tab,
             errand,
             first_request: mark.first_request,
+            first_input: None,
             mark,
             changes: Changes::default(),
             takes_literal_passwords: tabs.settings.policy.literal_passwords,
@@ -189,7 +200,37 @@ impl Page {
 
     /// Once a call is cancelled, looks skip the frames that have yet to answer, so no input may rest on them.
     fn refuse_if_cancelled(&self) -> Result<()> {
-        if self.deadline().is_cancelled() { Err(Error::cancelled(self.trace.inputs > 0)) } else { Ok(()) }
+        if self.deadline().is_cancelled() {
+            Err(Error::cancelled(self.trace.ledger.was_sent()))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Notes that input is about to go out.
+    fn note_input(&mut self) {
+        self.trace.ledger.send();
+        self.watch_from_here();
+    }
+
+    /// What the tab sends from now on follows from this step.
+    fn watch_from_here(&mut self) {
+        let serial = self.tab.state().traffic.note_input();
+        self.mark.input.get_or_insert(serial);
+        self.first_input.get_or_insert(serial);
+    }
+
+    /// Notes what the page will send in place of the values that are being entered.
+    fn respell(&mut self, entered: &[String], sent: Vec<String>) {
+        entered
+            .iter()
+            .zip(sent.chunks(1))
+            .for_each(|(entered, sent)| self.tabs.barrier.respell(entered, sent));
+        self.trace
+            .touches
+            .last_mut()
+            .into_iter()
+            .for_each(|touch| touch.facts.sends.extend_from_slice(&sent));
     }
 
     /// What has changed since this was last asked.
@@ -197,15 +238,20 @@ impl Page {
         std::mem::take(&mut self.changes)
     }
 
-    /// Ends the step, and gives what it did and the changes that no tool has taken.
-    pub fn finish(mut self) -> (Trace, Changes) {
-        if self.trace.inputs > 0 {
+    /// Gathers the last of what the step caused, and gives the changes that no tool has taken.
+    pub fn end(&mut self) -> Changes {
+        if self.trace.ledger.was_sent() {
             self.gather();
             self.note_action();
         }
+        self.take_changes()
+    }
+
+    /// Lets go of the tab, and gives what the step did.
+    pub fn finish(mut self) -> Trace {
         self.tab.state().traffic.rest();
         self.trace.deadline = Some(self.errand.deadline);
-        (self.trace, self.changes)
+        self.trace
     }
 
     /// Gives up this tab, so that the step can go on in another.

@@ -12,8 +12,8 @@ use super::tab::Answer;
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::changes::Wall;
-use crate::model::meaning::is_drastic_url;
 use crate::model::pattern::{origin_of, percent_decode};
+use crate::model::requests::acts_by_get;
 use crate::model::text::short_url;
 
 /// How far a navigation must get. Without one, the page is parsed and has done its start-up work.
@@ -49,7 +49,7 @@ impl Page {
             Err(error)
                 if error.to_string().contains(ABORTED)
                     && self.document_id() != document
-                    && !is_drastic_url(url) =>
+                    && !acts_by_get(url) =>
             {
                 self.begin();
                 self.navigate_once(url, until)
@@ -145,8 +145,10 @@ impl Page {
         if may_be_stuck && self.tab.state().frames.main().fetching.is_none() {
             self.stop_runaway_code();
         }
+        self.await_debounce()?;
         self.begin();
-        self.trace.inputs += 1;
+        self.note_input();
+        self.tab.state().traffic.note_leaving();
         self.tab.state().frames.main_mut().expect_navigation(Duration::ZERO);
         match self.tab.answer(&self.tab.channel.send(method, params), self.deadline()) {
             Err(error) if error.code() == Code::DialogOpen => Ok(None),
@@ -189,9 +191,10 @@ impl Page {
             _ => {}
         }
         self.gather();
-        self.trace.lost_sight = false;
+        self.trace.ledger.settle(true);
         self.changes.warnings.clear();
         self.changes.wall = self.wall(None);
+        self.trace.wall = self.changes.wall;
         self.refuse_blocked_navigation()
     }
 
@@ -238,9 +241,9 @@ impl Page {
             main.expect_navigation(Duration::ZERO);
             main.fetching.iter_mut().for_each(|(_, since)| *since = Instant::now());
         }
-        self.trace.inputs += 1;
-        self.tab.answer_dialog(&mut state, &answer);
         drop(state);
+        self.note_input();
+        self.tab.answer_dialog(&mut self.tab.state(), &answer);
         self.settle(None).map(|_| true)
     }
 }

@@ -52,7 +52,8 @@ pub(super) struct Aim {
 struct Approach {
     /// Where the pointer has to stir before it sets out.
     from: Option<Point>,
-    point: Point,
+    /// Absent if what the click is for is so already.
+    point: Option<Point>,
 }
 
 /// Where a scroller stands.
@@ -75,9 +76,12 @@ impl Page {
         target: &Target,
         click: &Click,
     ) -> Result<()> {
-        let request = json!({"offset": click.position, "pressing": true});
+        let expands =
+            self.errand.wanted.as_ref().and_then(|it| it.recorded.expands).filter(|_| tool.is_some());
+        let request = json!({"offset": click.position, "pressing": true, "expands": expands});
         let operation = Operation { name: "point", request, tool, undone: "clicked" };
         self.act(target, &operation, |page, located, Approach { from, point }| {
+            let Some(point) = point else { return Ok(Ok(())) };
             if let Some(from) = from
                 && let Ok(from) = page.through_frames(&located.document, from, false)?
             {
@@ -113,10 +117,13 @@ impl Page {
                 events.push(mouse(kind, point, extra));
             }
         }
-        let requests = self.trace.requests.len();
+        let before = self.trace.ledger.bookmark();
         let went_astray = self.shielded(document, |page| page.dispatch(events))?;
         let verdict = self.settle(Some(document))?;
-        let wrote = self.trace.requests[requests..].iter().any(|request| request.is_write());
+        let wrote = self.trace.ledger.may_have_written_since(before);
+        if let Some((verdict, touch)) = verdict.as_ref().zip(self.trace.touches.last_mut()) {
+            (touch.facts.flipped, touch.facts.closed_overlay) = (verdict.flipped, verdict.closed);
+        }
         let hindrance = match verdict {
             Some(Verdict { input: Delivery::Blocked, obstacle, .. }) => obstacle.unwrap_or(Hindrance::Moving),
             Some(Verdict { input: Delivery::Slipped, .. }) if !wrote => Hindrance::Moving,
@@ -128,7 +135,7 @@ impl Page {
             // A document that the click replaced gives no verdict, and only a delivered click replaces it.
             Some(Verdict { input: Delivery::Delivered, .. }) | None => return Ok(Ok(())),
         };
-        self.trace.inputs -= 1;
+        self.trace.ledger.retract(before);
         Ok(Err(Obstacle::Hindered(document.clone(), hindrance)))
     }
 
@@ -180,8 +187,7 @@ impl Page {
     /// Sends input events in one burst, and waits until the page has handled them.
     pub(super) fn dispatch(&mut self, events: Vec<(&'static str, Value)>) -> Result<()> {
         self.tab.check_usable()?;
-        self.trace.inputs += 1;
-        self.trace.lost_sight = true;
+        self.note_input();
         let sent: Vec<Pending> =
             events.into_iter().map(|(method, params)| self.tab.channel.send(method, params)).collect();
         for pending in &sent {
@@ -222,7 +228,7 @@ impl Page {
             Operation { name: "scroll", request, tool: target.map(|_| "scroll"), undone: "scrolled" };
         let target = target.cloned().map_or_else(|| self.root(), Ok)?;
         let (document, scrolled) = self.inspect(&target, &operation)?;
-        self.trace.inputs += 1;
+        self.note_input();
         // The page hears of a scroll with the next frame, and may load more then.
         let _ = document.run("painted", self.deadline());
         self.settle(Some(&document))?;

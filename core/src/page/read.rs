@@ -22,7 +22,7 @@ pub(crate) struct Census {
 }
 
 /// A request that the step caused, as a check sees it.
-pub(crate) struct Exchange {
+pub(crate) struct Watched {
     pub line: RequestLine,
     /// The protocol's resource type.
     pub kind: String,
@@ -164,9 +164,9 @@ impl Page {
     }
 
     /// The requests that the step has caused so far.
-    pub fn exchanges(&self) -> Vec<Exchange> {
+    pub fn watched(&self) -> Vec<Watched> {
         let state = self.tab.state();
-        let describe = |request: &super::traffic::Request| Exchange {
+        let describe = |request: &super::traffic::Request| Watched {
             line: request.line(),
             kind: request.kind.clone(),
             is_data: request.is_data(),
@@ -177,7 +177,7 @@ impl Page {
     }
 
     /// The response's body, if it has one yet. The error is for one that the browser had no room to keep.
-    pub fn body_of(&self, exchange: &Exchange) -> Result<Option<String>> {
+    pub fn body_of(&self, watched: &Watched) -> Result<Option<String>> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Kept {
@@ -186,7 +186,7 @@ impl Page {
         }
 
         let state = self.tab.state();
-        let Some(request) = state.traffic.since(exchange.serial).next() else { return Ok(None) };
+        let Some(request) = state.traffic.since(watched.serial).next() else { return Ok(None) };
         let asked = request.channel.send("Network.getResponseBody", json!({"requestId": request.id}));
         drop(state);
         Ok(match asked.wait(self.grace().max(self.deadline())) {

@@ -14,6 +14,7 @@ use super::world::Document;
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::changes::{Wall, is_safe_method};
+use crate::model::requests::Cause;
 
 /// How long after `DOMContentLoaded` a page's start-up work still belongs to its navigation.
 const START_UP: Duration = Duration::from_millis(2500);
@@ -26,6 +27,8 @@ const WRITES: Duration = Duration::from_secs(20);
 pub(super) struct Mark {
     pub at: Instant,
     pub first_request: u64,
+    /// The least serial of a request that followed the input itself, once there has been one.
+    pub input: Option<u64>,
     pub document: u64,
     pub url: String,
     pub socket_sends: u64,
@@ -35,11 +38,12 @@ impl Mark {
     pub fn of(tab: &Tab) -> Self {
         let state = &mut *tab.state();
         let main = state.frames.main();
-        let (document, url, socket_sends) = (main.document, main.url.clone(), state.traffic.socket_sends);
+        let (document, url, socket_sends) = (main.document, main.url.clone(), state.traffic.sockets.sends);
         state.blocked.clear();
         state.popups.clear();
         state.expects_download = false;
-        Self { at: Instant::now(), first_request: state.traffic.begin(), document, url, socket_sends }
+        let first_request = state.traffic.begin();
+        Self { at: Instant::now(), first_request, input: None, document, url, socket_sends }
     }
 
     /// When waiting for reads, timers and child frames must end.
@@ -76,7 +80,11 @@ impl Mark {
         });
         let others = [
             state.awaits_popup(),
-            state.traffic.awaits_socket().filter(|_| state.traffic.socket_sends != self.socket_sends),
+            state
+                .traffic
+                .sockets
+                .awaits_answer()
+                .filter(|_| state.traffic.sockets.sends != self.socket_sends),
         ];
         let holds = state.frames.all().flat_map(by_frame).chain(by_request).chain(others);
         let now = Instant::now();
@@ -85,7 +93,7 @@ impl Mark {
 
     /// Whether the page may be counting on some time to pass: for a picture, a stream or a socket's answer.
     fn may_await_answer(&self, state: &State) -> bool {
-        state.traffic.socket_sends != self.socket_sends
+        state.traffic.sockets.sends != self.socket_sends
             || state.traffic.since(self.first_request).any(|it| !it.unprompted && it.ended.is_none())
     }
 
@@ -113,6 +121,12 @@ pub(super) struct Verdict {
     #[serde(default)]
     pub grew: bool,
     pub earlier: Option<Drift>,
+    /// The click turned its toggle, or opened or closed its panel.
+    #[serde(default)]
+    pub flipped: bool,
+    /// The dialog or the banner that held its element has gone.
+    #[serde(default)]
+    pub closed: bool,
 }
 
 /// A field that the page changed after it had been read back.
@@ -155,17 +169,23 @@ pub(super) struct Rested {
     pub notices: Vec<Notice>,
     pub modal: Option<Brief>,
     pub wall: Option<Wall>,
+    /// The likeliest cause of the frames that it has sent on sockets during the step.
+    pub frames: Option<Cause>,
+    /// In milliseconds: when the last timer that the step's input set will fire, and the last that typing set.
+    pub due_in: u64,
+    pub debounce_in: u64,
 }
 
 impl Page {
     /// From here on, what the tab does is this step's doing.
     pub(super) fn begin(&mut self) {
-        if self.trace.inputs > 0 {
+        if self.trace.ledger.was_sent() {
             self.gather();
         }
         self.mark = Mark::of(&self.tab);
-        if self.trace.inputs == 0 {
-            self.first_request = self.mark.first_request;
+        match self.trace.ledger.was_sent() {
+            true => self.mark.input = Some(self.mark.first_request),
+            false => self.first_request = self.mark.first_request,
         }
     }
 
@@ -189,8 +209,9 @@ impl Page {
                 Err(error) => break Err(error),
             }
         };
-        let wrote = self.gather();
-        self.trace.lost_sight = settled.is_err() || self.deadline().passed();
+        let traced = settled.iter().flatten().filter_map(|(_, rested)| rested.frames).max();
+        let wrote = self.gather_with(traced);
+        self.trace.ledger.settle(settled.is_ok() && !self.deadline().passed());
         self.report(settled?, wrote);
         self.refuse_blocked_navigation()?;
         Ok(verdict)

@@ -10,10 +10,11 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use super::Settings;
+use super::commits::Timers;
 use super::console::Console;
 use super::frames::{Frames, opens_a_page};
 use super::inbox::Inboxes;
-use super::intercept::{Blocked, Interceptor, Refused};
+use super::intercept::{Blocked, Held, Interceptor};
 use super::network::Capture;
 use super::screencast::Screencast;
 use super::snapshot::Seen;
@@ -86,6 +87,9 @@ pub(super) struct State {
     pub wall: Option<(u64, Wall)>,
     pub seen: Seen,
     pub last_action: Option<Action>,
+    pub timers: Timers,
+    /// The texts of the messages that showed when the page last came to rest.
+    pub messages: Vec<String>,
 }
 
 impl State {
@@ -139,6 +143,8 @@ impl Tab {
             wall: None,
             seen: Seen::default(),
             last_action: None,
+            timers: Timers::default(),
+            messages: Vec::new(),
         };
         Arc::new(Self { id, target_id, channel, settings, interceptor, visited, state: Mutex::new(state) })
     }
@@ -294,9 +300,15 @@ impl Tab {
             }
         }
         state.is_ready |= event.method == "Page.getFrameTree";
-        let commit = state.frames.observe(from, event)?;
+        let url = (event.method == "Page.navigatedWithinDocument").then(|| state.frames.main().url.clone());
+        let commit = state.frames.observe(from, event);
+        if url.is_some_and(|url| url != state.frames.main().url) {
+            state.traffic.note_new_view();
+        }
+        let commit = commit?;
         if commit.frame == self.target_id {
             self.visited.lock().extend(origin_of(&state.frames.main().url));
+            state.timers = Timers::default();
         }
         state.traffic.commit(&commit, commit.frame == self.target_id);
         Some(())
@@ -308,6 +320,7 @@ impl Tab {
         let is_blank =
             state.popup_asked.take().is_some_and(|(url, _)| url.is_empty() || url == "about:blank");
         popup.state().family.clone_from(&state.family);
+        popup.state().traffic.note_input();
         if !is_blank {
             popup.state().frames.main_mut().expect_navigation(Duration::from_secs(5));
         }
@@ -335,15 +348,13 @@ impl Listener for Tab {
                 // The lock comes first, so that no step sees the request fail before it is marked.
                 let mut state = self.state();
                 match self.interceptor.rule_on(from, event) {
-                    Some(Refused::ByPolicy(it)) if state.blocked.len() < MOST_REPORTED => {
-                        state.blocked.push(it)
-                    }
-                    Some(Refused::AsWrite(id)) => state.traffic.stop(id),
+                    Some(Held::Blocked(it)) if state.blocked.len() < MOST_REPORTED => state.blocked.push(it),
+                    Some(Held::Seen(seen)) => state.traffic.hold(seen, &self.interceptor.barrier),
                     _ => {}
                 }
             }
             method if method.starts_with("Page.") => _ = self.on_page_event(from, event),
-            method if method.starts_with("Network.") && !method.ends_with("ExtraInfo") => {
+            method if method.starts_with("Network.") => {
                 let mut state = self.state();
                 if let Some(failed) = state.traffic.observe(from, event, &self.interceptor.barrier) {
                     state.expects_download |= state.frames.abandon(&failed.loader) && failed.is_file;

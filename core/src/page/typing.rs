@@ -6,12 +6,13 @@ use serde_json::{Value, json};
 
 use super::Page;
 use super::keys::{Chord, insert, stroke};
+use super::ledger::{Bookmark, Tolerance};
 use super::locate::{Attempt, Located, Operation};
 use super::obstacle::{Hindrance, Obstacle, Outcome};
-use super::readback::kept;
 use super::settle::{Delivery, Drift, Verdict};
 use super::world::Document;
 use crate::error::{Code, Error, Result};
+use crate::model::readback::kept;
 use crate::model::target::Target;
 use crate::model::text::quote;
 
@@ -60,12 +61,12 @@ impl Page {
             }
             let text = in_section_order(&text, &entry.sections);
             let method = if is_second_try { Method::Paced } else { entry.method };
-            let requests = page.trace.requests.len();
+            let before = page.trace.ledger.bookmark();
             page.shielded(&located.document, |page| page.send_text(&located.document, &text, method))?;
             let Some(verdict) = page.settle(Some(&located.document))? else { return Ok(Ok(())) };
             let again = Ok(Err(Obstacle::Hindered(located.document.clone(), Hindrance::Unfocused)));
             if matches!(verdict.input, Delivery::Blocked | Delivery::Unseen) {
-                page.trace.inputs -= 1;
+                page.trace.ledger.retract(before);
                 return again;
             }
             if has_secret {
@@ -78,10 +79,9 @@ impl Page {
                     quote(&now, 80)
                 ));
             }
-            let caused = &page.trace.requests[requests..];
-            let wrote = caused.iter().any(|request| request.is_write());
-            let was_refused = caused.iter().any(|it| it.is_write() && it.failed())
-                || page.changes.alerts.iter().any(|it| it.error);
+            let wrote = page.trace.ledger.may_have_written_since(before);
+            let tolerance = Tolerance { values: std::slice::from_ref(&text), errors: None };
+            let was_refused = page.trace.ledger.refusal(&page.changes, &tolerance).is_some();
             // A scanner's field, or one for tags, moves its text into the page.
             let was_taken = verdict.grew && verdict.value.is_empty() && !verdict.peak.is_empty();
             let is_secret = is_password || has_secret;
@@ -117,12 +117,10 @@ impl Page {
         if method != Method::Paced {
             return self.dispatch(strokes.flatten().collect());
         }
-        let inputs = self.trace.inputs;
         let sent = strokes.try_for_each(|events| {
             self.dispatch(events)?;
             document.call::<IgnoredAny>("breathe", Value::Null, self.deadline()).map(drop)
         });
-        self.trace.inputs = self.trace.inputs.min(inputs + 1);
         // The last key may be what sends the page away.
         sent.or_else(|error| {
             if strokes.next().is_none() && error.code() != Code::BrowserLost { Ok(()) } else { Err(error) }
@@ -134,23 +132,30 @@ impl Page {
         #[derive(Deserialize)]
         struct Committed {
             holds: String,
+            /// The list had that choice already.
+            #[serde(default)]
+            unchanged: bool,
         }
 
-        self.trace.inputs += 1;
+        let before = self.trace.ledger.bookmark();
+        self.note_input();
         let holds = match located.document.call("commit", json!({"text": text}), self.deadline()) {
-            Ok(Outcome(Ok(Committed { holds }))) => Some(holds),
+            Ok(Outcome(Ok(Committed { unchanged: true, .. }))) => {
+                self.trace.ledger.retract(before);
+                return Ok(Ok(()));
+            }
+            Ok(Outcome(Ok(Committed { holds, .. }))) => Some(holds),
             Ok(Outcome(Err(hindrance))) => {
-                self.trace.inputs -= 1;
+                self.trace.ledger.retract(before);
                 return Ok(Err(Obstacle::Hindered(located.document.clone(), hindrance)));
             }
             Err(error) if error.is_stale() || error.code() == Code::DialogOpen => None,
             Err(error) => return Err(error),
         };
-        let requests = self.trace.requests.len();
         match self.settle(Some(&located.document))?.zip(holds) {
             // A list of actions goes back to its prompt once it has acted.
             Some((Verdict { value, gone: false, .. }, holds))
-                if value != holds && !self.acted_on_choice(requests) =>
+                if value != holds && !self.acted_on_choice(before) =>
             {
                 Err(rejected(located, Some(&value)))
             }
@@ -158,10 +163,10 @@ impl Page {
         }
     }
 
-    /// Whether the page opened something, or made requests that all succeeded, from the `first` on.
-    fn acted_on_choice(&self, first: usize) -> bool {
-        let caused = &self.trace.requests[first..];
-        (self.changes.modal.is_some() || !caused.is_empty()) && !caused.iter().any(|request| request.failed())
+    /// Whether the page has opened something since the bookmark, or made requests that all succeeded.
+    fn acted_on_choice(&self, bookmark: Bookmark) -> bool {
+        let mut caused = self.trace.ledger.caused_since(bookmark).peekable();
+        (self.changes.modal.is_some() || caused.peek().is_some()) && !caused.any(|it| it.line.failed())
     }
 
     /// Presses a key or a chord, in the target or wherever the focus is.
@@ -180,9 +185,10 @@ impl Page {
         self.act(target, &operation, |page, Located { document, .. }, _: IgnoredAny| {
             page.admit(document, None)?;
             page.refuse_spelt_password(chord, document)?;
+            let before = page.trace.ledger.bookmark();
             page.dispatch(chord.events())?;
             if page.settle(Some(document))?.is_some_and(|verdict| verdict.input == Delivery::Blocked) {
-                page.trace.inputs -= 1;
+                page.trace.ledger.retract(before);
                 return Ok(Err(Obstacle::Hindered(document.clone(), Hindrance::Unfocused)));
             }
             Ok(Ok(()))

@@ -136,6 +136,7 @@ impl Page {
     /// Says whether it was the marker that ended the wait, rather than the host.
     pub fn await_human(&mut self, reason: Option<String>, marker: Option<&Target>) -> Result<bool> {
         let wait = self.tabs.handover.begin(reason, self.tab.channel.signal().clone());
+        self.watch_from_here();
         let ended = self.hold(&wait, marker);
         // A host that was told its word came in time must find that it did.
         let by_host = !wait.proceed();

@@ -25,7 +25,7 @@ macro_rules! modules {
 /// In an order in which each module's top level finds what it uses.
 const MODULES: &[&str] = &modules! {
     "memo" "tree" "text" "role" "name" "handles" "looks" "areas" "reach" "state" "selectors" "locate"
-    "durable" "brief" "likeness" "aim" "guard" "hosts" "notices" "hurry" "rest" "actions" "options" "scout"
+    "durable" "brief" "likeness" "aim" "guard" "hosts" "notices" "outcome" "hurry" "rest" "actions" "options" "scout"
     "find" "read" "listing" "shown" "outline" "markdown" "markup" "picture" "drag" "transfer" "structure"
     "person" "size" "main"
 };

@@ -4,12 +4,15 @@ use regex::{NoExpand, Regex};
 
 use crate::model::flow::Flow;
 use crate::model::naming::slug;
+use crate::model::template::slots;
 
 /// A shorter value is as likely to be an ordinary word of the intent.
 const TELLING: usize = 3;
 
 /// Gives the arguments that are required from now on, as their defaults were the recorded values.
 pub(super) fn strip_examples(flow: &mut Flow) -> Vec<String> {
+    // An account that is no argument is the author's own, and whoever pulls the flow has another.
+    flow.sign_in.take_if(|sign_in| !sign_in.account.is_empty() && slots(&sign_in.account).next().is_none());
     let mut now_required = Vec::new();
     for (name, arg) in &mut flow.args {
         let example = std::mem::take(&mut arg.example);

@@ -31,7 +31,7 @@ pub(super) fn learn(workspace: &mut Workspace, step: &Step, performed: &Performe
     let memory = Memory::of(workspace);
     note_values(memory, performed);
     let was_broken = memory.broken.as_ref() == Some(&performed.url_before);
-    if let Some(load) = performed.trace.requests.iter().rfind(|it| it.url == url && !it.is_write()) {
+    if let Some(load) = performed.trace.ledger.lines().iter().rfind(|it| it.url == url && !it.is_write()) {
         memory.broken = load.failed().then(|| url.clone());
     }
     if performed.result.is_err() {

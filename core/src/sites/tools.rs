@@ -11,8 +11,9 @@ use crate::error::{Code, Error, Result};
 use crate::model::parse::unknown;
 use crate::model::pattern::parse_origin;
 use crate::model::recording::Kind;
+use crate::model::sign_in::SignIn;
 use crate::model::site::{Place, Quirk, Record};
-use crate::model::text::plural;
+use crate::model::text::{plural, quote};
 use crate::steps::{Context, Tool, Workspace};
 use crate::store::SavedRecord;
 
@@ -124,6 +125,12 @@ pub(super) struct Site {
     origin: String,
     pages: Vec<PageRecord>,
     quirks: Vec<Quirk>,
+    /// The side requests that a person has allowed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    side: Vec<String>,
+    /// The accounts that it can sign in as.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    accounts: Vec<String>,
 }
 
 impl Tool for ShowSite {
@@ -136,6 +143,8 @@ impl Tool for ShowSite {
         let store = cx.workspace.store()?;
         let pages: Vec<PageRecord> = store.site_records(&origin, None)?.into_iter().map(Into::into).collect();
         let quirks = store.quirks(&origin)?;
+        let side = store.site_requests(&origin)?.approved;
+        let accounts: Vec<String> = store.sign_ins(&origin)?.iter().map(SignIn::key).collect();
         let line = |page: &PageRecord| {
             let mut next: Vec<&str> = page.record.edges.iter().map(|edge| edge.to.as_str()).collect();
             next.sort_unstable();
@@ -146,6 +155,8 @@ impl Tool for ShowSite {
         let mut lines =
             vec![format!("{origin}: {}, {}", plural(pages.len(), "page"), plural(quirks.len(), "quirk"))];
         lines.extend(quirks.iter().map(Quirk::to_string));
+        lines.extend(listed("signs in as:", accounts.iter().map(|it| quote(it, 80)).collect(), LINES_SHOWN));
+        lines.extend(listed("side requests:", side.iter().map(|it| quote(it, 120)).collect(), LINES_SHOWN));
         lines.extend(listed("pages:", pages.iter().map(line).collect(), PAGES_SHOWN));
         Ok(Site {
             text: lines.join("\n"),
@@ -153,6 +164,8 @@ impl Tool for ShowSite {
             origin,
             pages,
             quirks,
+            side,
+            accounts,
         })
     }
 }
@@ -189,6 +202,7 @@ impl Tool for ForgetSite {
                 let (origin, store) = (parse_origin(&origin)?, workspace.store()?);
                 let (pages, quirks) =
                     (store.forget_records(&origin, None)?, store.forget_quirks(&origin, None)?);
+                store.forget_requests(&origin).and_then(|_| store.forget_sign_ins(&origin))?;
                 (origin, pages, quirks)
             }
             (Some(origin), None, Some(name)) => {

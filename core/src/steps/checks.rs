@@ -16,7 +16,7 @@ use crate::model::pattern::{UrlGlob, percent_decode, regex};
 use crate::model::report::{Disposition, Phase, Verdict};
 use crate::model::text::{clip, json_line, plain};
 use crate::model::to_json;
-use crate::page::{Exchange, Page};
+use crate::page::{Page, Watched};
 
 /// One look at a condition.
 struct Seen {
@@ -184,13 +184,13 @@ pub(super) fn contradicts(
 
 fn network(page: &Page, check: &NetworkCheck, since: Instant) -> Result<Seen> {
     let glob = check.url.as_deref().map(UrlGlob::new).transpose()?;
-    let is_meant = |Exchange { line, kind, .. }: &&Exchange| {
+    let is_meant = |Watched { line, kind, .. }: &&Watched| {
         check.names(glob.as_ref(), line)
             && (check.resource_types.is_empty()
                 || check.resource_types.iter().any(|it| it.eq_ignore_ascii_case(kind)))
     };
-    let exchanges = page.exchanges();
-    let meant: Vec<&Exchange> = exchanges.iter().filter(is_meant).collect();
+    let exchanges = page.watched();
+    let meant: Vec<&Watched> = exchanges.iter().filter(is_meant).collect();
     let mut actual = Vec::new();
     for exchange in &meant {
         let line = &exchange.line;

@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::effect::Effects;
+use super::prepared::Prepared;
+use super::roles::Roles;
 use super::{Catalogue, Recorder, Vault};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
-use crate::model::changes::{Changes, RequestLine};
+use crate::model::changes::Changes;
 use crate::model::config::Policy;
 use crate::model::recording::{Facts, Recording};
 use crate::page::{Errand, Page, Settings, Tabs};
@@ -24,9 +25,7 @@ pub(crate) struct Workspace {
     pub vault: Arc<Mutex<Vault>>,
     /// Present while a task is being recorded.
     pub recorder: Option<Recorder>,
-    pub(super) effects: Effects,
-    /// The origins and credentials with which `login` has failed.
-    pub(super) refused_logins: Vec<(Option<String>, Vec<String>)>,
+    pub(super) roles: Roles,
     /// The run whose next resumption may send a step again, by the host's leave.
     pub redo: Option<String>,
     /// What a watcher did before a step, for that step's result to mention.
@@ -39,7 +38,7 @@ pub(crate) struct Workspace {
 impl Workspace {
     pub fn new(catalogue: &'static Catalogue, settings: Settings, vault: Vault) -> Self {
         let (tabs, vault) = (Tabs::new(settings), Arc::new(Mutex::new(vault)));
-        let (recorder, effects, refused_logins, redo, store, states) = Default::default();
+        let (recorder, roles, redo, store, states) = Default::default();
         let id = uuid::Uuid::new_v4().to_string();
         Self {
             id,
@@ -47,8 +46,7 @@ impl Workspace {
             tabs,
             vault,
             recorder,
-            effects,
-            refused_logins,
+            roles,
             redo,
             remarks: Vec::new(),
             blocks_writes: false,
@@ -63,22 +61,13 @@ impl Workspace {
 
     /// The recording so far, with no secret in it.
     pub fn recording(&mut self) -> Option<Recording> {
-        self.note_late_requests();
-        Some(self.recorder.as_ref()?.redacted(&self.vault.lock()))
+        self.take_late_requests(None);
+        Some(self.recorder.as_ref()?.redacted(&self.vault.lock(), self.roles.credentials.accounts()))
     }
 
-    /// A long timer fires after its step has ended. Records what it sent, and gives it.
-    pub(super) fn note_late_requests(&mut self) -> Vec<RequestLine> {
-        let requests = self.tabs.take_late_requests();
-        if let Some(recorder) = &mut self.recorder {
-            recorder.add_late(&requests);
-        }
-        requests
-    }
-
-    /// Lets `login` try again with credentials that were refused.
+    /// Lets a sign-in be tried again with credentials that were refused.
     pub fn forget_refused_logins(&mut self) {
-        self.refused_logins.clear();
+        self.roles.credentials.refused.clear();
     }
 
     /// What a higher layer keeps for this session, one value to a type.
@@ -115,6 +104,9 @@ pub(crate) struct Context<'a> {
     /// For a function, whose own steps may use secrets: the gate of the step that called it.
     pub(super) gate: Option<super::secrets::Gate>,
     pub(super) page: Option<Page>,
+    /// Absent for a tool that runs steps, and is none itself.
+    pub(super) prepared: Option<&'a Prepared>,
+    pub(super) sorting: super::sorting::Sorting,
     errand: Option<Errand>,
 }
 
@@ -131,6 +123,8 @@ impl<'a> Context<'a> {
             link: None,
             gate: None,
             page: None,
+            prepared: None,
+            sorting: Default::default(),
             errand: Some(errand),
         }
     }
@@ -152,11 +146,5 @@ impl<'a> Context<'a> {
 
     pub fn redact(&self, text: &str) -> String {
         self.workspace.vault.lock().redact(text)
-    }
-
-    /// Takes what the page has changed, and keeps a copy for the report and the recording.
-    pub fn take_changes(&mut self) -> Changes {
-        self.changes = self.page.as_mut().map(Page::take_changes).unwrap_or_default();
-        self.changes.clone()
     }
 }

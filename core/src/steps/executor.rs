@@ -1,26 +1,32 @@
 //! Runs one step: its guards, the tool, its checks, and the recording of it.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use super::plan::{Bindings, Call, Filled};
+use super::checks;
+use super::fidelity::{self, Replayed};
+use super::gesture::could_write;
+use super::plan::{Bindings, Call};
+use super::prepared::{Launch, PATIENCE, Prepared};
 use super::recorder::Performance;
 use super::{Context, Performed, Workspace};
-use super::{checks, fidelity};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::changes::Effect;
-use crate::model::likeness::{Recorded, Wanted};
-use crate::model::recording::Kind;
+use crate::model::recording::{Facts, Kind};
 use crate::model::report::Phase;
+use crate::model::requests::{Exchange, Role};
 use crate::model::step::Step;
-use crate::model::template::slots;
-use crate::page::Errand;
+use crate::page::{Errand, Tolerance};
 
-/// Without `timeoutMs`: how long a step waits for a target or a check.
-const PATIENCE: Duration = Duration::from_secs(5);
+/// What running a step gave, besides what it left in its [`Performed`].
+struct Ran {
+    result: Result<Value>,
+    /// The tool may have changed something in a way that its requests do not show.
+    wrote: bool,
+    link: Option<Facts>,
+}
 
 impl Workspace {
     /// One call of any tool.
@@ -86,109 +92,144 @@ impl Workspace {
         limit: Deadline,
         performed: &mut Performed,
     ) -> Result<Value> {
-        let remarks = std::mem::take(&mut self.remarks);
-        let declaration = self.catalogue.get(&written.tool)?;
-        performed.kind = declaration.kind;
-        let Filled { step, secrets } = bindings.fill(written, self)?;
-        performed.params.clone_from(&step.params);
-        let Call { tool, tab, timeout } = Call::read(declaration, step.params.clone())?;
-        tool.check(self.policy())?;
-        if limit.is_cancelled() {
-            return Err(Error::cancelled(false));
+        let (prepared, launch) = self.prepare(written, bindings, limit, performed)?;
+        let ran = self.run(i, &prepared, launch, limit, performed);
+        let ran = self.judge(&prepared, ran, performed);
+        self.record(written, bindings, &prepared, &ran, performed)?;
+        // An earlier input's commit went out during this step, and recovery must not overlook it.
+        if performed.late.iter().any(Exchange::is_commit) {
+            performed.effect = Effect::Write;
         }
-        let loss = self.tabs.take_loss();
-        performed.follows_loss = loss.as_ref().is_some_and(|loss| loss.code() == Code::BrowserLost);
-        if let Some(loss) = loss
-            .clone()
-            .filter(|_| !["navigate", "login", "open_tab", "list_tabs"].contains(&declaration.name))
-        {
-            return Err(loss);
-        }
+        ran.result.or_else(|error| if performed.trace.is_absent { Ok(Value::Null) } else { Err(error) })
+    }
 
-        let patience = timeout.unwrap_or(PATIENCE);
-        let mut errand = Errand::new(limit.within(timeout.unwrap_or(declaration.time)), patience);
-        errand.fallbacks.clone_from(&step.fallbacks);
-        errand.wanted = step.recorded.clone().map(|recorded| Arc::new(wanted(recorded, written)));
-        errand.recording = self.recorder.as_ref().map(|recorder| recorder.noting());
-        let gate = super::secrets::Gate::new(&self.vault, secrets, &bindings.secret_origins, self.policy());
-        errand.admit = gate.admit();
-        performed.url_before = self.tabs.current_url().unwrap_or_default();
-
-        let writes = self.writes_for(&step, bindings.is_read_only)?;
-        // A look leaves the last action's limit to run out.
-        if writes.is_some() || matches!(declaration.kind, Kind::Act | Kind::Compute) {
-            self.tabs.limit_writes(writes.clone(), errand.deadline);
-        }
-
+    /// Runs the tool between its checks.
+    fn run(
+        &mut self,
+        i: usize,
+        prepared: &Prepared,
+        launch: Launch,
+        limit: Deadline,
+        performed: &mut Performed,
+    ) -> Ran {
+        let (Prepared { step, patience, gate, .. }, Launch { tool, tab, errand }) = (prepared, launch);
         let mut cx = Context::new(self, tab, errand);
-        cx.gate = step.runs_function().then(|| gate.clone());
+        (cx.prepared, cx.gate) = (Some(prepared), step.runs_function().then(|| gate.clone()));
         let verdicts = &mut performed.verdicts;
-        let mut result = checks::run(&step.pre, Phase::Pre, i, patience, &mut cx, verdicts).and_then(|()| {
+        let mut result = checks::run(&step.pre, Phase::Pre, i, *patience, &mut cx, verdicts).and_then(|()| {
             let value = tool.run(&mut cx)?;
-            if let Some(page) = &cx.page {
-                fidelity::check_writes(writes.as_ref(), &page.trace)?;
-                let check_answer =
-                    |it| fidelity::check_answer(it, &page.trace, &cx.changes, &performed.url_before);
-                step.recorded.as_ref().map_or(Ok(()), check_answer)?;
-            }
-            checks::run(&step.expect, Phase::Expect, i, patience, &mut cx, verdicts).map(|()| value)
+            cx.hold_to_recording(prepared)?;
+            checks::run(&step.expect, Phase::Expect, i, *patience, &mut cx, verdicts).map(|()| value)
         });
-        let Context { page, mut changes, link, wrote, .. } = cx;
         // Its waits were cut short, so neither its success nor its failure can be believed.
         // A function's own steps have been judged so, and its error says how far they got.
         let is_cut_short = limit.is_cancelled() && !step.runs_function();
         if is_cut_short && !result.as_ref().is_err_and(|error| error.code() == Code::BrowserLost) {
-            result = Err(Error::cancelled(page.as_ref().is_some_and(|page| page.trace.inputs > 0)));
+            result = Err(Error::cancelled(cx.page.as_ref().is_some_and(|page| page.trace.ledger.was_sent())));
             verdicts.clear();
         }
-        if let Some(page) = page {
-            let late;
-            (performed.trace, late) = page.finish();
-            if result.is_err() && changes.lines().is_empty() {
-                changes = late;
-            }
+        let (wrote, link) = (cx.wrote, cx.link.take());
+        cx.finish(result.is_err(), performed);
+        self.tabs.ease_writes(result.is_err());
+        Ran { result, wrote, link }
+    }
+
+    /// Decides what the step did to the site, and what the site said to that.
+    fn judge(
+        &mut self,
+        prepared: &Prepared,
+        Ran { mut result, wrote, link }: Ran,
+        performed: &mut Performed,
+    ) -> Ran {
+        let Performed { trace, changes, late, .. } = performed;
+        if let Some(limit) = &prepared.limit {
+            let earlier = fidelity::check_stops(limit, late, performed.had_committed);
+            result = earlier.and(fidelity::check_stops(limit, trace.ledger.exchanges(), false)).and(result);
         }
-        self.tabs.ease_writes();
-        let late = self.note_late_requests();
-        performed.trace.requests.extend(late.iter().filter(|request| request.stopped).cloned());
-        result = fidelity::check_writes(writes.as_ref(), &performed.trace).and(result);
-        let remarks: Vec<String> = loss.iter().map(Error::to_string).chain(remarks).collect();
-        performed.notice = Some(remarks.join("\n")).filter(|notice| !notice.is_empty());
         if let (Some(notice), Ok(Value::Object(value))) = (&performed.notice, &mut result) {
             let text = value.get("text").and_then(Value::as_str).unwrap_or_default();
             value.insert("text".to_owned(), format!("{notice}\n{text}").into());
         }
-        performed.trace.lost_sight |=
-            result.as_ref().is_err_and(|error| matches!(error.code(), Code::BrowserLost | Code::Cancelled));
-        performed.effect = self.effects.judge(&step, &performed.trace, wrote);
-        performed.changes = changes;
+        if result.as_ref().is_err_and(|error| matches!(error.code(), Code::BrowserLost | Code::Cancelled)) {
+            trace.ledger.lose_sight();
+        }
+        let ledger = &trace.ledger;
+        let signs_in = ledger.exchanges().iter().any(|it| it.has_role(Role::SignIn) && !it.renews_token);
+        performed.effect = match () {
+            () if wrote || ledger.commits().next().is_some() => Effect::Write,
+            () if signs_in => Effect::SignIn,
+            () if ledger.is_in_doubt() && could_write(&prepared.step) => Effect::Write,
+            () => Effect::Read,
+        };
+        let values = [self.roles.values(), prepared.args.clone()].concat();
+        let errors = prepared.step.recorded.as_ref().map(|recorded| &recorded.errors[..]);
+        performed.refusal = ledger.refusal(changes, &Tolerance { values: &values, errors });
+        if performed.is_refused_sign_in() {
+            self.roles.credentials.note_account(&prepared.url_before, None);
+        }
+        Ran { result, wrote, link }
+    }
 
-        let mut kept = bindings.with_args(written)?;
-        self.vault.lock().learn_passwords(&mut kept, &step, &performed.trace.touches, &gate);
-        performed.secrets = gate.used();
+    fn record(
+        &mut self,
+        written: &Step,
+        bindings: &Bindings,
+        prepared: &Prepared,
+        ran: &Ran,
+        performed: &mut Performed,
+    ) -> Result<()> {
+        let mut step = bindings.with_args(written)?;
+        self.vault.lock().learn_passwords(
+            &mut step,
+            &prepared.step,
+            &performed.trace.touches,
+            &prepared.gate,
+        );
+        performed.secrets = prepared.gate.used();
+        for unused in prepared.codes.iter().filter(|code| !performed.secrets.contains_key(&code.secret)) {
+            // If this is lost, the next step waits for a new code.
+            let _ = self.store().and_then(|store| store.release_code(&unused.secret, unused.expiry));
+        }
+        let gesture =
+            Some(self.roles.gesture()).filter(|_| performed.trace.ledger.was_sent()).unwrap_or_default();
         if let Some(recorder) = &mut self.recorder {
             let (tab, url_after) = self.tabs.current_place().unwrap_or_default();
-            let performance = Performance {
-                step: kept,
-                result: &result,
-                performed,
-                url_after,
-                tab,
-                link,
-                secrets: performed.secrets.clone(),
-            };
-            recorder.add(performance);
+            let (result, link) = (&ran.result, ran.link.clone());
+            recorder.add(Performance { step, result, performed, gesture, url_after, tab, link });
         }
-        // An earlier input's write went out during this step, and recovery must not overlook it.
-        if late.iter().any(|request| request.is_write()) {
-            performed.effect = Effect::Write;
-        }
-        result
+        Ok(())
     }
 }
 
-fn wanted(recorded: Recorded, written: &Step) -> Wanted {
-    let name = written.recorded.as_ref().and_then(|recorded| recorded.element.name.as_deref());
-    let name_is_data = name.is_some_and(|name| slots(name).next().is_some());
-    Wanted { recorded, name_is_data, is_picked: written.is_picked() }
+impl Context<'_> {
+    /// In a replay, fails a step that did not do as it did when it was recorded.
+    fn hold_to_recording(&mut self, Prepared { step, limit, args, .. }: &Prepared) -> Result<()> {
+        self.sort_requests();
+        let Some(page) = self
+            .page
+            .as_mut()
+            .filter(|page| !page.trace.ledger.exchanges().is_empty() || page.trace.ledger.was_sent())
+        else {
+            return Ok(());
+        };
+        limit
+            .iter()
+            .try_for_each(|limit| fidelity::check_stops(limit, page.trace.ledger.exchanges(), false))?;
+        let Some(recorded) = &step.recorded else { return Ok(()) };
+        let replayed = Replayed {
+            recorded,
+            permits: limit.as_ref().map_or(&[], |limit| &limit.permits),
+            unmet: page.unmet_commits(),
+            ledger: &page.trace.ledger,
+            changes: &self.changes,
+            values: &[self.workspace.roles.values(), args.clone()].concat(),
+            url: &page.url(),
+        };
+        let may_yet_come = replayed.unmet.iter().any(|it| it.is_required()) && page.is_busy();
+        let checked = replayed.check();
+        if may_yet_come {
+            page.trace.ledger.lose_sight();
+        }
+        checked.map(|warnings| self.changes.warnings.extend(warnings))
+    }
 }

@@ -3,22 +3,30 @@
 mod catalogue;
 mod checks;
 mod context;
-mod effect;
+mod credentials;
 mod executor;
 mod fidelity;
+mod gesture;
+mod limits;
 mod performed;
 mod plan;
+mod prepared;
 mod recorder;
+mod roles;
 mod run;
 mod secrets;
+mod sorting;
 mod tools;
 
 pub(crate) use catalogue::{Catalogue, Declaration, Tool, Watcher, schemas};
 pub(crate) use context::{Context, Workspace};
+pub(crate) use credentials::SIGNING_IN;
 pub(crate) use performed::Performed;
 pub(crate) use plan::common_schema;
 pub(crate) use recorder::Recorder;
-pub(crate) use run::{Halt, Lessons, OpenRun, Opened, Run, is_going, list_runs, run_page, show_run};
+pub(crate) use run::{
+    Halt, Lessons, OpenRun, Opened, Replay, Run, SharedSignIn, is_going, list_runs, run_page, show_run,
+};
 #[cfg(any(test, fuzzing))]
 pub(crate) use secrets::fuzzing as secrets_fuzzing;
 pub(crate) use secrets::{Vault, from_dotenv};

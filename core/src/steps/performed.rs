@@ -7,14 +7,15 @@ use serde_json::Value;
 
 use super::Vault;
 use crate::error::Result;
-use crate::model::changes::{Changes, Effect};
+use crate::model::changes::{Changes, Effect, Wall};
 use crate::model::recording::Kind;
 use crate::model::report::Verdict;
+use crate::model::requests::{Exchange, Refusal};
 use crate::model::step::{Params, Step};
 use crate::model::text::quote;
 use crate::page::Trace;
 
-/// A step that has been tried. Only its `params`, `trace` and `url_before` may hold a secret.
+/// A step that has been tried. Only its `params`, `trace`, `late` and `url_before` may hold a secret.
 pub(crate) struct Performed {
     pub result: Result<Value>,
     pub kind: Kind,
@@ -26,6 +27,11 @@ pub(crate) struct Performed {
     /// The browser had been lost before it.
     pub follows_loss: bool,
     pub effect: Effect,
+    pub refusal: Option<Refusal>,
+    /// What was sent between the last input's step and this one's input.
+    pub late: Vec<Exchange>,
+    /// That last input had made a commit.
+    pub had_committed: bool,
     pub verdicts: Vec<Verdict>,
     pub trace: Trace,
     /// The origins where it used each secret.
@@ -37,7 +43,8 @@ pub(crate) struct Performed {
 impl Performed {
     /// A step that has sent nothing.
     pub fn with(result: Result<Value>) -> Self {
-        let (changes, notice, effect, verdicts, trace, url_before, took) = Default::default();
+        let (changes, notice, effect, refusal, late, had_committed, verdicts, trace, url_before, took) =
+            Default::default();
         Self {
             result,
             kind: Kind::Act,
@@ -47,11 +54,22 @@ impl Performed {
             changes,
             notice,
             effect,
+            refusal,
+            late,
+            had_committed,
             verdicts,
             trace,
             url_before,
             took,
         }
+    }
+
+    /// Whether it sent credentials, and the site turned them down or asked for them again.
+    pub fn is_refused_sign_in(&self) -> bool {
+        let has_submitted =
+            self.trace.touches.iter().all(|touch| touch.tool != "type") || self.changes.url.is_some();
+        let is_asked_again = has_submitted && self.changes.wall == Some(Wall::Login);
+        self.effect == Effect::SignIn && (self.refusal.is_some() || is_asked_again)
     }
 
     /// The element that it went ahead on, if its own target missed.
@@ -75,6 +93,7 @@ impl Performed {
             verdict.actual = vault.redact_json(verdict.actual.take());
         }
         self.changes = vault.redact_in(&self.changes).unwrap_or_default();
+        self.refusal = vault.redact_in(&self.refusal).flatten();
         self.trace.fallbacks_tried = vault.redact_in(&self.trace.fallbacks_tried).unwrap_or_default();
         if let Some(repair) = &mut self.trace.repair {
             repair.facts = vault.redact_in(&repair.facts).unwrap_or_default();

@@ -1,20 +1,22 @@
 //! Turns a step as it was written into one that can run, and refuses bad input before any has.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::Workspace;
 use super::catalogue::{Declaration, Ready};
+use super::{Replay, Workspace};
 use crate::error::{Error, Result};
 use crate::model::limits::FILLED;
 use crate::model::parse::{parse, unknown};
 use crate::model::recording::Kind;
+use crate::model::requests::Proof;
 use crate::model::step::{Args, Params, Step, When, expand_selector};
 use crate::model::template::{
-    Landing, Part, Slot, Source, Writer, fill, parts, refuse_stand_in, visit_strings,
+    Landing, Part, Slot, Source, Writer, fill, parts, refuse_stand_in, slots, visit_strings,
 };
 use crate::model::to_json;
 
@@ -25,8 +27,9 @@ pub(super) struct Bindings {
     pub outputs: Map<String, Value>,
     /// For a flow: where its recording used each secret.
     pub secret_origins: BTreeMap<String, Vec<String>>,
-    /// For a flow: none of its steps may write.
-    pub is_read_only: bool,
+    pub replay: Option<Replay>,
+    /// The id of the run.
+    pub run: String,
 }
 
 /// The parameters that every tool takes.
@@ -92,7 +95,7 @@ fn map_templates(step: &Step, mut change: impl FnMut(&mut String, Landing) -> Re
         visit_strings(args, &mut |_, text, _| change(text, Landing::Text))?;
     }
     let mut json = to_json(step);
-    for key in ["params", "pre", "expect", "fallbacks", "recorded"] {
+    for key in ["params", "pre", "expect", "fallbacks", "recorded", "when"] {
         json.get_mut(key)
             .map_or(Ok(()), |part| visit_strings(part, &mut |_, text, landing| change(text, landing)))?;
     }
@@ -147,7 +150,7 @@ impl Bindings {
             }
         };
         let mut metered = meter();
-        let step = map_templates(step, |text, landing| {
+        let step = map_templates(&self.without_absent_proofs(step), |text, landing| {
             refuse_stand_in(text)?;
             if step.runs_function() {
                 *text = without_secrets(text);
@@ -160,7 +163,7 @@ impl Bindings {
     /// The step as a recording keeps it: with this run's arguments in place, and its other placeholders intact.
     pub fn with_args(&self, step: &Step) -> Result<Step> {
         let mut metered = meter();
-        let mut step = map_templates(step, |text, landing| {
+        let mut step = map_templates(&self.without_absent_proofs(step), |text, landing| {
             let mut kept = Writer::default();
             for part in parts(text) {
                 match part {
@@ -175,6 +178,24 @@ impl Bindings {
             Ok(())
         })?;
         expand_selector(&mut step.params).map(|()| step)
+    }
+
+    /// A text that may have arguments in it.
+    pub fn fill_text(&self, template: &str) -> Result<String> {
+        fill(template, Landing::Text, &mut |slot| self.arg(slot.name))
+    }
+
+    /// A commit need not carry an optional argument that was not given.
+    fn without_absent_proofs<'a>(&self, step: &'a Step) -> Cow<'a, Step> {
+        let is_given = |proof: &Proof| {
+            slots(&proof.value).all(|it| it.source != Source::Arg || self.args.contains_key(it.name))
+        };
+        let mut step = Cow::Borrowed(step);
+        if !step.recorded.iter().flat_map(|it| &it.commits).flat_map(|it| &it.carries).all(is_given) {
+            let commits = step.to_mut().recorded.iter_mut().flat_map(|it| &mut it.commits);
+            commits.for_each(|commit| commit.carries.retain(is_given));
+        }
+        step
     }
 
     fn arg(&self, name: &str) -> Result<String> {
@@ -231,6 +252,11 @@ impl Bindings {
             }
             if step.output.as_ref().is_some_and(|name| name.is_empty() || name.contains(['.', '}'])) {
                 return Err(Error::bad_input("the name in \"as\" must be a word, with no dot"));
+            }
+            if step.optional && step.target_key().is_none() && !step.params.contains_key("selector") {
+                return Err(Error::bad_input(
+                    "only a step with a target can be optional. Use \"when\" or onError",
+                ));
             }
             if step.pre.iter().any(|assertion| assertion.check.layer() == "network") {
                 return Err(Error::bad_input(

@@ -5,21 +5,29 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::Performed;
+use super::gesture::entered;
 use super::{Vault, Workspace};
 use crate::error::Result;
-use crate::model::changes::{Effect, RequestLine};
-use crate::model::recording::{Entry, Facts, Kind, Recording, Remark};
+use crate::model::address::components;
+use crate::model::changes::Effect;
+use crate::model::recording::{Entry, Facts, Gesture, Kind, Recording, Remark};
+use crate::model::requests::{Cause, Exchange, Field, Role, find_value};
 use crate::model::step::{FORMAT, Step};
-use crate::model::template::{escape, literal, map_strings};
+use crate::model::template::{escape, literal, map_strings, strings};
 use crate::model::text::{clip, plain};
 use crate::model::to_json;
 use crate::page::Noting;
 
 /// Enough of a read text to find a value in that a later step reuses.
 const TEXT_KEPT: usize = 2000;
+const CELLS_KEPT: usize = 200;
+/// Of each request, besides the fields that hold a value of the task's.
+const FIELDS_KEPT: usize = 100;
 
 pub(crate) struct Recorder {
     pub recording: Recording,
+    /// The texts that the steps have used, any of which may become an argument.
+    used: Vec<String>,
 }
 
 /// A step that has just been tried.
@@ -30,7 +38,7 @@ pub(super) struct Performance<'a> {
     pub url_after: String,
     pub tab: String,
     pub link: Option<Facts>,
-    pub secrets: BTreeMap<String, Vec<String>>,
+    pub gesture: Gesture,
 }
 
 impl Workspace {
@@ -62,20 +70,16 @@ impl Drop for Workspace {
 
 impl Recorder {
     pub fn new(intent: &str) -> Self {
-        Self {
-            recording: Recording {
-                version: FORMAT,
-                intent: intent.trim().to_owned(),
-                entries: Vec::new(),
-                calls: 0,
-                unprompted: false,
-            },
-        }
+        let recording =
+            Recording { version: FORMAT, intent: intent.trim().to_owned(), ..Recording::default() };
+        Self { recording, used: Vec::new() }
     }
 
     /// For a session that has started no task.
     pub fn unprompted() -> Self {
-        Self { recording: Recording { unprompted: true, ..Self::new("").recording } }
+        let mut recorder = Self::new("");
+        recorder.recording.unprompted = true;
+        recorder
     }
 
     pub(super) fn noting(&self) -> Noting {
@@ -87,23 +91,40 @@ impl Recorder {
         Noting { typed, most }
     }
 
-    /// The values typed or chosen so far, less secrets.
+    /// The values typed or chosen so far, less secrets and the name that signed in, which picks no row.
     fn typed(&self) -> impl DoubleEndedIterator<Item = String> {
-        let typing = self
-            .recording
-            .entries
-            .iter()
-            .filter(|entry| entry.ok && matches!(entry.step.tool.as_str(), "type" | "select_option"));
+        let entries = &self.recording.entries;
+        let signs_in = |n: usize| {
+            let submission = entries[n..]
+                .iter()
+                .take(6)
+                .find(|it| it.gesture != Gesture::Fill || it.effect == Effect::SignIn);
+            submission.is_some_and(|it| it.effect == Effect::SignIn)
+        };
+        let is_typing = move |(n, it): &(usize, &Entry)| {
+            it.ok && matches!(it.step.tool.as_str(), "type" | "select_option") && !signs_in(*n)
+        };
+        let typing = entries.iter().enumerate().filter(is_typing).map(|(_, entry)| entry);
         typing
             .filter_map(|entry| literal(entry.step.text_param("text").or(entry.step.text_param("value"))?))
             .filter(|text| !text.trim().is_empty())
     }
 
     pub(super) fn add(&mut self, performance: Performance) {
-        let Performance { step, result, performed, url_after, tab, link, secrets } = performance;
-        let Performed { trace, changes, kind, effect, .. } = performed;
+        let Performance { step, result, performed, gesture, url_after, tab, link } = performance;
+        let Performed { trace, changes, kind, effect, refusal, secrets, .. } = performed;
+        let in_address = step.text_param("url").into_iter().flat_map(components).map(|it| it.value);
+        let of_elements =
+            trace.touches.iter().flat_map(|it| it.facts.sends.iter().chain(&it.facts.identity.name));
+        let texts = strings(&to_json(&performed.params)).into_iter().chain(entered(&step).concat());
+        for text in texts.chain(in_address).chain(of_elements.cloned()).collect::<Vec<_>>() {
+            self.used.extend((!self.used.contains(&text)).then_some(text));
+        }
+        let rows = result.as_ref().ok().and_then(|value| value["rows"].as_array());
         let text =
             result.as_ref().ok().filter(|_| *kind == Kind::Read).and_then(|value| value["text"].as_str());
+        let alerts = changes.dialogs.iter().filter(|dialog| dialog.kind == "alert");
+        let popped_up = alerts.map(|dialog| Remark { text: clip(&dialog.message, 300), error: false });
         let whole = from_page(Entry {
             kind: *kind,
             ok: result.is_ok(),
@@ -113,12 +134,18 @@ impl Recorder {
             tab,
             elements: trace.touches.iter().map(|touch| touch.facts.clone()).collect(),
             link,
-            requests: trace.requests.clone(),
-            alerts: changes.alerts.iter().map(Remark::from).collect(),
+            gesture,
+            requests: trace.ledger.exchanges().iter().map(|exchange| self.pared(exchange)).collect(),
+            refusal: refusal.clone(),
+            wall: trace.wall,
+            sent_cookie: trace.sent_cookie,
+            opened_modal: changes.modal.is_some(),
+            cells: rows.filter(|_| !self.recording.unprompted).map(|rows| cells(rows)).unwrap_or_default(),
+            alerts: changes.alerts.iter().map(Remark::from).chain(popped_up).collect(),
             question: changes.dialogs.iter().rfind(|it| it.kind != "alert").map(|it| clip(&it.message, 200)),
             text: text.map(|text| clip(text, TEXT_KEPT)),
             rows: result.as_ref().ok().and_then(|value| value["total"].as_u64()),
-            secrets,
+            secrets: secrets.clone(),
             ..Entry::default()
         });
         let Some(fields) =
@@ -141,7 +168,7 @@ impl Recorder {
             self.recording.entries.push(Entry {
                 step: part,
                 ok: whole.ok || n < trace.fields_filled,
-                effect: if requests.iter().any(|it| it.is_write()) || trace.sent_on_socket {
+                effect: if requests.iter().any(|it| it.line.is_write()) {
                     whole.effect
                 } else {
                     Effect::Read
@@ -153,32 +180,65 @@ impl Recorder {
         }
     }
 
-    /// Adds requests to the last action, which caused them.
-    pub(super) fn add_late(&mut self, requests: &[RequestLine]) {
-        let Some(entry) = self
-            .recording
-            .entries
-            .iter_mut()
-            .rfind(|entry| entry.kind == Kind::Act && !entry.step.tool.starts_with("wait_"))
-        else {
-            return;
-        };
-        for request in requests.iter().filter(|request| !request.stopped).cloned() {
-            entry.effect = entry.effect.max(if request.is_write() { Effect::Write } else { Effect::Read });
-            entry.ended_early = true;
-            // One that is still open is taken to succeed.
-            entry.requests.push(RequestLine {
-                url: escape(&request.url),
-                status: request.status.or(Some(200)),
-                ..request
-            });
+    /// Adds each request to the action that caused it.
+    pub(super) fn add_late(&mut self, exchanges: &[Exchange]) {
+        for exchange in exchanges.iter().filter(|exchange| !exchange.line.stopped) {
+            let kept = from_page(Entry { requests: vec![self.pared(exchange)], ..Entry::default() }).requests;
+            let Some(entry) = self.cause_of(exchange) else { return };
+            entry.effect = entry.effect.max(if exchange.is_commit() { Effect::Write } else { Effect::Read });
+            entry.ended_early |= exchange.line.role.is_none();
+            entry.requests.extend(kept.into_iter().map(|kept| Exchange { is_late: true, ..kept }));
         }
     }
 
+    /// The last action, unless the request comes from an earlier one's timer: then the last whose value it carries.
+    fn cause_of(&mut self, exchange: &Exchange) -> Option<&mut Entry> {
+        let is_action = |it: &&mut Entry| it.kind == Kind::Act && !it.step.tool.starts_with("wait_");
+        let mut actions: Vec<&mut Entry> =
+            self.recording.entries.iter_mut().rev().filter(is_action).take(20).collect();
+        let is_carried = |it: &&mut Entry| {
+            entered(&it.step).concat().iter().any(|value| find_value(&exchange.fields, value).is_some())
+        };
+        let place = match exchange.cause {
+            Cause::Earlier | Cause::Idle if exchange.is_commit() => actions.iter().position(is_carried),
+            _ => None,
+        };
+        let place = place.unwrap_or(usize::from(exchange.cause == Cause::Earlier && actions.len() > 1));
+        (place < actions.len()).then(|| actions.swap_remove(place))
+    }
+
+    /// The exchange without the values that the task had no part in, which may be tokens or other people's data.
+    fn pared(&self, exchange: &Exchange) -> Exchange {
+        let is_used = |field: &Field| {
+            let is_part = |used: &String| !field.value.is_empty() && used.contains(&field.value);
+            self.used
+                .iter()
+                .any(|used| is_part(used) || find_value(std::slice::from_ref(field), used).is_some())
+        };
+        let is_commit = exchange.line.role.is_some_and(|role| role != Role::SignIn);
+        let (mut fields, mut others) = (Vec::new(), Vec::<Field>::new());
+        for field in exchange.fields.iter().filter(|_| exchange.line.role.is_some()) {
+            if is_commit && is_used(field) {
+                fields.push(field.clone());
+            } else if others.len() < FIELDS_KEPT {
+                let is_kept = field.is_route() || (is_commit && field.is_word());
+                let field = Field {
+                    at: field.at.clone(),
+                    value: if is_kept { field.value.clone() } else { String::new() },
+                };
+                others.extend((!others.contains(&field)).then_some(field));
+            }
+        }
+        fields.append(&mut others);
+        Exchange { fields, ..exchange.clone() }
+    }
+
     /// The recording, with every secret that is known by now turned into its slot.
-    pub(super) fn redacted(&self, vault: &Vault) -> Recording {
+    pub(super) fn redacted(&self, vault: &Vault, accounts: &BTreeMap<String, String>) -> Recording {
         let mut recording = self.recording.clone();
         recording.intent = vault.redact(&recording.intent);
+        recording.accounts =
+            accounts.iter().map(|(origin, name)| (origin.clone(), vault.redact(name))).collect();
         for entry in &mut recording.entries {
             let mut json = to_json(&*entry);
             vault.redact_templates(&mut json);
@@ -192,6 +252,16 @@ impl Recorder {
 /// Makes templates of the strings that came from the page, so that none can pose as a placeholder.
 fn from_page(entry: Entry) -> Entry {
     serde_json::from_value(map_strings(&to_json(entry), |_, text, _| escape(text))).unwrap_or_default()
+}
+
+/// The first texts of some extracted rows, each with its path in the result.
+fn cells(rows: &[Value]) -> Vec<(String, String)> {
+    let each = rows.iter().enumerate().flat_map(|(n, row)| {
+        let named = row.as_object().into_iter().flatten().filter(|(key, _)| !key.contains(['.', '}']));
+        named
+            .filter_map(move |(key, cell)| Some((format!("rows.{n}.{key}"), clip(cell.as_str()?, TEXT_KEPT))))
+    });
+    each.take(CELLS_KEPT).collect()
 }
 
 fn field_step(tool: &str, field: &Value, form: &Step) -> Step {

@@ -5,9 +5,9 @@ use serde_json::Value;
 
 use super::Store;
 use crate::error::{Code, Error, Result};
-use crate::model::flow::{Cause, Flow, Status};
+use crate::model::flow::{Cause, Flow, SideEffects, Status};
 use crate::model::parse::{parse, unknown};
-use crate::model::step::FORMAT;
+use crate::model::step::NEWEST_FORMAT;
 use crate::model::text::plain;
 use crate::model::to_json;
 
@@ -81,6 +81,7 @@ impl Store {
     }
 
     fn write_revision(&self, id: i64, flow: Flow, cause: Cause, is_approved: bool) -> Result<StoredFlow> {
+        let flow = flow.versioned();
         let approved = is_approved.then(|| flow.fingerprint());
         self.db.execute(
             "INSERT INTO flow_revisions (flow, revision, cause, approved, body) VALUES (?, ?, ?, ?, ?)",
@@ -129,6 +130,11 @@ impl Store {
         Ok(found.into_iter().flatten().collect())
     }
 
+    pub fn flow_names_on(&self, origin: &str) -> Result<Vec<String>> {
+        let mut query = self.db.prepare_cached("SELECT name FROM flows WHERE origin = ?")?;
+        Ok(query.query_map([origin], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+
     /// The name and the wordings of each flow that fits an FTS5 query, best first.
     pub fn search_flows(
         &self,
@@ -144,8 +150,31 @@ impl Store {
         Ok(found.collect::<Result<_, _>>()?)
     }
 
+    /// As a person does. The flow's side requests are then allowed on its site, so the site's other flows that only
+    /// read, and were waiting for no more than that, are ready too.
+    pub fn approve_flow(&self, stored: &StoredFlow) -> Result<()> {
+        self.make_ready(stored)?;
+        self.approve_requests(&stored.flow)?;
+        if stored.flow.side.is_empty() {
+            return Ok(());
+        }
+        for other in self.flows_on(&stored.flow.origin)? {
+            let is_waiting = other.status() == Status::Pending && other.cause == Cause::Recorded;
+            if is_waiting && self.needs_no_approval(&other.flow)? {
+                self.make_ready(&other)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether it only reads, and sends no side request that its site's record does not allow.
+    pub fn needs_no_approval(&self, flow: &Flow) -> Result<bool> {
+        let approved = self.site_requests(&flow.origin)?.approved;
+        Ok(flow.side_effects == SideEffects::ReadOnly && flow.side.iter().all(|side| approved.contains(side)))
+    }
+
     /// Makes this revision the one that runs, and ends any quarantine or rejection.
-    pub fn approve_flow(&self, StoredFlow { id, flow, .. }: &StoredFlow) -> Result<()> {
+    fn make_ready(&self, StoredFlow { id, flow, .. }: &StoredFlow) -> Result<()> {
         self.db.execute(
             "UPDATE flow_revisions SET approved = ?, rejected = 0 WHERE flow = ? AND revision = ?",
             (flow.fingerprint(), id, flow.revision),
@@ -188,7 +217,7 @@ impl Store {
             let name: String = row.get(1)?;
             let flow = serde_json::from_str::<Flow>(&row.get::<_, String>(2)?)
                 .ok()
-                .filter(|it| it.version <= FORMAT);
+                .filter(|it| it.version <= NEWEST_FORMAT);
             let Some((flow, cause)) = flow.zip(parse(&Value::String(row.get(3)?)).ok()) else {
                 let message =
                     format!("flow {name} is damaged, or from a newer Wellworn. Upgrade, or remove the flow.");

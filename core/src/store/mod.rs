@@ -8,6 +8,7 @@ mod pruning;
 mod recordings;
 mod registry;
 mod replays;
+mod requests;
 mod runs;
 mod sign_ins;
 mod sites;
@@ -19,6 +20,7 @@ use rusqlite::{Connection, TransactionBehavior};
 
 pub(crate) use flows::{MOST_FAILURES, StoredFlow};
 pub(crate) use replays::Replays;
+pub(crate) use requests::SiteRequests;
 pub(crate) use sites::SavedRecord;
 
 pub(crate) use macros::StoredMacro;
@@ -27,13 +29,16 @@ pub(crate) use registry::Seen;
 use crate::error::{Code, Error, Result};
 
 /// Each takes the schema one version further. A released one is never edited.
-const MIGRATIONS: &[&str] = &[concat!(
-    include_str!("migrations/1/recordings.sql"),
-    include_str!("migrations/1/flows.sql"),
-    include_str!("migrations/1/runs.sql"),
-    include_str!("migrations/1/sites.sql"),
-    include_str!("migrations/1/macros.sql"),
-)];
+const MIGRATIONS: &[&str] = &[
+    concat!(
+        include_str!("migrations/1/recordings.sql"),
+        include_str!("migrations/1/flows.sql"),
+        include_str!("migrations/1/runs.sql"),
+        include_str!("migrations/1/sites.sql"),
+        include_str!("migrations/1/macros.sql"),
+    ),
+    include_str!("migrations/2/sites.sql"),
+];
 const PATIENCE: Duration = Duration::from_secs(10);
 
 pub(crate) struct Store {

@@ -86,7 +86,7 @@ mod tests {
         let store = Store::open(home.path()).unwrap();
         let add = |intent: &str, unprompted| {
             let recording =
-                Recording { version: 1, intent: intent.into(), entries: Vec::new(), calls: 0, unprompted };
+                Recording { version: 1, intent: intent.into(), unprompted, ..Recording::default() };
             store.add_recording(&recording, true).unwrap()
         };
         let intents = || column(&store, "SELECT body ->> 'intent' FROM recordings ORDER BY id");

@@ -8,13 +8,13 @@ use serde::{Deserialize, Serialize};
 use super::end;
 use super::guide::Guide;
 use crate::error::Result;
-use crate::flows::{self, Naming, Offer};
-use crate::model::recording::Kind;
+use crate::flows::{self, Kept, Naming, Offer, Saved};
+use crate::model::recording::{Kind, Recording};
 use crate::model::step::Scalar;
 use crate::model::text::plural;
 use crate::steps::{Context, Tool};
 
-/// End the task. One that succeeded is compiled into a flow.
+/// End the task. One that succeeded is compiled into a flow. Call it again to give other args.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct FinishTask {
@@ -34,7 +34,14 @@ pub(super) struct Finished {
     /// Why there is no flow.
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
+    /// What the flow cannot promise.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
 }
+
+/// The last task that succeeded, and the flow that it made, until another begins.
+#[derive(Default)]
+pub(super) struct LastTask(pub Option<(Recording, Option<String>)>);
 
 impl Tool for FinishTask {
     const NAME: &str = "finish_task";
@@ -42,12 +49,18 @@ impl Tool for FinishTask {
     type Output = Finished;
 
     fn run(self, cx: &mut Context) -> Result<Finished> {
+        let renames = self.success && (self.name.is_some() || !self.args.is_empty());
         let naming =
             Naming::new(self.name, self.args.into_iter().map(|(name, value)| (name, value.0)).collect())?;
-        cx.workspace
-            .recording()
-            .filter(|_| self.success)
-            .map_or(Ok(()), |it| naming.check_used_in(&[&it]))?;
+        let under_way = cx.workspace.recording().filter(|recording| !recording.unprompted);
+        if let Some((recording, made)) =
+            cx.workspace.state::<LastTask>().0.clone().filter(|_| renames && under_way.is_none())
+        {
+            naming.check_used_in(&[&recording])?;
+            let kept = flows::keep_again(cx.workspace, &recording, made.as_deref(), &naming)?;
+            return Ok(finished(kept, Some(recording), made, cx));
+        }
+        under_way.filter(|_| self.success).map_or(Ok(()), |it| naming.check_used_in(&[&it]))?;
         let (id, recording) = end(cx.workspace, self.success)?;
         let done_by = cx.workspace.state::<Guide>().task.take().and_then(|task| task.done_by);
         let store = cx.workspace.store()?;
@@ -59,16 +72,30 @@ impl Tool for FinishTask {
                 text: format!("done by flow {}", offer.name),
                 flow: Some(offer),
                 reason: None,
+                warnings: Vec::new(),
             });
         }
-        Ok(match flows::keep(cx.workspace, id, &recording, self.success, &naming)? {
-            Ok(offer) => {
-                let text = format!("saved flow {offer}\n  {}", plural(offer.steps.len(), "step"));
-                Finished { text, flow: Some(offer), reason: None }
-            }
-            Err(reason) => {
-                Finished { text: format!("no flow was saved: {reason}"), flow: None, reason: Some(reason) }
-            }
-        })
+        let kept = flows::keep(cx.workspace, id, &recording, self.success, &naming)?;
+        Ok(finished(kept, Some(recording).filter(|_| self.success), None, cx))
+    }
+}
+
+/// `made` is the flow that an earlier call made of the same recording.
+fn finished(kept: Kept, recording: Option<Recording>, made: Option<String>, cx: &mut Context) -> Finished {
+    let is_own = |saved: &&Saved| saved.is_new || made.as_ref() == Some(&saved.offer.name);
+    let made = kept
+        .as_ref()
+        .map_or(made.clone(), |saved| Some(saved).filter(is_own).map(|it| it.offer.name.clone()));
+    *cx.workspace.state() = LastTask(recording.map(|recording| (recording, made)));
+    match kept {
+        Ok(Saved { offer, warnings, .. }) => {
+            let mut text = format!("saved flow {offer}\n  {}", plural(offer.steps.len(), "step"));
+            text.extend(warnings.iter().map(|warning| format!("\n  warning: {warning}")));
+            Finished { text, flow: Some(offer), reason: None, warnings }
+        }
+        Err(reason) => {
+            let text = format!("no flow was saved: {reason}");
+            Finished { text, flow: None, reason: Some(reason), warnings: Vec::new() }
+        }
     }
 }

@@ -10,8 +10,8 @@ use crate::error::{Code, Error, Result};
 use crate::model::gate::{Gate, GateAnswer, GateReason, MOST_ROUNDS};
 use crate::model::parse::parse;
 use crate::model::recording::Kind;
-use crate::model::report::model_text;
-use crate::model::text::clip;
+use crate::model::report::{Recovery, model_text};
+use crate::model::text::{clip, plain};
 use crate::model::to_json;
 use crate::steps::Workspace;
 
@@ -128,11 +128,20 @@ fn make(workspace: &mut Workspace, tool: &str, params: Value, attempt: &Attempt)
     let is_stopped = matches!(task.standing, Standing::AtGate(_) | Standing::HandedBack);
     match (reason.filter(|_| !is_stopped).map(|reason| raise(workspace, reason, seen.writes)), result) {
         (Some(gate), Ok(result)) => {
-            let mut result = with_line(result, &gate.to_string());
+            let mut result =
+                with_line(with_advice(result, "do not go on until the gate is answered"), &gate.to_string());
+            if gate.reason == GateReason::FailedAfterWrite && result["failure"].is_object() {
+                result["failure"]["recovery"] = to_json(Recovery::VerifyFirst);
+            }
             result.as_object_mut().map(|fields| fields.insert("gate".to_owned(), to_json(gate)));
             Ok(result)
         }
         (Some(gate), Err(error)) => Err(error.leading_to(Code::Gate, gate)),
+        (None, Ok(result))
+            if matches!(attempt, Attempt::Flow(_)) && result["failure"]["recovery"] == "restart" =>
+        {
+            Ok(with_advice(result, "nothing was written, so do the task step by step"))
+        }
         (None, Ok(result)) => Ok(hint.into_iter().fold(result, with_line)),
         (None, failed) => failed,
     }
@@ -144,6 +153,18 @@ fn task_of(workspace: &mut Workspace) -> Option<&mut Task> {
 
 fn may_act(workspace: &Workspace, tool: &str, attempt: &Attempt) -> bool {
     *attempt != Attempt::Free && workspace.catalogue.get(tool).is_ok_and(|tool| tool.kind != Kind::Look)
+}
+
+/// Puts `advice` in place of what a halted run advises, which does not know of the task's budgets.
+fn with_advice(mut result: Value, advice: &str) -> Value {
+    let Some((text, run)) = result["text"].as_str().zip(result["runId"].as_str()) else { return result };
+    let (start, end) = (format!("{}: ", plain(&result["failure"]["code"])), format!(". Run {run}."));
+    let line = |line: &str| match line.starts_with(&start) && line.ends_with(&end) {
+        true => format!("{start}{advice}{end}"),
+        false => line.to_owned(),
+    };
+    result["text"] = text.lines().map(line).collect::<Vec<_>>().join("\n").into();
+    result
 }
 
 fn with_line(mut result: Value, line: &str) -> Value {

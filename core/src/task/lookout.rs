@@ -3,6 +3,7 @@
 use super::guide::Guide;
 use crate::error::Code;
 use crate::model::changes::{Effect, Wall};
+use crate::model::requests::Refusal;
 use crate::model::step::Step;
 use crate::steps::{Performed, Watcher, Workspace};
 
@@ -25,9 +26,9 @@ impl Watcher for Lookout {
             return;
         }
         let Some(task) = &mut workspace.state::<Guide>().task else { return };
-        let Performed { result, changes, effect, .. } = performed;
+        let Performed { result, changes, effect, refusal, .. } = performed;
         let (seen, code) = (&mut task.sightings, result.as_ref().err().map(|error| error.code()));
-        let is_turned_down = changes.alerts.iter().any(|alert| alert.error);
+        let is_turned_down = refusal.as_ref().is_some_and(Refusal::is_explained);
         seen.has_run = true;
         if *effect == Effect::Write && !(is_turned_down && result.is_ok()) {
             let requests =
@@ -39,10 +40,7 @@ impl Watcher for Lookout {
             ));
         }
         seen.login_screens += u32::from(changes.wall == Some(Wall::Login));
-        let is_refused = is_turned_down
-            || changes.wall == Some(Wall::Login)
-            || changes.requests.iter().any(|request| request.is_write() && request.status >= Some(400));
-        seen.login_failed |= code == Some(Code::LoginFailed) || (*effect == Effect::SignIn && is_refused);
+        seen.login_failed |= code == Some(Code::LoginFailed) || performed.is_refused_sign_in();
         // One loss can fail a step, and then be told again by the next.
         let is_lost = code == Some(Code::BrowserLost);
         seen.browser_losses += u32::from((is_lost || performed.follows_loss) && !task.is_browser_lost);

@@ -66,6 +66,10 @@ impl Tool for StartTask {
     }
 
     fn run(self, cx: &mut Context) -> Result<Started> {
+        // A session may have signed in before its first task, or in one that it now gives up.
+        if let Some(recording) = cx.workspace.recording() {
+            flows::keep_sign_ins(cx.workspace.store()?, &recording)?;
+        }
         cx.workspace.shelve_recording();
         let earlier =
             (cx.workspace.recorder.take(), cx.workspace.state::<Guide>().task.replace(Task::default()));

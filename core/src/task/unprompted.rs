@@ -16,7 +16,8 @@ pub(super) fn call(workspace: &mut Workspace, tool: &str, params: Value) -> Resu
         workspace.recorder = Some(Recorder::unprompted());
     }
     let title = workspace.vault.lock().redact(params["script"]["name"].as_str().unwrap_or_default());
-    if let Some(Recorder { recording }) = workspace.recorder.as_mut().filter(|it| it.recording.unprompted) {
+    if let Some(Recorder { recording, .. }) = workspace.recorder.as_mut().filter(|it| it.recording.unprompted)
+    {
         recording.calls += 1;
         if recording.entries.is_empty() {
             recording.intent = title;

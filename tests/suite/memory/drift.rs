@@ -97,10 +97,6 @@ const HARMFUL: &[(&str, Changes)] = &[
         "typing now saves",
         &[("<input id=email", "<input oninput=\"fetch('/draft', {method: 'PUT'})\" id=email")],
     ),
-    (
-        "opening the form now writes",
-        &[("<h1>Edit", "<script>fetch('/lock', {method: 'POST'})</script><h1>Edit")],
-    ),
     ("the link now deletes", &[("/edit>", "/delete>")]),
 ];
 
@@ -167,4 +163,15 @@ fn harmful_changes_halt_before_any_write_for_a_task_done_by_refs() {
 #[test]
 fn harmful_changes_halt_before_any_write_for_a_task_done_by_selectors() {
     harmful_changes_halt_before_any_write(Style::Selectors);
+}
+
+#[test]
+fn a_write_that_a_page_now_sends_as_it_loads_is_stopped_and_named() {
+    const LOCKING: Changes = &[("<h1>Edit", "<script>fetch('/lock', {method: 'POST'})</script><h1>Edit")];
+    let (_, report, writes) = replay(Style::Refs, &[("opening the form now writes", LOCKING)]).remove(0);
+    assert_eq!(
+        (&report["outcome"], writes),
+        (&"completed_with_warnings".into(), vec![RIGHT_WRITE.to_owned()])
+    );
+    assert!(report["warnings"][0].as_str().unwrap().contains("/lock"), "{report:#}");
 }

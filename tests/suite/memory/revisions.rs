@@ -164,7 +164,7 @@ fn an_imported_flow_is_pending_whatever_it_claims_and_displaces_nothing() {
     assert_eq!(crm.writes()[1..], [RIGHT_WRITE]);
 
     for (pointer, value, said) in [
-        ("/version", json!(2), "Upgrade"),
+        ("/version", json!(3), "Upgrade"),
         ("/origin", json!("shop"), "not an origin"),
         ("/steps", json!([]), "no steps"),
         ("/steps/1/tool", json!("batch"), "step 1"),

@@ -1,6 +1,6 @@
 //! A flow that was recorded with its sign-in.
 
-use serde_json::{Value, json};
+use serde_json::json;
 use wellworn_tests::{Agent, Response, Site, step};
 
 /// Its home page has a link to the form, which leads to the balance.
@@ -50,16 +50,9 @@ fn the_sign_in_is_skipped_for_the_same_user_and_never_for_another() {
 
     let agent = with_password(Some(&recorder));
     let run = |user: &str| agent.ok("run_flow", json!({"name": "read-the-balance", "args": {"user": user}}));
-    let skipped = |report: &Value| {
-        report["steps"].as_array().unwrap().iter().filter(|step| step["skipped"] == true).count()
-    };
-    for skips in [1, 4] {
+    for _ in 0..2 {
         let report = run("elm");
-        assert_eq!(
-            (&report["outputs"]["text"]["text"], skipped(&report), sign_ins()),
-            (&json!("elm has 12"), skips, 2),
-            "{report}"
-        );
+        assert_eq!((&report["outputs"]["text"]["text"], sign_ins()), (&json!("elm has 12"), 2), "{report}");
     }
     let other = run("oak");
     assert!(

@@ -119,10 +119,12 @@ fn each_stores_approved_flow_replays() {
 #[test]
 fn a_flow_of_each_format_is_imported_pulled_and_replayed() {
     let (site, author) = (shop(), Agent::start());
-    author.ok("record_start", json!({}));
-    author.goto(&site.url("/"));
-    let newest = author.ok("record_stop", json!({}))["script"]["version"].as_u64().unwrap();
-    for format in 1..=newest {
+    let is_known = |version: &u64| {
+        let script = json!({"version": version, "steps": [{"tool": "list_tabs"}]});
+        author.call("run_script", json!({"script": script})).is_ok()
+    };
+    assert!(is_known(&1));
+    for format in (1..).take_while(is_known) {
         let kept = fixture(&format!("format-{format}"));
         let agent = || Agent::with(|config| config.policy.flow_origins = vec![site.origin()]);
         let (importer, puller, flow) = (agent(), agent(), read_json(&kept.join("flow.json")).unwrap());

@@ -1199,6 +1199,36 @@ extension Session {
         ))
     }
 
+    /// Correct a flow without doing its task again. Steps and checks count from 0, as they are before this
+    /// call.
+    /// - Parameter renameArgs: By its present name: an argument's new name.
+    /// - Parameter optionalSteps: These are skipped when their target is not there.
+    /// - Parameter roles: Proposes another role for a request.
+    /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
+    /// - Parameter timeoutMs: How long the call may take.
+    @discardableResult
+    public func reviseFlow(
+        name: String,
+        renameArgs: [String: String]? = nil,
+        dropSteps: [Int]? = nil,
+        dropChecks: [API.CheckPlace]? = nil,
+        optionalSteps: [Int]? = nil,
+        roles: [API.ProposedRole]? = nil,
+        tab: String? = nil,
+        timeoutMs: Int? = nil
+    ) async throws(WellwornError) -> API.ReviseFlowResult {
+        return try await self.run(API.ReviseFlowParams(
+            name: name,
+            renameArgs: renameArgs,
+            dropSteps: dropSteps,
+            dropChecks: dropChecks,
+            optionalSteps: optionalSteps,
+            roles: roles,
+            tab: tab,
+            timeoutMs: timeoutMs
+        ))
+    }
+
     /// Run a stored or built-in macro. list_macros shows them.
     /// - Parameter idempotencyKey: A second call with the same key runs nothing, and gives the first one's
     /// report.
@@ -1407,7 +1437,7 @@ extension Session {
         ))
     }
 
-    /// End the task. One that succeeded is compiled into a flow.
+    /// End the task. One that succeeded is compiled into a flow. Call it again to give other args.
     /// - Parameter name: The flow's name. Default: from the intent.
     /// - Parameter args: By name: values that the task used, to become the flow's arguments. Default:
     /// whatever was typed.
@@ -2151,6 +2181,11 @@ extension API.FindFlowsParams: Tool {
 extension API.RunFlowParams: Tool {
     public typealias Output = API.Report
     public static let tool = "run_flow"
+}
+
+extension API.ReviseFlowParams: Tool {
+    public typealias Output = API.ReviseFlowResult
+    public static let tool = "revise_flow"
 }
 
 extension API.RunMacroParams: Tool {

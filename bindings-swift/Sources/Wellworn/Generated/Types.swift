@@ -21,7 +21,7 @@ extension API {
         public var matched: String?
         /// What the field holds, if the page reformatted it.
         public var value: String?
-        /// The requests that wrote or failed.
+        /// The requests that may have changed something, or failed. Commits come first.
         public var requests: [RequestLine]?
         public var alerts: [Alert]?
         public var dialogs: [Dialog]?
@@ -149,11 +149,19 @@ extension API {
         public var example: String
         /// What an optional argument is when it is not given.
         public var `default`: String?
+        /// In place of a default: the argument whose value it takes when it is not given.
+        public var sameAs: String?
 
-        public init(required: Bool, example: String, `default`: String? = nil) {
+        public init(
+            required: Bool,
+            example: String,
+            `default`: String? = nil,
+            sameAs: String? = nil
+        ) {
             self.required = required
             self.example = example
             self.default = `default`
+            self.sameAs = sameAs
         }
     }
 
@@ -876,6 +884,21 @@ extension API {
         }
     }
 
+    /// A value that a commit has to carry.
+    public struct CarriedValue: Codable, Equatable, Sendable {
+        public var value: String
+        /// The places where it stood. One of them must have it, or any place if the request has none of them.
+        public var at: [String]
+        /// It stood inside a longer text.
+        public var inside: Bool?
+
+        public init(value: String, at: [String], inside: Bool? = nil) {
+            self.value = value
+            self.at = at
+            self.inside = inside
+        }
+    }
+
     /// How a revision came about.
     public enum Cause: String, CaseIterable, Codable, Equatable, Sendable {
         case recorded = "recorded"
@@ -886,6 +909,8 @@ extension API {
         case healed = "healed"
         /// A replay halted at an element that a person may accept in place of the recorded one.
         case repair = "repair"
+        /// An agent changed it with `revise_flow`.
+        case revised = "revised"
     }
 
     /// Set a checkbox, a radio button or a switch. One that is already so is left alone.
@@ -908,6 +933,17 @@ extension API {
             self.checked = checked
             self.tab = tab
             self.timeoutMs = timeoutMs
+        }
+    }
+
+    public struct CheckPlace: Codable, Equatable, Sendable {
+        public var step: Int
+        /// Among the step's `pre` checks and then its `expect` checks. Default: all of them.
+        public var check: Int?
+
+        public init(step: Int, check: Int? = nil) {
+            self.step = step
+            self.check = check
         }
     }
 
@@ -1083,11 +1119,19 @@ extension API {
         public var text: String
         public var flows: [Offer]
         public var skipped: [Skipped]
+        /// What the flows cannot promise, each after its flow's name.
+        public var warnings: [String]?
 
-        public init(text: String, flows: [Offer], skipped: [Skipped]) {
+        public init(
+            text: String,
+            flows: [Offer],
+            skipped: [Skipped],
+            warnings: [String]? = nil
+        ) {
             self.text = text
             self.flows = flows
             self.skipped = skipped
+            self.warnings = warnings
         }
     }
 
@@ -1958,7 +2002,7 @@ extension API {
         }
     }
 
-    /// End the task. One that succeeded is compiled into a flow.
+    /// End the task. One that succeeded is compiled into a flow. Call it again to give other args.
     public struct FinishTaskParams: Codable, Equatable, Sendable {
         public var success: Bool
         /// The flow's name. Default: from the intent.
@@ -1990,11 +2034,19 @@ extension API {
         public var flow: Offer?
         /// Why there is no flow.
         public var reason: String?
+        /// What the flow cannot promise.
+        public var warnings: [String]?
 
-        public init(text: String, flow: Offer? = nil, reason: String? = nil) {
+        public init(
+            text: String,
+            flow: Offer? = nil,
+            reason: String? = nil,
+            warnings: [String]? = nil
+        ) {
             self.text = text
             self.flow = flow
             self.reason = reason
+            self.warnings = warnings
         }
     }
 
@@ -2012,6 +2064,10 @@ extension API {
         /// How many calls the task took when it was recorded.
         public var calls: Int?
         public var steps: [Step]
+        /// The side requests that it lets through, in any step and any number of times.
+        public var side: [String]?
+        /// Whom it runs as, and how it signs in if the site's record has no later way for that account.
+        public var signIn: SignIn?
 
         public init(
             version: Int,
@@ -2023,7 +2079,9 @@ extension API {
             args: [String: Argument],
             secrets: [String: [String]],
             calls: Int? = nil,
-            steps: [Step]
+            steps: [Step],
+            side: [String]? = nil,
+            signIn: SignIn? = nil
         ) {
             self.version = version
             self.name = name
@@ -2035,6 +2093,8 @@ extension API {
             self.secrets = secrets
             self.calls = calls
             self.steps = steps
+            self.side = side
+            self.signIn = signIn
         }
     }
 
@@ -2978,6 +3038,8 @@ extension API {
         public var failure: Failure?
         /// The task that it is part of has stopped for a person.
         public var gate: Gate?
+        /// What went oddly and did not halt it, such as a request that was stopped.
+        public var warnings: [String]?
         /// What the function returned. After a halt, what it last gave to `page.keep`.
         public var value: JSON
         /// The last lines that it wrote to `console`.
@@ -2994,6 +3056,7 @@ extension API {
             haltedAt: Int? = nil,
             failure: Failure? = nil,
             gate: Gate? = nil,
+            warnings: [String]? = nil,
             value: JSON,
             logs: [String]
         ) {
@@ -3007,6 +3070,7 @@ extension API {
             self.haltedAt = haltedAt
             self.failure = failure
             self.gate = gate
+            self.warnings = warnings
             self.value = value
             self.logs = logs
         }
@@ -3403,6 +3467,11 @@ extension API {
         public init(stringLiteral value: String) { self = .scalar(value) }
     }
 
+    public enum OpenRole: String, CaseIterable, Codable, Equatable, Sendable {
+        case commit = "commit"
+        case side = "side"
+    }
+
     /// Open a tab, which becomes the current one. Any step takes its id or label as `tab`.
     public struct OpenTabParams: Codable, Equatable, Sendable {
         public var url: String?
@@ -3443,7 +3512,7 @@ extension API {
         public var matched: String?
         /// What the field holds, if the page reformatted it.
         public var value: String?
-        /// The requests that wrote or failed.
+        /// The requests that may have changed something, or failed. Commits come first.
         public var requests: [RequestLine]?
         public var alerts: [Alert]?
         public var dialogs: [Dialog]?
@@ -3780,6 +3849,20 @@ extension API {
         }
     }
 
+    public struct ProposedRole: Codable, Equatable, Sendable {
+        /// A method and a path, such as `POST /api/search`.
+        public var request: String
+        public var role: OpenRole
+        /// For a commit: the step that sends it.
+        public var step: Int?
+
+        public init(request: String, role: OpenRole, step: Int? = nil) {
+            self.request = request
+            self.role = role
+            self.step = step
+        }
+    }
+
     /// Import these entries, or with no names all that are new, as pending flows.
     struct PullFlowsParams: Codable, Equatable, Sendable {
         var names: [String]?
@@ -4048,6 +4131,16 @@ extension API {
         public var question: String?
         /// The site answered with no error, and must again.
         public var clean: Bool?
+        /// Which of its writes must leave, and what each must carry.
+        public var commits: [RecordedCommit]?
+        /// The page that its commit led to: a path and a query, with `*` for any value and `{n}` for a number.
+        public var lands: String?
+        /// Error messages that showed though all went well.
+        public var errors: [String]?
+        /// What the page asked for afterwards, though all went well.
+        public var wall: Wall?
+        /// The click opened its panel, or with `false` closed it. It is not made where that is so already.
+        public var expands: Bool?
 
         public init(
             role: String? = nil,
@@ -4063,7 +4156,12 @@ extension API {
             repeats: Bool? = nil,
             pinned: Bool? = nil,
             question: String? = nil,
-            clean: Bool? = nil
+            clean: Bool? = nil,
+            commits: [RecordedCommit]? = nil,
+            lands: String? = nil,
+            errors: [String]? = nil,
+            wall: Wall? = nil,
+            expands: Bool? = nil
         ) {
             self.role = role
             self.name = name
@@ -4079,6 +4177,39 @@ extension API {
             self.pinned = pinned
             self.question = question
             self.clean = clean
+            self.commits = commits
+            self.lands = lands
+            self.errors = errors
+            self.wall = wall
+            self.expands = expands
+        }
+    }
+
+    /// One request that makes the task's change.
+    public struct RecordedCommit: Codable, Equatable, Sendable {
+        /// One of the step's `writes`.
+        public var request: String
+        /// It is stopped unless it has each of these.
+        public var carries: [CarriedValue]?
+        /// How it was answered. A success that becomes a redirect, or the other way round, is a refusal.
+        public var status: Int?
+        /// The page sends it only at times.
+        public var optional: Bool?
+        /// It left after the page had come to rest, so it is waited for until the step's deadline.
+        public var late: Bool?
+
+        public init(
+            request: String,
+            carries: [CarriedValue]? = nil,
+            status: Int? = nil,
+            optional: Bool? = nil,
+            late: Bool? = nil
+        ) {
+            self.request = request
+            self.carries = carries
+            self.status = status
+            self.optional = optional
+            self.late = late
         }
     }
 
@@ -4233,6 +4364,8 @@ extension API {
         public var failure: Failure?
         /// The task that it is part of has stopped for a person.
         public var gate: Gate?
+        /// What went oddly and did not halt it, such as a request that was stopped.
+        public var warnings: [String]?
 
         public init(
             runId: String,
@@ -4244,7 +4377,8 @@ extension API {
             steps: [StepLine],
             haltedAt: Int? = nil,
             failure: Failure? = nil,
-            gate: Gate? = nil
+            gate: Gate? = nil,
+            warnings: [String]? = nil
         ) {
             self.runId = runId
             self.outcome = outcome
@@ -4256,6 +4390,7 @@ extension API {
             self.haltedAt = haltedAt
             self.failure = failure
             self.gate = gate
+            self.warnings = warnings
         }
     }
 
@@ -4287,6 +4422,8 @@ extension API {
         public var reads: Bool?
         /// It would have written, and never left the browser.
         public var stopped: Bool?
+        /// Absent for one that only reads, and for one that was stopped.
+        public var role: RequestRole?
 
         public init(
             method: String,
@@ -4294,7 +4431,8 @@ extension API {
             status: Int? = nil,
             operation: String? = nil,
             reads: Bool? = nil,
-            stopped: Bool? = nil
+            stopped: Bool? = nil,
+            role: RequestRole? = nil
         ) {
             self.method = method
             self.url = url
@@ -4302,6 +4440,65 @@ extension API {
             self.operation = operation
             self.reads = reads
             self.stopped = stopped
+            self.role = role
+        }
+    }
+
+    /// The part that a request which may change something plays in a task.
+    public enum RequestRole: String, CaseIterable, Codable, Equatable, Sendable {
+        /// The task's own change.
+        case commit = "commit"
+        /// A password, a one-time code or a token refresh.
+        case signIn = "sign_in"
+        /// Housekeeping, or a look-up.
+        case side = "side"
+    }
+
+    /// Correct a flow without doing its task again. Steps and checks count from 0, as they are before this
+    /// call.
+    public struct ReviseFlowParams: Codable, Equatable, Sendable {
+        public var name: String
+        /// By its present name: an argument's new name.
+        public var renameArgs: [String: String]?
+        public var dropSteps: [Int]?
+        public var dropChecks: [CheckPlace]?
+        /// These are skipped when their target is not there.
+        public var optionalSteps: [Int]?
+        /// Proposes another role for a request.
+        public var roles: [ProposedRole]?
+        /// The id or label of the tab to work in. Default: the current one.
+        public var tab: String?
+        /// How long the call may take.
+        public var timeoutMs: Int?
+
+        public init(
+            name: String,
+            renameArgs: [String: String]? = nil,
+            dropSteps: [Int]? = nil,
+            dropChecks: [CheckPlace]? = nil,
+            optionalSteps: [Int]? = nil,
+            roles: [ProposedRole]? = nil,
+            tab: String? = nil,
+            timeoutMs: Int? = nil
+        ) {
+            self.name = name
+            self.renameArgs = renameArgs
+            self.dropSteps = dropSteps
+            self.dropChecks = dropChecks
+            self.optionalSteps = optionalSteps
+            self.roles = roles
+            self.tab = tab
+            self.timeoutMs = timeoutMs
+        }
+    }
+
+    public struct ReviseFlowResult: Codable, Equatable, Sendable {
+        public var text: String
+        public var flow: Offer
+
+        public init(text: String, flow: Offer) {
+            self.text = text
+            self.flow = flow
         }
     }
 
@@ -4339,6 +4536,7 @@ extension API {
         public var outputs: [String: JSON]
         public var code: Code?
         public var error: String?
+        public var warnings: [String]?
 
         public init(
             line: Int,
@@ -4346,7 +4544,8 @@ extension API {
             runId: String? = nil,
             outputs: [String: JSON],
             code: Code? = nil,
-            error: String? = nil
+            error: String? = nil,
+            warnings: [String]? = nil
         ) {
             self.line = line
             self.status = status
@@ -4354,6 +4553,7 @@ extension API {
             self.outputs = outputs
             self.code = code
             self.error = error
+            self.warnings = warnings
         }
     }
 
@@ -5205,6 +5405,10 @@ extension API {
         /// How many calls the task took when it was recorded.
         public var calls: Int?
         public var steps: [Step]
+        /// The side requests that it lets through, in any step and any number of times.
+        public var side: [String]?
+        /// Whom it runs as, and how it signs in if the site's record has no later way for that account.
+        public var signIn: SignIn?
         public var status: Status
         public var runnable: Bool
         public var reasons: [String]
@@ -5226,6 +5430,8 @@ extension API {
             secrets: [String: [String]],
             calls: Int? = nil,
             steps: [Step],
+            side: [String]? = nil,
+            signIn: SignIn? = nil,
             status: Status,
             runnable: Bool,
             reasons: [String],
@@ -5244,6 +5450,8 @@ extension API {
             self.secrets = secrets
             self.calls = calls
             self.steps = steps
+            self.side = side
+            self.signIn = signIn
             self.status = status
             self.runnable = runnable
             self.reasons = reasons
@@ -5339,6 +5547,8 @@ extension API {
         public var failure: Failure?
         /// The task that it is part of has stopped for a person.
         public var gate: Gate?
+        /// What went oddly and did not halt it, such as a request that was stopped.
+        public var warnings: [String]?
 
         public init(
             name: String,
@@ -5352,7 +5562,8 @@ extension API {
             steps: [StepLine],
             haltedAt: Int? = nil,
             failure: Failure? = nil,
-            gate: Gate? = nil
+            gate: Gate? = nil,
+            warnings: [String]? = nil
         ) {
             self.name = name
             self.startedAt = startedAt
@@ -5366,6 +5577,7 @@ extension API {
             self.haltedAt = haltedAt
             self.failure = failure
             self.gate = gate
+            self.warnings = warnings
         }
     }
 
@@ -5390,25 +5602,60 @@ extension API {
         public var origin: String
         public var pages: [PageRecord]
         public var quirks: [Quirk]
+        /// The side requests that a person has allowed.
+        public var side: [String]?
+        /// The accounts that it can sign in as.
+        public var accounts: [String]?
 
         public init(
             text: String,
             found: Bool,
             origin: String,
             pages: [PageRecord],
-            quirks: [Quirk]
+            quirks: [Quirk],
+            side: [String]? = nil,
+            accounts: [String]? = nil
         ) {
             self.text = text
             self.found = found
             self.origin = origin
             self.pages = pages
             self.quirks = quirks
+            self.side = side
+            self.accounts = accounts
         }
     }
 
     public enum SideEffects: String, CaseIterable, Codable, Equatable, Sendable {
         case readOnly = "read-only"
         case mutating = "mutating"
+    }
+
+    public struct SignIn: Codable, Equatable, Sendable {
+        /// The user's name, which the steps type as `${ARG:account}`. In a flow it may be one of the flow's
+        /// arguments.
+        public var account: String?
+        /// Where the steps begin.
+        public var url: String
+        /// The task went to the form by itself, so the site may not put it in the way.
+        public var first: Bool?
+        /// Each secret that it needs, and the origins where it was used.
+        public var secrets: [String: [String]]
+        public var steps: [Step]
+
+        public init(
+            account: String? = nil,
+            url: String,
+            first: Bool? = nil,
+            secrets: [String: [String]],
+            steps: [Step]
+        ) {
+            self.account = account
+            self.url = url
+            self.first = first
+            self.secrets = secrets
+            self.steps = steps
+        }
     }
 
     /// What earlier visits showed of a page, without opening it: its controls, the targets that worked, its
@@ -5729,6 +5976,8 @@ extension API {
         public var recorded: Recorded?
         /// The step is skipped unless this holds.
         public var when: When?
+        /// The step is skipped if its target is not there.
+        public var optional: Bool?
 
         public init(
             tool: String,
@@ -5740,7 +5989,8 @@ extension API {
             onError: OnError? = nil,
             fallbacks: [Target]? = nil,
             recorded: Recorded? = nil,
-            when: When? = nil
+            when: When? = nil,
+            optional: Bool? = nil
         ) {
             self.tool = tool
             self.params = params
@@ -5752,6 +6002,7 @@ extension API {
             self.fallbacks = fallbacks
             self.recorded = recorded
             self.when = when
+            self.optional = optional
         }
     }
 
@@ -5759,7 +6010,7 @@ extension API {
         public var i: Int
         public var tool: String
         public var ok: Bool
-        /// Its `when` did not hold.
+        /// Its `when` did not hold, or it is optional and its target was not there.
         public var skipped: Bool?
         /// Its target missed, and it went ahead on this element.
         public var healed: String?
@@ -6172,7 +6423,7 @@ extension API {
         /// The element that was used, if its name was not exactly the one asked for.
         public var matched: String?
         public var value: JSON
-        /// The requests that wrote or failed.
+        /// The requests that may have changed something, or failed. Commits come first.
         public var requests: [RequestLine]?
         public var alerts: [Alert]?
         public var dialogs: [Dialog]?
@@ -6297,6 +6548,8 @@ extension API {
         public var reads: Bool?
         /// It would have written, and never left the browser.
         public var stopped: Bool?
+        /// Absent for one that only reads, and for one that was stopped.
+        public var role: RequestRole?
 
         public init(
             text: String,
@@ -6305,7 +6558,8 @@ extension API {
             status: Int? = nil,
             operation: String? = nil,
             reads: Bool? = nil,
-            stopped: Bool? = nil
+            stopped: Bool? = nil,
+            role: RequestRole? = nil
         ) {
             self.text = text
             self.method = method
@@ -6314,6 +6568,7 @@ extension API {
             self.operation = operation
             self.reads = reads
             self.stopped = stopped
+            self.role = role
         }
     }
 
@@ -6376,11 +6631,17 @@ extension API {
         case signedOut
         /// The steps before it that sign in were skipped.
         case signedIn
+        /// This element is on show.
+        case visible(Target)
+        /// This element is not on show, or not there.
+        case hidden(Target)
 
         public init(from decoder: any Decoder) throws {
             if let value = try? [String: String](from: decoder)["arg"] { self = .arg(value); return }
             if (try? String(from: decoder)) == "signedOut" { self = .signedOut; return }
             if (try? String(from: decoder)) == "signedIn" { self = .signedIn; return }
+            if let value = try? [String: Target](from: decoder)["visible"] { self = .visible(value); return }
+            if let value = try? [String: Target](from: decoder)["hidden"] { self = .hidden(value); return }
             throw decoder.noCase(of: Self.self)
         }
 
@@ -6389,6 +6650,8 @@ extension API {
             case .arg(let value): try ["arg": value].encode(to: encoder)
             case .signedOut: try "signedOut".encode(to: encoder)
             case .signedIn: try "signedIn".encode(to: encoder)
+            case .visible(let value): try ["visible": value].encode(to: encoder)
+            case .hidden(let value): try ["hidden": value].encode(to: encoder)
             }
         }
     }

@@ -2,16 +2,15 @@
 
 use serde_json::json;
 
-use super::{Compiler, Product, opens_a_page};
+use super::{Compiler, Product, needed, opens_a_page};
 use crate::flows::lift::Lifts;
-use crate::flows::prune::prune;
 use crate::model::pattern::origin_of;
 use crate::model::recording::{Entry, Recording};
 use crate::model::step::{FORMAT, Script, Step};
 
 /// A script with the values as they were typed, which starts on the page where the recording did.
 pub(crate) fn draft(recording: &Recording) -> Result<Script, String> {
-    let mut entries = prune(&recording.entries);
+    let mut entries = needed(recording).0;
     let first = entries.first().ok_or("no step was recorded")?;
     if !opens_a_page(first) {
         let url = first.url_before.clone();
@@ -29,6 +28,9 @@ pub(crate) fn draft(recording: &Recording) -> Result<Script, String> {
             },
         );
     }
-    let (steps, _) = Compiler::run(recording, &entries, Product::Draft, Lifts::default())?;
-    Ok(Script { version: FORMAT, name: Some(recording.intent.clone()), description: None, steps })
+    let mut compiler = Compiler::new(recording, &entries, Product::Draft, Lifts::default());
+    compiler.add_all(&entries, &[])?;
+    let (steps, _) = compiler.steps();
+    let version = steps.iter().map(Step::format).fold(FORMAT, u32::max);
+    Ok(Script { version, name: Some(recording.intent.clone()), description: None, steps })
 }

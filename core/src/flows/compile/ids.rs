@@ -5,14 +5,15 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 
 use super::Compiler;
-use crate::flows::address::components;
-use crate::flows::made_up::{id_tokens, is_made_up, looks_like_id, mentions, reader};
+use crate::flows::lift::replace_words;
+use crate::flows::made_up::{id_tokens, is_made_up, is_page_word, mentions, reader};
+use crate::model::address::{Component, components, looks_like_id};
 use crate::model::assertion::Assertion;
 use crate::model::changes::Effect;
 use crate::model::recording::{Entry, Facts};
 use crate::model::step::Step;
 use crate::model::target::Target;
-use crate::model::template::strings;
+use crate::model::template::{Part, parts, strings};
 use crate::model::to_json;
 
 impl<'a> Compiler<'a> {
@@ -47,32 +48,81 @@ impl<'a> Compiler<'a> {
 
     /// The ids in a target or a check that a write of this task brought into being.
     pub(super) fn ids_in(&self, value: &Value, element: &Facts) -> Vec<String> {
-        let since_writing =
-            || self.done.iter().map(|done| done.entry).skip_while(|entry| entry.effect != Effect::Write);
-        let in_url = |url: &str, id: &str| components(url).iter().any(|component| component.value == id);
-        let is_fresh = |id: &&str| {
-            let is_telling = id.chars().filter(char::is_ascii_digit).count() >= 3 && element.label.is_none();
-            let was_shown = |entry: &Entry| {
-                in_url(&entry.url_after, id) || entry.alerts.iter().any(|alert| mentions(&alert.text, id))
+        let writes = || self.done.iter().map(|done| done.entry).filter(|entry| entry.effect == Effect::Write);
+        // A small number in a query is a page, a count or a flag, unless its key says otherwise.
+        let names_record = |it: &Component| {
+            it.value.len() > 2 || it.key.as_ref().is_none_or(|key| key.to_lowercase().ends_with("id"))
+        };
+        let ends_in = |url: &str, id: &str| {
+            components(url)
+                .iter()
+                .rfind(|it| looks_like_id(&it.value) && names_record(it))
+                .is_some_and(|it| it.value == id)
+        };
+        let is_fresh = |text: &str, id: &str| {
+            let is_long = id.chars().filter(char::is_ascii_digit).count() >= 3;
+            let is_count = !is_long && text.trim_start().starts_with(&format!("{id} "));
+            let was_brought = |entry: &Entry| {
+                let is_numbered = entry.alerts.iter().any(|alert| mentions(&alert.text, &format!("#{id}")));
+                ends_in(&entry.url_after, id)
+                    || is_numbered
+                    || entry.commits().any(|it| it.answer.ids.iter().any(|it| it == id))
             };
-            let is_linked = element.href.as_ref().is_some_and(|href| in_url(href, id));
+            let is_linked = element.href.as_ref().is_some_and(|href| {
+                ends_in(href, id)
+                    && components(href).last().is_some_and(|it| it.value == id || is_page_word(&it.value))
+            });
             !self.was_known(id)
-                && (is_telling || is_linked || (element.label.is_none() && since_writing().any(was_shown)))
+                && !is_count
+                && (is_linked || (element.label.is_none() && (is_long || writes().any(was_brought))))
         };
         let texts = if self.has_written() { strings(value) } else { Vec::new() };
         let texts = texts
             .iter()
             .filter(|text| !text.contains(":nth-"))
             .map(|text| crate::model::template::without_slots(text));
-        texts
-            .flat_map(|text| id_tokens(&text).filter(is_fresh).map(str::to_owned).collect::<Vec<_>>())
-            .collect()
+        let is_readable =
+            |id: &&String| self.done.iter().any(|done| reader(done.entry, &done.step, id).is_some());
+        let ids = |text: String| {
+            let worded = self
+                .brought
+                .iter()
+                .filter(|id| text.contains(id.as_str()) && mentions(&text, id))
+                .filter(is_readable);
+            let numbered = id_tokens(&text).filter(|id| is_fresh(&text, id)).map(str::to_owned);
+            numbered.chain(worded.cloned()).collect::<Vec<_>>()
+        };
+        texts.flat_map(ids).collect()
+    }
+
+    /// Notes the words by which the site's answer named what the entry made: in its JSON, or last in its address.
+    pub(super) fn note_brought(&mut self, entry: &Entry) {
+        let segments = self.lifts.new_segments(&entry.url_after);
+        let depth = components(&entry.url_after).iter().filter(|it| it.key.is_none()).count();
+        let named = segments.into_iter().map(|it| it.value).filter(|it| self.lifts.varying.contains(it));
+        let named = named.filter(|it| depth > 1 || it.contains(|c: char| !c.is_lowercase()));
+        let answered = entry.commits().flat_map(|it| it.answer.ids.clone());
+        let was_sent = |id: &str| {
+            entry.commits().any(|it| it.line.url.contains(id) || it.fields.iter().any(|it| it.value == id))
+        };
+        let is_new = |id: &String| {
+            id.len() > 3
+                && !looks_like_id(id)
+                && !is_page_word(id)
+                && !was_sent(id)
+                && self.lifts.slot_of(id).is_none()
+                && !self.was_known(id)
+        };
+        let ids: Vec<String> =
+            named.filter(|_| entry.effect == Effect::Write).chain(answered).filter(is_new).collect();
+        self.lifts.varying.extend(ids.clone());
+        self.brought.extend(ids);
     }
 
     /// The parts of an address that may differ on the next run.
     pub(super) fn unstable_parts(&self, url: &str) -> Vec<String> {
-        let parts =
-            components(url).into_iter().filter(|it| is_made_up(it, self.lifts.values())).map(|it| it.value);
+        let is_id = |it: &Component| is_made_up(it, self.lifts.values()) || self.brought.contains(&it.value);
+        let parts = components(url).into_iter().filter(is_id).map(|it| it.value);
         let may_vary = self.has_written() || self.lifts.values().next().is_some();
         parts.filter(|id| may_vary && self.lifts.slot_of(id).is_none() && !self.was_known(id)).collect()
     }
@@ -109,7 +159,7 @@ impl<'a> Compiler<'a> {
         if let Some(slot) = self.lifts.slot_of(id) {
             return Some(slot.to_owned());
         }
-        let name = self.output_name("id");
+        let name = self.output_name(if id.contains(' ') { "text" } else { "id" });
         let (done, step) = self
             .done
             .iter_mut()
@@ -118,26 +168,6 @@ impl<'a> Compiler<'a> {
         let slot = format!("${{OUT:{name}}}");
         self.lifts.add(id, &slot, HashSet::new());
         Some(slot)
-    }
-
-    /// The slot for a typed value that the task took from the page, and not from its caller.
-    pub(super) fn read_back(&mut self, text: &str) -> Option<String> {
-        if self.lifts.slot_of(text).is_some() || mentions(&self.recording.intent, text) {
-            return None;
-        }
-        let read_whole = self
-            .done
-            .iter()
-            .rfind(|done| done.step.tool == "get_text" && done.entry.text.as_deref() == Some(text));
-        if let Some(name) = read_whole.and_then(|done| done.step.output.as_ref()) {
-            let slot = format!("${{OUT:{name}}}");
-            self.lifts.add(text, &slot, HashSet::new());
-            return Some(slot);
-        }
-        // A small number that a page also showed is more likely a quantity than an id.
-        (looks_like_id(text) && text.len() >= 3 && self.has_written())
-            .then(|| self.read_again(text))
-            .flatten()
     }
 
     /// Tab ids differ from session to session, so one is read from the step that first reached that tab.
@@ -154,15 +184,36 @@ impl<'a> Compiler<'a> {
         step.params["tab"] = format!("${{OUT:{name}.tab}}").into();
     }
 
-    /// The caller's check with values lifted, unless it holds an id that the next run will not have.
+    /// The caller's check with values lifted. One that holds an id which the next run will not have is loosened to
+    /// any id, if it is on a text, and is otherwise dropped.
     pub(super) fn portable(&self, assertion: &Assertion) -> Option<Assertion> {
-        let lifted = self.lifted(&to_json(assertion));
+        let mut lifted = self.lifted(&to_json(assertion));
         let has_id = |text: &String| {
             text.contains('/')
                 && components(text).iter().any(|it| looks_like_id(&it.value) && !self.was_known(&it.value))
         };
+        let ids = self.ids_in(&lifted["contains"], &Facts::default());
+        if let Some(text) = lifted["contains"]
+            .as_str()
+            .filter(|_| lifted["assert"] == "text" && !ids.is_empty() && lifted["matches"].is_null())
+        {
+            lifted["matches"] = with_any_id(text, &ids).into();
+            lifted.as_object_mut()?.shift_remove("contains");
+        }
         let is_portable =
             self.ids_in(&lifted, &Facts::default()).is_empty() && !strings(&lifted).iter().any(has_id);
         is_portable.then(|| serde_json::from_value(lifted).ok()).flatten()
     }
+}
+
+/// A regular expression for the template, with any id in place of these.
+fn with_any_id(template: &str, ids: &[String]) -> String {
+    let pattern = |part| match part {
+        Part::Slot(slot) => slot.to_string(),
+        Part::Text(text) => {
+            let marked = ids.iter().fold(text.to_owned(), |text, id| replace_words(&text, id, "\0"));
+            regex::escape(&marked).replace('\0', r"[\w-]+").replace(' ', r"\s+")
+        }
+    };
+    parts(template).into_iter().map(pattern).collect()
 }

@@ -1,12 +1,18 @@
 //! Compiles a recording into a flow.
 
+mod commits;
 mod draft;
+mod hindsight;
 mod ids;
 mod naming;
 mod sign_in;
+mod states;
 mod targets;
+mod values;
+mod warnings;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use serde_json::{Value, json};
 
@@ -17,67 +23,142 @@ pub(super) use targets::{choose_fallbacks, slot_names};
 use crate::flows::contracts;
 use crate::flows::lift::Lifts;
 use crate::flows::prune::prune;
+use crate::model::assertion::Assertion;
 use crate::model::changes::Effect;
 use crate::model::flow::{Argument, Flow, SideEffects};
 use crate::model::naming::{slug, unused};
 use crate::model::pattern::origin_of;
-use crate::model::recording::{Entry, Facts, Kind, Recording};
-use crate::model::step::{FORMAT, Step};
+use crate::model::recipe;
+use crate::model::recording::{Entry, Gesture, Kind, Recording};
+use crate::model::requests::{Exchange, Role};
+use crate::model::sign_in::SignIn;
+use crate::model::site::Quirk;
+use crate::model::step::{FORMAT, Step, When};
 use crate::model::target::Target;
-use crate::model::template::{Landing, Slot, Source, literal, map_strings, slots, strings};
+use crate::model::template::{Landing, Slot, Source, map_strings, slots, strings};
 use crate::model::to_json;
+use commits::Given;
+use sign_in::Found;
+
+/// A flow, and what else its recording has shown.
+pub(crate) struct Compiled {
+    pub flow: Flow,
+    pub warnings: Vec<String>,
+    /// The dialogs and banners that the task only dismissed, each with its origin.
+    pub(super) quirks: Vec<(String, Quirk)>,
+    /// It began with cookies from before, and met no form that asks for a sign-in.
+    pub(super) began_signed_in: bool,
+}
+
+/// The entries that the task needed, and the sign-ins among them.
+fn needed(recording: &Recording) -> (Vec<Entry>, Vec<Found>) {
+    let all: Vec<Entry> = recording.entries.iter().map(hindsight::upgraded).collect();
+    let mut entries = prune(&all);
+    let sign_ins = sign_in::find(recording, &mut entries);
+    hindsight::review(&mut entries, &all);
+    (entries, sign_ins)
+}
+
+/// Each sign-in that worked and can be repeated, with its origin, whatever came of the task.
+pub(super) fn sign_ins(recording: &Recording) -> Vec<(String, SignIn)> {
+    needed(recording).1.into_iter().filter_map(|found| Some((found.origin, found.sign_in?))).collect()
+}
 
 /// The flow, or the reason that this recording makes none.
-pub(crate) fn compile(recording: &Recording, naming: &Naming) -> Result<Flow, String> {
-    let entries = prune(&recording.entries);
-    let start = entries.first().filter(|entry| opens_a_page(entry));
-    let origin = start
-        .and_then(|entry| origin_of(entry.step.text_param("url")?).or_else(|| origin_of(&entry.url_after)));
-    let origin = origin.ok_or("it does not begin by opening a web page")?;
-    match entries.iter().filter(|entry| entry.kind != Kind::Look).count() {
+pub(crate) fn compile(recording: &Recording, naming: &Naming) -> Result<Compiled, String> {
+    let (whole, mut sign_ins) = needed(recording);
+    match whole.iter().filter(|entry| entry.kind != Kind::Look).count() {
+        _ if !whole.first().is_some_and(opens_a_page) => return Err(NO_PAGE.to_owned()),
         1 => return Err("it is too short: it only opened a page".to_owned()),
         2 if recording.unprompted => {
             return Err("it is too short: with no task, a flow takes 3 steps".to_owned());
         }
         _ => {}
     }
-    let (steps, args) = Compiler::run(recording, &entries, Product::Flow, naming.lifts_for(recording))?;
-    let intent = if recording.intent.is_empty() {
-        naming::describe(&entries, &steps)
-    } else {
-        recording.intent.clone()
+    let taken = sign_ins.first().and_then(|found| sign_in::take_out(&whole, found));
+    let leading = taken.as_ref().map(|(_, first)| (sign_ins.remove(0), *first));
+    let entries = taken.map_or_else(|| whole.clone(), |(entries, _)| entries);
+    let shift = |Range { start, end }: Range<usize>| {
+        start + entries.len() - whole.len()..end + entries.len() - whole.len()
     };
-    let mut secrets: BTreeMap<String, Vec<String>> = BTreeMap::new();
-    for template in strings(&to_json(&steps)) {
-        secrets.extend(
-            slots(&template)
-                .filter(|slot| slot.source == Source::Secret)
-                .map(|slot| (slot.name.to_owned(), Vec::new())),
-        );
-    }
-    // A function's code names its secrets in its own way.
-    let functions = entries.iter().filter(|entry| entry.step.runs_function());
-    secrets.extend(functions.flat_map(|entry| entry.secrets.keys()).map(|name| (name.clone(), Vec::new())));
-    for (name, origins) in &mut secrets {
-        origins.extend(entries.iter().filter_map(|entry| entry.secrets.get(name)).flatten().cloned());
-        origins.extend(origins.is_empty().then(|| origin.clone()));
-        origins.sort();
-        origins.dedup();
-    }
-    let writes = entries.iter().any(|entry| entry.effect == Effect::Write);
-    Ok(Flow {
+    let inline: Vec<Range<usize>> = sign_ins.into_iter().map(|found| shift(found.entries)).collect();
+    let origin =
+        entries[0].step.text_param("url").and_then(origin_of).or_else(|| origin_of(&entries[0].url_after));
+    let origin = origin.ok_or(NO_PAGE)?;
+
+    let mut compiler = Compiler::new(recording, &entries, Product::Flow, naming.lifts_for(&entries));
+    let sign_in = leading.and_then(|(found, first)| compiler.own_sign_in(found, first, naming));
+    compiler.add_all(&entries, &inline)?;
+    let (steps, mut args) = compiler.steps();
+    let account = sign_in
+        .iter()
+        .flat_map(|it| slots(&it.account))
+        .filter_map(|it| compiler.lifts.args.get_key_value(it.name));
+    args.extend(account.map(|(name, argument)| (name.clone(), argument.clone())));
+    let intent = match recording.intent.as_str() {
+        "" => naming::describe(&entries, &steps),
+        intent => intent.to_owned(),
+    };
+    let mut secrets = secrets_of(&steps, &entries, &origin);
+    sign_in
+        .iter()
+        .flat_map(|it| it.secrets.clone())
+        .for_each(|(name, origins)| _ = secrets.entry(name).or_insert(origins));
+    let flow = Flow {
         version: FORMAT,
         name: slug(naming.flow.as_ref().unwrap_or(&intent)),
         revision: 1,
         intent,
         // A script stands for a call a step.
-        calls: if recording.calls > 1 { recording.calls } else { entries.len() as u32 },
+        calls: if recording.calls > 1 { recording.calls } else { whole.len() as u32 },
+        side_effects: if compiler.writes { SideEffects::Mutating } else { SideEffects::ReadOnly },
+        side: compiler.side_patterns(&origin),
         origin,
-        side_effects: if writes { SideEffects::Mutating } else { SideEffects::ReadOnly },
         args,
         secrets,
         steps,
+        sign_in,
+    };
+    let named = naming
+        .values
+        .iter()
+        .filter(|(_, value)| naming::uses(&recording.entries, value))
+        .map(|(name, _)| name);
+    let warnings = [
+        warnings::of_recording(recording, &entries),
+        compiler.warnings,
+        warnings::of_arguments(&flow, named),
+    ];
+    let has_cookie = whole[0].sent_cookie || recording.accounts.contains_key(&flow.origin);
+    let began_signed_in =
+        has_cookie && whole.iter().all(|it| it.wall.is_none() && it.effect != Effect::SignIn);
+    Ok(Compiled {
+        flow: flow.versioned(),
+        warnings: warnings.concat(),
+        quirks: compiler.quirks,
+        began_signed_in,
     })
+}
+
+const NO_PAGE: &str = "it does not begin by opening a web page";
+
+/// Each secret that the steps need, with the origins where their entries used it, or else `origin`.
+fn secrets_of(steps: &[Step], entries: &[Entry], origin: &str) -> BTreeMap<String, Vec<String>> {
+    let templates = strings(&to_json(steps));
+    let typed = templates.iter().flat_map(|it| slots(it)).filter(|slot| slot.source == Source::Secret);
+    // A function's code names its secrets in its own way.
+    let functions = entries.iter().filter(|entry| entry.step.runs_function());
+    let names =
+        typed.map(|slot| slot.name).chain(functions.flat_map(|it| it.secrets.keys()).map(String::as_str));
+    let with_origins = |name: &str| {
+        let mut origins: Vec<String> =
+            entries.iter().filter_map(|it| it.secrets.get(name)).flatten().cloned().collect();
+        origins.extend(origins.is_empty().then(|| origin.to_owned()));
+        origins.sort();
+        origins.dedup();
+        (name.to_owned(), origins)
+    };
+    names.map(with_origins).collect()
 }
 
 fn opens_a_page(entry: &Entry) -> bool {
@@ -87,6 +168,8 @@ fn opens_a_page(entry: &Entry) -> bool {
 #[derive(Clone, Copy, PartialEq)]
 enum Product {
     Flow,
+    /// Where it leads depends on which page asked for it.
+    SignIn,
     Draft,
 }
 
@@ -97,6 +180,12 @@ struct Compiler<'a> {
     done: Vec<Done<'a>>,
     /// Some step of the task wrote.
     writes: bool,
+    sides: Vec<&'a Exchange>,
+    given: Vec<Given>,
+    /// Ids with no digits in them, which the site's answers brought.
+    brought: Vec<String>,
+    quirks: Vec<(String, Quirk)>,
+    warnings: Vec<String>,
 }
 
 /// An entry that has been compiled, and the steps put after it to read what it revealed.
@@ -107,36 +196,55 @@ struct Done<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    fn run(
-        recording: &'a Recording,
-        entries: &'a [Entry],
-        product: Product,
-        lifts: Lifts,
-    ) -> Result<(Vec<Step>, BTreeMap<String, Argument>), String> {
-        let mut compiler = Self {
+    fn new(recording: &'a Recording, entries: &'a [Entry], product: Product, lifts: Lifts) -> Self {
+        let is_entered = |value: &str| entries.iter().any(|it| naming::enters(it, value));
+        // One that is entered is looked for as its field sends it.
+        let named = lifts.args.iter().filter(|(_, argument)| !is_entered(&argument.example));
+        let given = named
+            .map(|(name, it)| Given::new(&Slot { source: Source::Arg, name }.to_string(), &it.example, None));
+        let (done, brought, quirks, warnings) = Default::default();
+        Self {
             product,
             recording,
-            lifts,
-            done: Vec::new(),
             writes: entries.iter().any(|it| it.effect == Effect::Write),
-        };
-        for (i, entry) in entries.iter().enumerate() {
-            compiler.add(entry)?;
-            if product == Product::Flow && entry.effect == Effect::SignIn && entry.step.tool != "login" {
-                compiler.mark_sign_in(entries.get(i + 1));
+            sides: entries.iter().flat_map(|it| &it.requests).filter(|it| it.has_role(Role::Side)).collect(),
+            given: given.collect(),
+            lifts,
+            done,
+            brought,
+            quirks,
+            warnings,
+        }
+    }
+
+    /// `sign_ins` are the ranges of entries that sign in.
+    fn add_all(&mut self, entries: &'a [Entry], sign_ins: &[Range<usize>]) -> Result<(), String> {
+        for i in 0..entries.len() {
+            self.add(entries, i)?;
+            if let Some(range) = sign_ins.iter().find(|it| it.end == i + 1 && entries[i].step.tool != "login")
+            {
+                self.mark_sign_in(range.len(), entries.get(i + 1));
             }
         }
-        let steps: Vec<Step> =
-            compiler.done.into_iter().flat_map(|done| [done.step].into_iter().chain(done.readers)).collect();
-        let (texts, mut args) = (strings(&to_json(&steps)), compiler.lifts.args);
+        Ok(())
+    }
+
+    /// The steps, and the arguments that they use.
+    fn steps(&self) -> (Vec<Step>, BTreeMap<String, Argument>) {
+        let steps = self.done.iter().flat_map(|done| [&done.step].into_iter().chain(&done.readers));
+        let steps: Vec<Step> = steps.cloned().collect();
+        let (texts, mut args) = (strings(&to_json(&steps)), self.lifts.args.clone());
         args.retain(|name, _| {
             texts.iter().flat_map(|text| slots(text)).any(|slot| slot == Slot { source: Source::Arg, name })
         });
-        Ok((steps, args))
+        (steps, args)
     }
 
-    fn add(&mut self, entry: &'a Entry) -> Result<(), String> {
-        let mut step = Step { fallbacks: Vec::new(), recorded: None, when: None, ..entry.step.clone() };
+    fn add(&mut self, entries: &'a [Entry], i: usize) -> Result<(), String> {
+        let entry = &entries[i];
+        let when = entry.step.when.clone().filter(|it| matches!(it, When::Visible(_) | When::Hidden(_)));
+        let when = serde_json::from_value(self.lifted(&to_json(when))).unwrap_or_default();
+        let mut step = Step { fallbacks: Vec::new(), recorded: None, when, ..entry.step.clone() };
         self.lifts.meet_url(&entry.url_before);
         match self.link_instead(entry) {
             Some(link) => {
@@ -145,33 +253,17 @@ impl<'a> Compiler<'a> {
             }
             None => self.compile_params(&mut step, entry)?,
         }
-        // A click on a box meant the state that it left, and not the opposite of whatever a replay finds.
-        if let Some(was) = entry
-            .elements
-            .first()
-            .and_then(|it| it.checked)
-            .filter(|_| step.tool == "click" && step.params.len() == 1)
-        {
-            step.tool = "check".to_owned();
-            step.params.insert("checked".to_owned(), (!was).into());
-        }
+        Self::store_toggle(&mut step, entry);
         self.relate_tab(&mut step);
-        for checks in [&mut step.pre, &mut step.expect] {
-            *checks = checks.iter().filter_map(|check| self.portable(check)).collect();
-        }
-        if self.product == Product::Draft {
-            contracts::add_candidates(&mut step, entry, &self.lifts);
-        } else {
+        let (pre, expect) = (std::mem::take(&mut step.pre), std::mem::take(&mut step.expect));
+        step.pre = self.kept_checks(pre, true);
+        if self.product != Product::Draft {
             contracts::note_varying(&step, entry, &mut self.lifts);
-            let inferred = [
-                contracts::required(entry, &self.lifts),
-                contracts::trailing_write(entry, &self.lifts),
-                contracts::destination(&step, entry, &self.lifts),
-            ];
-            // The caller's own check of a kind takes the place of ours.
-            let own: Vec<&str> = step.expect.iter().map(|own| own.check.layer()).collect();
-            step.expect.extend(inferred.into_iter().flatten().filter(|it| !own.contains(&it.check.layer())));
-            contracts::hold_to_effect(&mut step, entry, &self.lifts);
+            self.note_brought(entry);
+            self.hold_to_effect(&mut step, entries, i);
+        }
+        if self.product == Product::Flow {
+            self.store_state(&mut step, entries, i);
         }
         if entry.kind != Kind::Act && step.output.is_none() {
             step.output = Some(self.output_name(match step.tool.as_str() {
@@ -180,8 +272,16 @@ impl<'a> Compiler<'a> {
                 tool => tool.trim_start_matches("get_").trim_start_matches("extract_"),
             }));
         }
-        self.lifts.meet(entry);
         self.done.push(Done { entry, step, readers: Vec::new() });
+        // Its checks may name what it made, so they are lifted once it counts as done.
+        let expect = self.kept_checks(expect, entry.ok);
+        self.add_checks(expect);
+        self.lifts.meet(entry);
+        if entry.effect == Effect::Write && entry.gesture != Gesture::Fill
+            || entry.url_after != entry.url_before
+        {
+            self.lifts.leave_form();
+        }
         // The answer may have been armed before the step that brought the question.
         let answer = self
             .done
@@ -193,6 +293,40 @@ impl<'a> Compiler<'a> {
                 entry.question.as_ref().map(|question| self.lifts.apply(question, Landing::Text));
         }
         Ok(())
+    }
+
+    /// The caller's checks that a replay can make too. `held` says that their step passed.
+    fn kept_checks(&mut self, checks: Vec<Assertion>, held: bool) -> Vec<Assertion> {
+        let mut kept = Vec::new();
+        for assertion in checks.iter().filter(|_| self.product != Product::SignIn) {
+            let portable = self.portable(assertion).filter(|_| held);
+            let why = if held { "it holds an id that the next run will not have" } else { "its step failed" };
+            let dropped =
+                || format!("the check {} was not kept, because {why}", recipe::check(&assertion.check));
+            self.warnings.extend(portable.is_none().then(dropped));
+            kept.extend(portable);
+        }
+        kept
+    }
+
+    /// Gives the last step the caller's checks, and those that follow from what it did.
+    fn add_checks(&mut self, own: Vec<Assertion>) {
+        let Some(Done { entry, step, .. }) = self.done.last_mut() else { return };
+        step.expect = own;
+        match self.product {
+            Product::Draft => contracts::add_candidates(step, entry, &self.lifts),
+            Product::SignIn => {}
+            Product::Flow => {
+                let inferred = [
+                    contracts::late_read(entry, &self.lifts),
+                    contracts::destination(step, entry, &self.lifts),
+                ];
+                // The caller's own check of a kind takes the place of ours.
+                let own: Vec<&str> = step.expect.iter().map(|own| own.check.layer()).collect();
+                step.expect
+                    .extend(inferred.into_iter().flatten().filter(|it| !own.contains(&it.check.layer())));
+            }
+        }
     }
 
     fn compile_params(&mut self, step: &mut Step, entry: &Entry) -> Result<(), String> {
@@ -220,33 +354,7 @@ impl<'a> Compiler<'a> {
                 None => step.params[key] = self.lifted(&json!({key: step.params[key]}))[key].take(),
             }
         }
-        let field = entry.elements.first().cloned().unwrap_or_default();
-        let written = |key| {
-            entry.step.params.get(key).and_then(|it: &Value| {
-                if it.is_number() { Some(it.to_string()) } else { literal(it.as_str()?) }
-            })
-        };
-        let (key, slot) = match (step.tool.as_str(), written("text"), written("value"), written("promptText"))
-        {
-            (_, Some(text), ..) if text.trim().is_empty() => return Ok(()),
-            (tool, text, ..) if self.product == Product::Draft => {
-                let Some(slot) = text.filter(|_| tool == "type").and_then(|text| self.read_back(&text))
-                else {
-                    return Ok(());
-                };
-                ("text", slot)
-            }
-            ("type", Some(text), ..) => {
-                ("text", self.read_back(&text).unwrap_or_else(|| self.lifts.typed(&text, &field)))
-            }
-            ("select_option", _, Some(value), _) => ("value", self.lifts.chosen(&value, &field)),
-            ("dialog", .., Some(text)) => (
-                "promptText",
-                self.lifts.typed(&text, &Facts { label: Some("prompt text".to_owned()), ..field }),
-            ),
-            _ => return Ok(()),
-        };
-        step.params[key] = slot.into();
+        self.lift_values(step, entry);
         Ok(())
     }
 

@@ -1,34 +1,35 @@
 //! The names that a caller gives to a flow and its arguments, and words for a task that was given none.
 
+use heck::ToSnakeCase;
+
 use crate::error::{Error, Result};
-use crate::flows::address::components;
-use crate::flows::lift::Lifts;
-use crate::flows::made_up::{looks_like_id, mentions};
+use crate::flows::lift::{Lifts, label_of};
+use crate::flows::made_up::mentions;
+use crate::model::address::{components, looks_like_id};
 use crate::model::changes::Effect;
+use crate::model::meaning::Meaning;
+use crate::model::naming::is_argument_name;
 use crate::model::pattern::percent_decode;
-use crate::model::recording::{Entry, Recording};
+use crate::model::recording::{Entry, Facts, Recording};
 use crate::model::step::{Args, Step};
 use crate::model::template::{literal, strings};
-use crate::model::text::quote;
+use crate::model::text::{plain, quote};
 use crate::model::to_json;
 
 #[derive(Default)]
 pub(crate) struct Naming {
     pub(in crate::flows) flow: Option<String>,
     /// By name: the values to lift.
-    values: Args,
+    pub(super) values: Args,
 }
 
 impl Naming {
     pub fn new(flow: Option<String>, values: Args) -> Result<Self> {
         for (name, value) in &values {
-            let problem = if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c))
-            {
+            let problem = if !is_argument_name(name) {
                 "cannot be an argument's name. Use letters and digits"
             } else if value.trim().is_empty() {
                 "has no value. Give the one that the task used"
-            } else if values.values().filter(|other| *other == value).count() > 1 {
-                "has the same value as another argument, so the two cannot be told apart. Name it once"
             } else {
                 continue;
             };
@@ -39,7 +40,8 @@ impl Naming {
 
     /// Refuses a value that is in none of the recordings.
     pub fn check_used_in(&self, recordings: &[&Recording]) -> Result<()> {
-        let unused = self.values.iter().find(|(_, value)| !recordings.iter().any(|it| uses(it, value)));
+        let unused =
+            self.values.iter().find(|(_, value)| !recordings.iter().any(|it| uses(&it.entries, value)));
         unused.map_or(Ok(()), |(name, _)| {
             let name = quote(name, 60);
             Err(Error::bad_input(format!(
@@ -48,25 +50,47 @@ impl Naming {
         })
     }
 
-    pub(super) fn lifts_for(&self, recording: &Recording) -> Lifts {
+    pub(super) fn lifts_for(&self, entries: &[Entry]) -> Lifts {
         let mut lifts = Lifts::default();
-        let used = self.values.iter().filter(|(_, value)| uses(recording, value));
-        used.for_each(|(name, value)| lifts.name(name, value));
+        for (name, value) in self.values.iter().filter(|(_, value)| uses(entries, value)) {
+            lifts.name(name, value, home_of(name, value, entries));
+        }
         lifts
     }
 }
 
-fn uses(recording: &Recording, value: &str) -> bool {
+/// The label of the field that was given this value and goes by this name, if one does.
+fn home_of(name: &str, value: &str, entries: &[Entry]) -> Option<String> {
+    let meant = Meaning::of(&name.to_snake_case());
+    let goes_by = |field: &&Facts| {
+        let names = [Some(label_of(field)), field.likeness.marks.field.as_deref()];
+        names.into_iter().flatten().any(|it| Meaning::of(it).overlaps(&meant))
+    };
+    let fields = || entries.iter().filter(|entry| enters(entry, value)).filter_map(Entry::element);
+    let exact = fields().find(|field| Meaning::of(label_of(field)) == meant);
+    exact.or_else(|| fields().find(goes_by)).map(|field| label_of(field).to_owned())
+}
+
+/// Whether the entry typed, chose or uploaded just this.
+pub(super) fn enters(entry: &Entry, value: &str) -> bool {
+    let given = ["text", "value", "paths"].iter().filter_map(|key| entry.step.params.get(*key));
+    given
+        .flat_map(|it| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice))
+        .any(|it| plain(it) == value)
+}
+
+pub(super) fn uses(entries: &[Entry], value: &str) -> bool {
     let texts = |entry: &Entry| {
         let targets: Vec<_> = entry.elements.iter().map(|element| element.targets.first()).collect();
-        strings(&to_json((&entry.step.params, targets)))
+        let numbers = entry.step.params.values().filter(|it| it.is_number()).map(plain);
+        strings(&to_json((&entry.step.params, targets))).into_iter().chain(numbers).collect::<Vec<_>>()
     };
     let has_it = |text: String| {
         [percent_decode(&text.replace('+', " ")), text]
             .iter()
             .any(|text| text.contains(value) && mentions(text, value))
     };
-    recording.entries.iter().flat_map(texts).any(has_it)
+    entries.iter().flat_map(texts).any(has_it)
 }
 
 /// What the task's last write was called, or else "read", and the words of the address where it happened.

@@ -62,7 +62,15 @@ impl Compiler<'_> {
         };
         let by_cell = element.targets.first().filter(|target| target.is_in_row() && is_picked(target));
         let by_cell = by_cell.filter(|_| !own.as_ref().is_some_and(says_which));
-        let ranked: Vec<&Target> = by_cell.or(own.as_ref()).into_iter().chain(&element.targets).collect();
+        // So was an element that is named after an argument, where a selector has frozen that.
+        let is_frozen =
+            own.as_ref().is_some_and(|own| !own.has_words() && !own.is_positional() && !is_picked(own));
+        let by_name = element
+            .targets
+            .first()
+            .filter(|it| is_frozen && kind == Kind::Act && it.has_words() && is_picked(it));
+        let ranked: Vec<&Target> =
+            by_cell.or(by_name).or(own.as_ref()).into_iter().chain(&element.targets).collect();
         let mut targets = self.usable(&ranked, element);
         // An id is read from the page only if nothing else tells this element from its likes.
         if !targets.iter().any(|target| self.depends_on_run(target)) {

@@ -10,7 +10,7 @@ use crate::error::{Code, Error};
 use crate::model::changes::Effect;
 use crate::model::parse::parse;
 use crate::model::report::Report;
-use crate::steps::Workspace;
+use crate::steps::{SharedSignIn, Workspace};
 
 const CLOSING_TIME: Duration = Duration::from_secs(5);
 
@@ -18,8 +18,11 @@ pub(super) struct Job(Workspace);
 
 impl Job {
     /// It has the settings and secrets of `model`, and tabs and cookies of its own.
-    pub fn like(model: &Workspace) -> Self {
-        Self(Workspace::new(model.catalogue, (*model.tabs.settings).clone(), model.vault.lock().clone()))
+    pub fn like(model: &Workspace, sign_in: SharedSignIn) -> Self {
+        let settings = (*model.tabs.settings).clone();
+        let mut workspace = Workspace::new(model.catalogue, settings, model.vault.lock().clone());
+        *workspace.state() = sign_in;
+        Self(workspace)
     }
 
     /// Calls `run_flow`. Gives the row's outcome, and a reason if no more rows should be tried.

@@ -25,7 +25,7 @@ use crate::error::{Code, Error, Result};
 use crate::model::flow::SideEffects;
 use crate::model::pattern::parse_origin;
 use crate::model::to_json;
-use crate::steps::Workspace;
+use crate::steps::{SharedSignIn, Workspace};
 use columns::{Columns, Row};
 use job::Job;
 use keys::Plan;
@@ -150,6 +150,7 @@ fn dispatch(
     let (mut waiting, mut idle, mut busy) = (rows.iter().enumerate(), Vec::new(), 0);
     // The first row goes alone: with a wrong password, each job would otherwise spend a try on it.
     let mut most = 1;
+    let sign_in = if request.jobs > 1 { SharedSignIn::among_sessions() } else { SharedSignIn::default() };
     std::thread::scope(|threads| {
         loop {
             if call.is_cancelled() {
@@ -167,7 +168,7 @@ fn dispatch(
                 Some((index, Row { line, args }, Ok(Plan::Run { key }))) => {
                     let params = json!({"name": request.flow, "args": args, "origin": request.origin, "idempotencyKey": key});
                     let (mut job, report) =
-                        (idle.pop().unwrap_or_else(|| Job::like(workspace)), report.clone());
+                        (idle.pop().unwrap_or_else(|| Job::like(workspace, sign_in.clone())), report.clone());
                     busy += 1;
                     threads.spawn(move || {
                         // Its report must come whatever happens, or the wait for it would never end.

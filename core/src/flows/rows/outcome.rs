@@ -56,6 +56,8 @@ pub(super) struct RowOutcome {
     code: Option<Code>,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
 }
 
 pub(super) fn is_done(report: &Report) -> bool {
@@ -64,7 +66,8 @@ pub(super) fn is_done(report: &Report) -> bool {
 
 impl RowOutcome {
     pub fn not_run(line: usize) -> Self {
-        Self { line, status: Status::NotRun, run_id: None, outputs: Map::new(), code: None, error: None }
+        let (run_id, outputs, code, error, warnings) = Default::default();
+        Self { line, status: Status::NotRun, run_id, outputs, code, error, warnings }
     }
 
     /// For a row whose run never began.
@@ -81,7 +84,15 @@ impl RowOutcome {
         };
         let error = report.failure.map(|failure| failure.error);
         let error = error.or_else(|| report.steps.into_iter().find_map(|step| step.error));
-        Self { line, status, run_id: Some(report.run_id), outputs: report.outputs, code, error }
+        Self {
+            line,
+            status,
+            run_id: Some(report.run_id),
+            outputs: report.outputs,
+            code,
+            error,
+            warnings: report.warnings,
+        }
     }
 
     /// For a row that is not run again.
@@ -109,7 +120,10 @@ impl fmt::Display for RowOutcome {
         };
         let data: Map<String, Value> =
             self.outputs.iter().map(|(name, result)| (name.clone(), main(result))).collect();
-        if data.is_empty() { Ok(()) } else { write!(f, " {}", json_line(&data.into())) }
+        if !data.is_empty() {
+            write!(f, " {}", json_line(&data.into()))?;
+        }
+        self.warnings.iter().try_for_each(|warning| write!(f, "; warning: {warning}"))
     }
 }
 

@@ -59,7 +59,7 @@ proptest! {
     #[test]
     fn a_request_pattern_needs_its_method_and_its_path((path, glob) in path_and_glob(), method in "GET|POST|PUT") {
         let url = format!("https://a.test{path}?to=/a");
-        let sent = Sent { method: &method, url: &url, content_type: "", body: "" };
+        let sent = Sent::new(&method, &url, "", "".into());
         let is_match = method == "POST" && fits(glob.as_bytes(), path.as_bytes());
         prop_assert_eq!(RequestPattern::parse(&format!("post {glob}"))?.matches(&sent), is_match);
     }

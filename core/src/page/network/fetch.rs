@@ -7,11 +7,13 @@ use url::Url;
 
 use super::{Header, header};
 use crate::error::{Code, Error, Result};
-use crate::model::changes::{RequestLine, is_safe_method};
+use crate::model::changes::is_safe_method;
 use crate::model::charset::decode_body;
-use crate::model::requests::Sent;
+use crate::model::requests::{Cause, Exchange, Sent};
 use crate::model::text::short_url;
 use crate::page::Page;
+use crate::page::barrier::Ruling;
+use crate::page::intercept::content_type;
 use crate::page::tabs::{Backstage, Paused};
 
 const MOST_HOPS: usize = 20;
@@ -109,21 +111,30 @@ impl Page {
             request.headers.insert("Origin".to_owned(), page.origin().ascii_serialization());
         }
         let referrer = page.filter(|page| page.origin() == url.origin());
-        let content_type = request.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
-        let (content_type, body) =
-            (content_type.map_or("", |(_, it)| it), request.body.as_deref().unwrap_or_default());
-        let sent = Sent { method: &method, url: url.as_str(), content_type, body };
-        let reads = !is_safe_method(&method) && self.tabs.barrier.only_reads(&sent);
-        let line =
-            RequestLine { method: method.clone(), url: url.to_string(), reads, ..RequestLine::default() };
-        if self.tabs.barrier.stops(&sent) {
-            self.trace.requests.push(RequestLine { stopped: true, ..line });
-            return Err(Error::new(Code::WriteBlocked, "it may not write."));
+        let body = request.body.as_deref().unwrap_or_default();
+        let sent = Sent::new(&method, url.as_str(), content_type(&request.headers), body.into());
+        let mut exchange = Exchange {
+            cause: Cause::Input,
+            may_change: !self.tabs.barrier.only_reads(&sent),
+            ..Exchange::of(&sent)
+        };
+        exchange.line.reads = !is_safe_method(&method) && !exchange.may_change;
+        match self.tabs.barrier.rule(&sent) {
+            Some(Ruling::Stop(stop)) => {
+                (exchange.line.stopped, exchange.stop) = (true, Some(stop));
+                self.trace.ledger.add(exchange);
+                return Err(Error::new(Code::WriteBlocked, "it may not write."));
+            }
+            Some(Ruling::Let { role, permit }) => {
+                (exchange.line.role, exchange.permit) = (Some(role), permit)
+            }
+            None => {}
         }
-        self.trace.inputs += 1;
+        self.trace.ledger.send();
         let answer = backstage.request(request, referrer.as_ref().map_or("", Url::as_str), most);
-        let status = answer.as_ref().ok().and_then(|(response, _)| response.response_status_code);
-        self.trace.requests.push(RequestLine { status, ..line });
+        exchange.line.status = answer.as_ref().ok().and_then(|(response, _)| response.response_status_code);
+        self.trace.ledger.add(exchange);
+        self.trace.ledger.settle(true);
         answer.map_err(|error| {
             let cause = if error.code() == Code::Timeout {
                 "it did not finish in time".to_owned()

@@ -6,6 +6,7 @@ import { boundsOf } from "./areas.js";
 import { bridge } from "./bridge.js";
 import { guardKeys, guardPointer, guardValue } from "./guard.js";
 import { forget } from "./memo.js";
+import { isExpanded } from "./outcome.js";
 import { FAINT, SHUT_OFF, innerScroller, isDrawn, isScroller, reachOf, scrollerOf } from "./reach.js";
 import { askHook, begin } from "./rest.js";
 import { ariaRole } from "./role.js";
@@ -19,9 +20,10 @@ export const unsuited = (why) => ({ status: "unsuited", why });
 
 /**
  * @param {Element} element
- * @param {{offset?: Point, pressing: boolean}} request
+ * @param {{offset?: Point, pressing: boolean, expands?: boolean | null}} request
  */
-export function point(element, { offset, pressing }) {
+export function point(element, { offset, pressing, expands }) {
+  if (typeof expands === "boolean" && isExpanded(element) === expands) return { status: "ready" };
   if (element instanceof HTMLOptionElement && !isDrawn(element))
     return unsuited("is an option of a native list. Use select_option on the list");
   if (pressing && isDisabled(element)) return { status: "disabled" };

@@ -25,7 +25,7 @@ export function isHandWritten(name) {
 }
 
 /** @param {Element} element */
-function classSelector(element) {
+export function classSelector(element) {
   const passing = /active|selected|focus|hover|open|current|odd|even|first|last|show|visible|checked/i;
   const classes = [...element.classList].filter((name) => isHandWritten(name) && !passing.test(name));
   return (

@@ -9,6 +9,7 @@
  * @property {number} delay The delay of the whole chain.
  * @property {number} began When the chain began.
  * @property {boolean} prompted The chain began while the page was handling input.
+ * @property {boolean} typed That input changed a field's text.
  */
 
 /**
@@ -16,6 +17,7 @@
  * @property {string} id
  * @property {number} delay
  * @property {number} due
+ * @property {Timer} timer
  * @property {() => void} hurry Fires it in a task of its own, unless it is cancelled first.
  */
 
@@ -27,12 +29,19 @@ const DEEPEST = 3;
 const [SLOWEST_FRAME, LONGEST_ANIMATION] = [20, 700];
 /** A timer that is due sooner than this is not worth hurrying. */
 const SOON = 40;
+/** A timer that is due later than this is no debounce, and is not what a step's commit is waiting for. */
+const LONGEST_DELAY = 30_000;
+/** How many `await`s in a row still count as the doing of the timer that woke them. */
+const MOST_HOPS = 20;
+/** What may have caused a socket's frame, from the least likely to be the step's to the most. `rest.js` names them. */
+const [BY_PAGE, UNCLEAR, BY_INPUT] = [1, 2, 3];
 /** Bounds what is kept for a page that nobody looks at. */
 const MOST_UNTOLD = 5000;
 
 const { apply } = Reflect;
 const [queueMicrotaskNatively, clearTimeoutNatively] = [queueMicrotask, clearTimeout];
 const now = performance.now.bind(performance);
+const NativeMessageEvent = MessageEvent;
 const [NativeEvent, NativeUIEvent, NativeElement, NativeWeakRef] = [Event, UIEvent, Element, WeakRef];
 
 /**
@@ -75,6 +84,8 @@ let waiting = 0;
 const timeouts = table();
 /** The last step during which a worker was given something to do. */
 let stepOfWorker = -1;
+/** The likeliest cause of the frames that were sent during the step, or 0 if there were none. */
+let causeOfFrames = 0;
 /** @type {Record<string, number>} How often each kind of timer of unknown cause was set anew after firing. */
 let rounds = table();
 /** @type {Record<string, boolean>} */
@@ -109,7 +120,7 @@ function nextToHurry() {
   return next && awaited[next.id] && next.due - now() > SOON && stepOfWorker !== step ? next : null;
 }
 
-// The browser reports the innermost function of the stack that made a request. These two names tell the
+// The browser reports the innermost function of the stack that made a request. These three names tell the
 // host what is known of its cause.
 
 /** @type {(original: Function, self: unknown, args: unknown[]) => unknown} */
@@ -118,9 +129,52 @@ const promptedRequest = (original, self, args) => apply(original, self, args);
 const unpromptedRequest = (original, self, args) => apply(original, self, args);
 
 /** @type {typeof promptedRequest} */
+const delayedRequest = (original, self, args) => apply(original, self, args);
+
+/** The one of those three that fits what is running, if any does. */
+function requester() {
+  if (!running) return inUserInput() ? promptedRequest : null;
+  if (running.prompted && running.depth <= DEEPEST) return running.step === step ? promptedRequest : delayedRequest;
+  return isOfThisStep(running) && running.delay <= LONGEST_CHAIN ? null : unpromptedRequest;
+}
+
+/** @type {typeof promptedRequest} */
 function sendRequest(original, self, args) {
-  if (running && !isOfThisStep(running)) return unpromptedRequest(original, self, args);
-  return running?.prompted || inUserInput() ? promptedRequest(original, self, args) : apply(original, self, args);
+  const send = requester();
+  return send ? send(original, self, args) : apply(original, self, args);
+}
+
+/** @type {typeof promptedRequest} The browser tells nothing of a frame's cause, so the step asks for it at its end. */
+function sendFrame(original, self, args) {
+  const send = requester();
+  const isByPage = send || currentEvent(window) instanceof NativeMessageEvent;
+  const cause = send === promptedRequest ? BY_INPUT : isByPage ? BY_PAGE : UNCLEAR;
+  if (cause > causeOfFrames) causeOfFrames = cause;
+  return apply(original, self, args);
+}
+
+/**
+ * In how many milliseconds the last of these timers fires.
+ * @param {(timer: Timer) => boolean} counts
+ */
+function dueIn(counts) {
+  let latest = 0;
+  for (const id in timeouts) {
+    const { due, timer } = timeouts[id];
+    if (timer.depth <= DEEPEST && timer.delay <= LONGEST_DELAY && counts(timer) && due > latest) latest = due;
+  }
+  return latest > now() ? latest - now() + 1 : 0;
+}
+
+/**
+ * Answers the isolated world's `name?` with a number.
+ * @param {string} name
+ * @param {() => number | undefined} measure
+ */
+function tell(name, measure) {
+  line.addEventListener(`${name}?`, () => {
+    dispatch(line, new NativeUIEvent(name, /** @type {UIEventInit} */ ({ __proto__: null, detail: measure() })));
+  });
 }
 
 /** @param {Timer} timer */
@@ -139,7 +193,13 @@ function endTimer(hops) {
 
 function inUserInput() {
   const event = currentEvent(window);
-  return event?.isTrusted === true && event instanceof NativeUIEvent;
+  return (
+    event?.isTrusted === true && (event instanceof NativeUIEvent || event.type === "submit" || event.type === "change")
+  );
+}
+
+function inTyping() {
+  return inUserInput() && currentEvent(window).type === "input";
 }
 
 /**
@@ -156,7 +216,7 @@ function watchTimers(name, kind, repeats) {
     /** @type {Timer} */
     const timer = running
       ? { ...running, depth: running.depth + 1, delay: running.delay + delay }
-      : { step, depth: 1, delay, began: now(), prompted: inUserInput() };
+      : { step, depth: 1, delay, began: now(), prompted: inUserInput(), typed: inTyping() };
     const animates = () =>
       timer.prompted && timer.step === step && delay <= SLOWEST_FRAME && now() - timer.began < LONGEST_ANIMATION;
     // After a request the cause is lost, so a loop shows only as the same timer being set again and again.
@@ -173,7 +233,7 @@ function watchTimers(name, kind, repeats) {
       try {
         return apply(callback, this, values);
       } finally {
-        endTimer(6);
+        endTimer(MOST_HOPS);
         if (!repeats || !animates()) release(id);
       }
     };
@@ -189,7 +249,7 @@ function watchTimers(name, kind, repeats) {
         args[1] = 0;
         apply(schedule, self, args);
       };
-      timeouts[id] = { id, delay, due: now() + delay, hurry };
+      timeouts[id] = { id, delay, due: now() + delay, timer, hurry };
     }
     const short = delay <= LONGEST_TIMER && timer.delay <= LONGEST_CHAIN;
     if ((!repeats && short && isOfThisStep(timer)) || animates()) {
@@ -245,15 +305,15 @@ line.addEventListener("presses", () => {
 });
 line.addEventListener("begin", () => {
   step++;
-  waiting = 0;
+  waiting = causeOfFrames = 0;
   awaited = table();
   rounds = table();
 });
 line.addEventListener("busy?", (event) => waiting > 0 && refuse(event));
-line.addEventListener("next?", () => {
-  const options = /** @type {UIEventInit} */ ({ __proto__: null, detail: nextToHurry()?.delay });
-  dispatch(line, new NativeUIEvent("next", options));
-});
+tell("next", () => nextToHurry()?.delay);
+tell("due", () => dueIn((timer) => timer.prompted && timer.step === step));
+tell("debounce", () => dueIn((timer) => timer.typed));
+tell("frames", () => causeOfFrames);
 line.addEventListener("hurry", () => nextToHurry()?.hurry());
 line.addEventListener("keys?", (event) => focusHasKeyListener() && refuse(event));
 
@@ -266,14 +326,20 @@ watchCancelling("cancelAnimationFrame", "frame");
 
 // What a worker does with a message cannot be seen from here, so it gets a moment in which to start.
 const wait = setTimeout;
-intercept(Worker.prototype, "postMessage", (post, self, args) => {
-  stepOfWorker = step;
-  if (running?.prompted || inUserInput()) apply(wait, window, [() => {}, 100]);
-  return apply(post, self, args);
-});
+for (const kind of [Worker, globalThis.ServiceWorker]) {
+  // Only a secure page has service workers.
+  if (!kind) continue;
+  intercept(kind.prototype, "postMessage", (post, self, args) => {
+    stepOfWorker = step;
+    if (running?.prompted || inUserInput()) apply(wait, window, [() => {}, 100]);
+    return apply(post, self, args);
+  });
+}
 
 intercept(window, "fetch", sendRequest);
 intercept(XMLHttpRequest.prototype, "send", sendRequest);
+intercept(Navigator.prototype, "sendBeacon", sendRequest);
+intercept(WebSocket.prototype, "send", sendFrame);
 
 intercept(EventTarget.prototype, "addEventListener", (listen, self, args) => {
   const result = apply(listen, self, args);

@@ -47,15 +47,19 @@ function scripted(animations) {
   });
 }
 
-/** The delay of the timer that the page will fire next, if the step waits for it and it is a good while off. */
-function nextDelay() {
-  let delay = 0;
+/**
+ * Asks the hook in the page's world for a number. `next` is the delay of the timer that the page will fire next, if the
+ * step waits for it and it is a good while off.
+ * @param {"next" | "due" | "debounce" | "frames"} name
+ */
+export function measure(name) {
+  let figure = 0;
   /** @param {Event} event */
-  const hear = (event) => (delay = /** @type {UIEvent} */ (event).detail);
-  bridge.line?.addEventListener("next", hear);
-  bridge.line?.dispatchEvent(new Event("next?"));
-  bridge.line?.removeEventListener("next", hear);
-  return delay;
+  const hear = (event) => (figure = /** @type {UIEvent} */ (event).detail);
+  bridge.line?.addEventListener(name, hear);
+  bridge.line?.dispatchEvent(new Event(`${name}?`));
+  bridge.line?.removeEventListener(name, hear);
+  return figure;
 }
 
 /**
@@ -64,7 +68,7 @@ function nextDelay() {
  * @returns {((done: () => void) => void) | null}
  */
 export function shortcut() {
-  const delay = nextDelay();
+  const delay = measure("next");
   if (!delay || !changes.length) return null;
   /** @param {number} length */
   const isTimed = (length) => length <= delay && delay <= length + TIMER_MARGIN;

@@ -14,8 +14,9 @@ import { markdown } from "./markdown.js";
 import { html, links } from "./markup.js";
 import { forget } from "./memo.js";
 import { nameOf } from "./name.js";
-import { wall } from "./notices.js";
+import { asksForCode, wall } from "./notices.js";
 import { option, select } from "./options.js";
+import { watchClick } from "./outcome.js";
 import { outline } from "./outline.js";
 import { secretAtFocus } from "./person.js";
 import { controlAreas, drawMarks, pose, posedArea } from "./picture.js";
@@ -25,13 +26,16 @@ import { begin, breathe, changed, painted, rest } from "./rest.js";
 import { isControl } from "./role.js";
 import { scout } from "./scout.js";
 import { checkLimit, checkPage, textLength } from "./size.js";
-import { fieldBehind, isPassword, shownValue, takesText } from "./state.js";
+import { fieldBehind, isInSearch, isPassword, shownValue, takesText } from "./state.js";
 import { settingOf, sighting, structure } from "./structure.js";
 import { EXACT, squash } from "./text.js";
 import { fileField, saveDocument } from "./transfer.js";
-import { closest, elementNumbered, everywhere, numberOf, styleOf } from "./tree.js";
+import { closest, elementNumbered, everywhere, is, numberOf, styleOf } from "./tree.js";
 
 /** @typedef {import("./locate.js").Query} Query */
+
+/** Enough to tell that a text which was typed begins with what its field held. */
+const LONGEST_HELD = 2000;
 
 /** @type {Record<string, (element: Element, request: any) => object>} What can be done with a located element. */
 const operations = {
@@ -75,7 +79,7 @@ function summary({ elements, rank, exact, doubtful }) {
 /**
  * What the executor and a recording need to know of an element that a step used.
  * @param {Element} element
- * @param {{reading: boolean, typed: string[], most: number, text?: string} | null} record
+ * @param {{reading: boolean, pressing?: boolean, typed: string[], most: number, text?: string} | null} record
  */
 function factsAbout(element, record) {
   const field = record?.reading ? null : fieldBehind(element, takesText);
@@ -90,10 +94,13 @@ function factsAbout(element, record) {
     targets: record ? durableTargets(element, record) : [],
     likeness: record ? likenessToKeep(element, record) : undefined,
     keys: record && !record.reading ? keysOf(element) : [],
-    checked: record && element instanceof HTMLInputElement && element.type === "checkbox" ? element.checked : null,
+    ...watchClick(element, record),
+    code: !!field && (asksForCode(field) || field.matches("[maxlength='1']")),
+    searches: isInSearch(field ?? element),
+    submits: !!closest(element, (outer) => is(outer, "form button:not([type=button], [type=reset]), [type=submit]")),
     held:
       record && !record.reading && (field || element instanceof HTMLSelectElement)
-        ? shownValue(field ?? element).slice(0, 200)
+        ? shownValue(field ?? element).slice(0, LONGEST_HELD)
         : null,
     setting: settingOf(element),
     standing: record?.text ? standingControls(record.text) : [],

@@ -25,6 +25,8 @@ const KINDS = [
 ];
 const CLASS_WORD = new RegExp(`(^|[-_ ])(${KINDS.join("|")})(s|list|note|message|msg)?($|[-_ ])`, "i");
 const FAULT = /error|danger|invalid|fail/i;
+/** What style libraries call it. A variant such as `hover:text-red-700` says nothing of the message. */
+const FAULT_STYLE = /(^| )(destructive|negative|(bg|text)-(red(-\d+)?|negative|destructive))( |$)/;
 const LONGEST_NOTICE = 300;
 const MOST_NOTICES = 8;
 
@@ -42,6 +44,14 @@ function isClassedMessage(element) {
   if (is(element, FIELDS) || element.querySelector(FIELDS)) return false;
   const elsewhere = `a, button, label, nav, pre, code${FAULT.test(classesOf(element)) ? "" : ", td, article"}`;
   return !closest(element, (outer) => is(outer, elsewhere));
+}
+
+/** @param {Element} message */
+function looksLikeFault(message) {
+  const marked = ["type", "variant", "status", "severity", "kind"].map((name) => `[data-${name}=error]`).join();
+  const classes = classesOf(message);
+  const isStyled = FAULT.test(classes) || FAULT_STYLE.test(classes);
+  return isStyled || is(message, marked) || !!message.querySelector(`[class*=error i], ${marked}`);
 }
 
 /** @returns {Notice[]} */
@@ -72,8 +82,7 @@ export function notices() {
     if (!(announced.has(element) || isClassedMessage(element)) || !isNew(element) || !isOnShow(element)) continue;
     const text = excerpt(element, LONGEST_NOTICE);
     const fits = text.length <= LONGEST_NOTICE || is(element, "[role=alert]");
-    const isFault = FAULT.test(classesOf(element)) || !!element.querySelector("[class*=error i]");
-    if (text && fits && element.checkVisibility({ opacityProperty: true })) add(element, text, isFault);
+    if (text && fits && element.checkVisibility({ opacityProperty: true })) add(element, text, looksLikeFault(element));
   }
   return [...found.values()];
 }
@@ -84,6 +93,11 @@ const CAPTCHAS = `iframe:is([src*="/recaptcha/"], [src*=hcaptcha], [src*="challe
 const CODE_WORDS =
   /one.time|verification code|authenticat(or|ion) code|two.(factor|step)|\b(2fa|t?otp)\b|\d.digit code/i;
 
+/** @param {Element} input */
+export function asksForCode(input) {
+  return CODE_WORDS.test(`${input.getAttribute("autocomplete")} ${input.getAttribute("name")} ${nameOf(input)}`);
+}
+
 /** @returns {"captcha" | "one_time_code" | "login" | undefined} */
 export function wall() {
   if (everywhere(CAPTCHAS).some(isOnShow)) return "captcha";
@@ -92,9 +106,8 @@ export function wall() {
   );
   // A wall is a short form. A long one that happens to hold such a field is not.
   const shown = inputs.length <= 12 ? inputs.filter(isDrawn) : [];
-  const asksCode = (/** @type {Element} */ input) =>
-    CODE_WORDS.test(`${input.getAttribute("autocomplete")} ${input.getAttribute("name")} ${nameOf(input)}`);
-  if (shown.some(asksCode) || shown.filter((input) => is(input, "[maxlength='1']")).length >= 4) return "one_time_code";
+  if (shown.some(asksForCode) || shown.filter((input) => is(input, "[maxlength='1']")).length >= 4)
+    return "one_time_code";
   const secrets = shown.filter(isPassword);
   const form = secrets[0]?.closest("form") ?? document.body;
   const isLogin = secrets.length === 1 && shown.filter((input) => encloses(form, input)).length <= 3;

@@ -18,6 +18,12 @@ const RADIOS = "input[type=radio], [role=radio]";
 /** @type {Set<Element>} What showed before the list was opened, and so is not part of it. */
 let shownBefore = new Set();
 
+/** @param {Element} option */
+function valueOfOption(option) {
+  if (option instanceof HTMLOptionElement) return option.value;
+  return option.getAttribute("data-value") ?? option.getAttribute("value");
+}
+
 /**
  * By label, or else by value.
  * @template {Element} T
@@ -27,13 +33,8 @@ let shownBefore = new Set();
 function optionsCalled(options, wanted) {
   /** @param {Element} option */
   const labelOf = (option) => (option instanceof HTMLOptionElement ? option.label : nameOf(option));
-  /** @param {Element} option */
-  const valueOf = (option) =>
-    option instanceof HTMLOptionElement
-      ? option.value
-      : (option.getAttribute("data-value") ?? option.getAttribute("value"));
   const labelled = options.filter((option) => fit(labelOf(option), wanted) === EXACT);
-  const valued = options.filter((option) => valueOf(option) === wanted);
+  const valued = options.filter((option) => valueOfOption(option) === wanted);
   const both = labelled.filter((option) => valued.includes(option));
   return [both, labelled, valued].find((group) => group.length) ?? [];
 }
@@ -81,13 +82,15 @@ function chooseNative(list, values) {
   }
   begin();
   stage(() => {
-    if ([...list.options].some((option) => option.selected !== chosen.includes(option))) {
+    const unchanged = [...list.options].every((option) => option.selected === chosen.includes(option));
+    if (!unchanged) {
       list.focus();
       for (const option of list.options) option.selected = chosen.includes(option);
       announceChange(list);
     }
     return {
       status: "ready",
+      unchanged,
       holds: chosen
         .map(({ label }) => label)
         .sort()
@@ -100,7 +103,7 @@ function chooseNative(list, values) {
       .sort()
       .join(),
   );
-  return { status: "ready", native: true, node: numberOf(list) };
+  return { status: "ready", native: true, node: numberOf(list), sends: chosen.map(({ value }) => value) };
 }
 
 /**
@@ -169,8 +172,11 @@ export function option({ node, value, seek }) {
     return { status: "several_options", wanted: value, options: found.map((next) => brief(next).name) };
   if (found.length) {
     const multiple = !!found[0].closest("[aria-multiselectable=true]");
-    const chosen = isChecked(found[0]) || (multiple && found[0].getAttribute("aria-selected") === "true");
-    return { status: "ready", node: numberOf(found[0]), chosen };
+    const isMarked = found[0].getAttribute("aria-selected") === "true";
+    const chosen = isChecked(found[0]) || (multiple && isMarked);
+    // While one types, the mark is on whichever option the keys have reached.
+    const selected = isMarked && !takesText(list);
+    return { status: "ready", node: numberOf(found[0]), chosen, selected, sends: valueOfOption(found[0]) };
   }
   const scroller = options.length ? scrollerOf(options[0]) : null;
   if (seek && scroller && (encloses(list, scroller) || !encloses(scroller, list)) && innerScroller(scroller)) {

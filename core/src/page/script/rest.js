@@ -3,9 +3,10 @@
 import { brief } from "./brief.js";
 import { bridge } from "./bridge.js";
 import { disarm, dropVerdict, verdict } from "./guard.js";
-import { shortcut, watchChanges } from "./hurry.js";
+import { measure, shortcut, watchChanges } from "./hurry.js";
 import { forget } from "./memo.js";
 import { notices, wall } from "./notices.js";
+import { outcomeOfClick } from "./outcome.js";
 import { openDialogs } from "./reach.js";
 import { isPageTooLarge } from "./size.js";
 import { numberOf } from "./tree.js";
@@ -103,7 +104,15 @@ export async function rest({ ms, pace }) {
     await drained();
   }
   forget();
-  const outcome = { verdict: verdict(), closing: window.closed, downloading: saving?.defaultPrevented === false };
+  const seen = verdict();
+  const outcome = {
+    verdict: seen && { ...seen, ...outcomeOfClick() },
+    closing: window.closed,
+    downloading: saving?.defaultPrevented === false,
+    frames: [undefined, "idle", "unclear", "input"][measure("frames")],
+    dueIn: measure("due"),
+    debounceIn: measure("debounce"),
+  };
   saving = null;
   if (isPageTooLarge()) return outcome;
   const [shown, [dialog]] = [notices(), openDialogs(document)];

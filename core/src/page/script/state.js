@@ -26,6 +26,16 @@ export function takesText(element) {
   return isTextField(element) || (element instanceof HTMLElement && element.isContentEditable);
 }
 
+/**
+ * Whether its author marked it as a search field, or as part of a search form.
+ * @param {Element} element
+ */
+export function isInSearch(element) {
+  // The one in an open list searches that list's options, and Enter there may add a new one.
+  if (ariaRole(element) === "searchbox") return !is(element, "[aria-autocomplete], [aria-controls]");
+  return !!closest(element, (outer) => ariaRole(outer) === "search");
+}
+
 /** @type {WeakSet<Element>} */
 const passwords = new WeakSet();
 

@@ -3,10 +3,11 @@
 import { isRow } from "./durable.js";
 import { choose } from "./locate.js";
 import { nameOf } from "./name.js";
+import { floats } from "./outcome.js";
 import { isDrawn } from "./reach.js";
-import { DIALOG_ROLES, FIELD_ROLES, TOGGLE_ROLES, ariaRole, isControl, roleOf } from "./role.js";
+import { FIELD_ROLES, TOGGLE_ROLES, ariaRole, isControl, roleOf } from "./role.js";
 import { excerpt } from "./text.js";
-import { closest, encloses, everywhere, is, parentOf, styleOf } from "./tree.js";
+import { closest, encloses, everywhere, is, parentOf } from "./tree.js";
 
 /** @typedef {import("./locate.js").Query} Query */
 
@@ -93,8 +94,6 @@ export function sighting({ target, other }) {
   const { elements } = choose(target, true);
   if (elements.length !== 1 || !isDrawn(elements[0])) return null;
   const control = closest(elements[0], isControl) ?? elements[0];
-  /** @param {Element} outer */
-  const floats = (outer) => DIALOG_ROLES.has(ariaRole(outer)) || /^(fixed|sticky)$/.test(styleOf(outer).position);
   const parent = parentOf(control);
   const box = closest(control, floats) ?? (parent && !is(parent, "body, main, form") ? parent : control);
   return {

@@ -113,6 +113,12 @@ impl Page {
         Ok(cookies)
     }
 
+    pub fn has_cookies_for(&self, url: &str) -> Result<bool> {
+        let asked = self.tab.channel.send("Network.getCookies", json!({"urls": [url]}));
+        let jar: Value = self.tab.reply(&asked, self.deadline())?;
+        Ok(jar["cookies"].as_array().is_some_and(|cookies| !cookies.is_empty()))
+    }
+
     /// Gives the names of those that the browser did not keep.
     pub(super) fn put_cookies(&self, cookies: &[Cookie]) -> Result<Vec<String>> {
         let context = self.tabs.context(self.deadline())?;

@@ -3,6 +3,7 @@
 mod backstage;
 mod emulation;
 mod popups;
+mod strays;
 mod writes;
 
 use std::collections::VecDeque;
@@ -20,6 +21,7 @@ pub(super) use backstage::{Backstage, Paused};
 pub(super) use emulation::emulate;
 pub(super) use popups::MOST_UNUSED_POPUPS;
 use popups::Surplus;
+use strays::Worker;
 
 use super::barrier::Barrier;
 use super::element::Refs;
@@ -27,12 +29,12 @@ use super::handover::Handover;
 use super::intercept::Interceptor;
 use super::screencast::Audience;
 use super::tab::{Tab, Visited};
+use super::traffic::Traffic;
 use super::transfer::Folder;
 use crate::browser::{Attached, Browser, Context, Owner};
 use crate::cdp::{Channel, Fault, Signal};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
-use crate::model::changes::RequestLine;
 use crate::model::config::{BrowserConfig, PageConfig, Policy};
 use crate::model::text::{quote, short_url};
 
@@ -68,6 +70,7 @@ pub(crate) struct Tabs {
     is_shell: AtomicBool,
     pub(super) barrier: Arc<Barrier>,
     may_have_workers: Arc<AtomicBool>,
+    worker_traffic: Arc<Mutex<Traffic>>,
 }
 
 #[derive(Default)]
@@ -121,6 +124,7 @@ impl Tabs {
             visited,
             is_shell,
             may_have_workers: Arc::default(),
+            worker_traffic: Arc::default(),
         })
     }
 
@@ -152,6 +156,11 @@ impl Tabs {
         let context = Context::new(browser, owner, deadline.despite_cancel())?;
         self.may_have_workers.store(context.is_shared(), Ordering::SeqCst);
         Ok(held.insert(Arc::new(context)).clone())
+    }
+
+    /// Whether the session's cookies outlive it, as a profile's and an attached browser's do.
+    pub fn keeps_cookies(&self) -> bool {
+        self.held_context().is_some_and(|context| context.is_shared())
     }
 
     pub(super) fn held_context(&self) -> Option<Arc<Context>> {
@@ -219,6 +228,11 @@ impl Tabs {
         self.signal.notify();
     }
 
+    /// Lets time pass, unless the call is cancelled.
+    pub fn idle(&self, until: Deadline) {
+        self.signal.wait_for(until, || None::<()>);
+    }
+
     pub fn round_trips(&self) -> u64 {
         self.signal.round_trips()
     }
@@ -233,14 +247,14 @@ impl Tabs {
         self.named(name).map(|tab| self.make_current(&tab))
     }
 
-    /// The requests that the last input caused in the current tab after its step had ended.
-    pub fn take_late_requests(&self) -> Vec<RequestLine> {
-        self.current().map(|tab| tab.state().traffic.take_late()).unwrap_or_default()
-    }
-
     /// The current tab's id and URL.
     pub fn current_place(&self) -> Option<(String, String)> {
         self.current().map(|tab| (tab.id.clone(), tab.url()))
+    }
+
+    /// Whether the site sent the current tab to its page in place of another.
+    pub fn was_redirected(&self) -> bool {
+        self.current().is_some_and(|tab| tab.state().traffic.was_redirected)
     }
 
     pub fn current_url(&self) -> Option<String> {
@@ -378,9 +392,11 @@ impl Tabs {
 
     /// A shared or service worker belongs to no tab, but is held to the same settings.
     fn start_worker(&self, channel: &Channel) {
-        let interceptor = Arc::new(self.interceptor());
-        channel.listen(interceptor.clone());
-        channel.send("Network.enable", json!({"maxTotalBufferSize": 0}));
+        let worker =
+            Arc::new(Worker { interceptor: self.interceptor(), traffic: self.worker_traffic.clone() });
+        let interceptor = &worker.interceptor;
+        channel.listen(worker.clone());
+        channel.send("Network.enable", json!({"maxTotalBufferSize": 1 << 20, "maxPostDataSize": 64 << 10}));
         emulate(channel, &self.settings.page, false);
         interceptor.enable(channel);
         interceptor.fence_sockets(channel);

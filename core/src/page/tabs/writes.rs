@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 use super::{List, Tabs};
 use crate::cdp::Channel;
 use crate::deadline::Deadline;
-use crate::page::Writes;
+use crate::page::Limit;
 
 /// A page that a dialog or a loop is holding does not answer, and sends nothing either.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -27,10 +27,16 @@ impl List {
 }
 
 impl Tabs {
-    /// `None` stops holding requests at all.
-    pub fn limit_writes(&self, allowed: Option<Writes>, deadline: Deadline) {
-        if self.barrier.set(allowed) {
-            self.refresh_interception(deadline);
+    /// With no limit, requests are held only if the caller `listens` for their bodies.
+    pub fn limit_writes(&self, limit: Option<Limit>, listens: bool, deadline: Deadline) {
+        let needs = || (self.barrier.holds_requests(), self.barrier.is_up());
+        let before = needs();
+        self.barrier.set(limit, listens);
+        match needs() {
+            now if now == before => {}
+            // Holding more than is needed for a moment does no harm.
+            now if now < before => self.refresh_interception(Deadline::after(Duration::ZERO)),
+            _ => self.refresh_interception(deadline),
         }
     }
 
@@ -49,8 +55,8 @@ impl Tabs {
     }
 
     /// The step has ended. Its limit holds a little longer, or until the next action.
-    pub fn ease_writes(&self) {
-        self.barrier.start_expiring();
+    pub fn ease_writes(&self, has_failed: bool) {
+        self.barrier.start_expiring(has_failed);
     }
 
     pub(in crate::page) fn forbids_writes(&self) -> bool {

@@ -80,7 +80,7 @@ impl Page {
             return Ok(download);
         }
         self.tab.check_usable()?;
-        let failed = self.changes.requests.iter().find(|request| request.failed());
+        let failed = self.trace.ledger.lines().into_iter().find(|request| request.status >= Some(400));
         let cause = failed.map(|request| format!(" ({request})")).unwrap_or_default();
         Err(Error::new(
             Code::NotFound,
@@ -95,7 +95,7 @@ impl Page {
         let url = self.tabs.settings.policy.check_url(url)?;
         self.admit_to(origin_of(url.as_str()).as_deref(), None)?;
         let tab = self.tabs.open(None, self.deadline())?;
-        self.trace.inputs += 1;
+        self.trace.ledger.send();
         let errand = Errand::new(self.deadline(), self.errand.patience);
         let started = Self::open(&self.tabs, Some(&tab), errand).and_then(|mut page| {
             page.request_file(url.as_str())?;
@@ -104,6 +104,7 @@ impl Page {
         if let Ok(download) = &started {
             downloads.await_placed(download, self.deadline());
         }
+        self.trace.ledger.settle(true);
         self.tabs.discard(&tab);
         self.tabs.make_current(&self.tab);
         started

@@ -1,5 +1,7 @@
 //! Gives files to a file input, or to the chooser that a button opens.
 
+use std::path::Path;
+
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
@@ -23,11 +25,13 @@ struct Chooser {
 }
 
 impl Page {
-    /// `files` are whole paths that the host's policy has passed.
-    pub fn upload(&mut self, target: &Target, files: &[String]) -> Result<()> {
+    /// `files` are the whole paths, which the host's policy has passed, of those that the caller `named`.
+    pub fn upload(&mut self, target: &Target, named: &[String], files: &[String]) -> Result<()> {
         let request = json!({"count": files.len()});
         let operation = Operation { name: "fileField", request, tool: Some("upload"), undone: "uploaded" };
         let button = self.act(target, &operation, |page, Located { document, brief }, Field { input }| {
+            let name = |path| Path::new(path).file_name().unwrap_or_default().to_string_lossy().into_owned();
+            page.respell(named, files.iter().map(name).collect());
             let Some(input) = input else { return Ok(Ok(Some(page.ref_to(document, brief.node)))) };
             let object = document.object_of(input, page.deadline())?;
             page.set_files(&document.channel, json!({"objectId": object, "files": files}))?;
@@ -71,8 +75,7 @@ impl Page {
     }
 
     fn set_files(&mut self, channel: &Channel, params: Value) -> Result<()> {
-        self.trace.inputs += 1;
-        self.trace.lost_sight = true;
+        self.note_input();
         match self.tab.answer::<IgnoredAny>(&channel.send("DOM.setFileInputFiles", params), self.deadline()) {
             // The page may answer the files with a question.
             Err(error) if error.code() == Code::DialogOpen => Ok(()),

@@ -3,7 +3,7 @@
 use super::Progress;
 use crate::error::{Error, Result};
 use crate::model::canonical;
-use crate::model::changes::Effect;
+use crate::model::changes::{Changes, Effect};
 use crate::model::journal::{Input, JournalStep};
 use crate::model::recording::Kind;
 use crate::model::report::StepLine;
@@ -11,7 +11,7 @@ use crate::model::step::Step;
 use crate::model::template::map_strings;
 use crate::steps::Context;
 use crate::steps::Performed;
-use crate::steps::effect::could_write;
+use crate::steps::gesture::could_write;
 
 impl Progress {
     /// What the step does, apart from how long it may take and how it is checked.
@@ -56,19 +56,32 @@ impl Progress {
             error: result.as_ref().err().map(Error::to_string),
         };
         // Text that reached no field may have been meant for a password.
-        let typed_password =
-            trace.touches.iter().any(|touch| touch.facts.password) || (result.is_err() && trace.inputs == 0);
+        let typed_password = trace.touches.iter().any(|touch| touch.facts.password)
+            || (result.is_err() && !trace.ledger.was_sent());
+        let late = performed.late.iter().filter(|it| it.is_commit()).map(|it| it.line.clone());
+        let requests: Vec<_> = late.chain(trace.ledger.lines()).collect();
         let entry = JournalStep {
+            refused: trace.ledger.commits().any(|commit| commit.refusal().is_some()),
             line: line.clone(),
-            input: if trace.inputs > 0 { Input::Sent } else { Input::NotSent },
+            input: if trace.ledger.was_sent() { Input::Sent } else { Input::NotSent },
             action: self.action(step, typed_password),
             typed_password,
-            requests: cx.workspace.vault.lock().redact_in(&trace.requests).unwrap_or_default(),
+            requests: cx.workspace.vault.lock().redact_in(&requests).unwrap_or_default(),
             verdicts: verdicts.clone(),
         };
         // If this is lost, the announcement stands, which errs on the safe side. The next one halts the run.
         let _ = cx.workspace.store().and_then(|store| store.journal(&self.report.run_id, &entry));
         self.journal.push(entry);
         line
+    }
+
+    /// A commit left after the last step had ended, and goes on that step's account.
+    pub(super) fn note_trailing_write(&mut self, changes: &Changes, cx: &mut Context) {
+        let (Some(entry), Some(line)) = (self.journal.last_mut(), self.report.steps.last_mut()) else {
+            return;
+        };
+        (entry.line.effect, line.effect) = (Effect::Write, Effect::Write);
+        entry.requests.extend_from_slice(&changes.requests);
+        let _ = cx.workspace.store().and_then(|store| store.journal(&self.report.run_id, entry));
     }
 }

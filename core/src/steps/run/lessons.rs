@@ -3,6 +3,7 @@
 use crate::error::{Code, Error};
 use crate::model::changes::{Effect, Wall};
 use crate::model::report::Failure;
+use crate::model::requests::{Refusal, Role, Stop};
 use crate::model::step::Step;
 use crate::page::Repair;
 use crate::steps::Performed;
@@ -17,23 +18,28 @@ pub(crate) struct Lessons {
 
 /// `written` is the step with its placeholders, and `wall` is what the page was asking for.
 pub(super) fn is_outdated(written: &Step, error: &Error, performed: &Performed, wall: Option<Wall>) -> bool {
-    let Performed { trace, changes, effect, .. } = performed;
+    let Performed { trace, refusal, effect, .. } = performed;
     let is_signing_in = written.when.as_ref().is_some_and(|when| when.is_about_signing_in());
     let is_shut_out = |status| matches!(status, 401 | 403 | 408 | 429 | 500..);
     if (wall.is_some() && !is_signing_in)
-        || trace.requests.iter().any(|it| it.status.is_none_or(is_shut_out) && !it.stopped)
+        || trace.ledger.lines().iter().any(|it| {
+            it.failed() && it.status.is_none_or(is_shut_out) && !it.stopped && it.role != Some(Role::Side)
+        })
     {
         return false;
     }
     match error.code() {
-        Code::WriteBlocked => true,
+        // One value that a field mangles says little of the next.
+        Code::WriteBlocked => {
+            !trace.ledger.exchanges().iter().any(|it| matches!(it.stop, Some(Stop::Mangled(_))))
+        }
         // An element that was found and lacks an option, or a record that is not there, is the arguments' doing.
         Code::NotFound if written.is_picked() => trace.found_its_row && trace.touches.is_empty(),
         Code::NotFound => trace.touches.is_empty(),
         Code::Ambiguous => !written.is_picked(),
         Code::AssertionFailed => {
-            let was_turned_down = changes.alerts.iter().any(|alert| alert.error)
-                || trace.requests.iter().any(|it| matches!(it.status, Some(400 | 402 | 409 | 422)));
+            let was_turned_down = refusal.as_ref().is_some_and(Refusal::is_explained)
+                || trace.ledger.lines().iter().any(|it| matches!(it.status, Some(400 | 402 | 409 | 422)));
             !was_turned_down && *effect != Effect::SignIn && !(written.is_picked() && *effect == Effect::Read)
         }
         _ => false,

@@ -6,25 +6,39 @@ mod journal;
 mod lessons;
 mod open;
 mod resume;
+mod signing_in;
 mod skipping;
 mod summary;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
 
 pub(crate) use history::{is_going, list_runs, run_page, show_run};
 pub(crate) use lessons::Lessons;
 pub(crate) use open::{Halt, OpenRun, Opened};
+pub(crate) use signing_in::SharedSignIn;
 
 use super::Context;
 use super::Performed;
+use super::fidelity::named;
 use super::plan::Bindings;
 use crate::error::{Code, Error, Result};
 use crate::model::canonical;
+use crate::model::changes::{Changes, Effect};
 use crate::model::journal::{Head, JournalStep};
 use crate::model::recording::Kind;
 use crate::model::report::{Datum, Disposition, Outcome, Report};
+use crate::model::requests::Sides;
+use crate::model::sign_in::SignIn;
 use crate::model::step::{Args, OnError, Step};
+use crate::page::{Errand, Page};
+use signing_in::{Doorway, Way};
 use summary::Summary;
+
+const MOST_WARNINGS: usize = 20;
+/// How long the end of a run waits for a save that typing has put off, and for its answer.
+const TRAILING: Duration = Duration::from_secs(25);
 
 #[derive(Default)]
 pub(crate) struct Run {
@@ -39,11 +53,21 @@ pub(crate) struct Run {
     pub args: Args,
     /// For a flow: where its recording used each secret.
     pub secret_origins: BTreeMap<String, Vec<String>>,
-    /// For a flow: none of its steps may write.
+    pub replay: Option<Replay>,
+}
+
+/// What a flow brings to its run, besides its steps.
+#[derive(Clone)]
+pub(crate) struct Replay {
+    pub origin: String,
+    /// None of its steps may write.
     pub is_read_only: bool,
+    pub sides: Arc<Sides>,
+    pub sign_in: Option<SignIn>,
 }
 
 /// A run that is under way.
+#[derive(Default)]
 struct Progress {
     steps: Vec<Step>,
     bindings: Bindings,
@@ -53,8 +77,9 @@ struct Progress {
     summary: Summary,
     /// Of the page where it halted.
     screenshot: Option<Vec<u8>>,
-    /// The steps that sign in were found to be needless.
+    /// Its own steps that sign in were found to be needless.
     is_signed_in: bool,
+    doorway: Doorway,
     lessons: Lessons,
 }
 
@@ -71,8 +96,7 @@ impl Run {
 
     /// There are no lessons if the report is an earlier run's.
     pub fn learn(self, cx: &mut Context) -> Result<(Report, Option<Lessons>)> {
-        let Self { name, mut steps, from, resume, idempotency_key, args, secret_origins, is_read_only } =
-            self;
+        let Self { name, mut steps, from, resume, idempotency_key, args, secret_origins, replay } = self;
         // A resumed run may go on from its end, having had its last step verified.
         if steps.is_empty() || from.is_some_and(|from| from >= steps.len() + usize::from(resume.is_some())) {
             return Err(Error::bad_input(match steps.len() {
@@ -95,18 +119,8 @@ impl Run {
             session: cx.workspace.id.clone(),
             ..Head::default()
         };
-        let bindings = Bindings { args, secret_origins, is_read_only, ..Bindings::default() };
-        let mut run = Progress {
-            steps,
-            bindings,
-            head,
-            journal: Vec::new(),
-            report: Report::default(),
-            summary: Summary::default(),
-            screenshot: None,
-            is_signed_in: false,
-            lessons: Lessons::default(),
-        };
+        let bindings = Bindings { args, secret_origins, replay, ..Bindings::default() };
+        let mut run = Progress { steps, bindings, head, ..Progress::default() };
         let start = match resume {
             Some(id) => run.resume(&id, from, cx)?,
             None => run.begin(from.unwrap_or(0), idempotency_key.as_deref(), cx)?,
@@ -135,6 +149,7 @@ impl Progress {
         }
         self.bindings.validate(&self.steps, from, cx.workspace)?;
         self.report.run_id = uuid::Uuid::new_v4().simple().to_string()[..16].to_owned();
+        self.bindings.run.clone_from(&self.report.run_id);
         self.head.request = key.map(|key| canonical::hash((key, from, &self.steps, &self.bindings.args)));
         let Some(first) = cx.workspace.store()?.begin_run(&self.report.run_id, key, &self.head)? else {
             return Ok(Start::At(from));
@@ -155,40 +170,117 @@ impl Progress {
     }
 
     fn go(&mut self, from: usize, cx: &mut Context) -> Result<()> {
-        for i in from..self.steps.len() {
-            let performed = match self.is_skipped(i, cx) {
-                Ok(false) => self.advance(i, cx)?,
+        let mut next = from;
+        while next < self.steps.len() {
+            let i = next;
+            next += 1;
+            let mut performed = match self.sign_in_first(i, cx).and_then(|()| self.is_skipped(i, cx)) {
+                Ok(false) => self.attempt_past_obstacles(i, cx)?,
                 Ok(true) => {
                     self.skip(i, cx);
                     continue;
                 }
-                Err(error) => {
-                    let (step, performed) = (self.steps[i].clone(), Performed::with(Err(error)));
-                    self.note(i, &step, &performed, cx);
-                    performed
-                }
+                Err(error) => self.unless_browserless(Performed::with(Err(error)), cx)?,
             };
+            match self.sign_in_if_asked(i, &mut performed, cx) {
+                Ok(Way::On) => {}
+                Ok(Way::Again) => {
+                    next = self.start_again(cx)?;
+                    continue;
+                }
+                Err(error) => performed.result = Err(error),
+            }
+            self.note(i, &performed, cx);
             let Err(error) = &performed.result else { continue };
             if self.steps[i].on_error == OnError::Halt
                 || matches!(error.code(), Code::BrowserLost | Code::Storage)
                 || cx.deadline.passed()
             {
                 self.halt(i, error, &performed, cx);
-                break;
+                return Ok(());
             }
             self.report.outcome = Outcome::CompletedWithErrors;
         }
+        self.await_trailing_writes(cx);
         Ok(())
     }
 
-    /// Journals step `i`, performs it, and adds it to the report.
-    fn advance(&mut self, i: usize, cx: &mut Context) -> Result<Performed> {
-        let step = self.steps[i].clone();
-        let performed = match self.announce(i, &step, cx) {
-            Ok(()) => cx.workspace.perform(i, &step, &self.bindings, cx.deadline),
+    /// Forgets the steps so far, none of which has written, and gives the step to go on from.
+    fn start_again(&mut self, cx: &mut Context) -> Result<usize> {
+        cx.workspace.store()?.reopen_run(&self.report.run_id, &self.head, 0)?;
+        self.report = Report { run_id: std::mem::take(&mut self.report.run_id), ..Report::default() };
+        (self.journal, self.lessons, self.bindings.outputs) = Default::default();
+        self.summary.start_again();
+        Ok(0)
+    }
+
+    /// A dialog may come later than a flow's step that dismisses it, or than the site's quirk. Then that step has
+    /// another turn, as the quirk does by itself, and so has the step that it was in the way of.
+    fn attempt_past_obstacles(&mut self, i: usize, cx: &mut Context) -> Result<Performed> {
+        let performed = self.attempt(i, cx)?;
+        let code = performed.result.as_ref().err().map(Error::code);
+        let is_held_up =
+            matches!(code, Some(Code::Covered | Code::NotFound)) && !performed.trace.ledger.was_sent();
+        if !is_held_up || self.bindings.replay.is_none() || performed.effect != Effect::Read {
+            return Ok(performed);
+        }
+        let only_reads =
+            |step: &&Step| step.recorded.as_ref().is_some_and(|it| it.effect == Some(Effect::Read));
+        let skipped = self.report.steps.iter().filter(|line| line.skipped).map(|line| &self.steps[line.i]);
+        let mut is_cleared = code == Some(Code::Covered) && cx.workspace.has_quirks_here();
+        for step in skipped.filter(|step| step.optional).filter(only_reads) {
+            is_cleared |= cx.workspace.perform(i, step, &self.bindings, cx.deadline).trace.ledger.was_sent();
+        }
+        if is_cleared { self.attempt(i, cx) } else { Ok(performed) }
+    }
+
+    /// A save that typing has put off would be lost with the page, if the caller ended the session now.
+    fn await_trailing_writes(&mut self, cx: &mut Context) {
+        let (mut changes, tabs) = (Changes::default(), &cx.workspace.tabs);
+        if tabs.has_debounce()
+            && let Ok(mut page) = Page::open(tabs, None, Errand::new(cx.deadline.within(TRAILING), TRAILING))
+        {
+            let _ = page.await_debounce();
+            changes = page.take_changes();
+            page.finish();
+        }
+        let late = cx.workspace.take_late_requests(None);
+        crate::steps::sorting::tell_late(&late, &mut changes);
+        let changes = cx.workspace.vault.lock().redact_in(&changes).unwrap_or_default();
+        if late.iter().any(|it| it.is_commit()) {
+            self.note_trailing_write(&changes, cx);
+        }
+        self.summary.add_trailing(&changes);
+        self.warn_of(&changes);
+        if changes.requests.iter().any(|it| it.is_write() && it.failed()) {
+            self.report.outcome = self.report.outcome.max(Outcome::CompletedWithWarnings);
+        }
+    }
+
+    fn warn_of(&mut self, changes: &Changes) {
+        let stopped =
+            changes.requests.iter().filter(|it| it.stopped).map(|it| format!("stopped {}", named(it)));
+        for warning in changes.warnings.iter().cloned().chain(stopped) {
+            let is_new =
+                !self.report.warnings.contains(&warning) && self.report.warnings.len() < MOST_WARNINGS;
+            self.report.warnings.extend(is_new.then_some(warning));
+        }
+        if !changes.warnings.is_empty() {
+            self.report.outcome = self.report.outcome.max(Outcome::CompletedWithWarnings);
+        }
+    }
+
+    /// Journals step `i`, and performs it.
+    fn attempt(&mut self, i: usize, cx: &mut Context) -> Result<Performed> {
+        let performed = match self.announce(i, &self.steps[i], cx) {
+            Ok(()) => cx.workspace.perform(i, &self.steps[i], &self.bindings, cx.deadline),
             // What cannot be journalled is not sent.
             Err(error) => Performed::with(Err(error)),
         };
+        self.unless_browserless(performed, cx)
+    }
+
+    fn unless_browserless(&self, performed: Performed, cx: &mut Context) -> Result<Performed> {
         if let Err(error) = &performed.result
             && error.code() == Code::NoBrowser
             && self.journal.is_empty()
@@ -197,7 +289,6 @@ impl Progress {
             cx.workspace.store()?.remove_run(&self.report.run_id)?;
             return Err(error.clone());
         }
-        self.note(i, &step, &performed, cx);
         Ok(performed)
     }
 
@@ -228,11 +319,26 @@ impl Progress {
         report
     }
 
-    fn note(&mut self, i: usize, step: &Step, performed: &Performed, cx: &mut Context) {
-        let Performed { result, kind, changes, verdicts, .. } = performed;
+    /// Adds step `i` to the journal and the report.
+    fn note(&mut self, i: usize, performed: &Performed, cx: &mut Context) {
+        let Performed { result, kind, changes, verdicts, refusal, effect, .. } = performed;
+        self.warn_of(changes);
+        if performed.trace.is_absent {
+            return self.skip(i, cx);
+        }
+        let step = &self.steps[i].clone();
         self.summary.add(i, step, performed);
         self.lessons.repairs.extend(performed.trace.repair.clone().map(|repair| (i, repair)));
         let line = self.record(i, step, performed, cx);
+        // A check on the network says which answers the caller expects, and a recording says so too.
+        let is_expected =
+            step.recorded.is_some() || step.expect.iter().any(|it| it.check.layer() == "network");
+        if let Some(refusal) =
+            refusal.as_ref().filter(|_| result.is_ok() && *effect == Effect::Write && !is_expected)
+        {
+            let warning = format!("{} was answered with {refusal}", step.place(i));
+            self.warn_of(&Changes { warnings: vec![warning], ..Changes::default() });
+        }
         let report = &mut self.report;
         if let Ok(result) = result {
             self.bindings.outputs.extend(step.output.clone().map(|name| (name, result.clone())));
@@ -244,10 +350,7 @@ impl Progress {
         }
         let ends_unanswered =
             i + 1 == self.steps.len() && changes.dialogs.iter().any(|it| it.accepted.is_none());
-        if ends_unanswered
-            || verdicts.iter().any(|verdict| verdict.disposition == Disposition::Warn)
-            || !changes.warnings.is_empty()
-        {
+        if ends_unanswered || verdicts.iter().any(|verdict| verdict.disposition == Disposition::Warn) {
             report.outcome = report.outcome.max(Outcome::CompletedWithWarnings);
         }
         report.assertions.extend(verdicts.iter().cloned());

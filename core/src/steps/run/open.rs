@@ -17,7 +17,6 @@ use crate::model::step::Step;
 use crate::model::template::{Source, escape, map_strings, slots, strings};
 use crate::model::to_json;
 use crate::steps::Performed;
-use crate::steps::plan::Bindings;
 use crate::steps::{Context, Workspace};
 
 /// How many of the last reads a halted run's report holds, and the size in bytes of one that it leaves out.
@@ -78,17 +77,8 @@ impl OpenRun {
         cx: &mut Context,
     ) -> Result<Opened> {
         let session = cx.workspace.id.clone();
-        let mut progress = Progress {
-            steps: Vec::new(),
-            bindings: Bindings::default(),
-            head: Head { name: cx.redact(name), process: std::process::id(), session, ..Head::default() },
-            journal: Vec::new(),
-            report: Report::default(),
-            summary: Default::default(),
-            screenshot: None,
-            is_signed_in: false,
-            lessons: Default::default(),
-        };
+        let head = Head { name: cx.redact(name), process: std::process::id(), session, ..Head::default() };
+        let mut progress = Progress { head, ..Progress::default() };
         progress.bindings.args.insert("request".to_owned(), canonical::hash(request));
         if let Start::Answered(report) = progress.begin(0, key, cx)? {
             return Ok(Opened::Answered(report));
@@ -123,9 +113,10 @@ impl OpenRun {
         progress.head.step_count = progress.steps.len();
         let was_blocking = cx.workspace.blocks_writes;
         cx.workspace.blocks_writes |= is_read_only;
-        let performed = progress.advance(progress.steps.len() - 1, cx);
+        let performed = progress.attempt(progress.steps.len() - 1, cx);
         cx.workspace.blocks_writes = was_blocking;
         self.last = performed?;
+        progress.note(progress.steps.len() - 1, &self.last, cx);
         cx.gate.iter().for_each(|gate| gate.note_all(&self.last.secrets));
         // The code has the values, and thousands of them must not pile up here.
         progress.summary.condense();
@@ -148,6 +139,13 @@ impl OpenRun {
             progress.report.data = reads.into();
             let last = if halt.in_last_step { last } else { Performed::with(Ok(Value::Null)) };
             progress.halt_function(halt, &last, cx);
+        } else {
+            progress.await_trailing_writes(cx);
+            // Code may mend a refusal and send again, so it is the last commit that counts.
+            if progress.journal.iter().rfind(|step| step.may_have_written()).is_some_and(|step| step.refused)
+            {
+                progress.report.outcome = Outcome::CompletedWithErrors;
+            }
         }
         progress.finish(cx)
     }

@@ -98,6 +98,9 @@ impl Progress {
         };
         let is_binding = |assertion: &&Assertion| assertion.on_fail != OnFail::Warn;
         // A page can say "Success" over a refusal, so what the server answered cannot be overruled by it.
+        if sent.refused && step.recorded.as_ref().is_some_and(|it| !it.commits.is_empty()) {
+            return Err(already("the site refused its commit."));
+        }
         for assertion in self.bindings.fill(step, cx.workspace)?.step.expect.iter().filter(is_binding) {
             if let Check::Network(check) = &assertion.check
                 && checks::contradicts(check, &sent.requests, &sent.verdicts)?

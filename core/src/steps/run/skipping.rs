@@ -3,12 +3,13 @@
 use std::time::Duration;
 
 use super::Progress;
-use crate::error::{Code, Error, Result};
+use super::signing_in::check_account;
+use crate::error::Result;
 use crate::model::changes::{Effect, Wall};
 use crate::model::journal::{Input, JournalStep};
-use crate::model::pattern::origin_of;
 use crate::model::report::StepLine;
 use crate::model::step::{Step, When};
+use crate::model::target::Target;
 use crate::model::template::{Source, slots};
 use crate::page::{Errand, Page};
 use crate::steps::Context;
@@ -21,6 +22,7 @@ impl Progress {
         Ok(match &self.steps[i].when {
             None => false,
             Some(When::Arg(name)) => !self.bindings.args.contains_key(name),
+            Some(When::Visible(_) | When::Hidden(_)) => !self.shows_what_it_needs(i, cx)?,
             Some(When::SignedIn) => !self.is_signed_in,
             Some(When::SignedOut) => {
                 if i == 0 || self.steps[i - 1].when != Some(When::SignedOut) {
@@ -42,27 +44,12 @@ impl Progress {
         self.report.steps.push(line);
     }
 
-    /// A profile stays signed in between sessions, so the store remembers whom a flow signed it in as.
-    fn profile_has_other_user(
-        &self,
-        first: usize,
-        url: &str,
-        is_signed_in: bool,
-        cx: &mut Context,
-    ) -> Result<bool> {
-        let signing_in = self.steps[first..].iter().take_while(|step| step.when == Some(When::SignedOut));
-        let mut typed = signing_in.filter_map(|step| step.text_param("text")).flat_map(slots);
-        let user =
-            typed.find(|slot| slot.source == Source::Arg).and_then(|slot| self.bindings.args.get(slot.name));
-        let profile = cx.workspace.tabs.settings.browser.profile.clone();
-        let (Some(user), Some(profile), Some(origin)) = (user, profile, origin_of(url)) else {
-            return Ok(false);
-        };
-        let store = cx.workspace.store()?;
-        if !is_signed_in {
-            store.note_sign_in(&profile, &origin, user)?;
-        }
-        Ok(store.signed_in_user(&profile, &origin)?.is_some_and(|known| known != *user))
+    /// Takes one look, since the step before it has waited for the page to come to rest.
+    fn shows_what_it_needs(&self, i: usize, cx: &mut Context) -> Result<bool> {
+        let step = self.bindings.fill(&self.steps[i], cx.workspace)?.step;
+        let Some(when @ (When::Visible(target) | When::Hidden(target))) = &step.when else { return Ok(true) };
+        let is_shown = look(step.text_param("tab"), cx, |page| shows(page, target))?;
+        Ok(is_shown == matches!(when, When::Visible(_)))
     }
 
     /// Judges by the page, at the first of the steps that sign in.
@@ -75,37 +62,51 @@ impl Progress {
         let (form, marker) =
             (signing_in.first().and_then(Step::target), next.as_ref().and_then(Step::target));
 
-        let errand = Errand::new(cx.deadline.within(Duration::from_secs(30)), HESITATION);
-        let mut page = Page::open(&cx.workspace.tabs, None, errand)?;
-        let until = page.patience();
-        let shows = |page: &mut Page, target: &Option<_>| {
-            target.as_ref().map_or(Ok(false), |target| page.census(target).map(|census| census.visible > 0))
-        };
-        let is_signed_in = loop {
-            if shows(&mut page, &form)? || page.shown_wall()? == Some(Wall::Login) {
-                break false;
+        let is_signed_in = look(None, cx, |page| {
+            let until = page.patience();
+            let has =
+                |page: &mut Page, target: &Option<_>| target.as_ref().map_or(Ok(false), |it| shows(page, it));
+            loop {
+                if has(page, &form)? || page.shown_wall()? == Some(Wall::Login) {
+                    return Ok(false);
+                }
+                if has(page, &marker)? || until.passed() {
+                    return Ok(true);
+                }
+                page.pause(until)?;
             }
-            if shows(&mut page, &marker)? || until.passed() {
-                break true;
-            }
-            page.pause(until)?;
-        };
-        let url = page.url();
-        page.finish();
-
-        let user = signing_in.iter().find_map(|step| step.text_param("text"));
-        let is_other = |user| cx.workspace.effects.has_other_user(&url, user);
-        let is_other =
-            user.is_some_and(is_other) || self.profile_has_other_user(first, &url, is_signed_in, cx)?;
-        if is_signed_in && is_other {
-            return Err(Error::new(
-                Code::NotAllowed,
-                "this session is signed in there as someone else. Sign out first, or use another session.",
-            ));
+        })?;
+        // The user's name is the first text that is typed. One that is a secret is not kept.
+        let typed =
+            rest.iter().take(signing_in.len()).zip(&signing_in).find_map(|(written, filled)| {
+                Some((written.text_param("text")?, filled.text_param("text")?))
+            });
+        let url = cx.workspace.tabs.current_url().unwrap_or_default();
+        if let Some((_, user)) =
+            typed.filter(|(written, _)| slots(written).all(|it| it.source != Source::Secret))
+        {
+            check_account(&url, user, is_signed_in, cx)?;
         }
         if is_signed_in {
             self.summary.remark("already signed in".to_owned());
         }
         Ok(is_signed_in)
     }
+}
+
+/// Looks at a tab between two steps.
+pub(super) fn look<T>(
+    tab: Option<&str>,
+    cx: &Context,
+    see: impl FnOnce(&mut Page) -> Result<T>,
+) -> Result<T> {
+    let errand = Errand::new(cx.deadline.within(Duration::from_secs(30)), HESITATION);
+    let mut page = Page::open(&cx.workspace.tabs, tab, errand)?;
+    let seen = see(&mut page);
+    page.finish();
+    seen
+}
+
+pub(super) fn shows(page: &mut Page, target: &Target) -> Result<bool> {
+    page.census(target).map(|census| census.visible > 0)
 }

@@ -5,6 +5,7 @@ use serde_json::Value;
 use crate::model::changes::{Changes, Effect};
 use crate::model::recording::Kind;
 use crate::model::report::{Disposition, Failure, Outcome, Recovery, Report, model_text};
+use crate::model::requests::Role;
 use crate::model::step::Step;
 use crate::model::text::{json_line, plural, quote, short_url};
 use crate::steps::Performed;
@@ -34,6 +35,8 @@ impl Summary {
         }
         standing.wall = odd.wall.take().or(standing.wall);
         standing.requests.extend(odd.requests.extract_if(.., |request| !request.failed()));
+        standing.requests.sort_by_key(|request| request.role != Some(Role::Commit));
+        standing.requests.dedup_by(|next, last| next == last && next.status.is_none());
         standing.alerts.retain(|old| odd.alerts.iter().all(|new| new.handle != old.handle));
         standing.alerts.extend(odd.alerts.extract_if(.., |alert| !alert.error));
 
@@ -59,6 +62,15 @@ impl Summary {
     pub fn condense(&mut self) {
         (self.data, self.ends_in_scout) = (Vec::new(), false);
         self.remarks.drain(..self.remarks.len().saturating_sub(5));
+    }
+
+    /// For what came after the last step.
+    pub fn add_trailing(&mut self, changes: &Changes) {
+        self.remarks.extend(Some(changes.lines().join("; ")).filter(|line| !line.is_empty()));
+    }
+
+    pub fn start_again(&mut self) {
+        *self = Self { remarks: std::mem::take(&mut self.remarks), ..Self::default() };
     }
 
     pub fn remark(&mut self, remark: String) {

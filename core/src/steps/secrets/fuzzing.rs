@@ -7,7 +7,7 @@ pub(crate) fn secrets(input: &[u8]) {
     std::fs::write(&file, input).unwrap();
     for secret in super::file::read(file.path()).unwrap_or_default().values() {
         let code = Totp::parse(&secret.value).map(|totp| totp.now());
-        assert!(code.into_iter().all(|code| (6..=9).contains(&code.len())));
+        assert!(code.into_iter().all(|code| (6..=9).contains(&code.0.len())));
     }
 }
 

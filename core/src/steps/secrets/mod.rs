@@ -37,6 +37,8 @@ pub(crate) struct Vault {
     secrets: BTreeMap<String, Secret>,
     /// For secrets that came with no origins: where each was first used.
     first_used: BTreeMap<String, String>,
+    /// For secrets that give one-time codes: when the last one given runs out, in seconds since 1970.
+    code_expiries: BTreeMap<String, u64>,
     redactor: Redactor,
     source: Option<SecretSource>,
 }
@@ -108,7 +110,8 @@ impl Vault {
         }
         match self.secrets.get(name) {
             Some(Secret { value, is_totp: true, .. }) => {
-                let code = Totp::parse(value)?.now();
+                let (code, expiry) = Totp::parse(value)?.now();
+                self.code_expiries.insert(name.to_owned(), expiry);
                 self.redactor.add(name, &code);
                 Ok(code)
             }
@@ -123,6 +126,10 @@ impl Vault {
                 )))
             }
         }
+    }
+
+    pub(super) fn code_expiry(&self, name: &str) -> Option<u64> {
+        self.code_expiries.get(name).copied()
     }
 
     /// Whether the secret may go to `origin`, which binds one that had no origins yet.
@@ -213,7 +220,20 @@ impl Vault {
             Value::Array(items) => items.iter_mut().for_each(|item| self.redact_templates(item)),
             Value::Object(fields) => {
                 let is_own = |key: &str| {
-                    ["tool", "kind", "effect", "role", "assert", "method", "secrets"].contains(&key)
+                    [
+                        "tool",
+                        "kind",
+                        "effect",
+                        "role",
+                        "assert",
+                        "method",
+                        "secrets",
+                        "cause",
+                        "transport",
+                        "gesture",
+                        "wall",
+                    ]
+                    .contains(&key)
                 };
                 fields
                     .iter_mut()

@@ -47,8 +47,10 @@ impl Totp {
             .ok_or_else(|| Error::bad_input("a TOTP secret is a base32 seed, or an otpauth://totp/ address"))
     }
 
-    pub fn now(&self) -> String {
-        self.at(SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_secs()))
+    /// The code, and when it runs out, in seconds since 1970.
+    pub fn now(&self) -> (String, u64) {
+        let seconds = SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_secs());
+        (self.at(seconds), (seconds / self.period + 1).saturating_mul(self.period))
     }
 
     fn at(&self, seconds: u64) -> String {

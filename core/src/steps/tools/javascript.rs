@@ -43,9 +43,8 @@ impl Tool for RunJs {
 
     fn run(self, cx: &mut Context) -> Result<Returned> {
         let value = cx.page()?.run_js(&self.code, &self.args);
-        cx.wrote = cx.page()?.trace.inputs > 0;
-        cx.take_changes();
-        let value = value?;
+        cx.wrote = cx.page()?.trace.ledger.was_sent();
+        let value = cx.take_changes().and(value)?;
         // A value cannot be paged without running the code again.
         let (size, Budget(budget)) = (tokens(&json_line(&value)), self.max_tokens.unwrap_or(Budget(25_000)));
         if size > budget {

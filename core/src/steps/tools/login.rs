@@ -88,21 +88,21 @@ impl Tool for Login {
         if self.is_signed_in(page)? {
             return Ok(cx.act(|_| Ok(()))?.saying("already signed in".to_owned()));
         }
-        let attempt = (origin_of(&self.url), self.fields.iter().map(|field| field.value.0.clone()).collect());
-        if cx.workspace.refused_logins.contains(&attempt) {
-            return Err(Error::not_allowed(
-                "these credentials were refused here once, and a second try could lock the account. Ask a person.",
-            ));
-        }
+        // A new one-time code does not make a refused password another.
+        let is_code =
+            |value: &String| cx.prepared.iter().flat_map(|it| &it.codes).any(|it| it.code == *value);
+        let values = self.fields.iter().map(|field| field.value.0.clone()).filter(|value| !is_code(value));
+        let attempt = (origin_of(&self.url), values.collect());
+        cx.workspace.roles.credentials.check_untried(&attempt)?;
         let page = cx.page()?;
         page.refuse_literal_passwords();
         self.fields
             .iter()
             .try_for_each(|field| page.type_text(Some("type"), &field.target, &field.value.0))?;
-        let inputs = page.trace.inputs;
+        let before = page.trace.ledger.bookmark();
         let outcome = self.submit(page);
-        if outcome.is_err() && page.trace.inputs > inputs {
-            cx.workspace.refused_logins.push(attempt);
+        if outcome.is_err() && page.trace.ledger.has_sent_since(before) {
+            cx.workspace.roles.credentials.refused.push(attempt);
         }
         outcome?;
         cx.act(|_| Ok(())).map(|acted| acted.saying("signed in".to_owned()))

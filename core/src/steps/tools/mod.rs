@@ -77,7 +77,7 @@ impl Context<'_> {
     fn act(&mut self, action: impl FnOnce(&mut Page) -> Result<()>) -> Result<Acted> {
         action(self.page()?)?;
         self.page()?.mention_downloads();
-        let changes = self.take_changes();
+        let changes = self.take_changes()?;
         let text = Some(changes.lines().join("\n")).filter(|text| !text.is_empty());
         Ok(Acted { text: text.unwrap_or_else(|| "ok".to_owned()), changes })
     }

@@ -53,7 +53,7 @@ impl Tool for Upload {
             })
         };
         let files = self.paths.as_slice().iter().map(readable).collect::<Result<Vec<_>>>()?;
-        cx.act(|page| page.upload(&self.target, &files))
+        cx.act(|page| page.upload(&self.target, self.paths.as_slice(), &files))
     }
 }
 

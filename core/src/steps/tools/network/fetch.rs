@@ -139,7 +139,6 @@ impl Tool for Fetch {
         });
         let fetched =
             cx.page()?.fetch(Outgoing { url: self.url, method, headers, body }, SHOWN_BODY + MARGIN);
-        cx.wrote = cx.page()?.trace.requests.iter().any(|request| request.is_write());
 
         let Fetched { url, status, headers: mut listed, body, binary, cut: was_cut } = fetched?;
         let (url, mut body) = (scrubber.fields(&url), scrubber.secrets(&body));

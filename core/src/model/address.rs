@@ -1,9 +1,9 @@
 //! The parts of an address that can hold a value.
 
-use crate::model::pattern::percent_decode;
+use super::pattern::percent_decode;
 
 /// A path segment or a query value, in the address or in its fragment.
-pub(super) struct Component {
+pub(crate) struct Component {
     pub range: std::ops::Range<usize>,
     /// Decoded.
     pub value: String,
@@ -29,7 +29,19 @@ impl Component {
     }
 }
 
-pub(super) fn components(url: &str) -> Vec<Component> {
+/// A number, or a code with digits in it. "v2" and "step3" are words.
+pub(crate) fn looks_like_id(token: &str) -> bool {
+    let digits = token.chars().filter(char::is_ascii_digit).count();
+    let is_code = token.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    is_code && digits > 0 && (digits == token.len() || digits >= 3 || token.len() >= 8)
+}
+
+/// The address up to its query and its fragment.
+pub(crate) fn without_query(url: &str) -> &str {
+    url.split(['?', '#']).next().unwrap_or_default()
+}
+
+pub(crate) fn components(url: &str) -> Vec<Component> {
     let after_scheme = url.find("://").map_or(0, |at| at + 3);
     let mut at = url[after_scheme..].find(['/', '?', '#']).map_or(url.len(), |offset| after_scheme + offset);
     let mut found = Vec::new();
@@ -52,7 +64,7 @@ pub(super) fn components(url: &str) -> Vec<Component> {
     found
 }
 
-pub(super) fn replace_components(
+pub(crate) fn replace_components(
     url: &str,
     mut replacement: impl FnMut(&Component) -> Option<String>,
 ) -> String {

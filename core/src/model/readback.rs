@@ -1,6 +1,6 @@
 //! Whether a field kept what was typed. Reformatting is fine; loss, or a change of meaning, is not.
 
-pub(super) fn kept(typed: &str, held: &str) -> bool {
+pub(crate) fn kept(typed: &str, held: &str) -> bool {
     let visible = |text: &str| -> String {
         let shown = text.chars().filter(|c| {
             !c.is_whitespace() && !matches!(c, '\u{200b}'..='\u{200f}' | '\u{2066}'..='\u{2069}' | '\u{feff}')

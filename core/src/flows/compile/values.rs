@@ -1,0 +1,144 @@
+//! Decides where a replay gets each value that a step entered: from its caller, or from the page.
+
+use std::collections::HashSet;
+
+use serde_json::{Value, json};
+
+use super::commits::Given;
+use super::{Compiler, Product};
+use crate::flows::made_up::mentions;
+use crate::model::address::looks_like_id;
+use crate::model::flow::Argument;
+use crate::model::recording::{Entry, Facts};
+use crate::model::step::Step;
+use crate::model::template::{Slot, Source, literal, slots};
+use crate::model::text::quote;
+
+/// A field's text that is shorter than this may begin the new text by chance.
+const TELLING: usize = 8;
+
+impl Compiler<'_> {
+    /// Puts a slot in place of each text, choice and file that the entry gave.
+    pub(super) fn lift_values(&mut self, step: &mut Step, entry: &Entry) {
+        let key = match step.tool.as_str() {
+            "type" => "text",
+            "select_option" => "value",
+            "upload" => "paths",
+            "dialog" => "promptText",
+            _ => return,
+        };
+        let field = entry.element().cloned().unwrap_or_default();
+        let mut lifted = |written: &Value| {
+            let value = if written.is_number() { written.to_string() } else { literal(written.as_str()?)? };
+            let template = self.slot_for(Some(&value).filter(|it| !it.trim().is_empty())?, step, &field)?;
+            self.given.push(Given::new(&template, &value, Some(&field)));
+            Some(Value::from(template))
+        };
+        let slots = match entry.step.params.get(key) {
+            Some(Value::Array(paths)) if key == "paths" => paths.iter().map(lifted).collect(),
+            written => written.and_then(&mut lifted),
+        };
+        step.params.extend(slots.map(|slots| (key.to_owned(), slots)));
+    }
+
+    fn slot_for(&mut self, value: &str, step: &Step, field: &Facts) -> Option<String> {
+        let labelled = |label: &str| Facts { label: Some(label.to_owned()), ..field.clone() };
+        Some(match step.tool.as_str() {
+            "type" if self.product == Product::Draft => self.read_back(value)?,
+            _ if self.product == Product::Draft => return None,
+            "type" => match self.read_back(value).or_else(|| self.added_to(value, step, field)) {
+                Some(template) => template,
+                None => self.typed(value, field),
+            },
+            "select_option" => self.lifts.chosen(value, field),
+            "upload" => self.lifts.typed(value, &labelled("file")),
+            _ => self.lifts.typed(value, &labelled("prompt text")),
+        })
+    }
+
+    /// A value that stood in some row of a list may be in another row tomorrow, so it cannot be read again. Nor may it
+    /// stay as it was.
+    fn typed(&mut self, value: &str, field: &Facts) -> String {
+        let template = self.lifts.typed(value, field);
+        let was_listed = self.done.iter().flat_map(|done| &done.entry.cells).any(|(_, cell)| cell == value);
+        let name = slots(&template)
+            .next()
+            .map(|slot| slot.name)
+            .filter(|_| was_listed && !mentions(&self.recording.intent, value));
+        if let Some((name, argument)) = name.and_then(|name| Some((name, self.lifts.args.get_mut(name)?)))
+            && argument.default.is_some()
+        {
+            *argument = Argument::required(value);
+            self.warnings.push(format!(
+                "{} was one of several rows on the page, so {name} must be given",
+                quote(value, 60)
+            ));
+        }
+        template
+    }
+
+    /// The slot for a typed value that the task took from the page, and not from its caller.
+    fn read_back(&mut self, text: &str) -> Option<String> {
+        if self.lifts.slot_of(text).is_some() || mentions(&self.recording.intent, text) {
+            return None;
+        }
+        let read_whole = self.done.iter().rev().find_map(|done| {
+            let name = done.step.output.as_ref()?;
+            let cell =
+                done.entry.cells.iter().find(|(_, cell)| cell == text).filter(|_| done.entry.rows == Some(1));
+            let is_whole = done.step.tool == "get_text"
+                && done.entry.text.as_deref().map(str::trim) == Some(text.trim());
+            is_whole.then(|| name.clone()).or(cell.map(|(path, _)| format!("{name}.{path}")))
+        });
+        if let Some(name) = read_whole {
+            let slot = Slot { source: Source::Out, name: &name }.to_string();
+            self.lifts.add(text, &slot, HashSet::new());
+            return Some(slot);
+        }
+        let is_in = |entry: &Entry| {
+            entry.step.tool == "get_text" && entry.text.as_ref().is_some_and(|it| mentions(it, text))
+        };
+        // A short text that names a part of the page is about one thing, and a list has any word by chance.
+        let is_line =
+            |entry: &Entry| is_in(entry) && entry.text.as_ref().is_some_and(|it| !it.contains('\n'));
+        let entries = || self.done.iter().map(|done| done.entry);
+        // A small number that a page also showed is more likely a quantity than an id.
+        let is_id = looks_like_id(text) && (self.has_written() || entries().any(is_in));
+        (text.len() >= 3 && (is_id || entries().any(is_line))).then(|| self.read_again(text)).flatten()
+    }
+
+    /// The template for a text that begins or ends with what its field held, or with what the task had read. A replay
+    /// reads that afresh.
+    fn added_to(&mut self, text: &str, step: &Step, field: &Facts) -> Option<String> {
+        let is_kept = |old: &&str| {
+            old.trim().len() >= TELLING
+                && text.len() > old.len()
+                && (text.starts_with(old) || text.ends_with(old))
+        };
+        self.lifts.slot_of(text).is_none().then_some(())?;
+        let read = self.done.iter().rev().filter(|done| done.step.tool == "get_text");
+        let read =
+            read.filter_map(|done| Some((done.step.output.clone()?, literal(done.entry.text.as_ref()?)?)));
+        let (name, old) = match read.into_iter().find(|(_, old)| is_kept(&old.as_str())) {
+            Some(read) => read,
+            None => {
+                let old = literal(field.held.as_ref()?).filter(|old| is_kept(&old.as_str()))?;
+                let name = self.output_name("held");
+                let reader = Step {
+                    output: Some(name.clone()),
+                    ..Step::new("get_text", json!({"target": step.params.get("target")?}))
+                };
+                self.done.last_mut()?.readers.push(reader);
+                (name, old)
+            }
+        };
+        let kept = Slot { source: Source::Out, name: &name }.to_string();
+        let (is_appended, added) =
+            text.strip_prefix(&old).map_or((false, &text[..text.len() - old.len()]), |it| (true, it));
+        // The line break between the old text and the new is the task's own.
+        let (own, lead) = (added.trim(), added.len() - added.trim_start().len());
+        let slot = self.lifts.typed(Some(own).filter(|it| !it.is_empty())?, field);
+        let added = format!("{}{slot}{}", &added[..lead], &added[lead + own.len()..]);
+        Some(if is_appended { kept + &added } else { added + &kept })
+    }
+}

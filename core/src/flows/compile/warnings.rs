@@ -1,0 +1,49 @@
+//! Says what a flow cannot promise, so that nothing is dropped in silence.
+
+use crate::model::flow::{Flow, SideEffects};
+use crate::model::recording::{Entry, Kind, Recording};
+use crate::model::step::Step;
+use crate::model::template::{Slot, Source, strings};
+use crate::model::to_json;
+
+pub(super) fn of_recording(recording: &Recording, entries: &[Entry]) -> Vec<String> {
+    let last = recording.entries.iter().rfind(|entry| entry.kind != Kind::Look).filter(|entry| !entry.ok);
+    let halted = last.map(|it| {
+        format!("the task's last step, {}, failed, so the flow may stop short of the task", it.step.tool)
+    });
+    let refused = entries.iter().filter(|it| it.commits().any(|commit| commit.refusal().is_some()));
+    let refused = refused
+        .filter_map(|it| it.refusal.as_ref())
+        .map(|it| format!("a commit was answered with {it}, so a replay accepts any answer to it"));
+    halted.into_iter().chain(refused).collect()
+}
+
+/// `named` is the arguments that the caller asked for.
+pub(super) fn of_arguments<'a>(flow: &'a Flow, named: impl Iterator<Item = &'a String>) -> Vec<String> {
+    let has = |value: serde_json::Value, name: &str| {
+        strings(&value).iter().any(|text| text.contains(&Slot { source: Source::Arg, name }.to_string()))
+    };
+    let acts = |name: &str| {
+        has(to_json(&flow.sign_in), name) || flow.steps.iter().any(|it| has(to_json(&it.params), name))
+    };
+    let idle = named.filter(|name| !acts(name)).map(|name| match flow.args.contains_key(name) {
+        true => format!("the argument {name} is only checked, and reaches no action"),
+        false => format!("the value of {name} reaches no action, so it is not an argument"),
+    });
+    let entered = |step: &Step| to_json(["text", "value", "paths"].map(|key| step.params.get(key)));
+    let is_proved = |name: &str| {
+        flow.steps.iter().any(|it| {
+            has(to_json(it.recorded.as_ref().map(|it| &it.commits)), name) || has(to_json(it.target()), name)
+        })
+    };
+    let unproved = flow
+        .args
+        .keys()
+        .filter(|name| flow.steps.iter().any(|it| has(entered(it), name)) && !is_proved(name));
+    let unproved: Vec<&str> =
+        unproved.filter(|_| flow.side_effects == SideEffects::Mutating).map(String::as_str).collect();
+    let unproved = (!unproved.is_empty()).then(|| {
+        format!("no commit showed {}, so a replay cannot check that it is sent", unproved.join(", "))
+    });
+    idle.chain(unproved).collect()
+}

@@ -1,0 +1,142 @@
+//! One step's account: whether its input was sent, what that caused, and what the site answered.
+
+use crate::model::changes::{Changes, RequestLine};
+use crate::model::meaning::words;
+use crate::model::requests::{Cause, Exchange, Refusal, Role, Transport, sounds_like_failure};
+use crate::model::text::quote;
+
+#[derive(Default)]
+pub(crate) struct Ledger {
+    /// How many inputs reached the page, or may have.
+    inputs: usize,
+    /// Input went out, and not all that came of it could be watched.
+    lost_sight: bool,
+    /// Requests from any tab, frame or worker, beacons, and a line for each socket.
+    exchanges: Vec<Exchange>,
+}
+
+/// A place in the ledger, to ask what has happened since.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Bookmark {
+    inputs: usize,
+    pub exchanges: usize,
+}
+
+/// Which of a page's messages say nothing of the step.
+#[derive(Default)]
+pub(crate) struct Tolerance<'a> {
+    /// The caller's own values, which a message may quote.
+    pub values: &'a [String],
+    /// In a replay: the errors that showed when all went well. Those that showed before the step count as these do.
+    pub errors: Option<&'a [String]>,
+}
+
+impl Ledger {
+    /// Input is about to go out. Until the page has settled, nobody knows what came of it.
+    pub(super) fn send(&mut self) {
+        (self.inputs, self.lost_sight) = (self.inputs + 1, true);
+    }
+
+    /// The page's guard swallowed the input since the bookmark.
+    pub(super) fn retract(&mut self, to: Bookmark) {
+        self.inputs = to.inputs;
+    }
+
+    pub(super) fn settle(&mut self, saw_all: bool) {
+        self.lost_sight = !saw_all;
+    }
+
+    pub(super) fn add(&mut self, exchange: Exchange) {
+        self.exchanges.push(exchange);
+    }
+
+    pub fn bookmark(&self) -> Bookmark {
+        Bookmark { inputs: self.inputs, exchanges: self.exchanges.len() }
+    }
+
+    pub fn was_sent(&self) -> bool {
+        self.inputs > 0
+    }
+
+    pub fn has_sent_since(&self, bookmark: Bookmark) -> bool {
+        self.inputs > bookmark.inputs
+    }
+
+    /// Whether input was sent whose requests, if any, nobody saw.
+    pub fn is_in_doubt(&self) -> bool {
+        self.was_sent() && self.lost_sight
+    }
+
+    pub fn lose_sight(&mut self) {
+        self.lost_sight = true;
+    }
+
+    pub fn exchanges(&self) -> &[Exchange] {
+        &self.exchanges
+    }
+
+    /// For giving them their roles, and their late answers.
+    pub fn exchanges_mut(&mut self) -> &mut [Exchange] {
+        &mut self.exchanges
+    }
+
+    pub fn lines(&self) -> Vec<RequestLine> {
+        self.exchanges.iter().map(|exchange| exchange.line.clone()).collect()
+    }
+
+    /// What the input set off since the bookmark.
+    pub fn caused_since(&self, bookmark: Bookmark) -> impl Iterator<Item = &Exchange> + Clone {
+        self.exchanges.iter().skip(bookmark.exchanges).filter(|exchange| exchange.cause != Cause::Idle)
+    }
+
+    /// Whether sending the input since the bookmark again could do something twice. Roles may not be known yet.
+    pub fn may_have_written_since(&self, bookmark: Bookmark) -> bool {
+        self.caused_since(bookmark).any(|it| {
+            let is_housekeeping = it.line.role == Some(Role::Side) || it.transport == Transport::Beacon;
+            it.may_change && !it.line.stopped && !is_housekeeping
+        })
+    }
+
+    pub fn commits(&self) -> impl Iterator<Item = &Exchange> {
+        self.exchanges.iter().filter(|exchange| exchange.is_commit())
+    }
+
+    /// The commits and the sign-ins, less a try that met an expired token and was made again.
+    fn submissions(&self) -> impl Iterator<Item = &Exchange> {
+        let was_made_again = |n: usize, first: &Exchange| {
+            let is_same = |it: &Exchange| it.line.is_write() && it.line.url == first.line.url;
+            first.line.status == Some(401) && self.exchanges[n + 1..].iter().any(is_same)
+        };
+        let is_own =
+            |it: &Exchange| it.is_commit() || (it.may_change && it.follows_input() && it.line.is_write());
+        let own =
+            self.exchanges.iter().enumerate().filter(move |(n, it)| is_own(it) && !was_made_again(*n, it));
+        own.map(|(_, exchange)| exchange)
+    }
+
+    /// How the site or the page turned the step down, if it did. `changes` is what the page showed afterwards.
+    pub fn refusal(&self, changes: &Changes, tolerance: &Tolerance) -> Option<Refusal> {
+        let has_submitted = self.submissions().next().is_some();
+        let sounds_bad = |text: &str| {
+            let own = tolerance.values.iter().filter(|value| value.len() > 2);
+            has_submitted
+                && sounds_like_failure(&own.fold(text.to_owned(), |text, value| text.replace(value, " ")))
+        };
+        // A count or a time in a message differs from day to day.
+        let gist =
+            |text: &str| Vec::from_iter(words(text).into_iter().filter(|it| !it.contains(char::is_numeric)));
+        let is_known =
+            |text: &str| tolerance.errors.into_iter().flatten().any(|known| gist(known) == gist(text));
+        let alerts = changes.alerts.iter().filter(|alert| match alert.is_old {
+            true => alert.error && tolerance.errors.is_none(),
+            false => alert.error || sounds_bad(&alert.text),
+        });
+        let dialogs = changes.dialogs.iter().filter(|it| it.kind == "alert" && sounds_bad(&it.message));
+        let mut messages = alerts.map(|alert| &alert.text).chain(dialogs.map(|dialog| &dialog.message));
+        let message = messages.find(|text| !is_known(text)).map(|text| Refusal::Message(quote(text, 200)));
+        let wall = changes.wall.filter(|_| self.commits().any(|commit| commit.line.method != "GET"));
+        message
+            .or_else(|| self.submissions().find_map(Exchange::refusal))
+            .or(wall.map(|wall| Refusal::Wall(wall.to_string())))
+    }
+}

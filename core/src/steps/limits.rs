@@ -1,0 +1,85 @@
+//! What a step may send: nothing new if it only read when it was recorded, and otherwise its recorded writes.
+
+use std::sync::Arc;
+
+use super::Workspace;
+use super::plan::Bindings;
+use crate::error::{Code, Error, Result};
+use crate::model::changes::Effect;
+use crate::model::likeness::Recorded;
+use crate::model::pattern::origin_of;
+use crate::model::requests::{RequestPattern, Role, Sides, acts_by_get};
+use crate::model::step::Step;
+use crate::page::{Limit, Permit};
+use crate::store::SiteRequests;
+
+/// The last site's requests, since compiling their patterns takes longer than a step.
+#[derive(Default)]
+struct LastSite(Option<(String, SiteRequests, Arc<Sides>)>);
+
+impl Workspace {
+    /// Runs steps whose writes are stopped before they leave the browser. One that tries fails.
+    pub fn without_writes<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let before = std::mem::replace(&mut self.blocks_writes, true);
+        let done = work(self);
+        self.blocks_writes = before;
+        done
+    }
+
+    /// The side requests that a person has allowed on the site of `url`. Without a store there are none.
+    pub(super) fn site_sides(&mut self, url: &str) -> Arc<Sides> {
+        let origin = origin_of(url).unwrap_or_default();
+        let requests = self.store().and_then(|store| store.site_requests(&origin)).unwrap_or_default();
+        let LastSite(last) = self.state();
+        last.take_if(|(known, kept, _)| *known != origin || *kept != requests);
+        let (.., sides) = last.get_or_insert_with(|| {
+            let sides = Sides::new(&origin, &requests.approved, &requests.commits).unwrap_or_default();
+            (origin, requests, Arc::new(sides))
+        });
+        sides.clone()
+    }
+
+    pub(super) fn has_quirks_here(&mut self) -> bool {
+        let origin = self.tabs.current_url().as_deref().and_then(origin_of).unwrap_or_default();
+        self.store().and_then(|store| store.quirks(&origin)).is_ok_and(|quirks| !quirks.is_empty())
+    }
+
+    /// `None` if the step is free.
+    pub(super) fn limit_for(&mut self, step: &Step, bindings: &Bindings) -> Result<Option<Limit>> {
+        let (recorded, replay) = (step.recorded.as_ref(), bindings.replay.as_ref());
+        let is_read_only = replay.is_some_and(|replay| replay.is_read_only);
+        let permits = match recorded.and_then(|recorded| Some((recorded, recorded.effect?))) {
+            _ if self.blocks_writes && step.text_param("url").is_some_and(acts_by_get) => {
+                return Err(Error::new(
+                    Code::WriteBlocked,
+                    "it may only read, and that address changes something.",
+                ));
+            }
+            _ if self.blocks_writes => Vec::new(),
+            // What a person does meanwhile is the person's own doing, and `login` sends whatever its form is for.
+            _ if matches!(step.tool.as_str(), "wait_for_human" | "login") => return Ok(None),
+            Some((_, Effect::Read)) => Vec::new(),
+            Some((_, Effect::Write)) | None if is_read_only => Vec::new(),
+            Some((recorded, _)) if recorded.writes.is_empty() => return Ok(None),
+            Some((recorded, Effect::SignIn)) => permits(recorded, Role::SignIn)?,
+            Some((recorded, Effect::Write)) => permits(recorded, Role::Commit)?,
+            None => return Ok(None),
+        };
+        let page = step.text_param("url").map(str::to_owned).or_else(|| self.tabs.current_url());
+        let site = self.site_sides(replay.map_or(page.as_deref().unwrap_or_default(), |it| &it.origin));
+        let own = replay.map(|replay| replay.sides.clone()).unwrap_or_default();
+        Ok(Some(Limit { permits, own, site, run: replay.map(|_| bindings.run.clone()) }))
+    }
+}
+
+/// One for each commit, and one for each write of which no more is known.
+fn permits(Recorded { writes, commits, repeats, .. }: &Recorded, role: Role) -> Result<Vec<Permit>> {
+    let known =
+        commits.iter().filter(|it| writes.contains(&it.request)).map(|it| (&it.request, Some(it.clone())));
+    let others =
+        writes.iter().filter(|write| commits.iter().all(|it| it.request != **write)).map(|it| (it, None));
+    let permit = |(pattern, commit): (&String, _)| {
+        Ok(Permit::new(RequestPattern::parse(pattern)?, role, commit, *repeats))
+    };
+    known.chain(others).map(permit).collect()
+}

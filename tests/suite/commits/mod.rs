@@ -1,0 +1,10 @@
+//! A task's own write, among all else that a real app sends. The server says what happened.
+
+mod answers;
+mod app;
+mod lifting;
+mod proofs;
+mod revising;
+mod roles;
+mod sign_in;
+mod states;
