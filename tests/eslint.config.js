@@ -2,7 +2,12 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-const inPage = ["core/**/*.js", "tests/pages/**/*.js", "tests/frameworks/{react.jsx,vue.js}"];
+const inPage = [
+  "core/**/*.js",
+  "tests/pages/**/*.js",
+  "tests/frameworks/{react.jsx,vue.js}",
+  "tests/widgets/{monaco.js,shared.js,editors/*,grids/*}",
+];
 
 export default [
   { ignores: ["**/target/", ".venv/", "tests/pages/built/"] },

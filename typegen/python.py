@@ -161,7 +161,7 @@ def signature(fields: list[Field], extra: tuple[str, ...] = ()) -> str:
     optional = [
         f"{name_of(it.key)}: {accept(it.present)} | None = None" for it in fields if not it.required
     ]
-    if fields and fields[0].key == "target" and not required:
+    if fields and fields[0].key in ("target", "container") and not required:
         required.append(optional.pop(0))
     return ", ".join(["self", *required, *(["*", *optional, *extra] if optional else [])])
 

@@ -1,6 +1,7 @@
 """`core/src/api/`. It calls only the two untyped doors, so it compiles even when it is stale."""
 
 import json
+from dataclasses import replace
 
 from .model import (
     Api,
@@ -117,6 +118,10 @@ def accept(kind: Type, name: str) -> tuple[str, str]:
 
 
 def record(it: Record) -> str:
+    if it.name == "ExtractParams":
+        # It was released as required, and the type of a public field cannot change.
+        fields = [replace(field, required=field.key == "container") for field in it.fields]
+        it = replace(it, fields=fields)
     is_input = Use.INPUT in it.uses
     default = ", Default" if is_input and all(field.may_be_none for field in it.fields) else ""
     return (

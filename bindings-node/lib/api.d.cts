@@ -50,14 +50,14 @@ export interface Methods {
   /** Read the tab's address, or a part of it such as a new record's id. */
   getUrl(params?: GetUrlParams, options?: CallOptions): Promise<GetUrlResult>;
   /** Read a row of fields from each match of a container. A table needs no fields. */
-  extract(params: ExtractParams, options?: CallOptions): Promise<ExtractResult>;
+  extract(params?: ExtractParams, options?: CallOptions): Promise<ExtractResult>;
   /** List a target's matches as they are now, each with a ref and the properties asked for. */
   getElements(params: GetElementsParams, options?: CallOptions): Promise<GetElementsResult>;
   /** Run JavaScript in the page: an expression, a function, or statements with `await` and `return`. */
   runJs(params: RunJsParams, options?: CallOptions): Promise<RunJsResult>;
   /** Drag one element onto another, and wait for what that causes. */
   drag(params: DragParams, options?: CallOptions): Promise<Acted>;
-  /** Give files to a file input, or to the chooser that a button opens. */
+  /** Give files to a file input, a button that opens a chooser, or a drop zone. */
   upload(params: UploadParams, options?: CallOptions): Promise<Acted>;
   /**
    * Save a file: the one that clicking a target gives, the one at a URL, or with neither the one that an earlier
@@ -341,6 +341,8 @@ export interface Acted {
   matched?: string | undefined;
   /** What the field holds, if the page reformatted it. */
   value?: string | undefined;
+  /** What the page put on the session's clipboard. */
+  copied?: string | undefined;
   /** The requests that may have changed something, or failed. Commits come first. */
   requests?: RequestLine[] | undefined;
   alerts?: Alert[] | undefined;
@@ -1116,13 +1118,21 @@ export interface ExtractLinksResult {
 
 /** Read a row of fields from each match of a container. A table needs no fields. */
 export interface ExtractParams {
-  /** A CSS selector, or a target. */
-  container: Container;
+  /** A CSS selector, or a target. Absent or empty: the page's main table or list. */
+  container?: Container | undefined;
   /** By name: a selector inside the container (`h3`), its attribute (`a@href`), or the container's own (`@id`). */
   fields?: Record<string, string> | undefined;
-  /** Default: 4000. */
+  /** Default: 4000, for the text alone. With this or a cursor, `rows` is cut to it too. */
   maxTokens?: number | undefined;
   cursor?: number | undefined;
+  /** Go on by Next, a numbered pager, Load more or scrolling. */
+  allPages?: boolean | undefined;
+  /** With allPages: the control that leads on, if it is not found unaided. */
+  next?: Container | undefined;
+  /** With allPages. Default: 100000. */
+  maxRows?: number | undefined;
+  /** With allPages. Default: 200. */
+  maxPages?: number | undefined;
   /** The id or label of the tab to work in. Default: the current one. */
   tab?: string | undefined;
   /** How long the call may take. */
@@ -1140,6 +1150,12 @@ export interface ExtractResult {
   rows: unknown[];
   /** How many rows there are in all. */
   total: number;
+  /** With allPages, or if rows are missing: whether there is evidence that these are all. */
+  complete?: boolean | undefined;
+  /** Why there may be more. */
+  missing?: string | undefined;
+  /** With allPages: how many pages were read. */
+  pages?: number | undefined;
 }
 
 export interface Failure {
@@ -1904,6 +1920,8 @@ export interface OpenTabResult {
   matched?: string | undefined;
   /** What the field holds, if the page reformatted it. */
   value?: string | undefined;
+  /** What the page put on the session's clipboard. */
+  copied?: string | undefined;
   /** The requests that may have changed something, or failed. Commits come first. */
   requests?: RequestLine[] | undefined;
   alerts?: Alert[] | undefined;
@@ -2563,6 +2581,8 @@ export interface ScoutResult {
   rows: Element[];
   alerts: Alert[];
   wall?: Wall | undefined;
+  /** The page shows that it is still loading. */
+  loading?: boolean | undefined;
   /** How many of each kind were left out. `find` reaches them. */
   skipped: ScoutSkipped;
 }
@@ -2917,6 +2937,8 @@ export interface Started {
   rows?: Element[] | undefined;
   alerts?: Alert[] | undefined;
   wall?: Wall | undefined;
+  /** The page shows that it is still loading. */
+  loading?: boolean | undefined;
   /** How many of each kind were left out. `find` reaches them. */
   skipped?: StartedSkipped | undefined;
 }
@@ -3112,13 +3134,15 @@ export interface TotpSecret {
 export interface TypeParams {
   target: Target;
   text: string;
+  /** Add the text at the end instead. */
+  append?: boolean | undefined;
   /** The id or label of the tab to work in. Default: the current one. */
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
 }
 
-/** Give files to a file input, or to the chooser that a button opens. */
+/** Give files to a file input, a button that opens a chooser, or a drop zone. */
 export interface UploadParams {
   target: Target;
   /** Files in the folders that the host allows. A relative path is looked for in each. */
@@ -3187,6 +3211,8 @@ export interface WaitForFunctionResult {
   /** The element that was used, if its name was not exactly the one asked for. */
   matched?: string | undefined;
   value: unknown;
+  /** What the page put on the session's clipboard. */
+  copied?: string | undefined;
   /** The requests that may have changed something, or failed. Commits come first. */
   requests?: RequestLine[] | undefined;
   alerts?: Alert[] | undefined;

@@ -231,19 +231,28 @@ class Session(Calls):
         target: types.Target | Mapping[str, Any],
         text: str,
         *,
+        append: bool | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
     ) -> types.Acted:
         """Replace what a field holds, and read it back. Dates and times take ISO values.
 
         Args:
+            append: Add the text at the end instead.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
         _result: types.Acted = _record.read(
             types.Acted,
             self.call(
-                "type", {"target": target, "text": text, "tab": tab, "timeoutMs": timeout_ms}
+                "type",
+                {
+                    "target": target,
+                    "text": text,
+                    "append": append,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                },
             ),
         )
         return _result
@@ -566,21 +575,31 @@ class Session(Calls):
 
     def extract(
         self,
-        container: types.Container | Mapping[str, Any],
+        container: types.Container | Mapping[str, Any] | None = None,
         *,
         fields: Mapping[str, str] | None = None,
         max_tokens: int | None = None,
         cursor: int | None = None,
+        all_pages: bool | None = None,
+        next: types.Container | Mapping[str, Any] | None = None,
+        max_rows: int | None = None,
+        max_pages: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
     ) -> types.ExtractResult:
         """Read a row of fields from each match of a container. A table needs no fields.
 
         Args:
-            container: A CSS selector, or a target.
+            container: A CSS selector, or a target. Absent or empty: the page's main
+                table or list.
             fields: By name: a selector inside the container (`h3`), its attribute
                 (`a@href`), or the container's own (`@id`).
-            max_tokens: Default: 4000.
+            max_tokens: Default: 4000, for the text alone. With this or a cursor, `rows`
+                is cut to it too.
+            all_pages: Go on by Next, a numbered pager, Load more or scrolling.
+            next: With allPages: the control that leads on, if it is not found unaided.
+            max_rows: With allPages. Default: 100000.
+            max_pages: With allPages. Default: 200.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
@@ -593,6 +612,10 @@ class Session(Calls):
                     "fields": fields,
                     "maxTokens": max_tokens,
                     "cursor": cursor,
+                    "allPages": all_pages,
+                    "next": next,
+                    "maxRows": max_rows,
+                    "maxPages": max_pages,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
                 },
@@ -715,7 +738,7 @@ class Session(Calls):
         tab: str | None = None,
         timeout_ms: int | None = None,
     ) -> types.Acted:
-        """Give files to a file input, or to the chooser that a button opens.
+        """Give files to a file input, a button that opens a chooser, or a drop zone.
 
         Args:
             paths: Files in the folders that the host allows. A relative path is looked
@@ -2796,19 +2819,28 @@ class AsyncSession(AsyncCalls):
         target: types.Target | Mapping[str, Any],
         text: str,
         *,
+        append: bool | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
     ) -> types.Acted:
         """Replace what a field holds, and read it back. Dates and times take ISO values.
 
         Args:
+            append: Add the text at the end instead.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
         _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
-                "type", {"target": target, "text": text, "tab": tab, "timeoutMs": timeout_ms}
+                "type",
+                {
+                    "target": target,
+                    "text": text,
+                    "append": append,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                },
             ),
         )
         return _result
@@ -3136,21 +3168,31 @@ class AsyncSession(AsyncCalls):
 
     async def extract(
         self,
-        container: types.Container | Mapping[str, Any],
+        container: types.Container | Mapping[str, Any] | None = None,
         *,
         fields: Mapping[str, str] | None = None,
         max_tokens: int | None = None,
         cursor: int | None = None,
+        all_pages: bool | None = None,
+        next: types.Container | Mapping[str, Any] | None = None,
+        max_rows: int | None = None,
+        max_pages: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
     ) -> types.ExtractResult:
         """Read a row of fields from each match of a container. A table needs no fields.
 
         Args:
-            container: A CSS selector, or a target.
+            container: A CSS selector, or a target. Absent or empty: the page's main
+                table or list.
             fields: By name: a selector inside the container (`h3`), its attribute
                 (`a@href`), or the container's own (`@id`).
-            max_tokens: Default: 4000.
+            max_tokens: Default: 4000, for the text alone. With this or a cursor, `rows`
+                is cut to it too.
+            all_pages: Go on by Next, a numbered pager, Load more or scrolling.
+            next: With allPages: the control that leads on, if it is not found unaided.
+            max_rows: With allPages. Default: 100000.
+            max_pages: With allPages. Default: 200.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
         """
@@ -3163,6 +3205,10 @@ class AsyncSession(AsyncCalls):
                     "fields": fields,
                     "maxTokens": max_tokens,
                     "cursor": cursor,
+                    "allPages": all_pages,
+                    "next": next,
+                    "maxRows": max_rows,
+                    "maxPages": max_pages,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
                 },
@@ -3285,7 +3331,7 @@ class AsyncSession(AsyncCalls):
         tab: str | None = None,
         timeout_ms: int | None = None,
     ) -> types.Acted:
-        """Give files to a file input, or to the chooser that a button opens.
+        """Give files to a file input, a button that opens a chooser, or a drop zone.
 
         Args:
             paths: Files in the folders that the host allows. A relative path is looked

@@ -19,6 +19,8 @@ class Acted(Record):
     """The element that was used, if its name was not exactly the one asked for. """
     value: str | None = field("value", default=None)
     """What the field holds, if the page reformatted it. """
+    copied: str | None = field("copied", default=None)
+    """What the page put on the session's clipboard. """
     requests: list[RequestLine] | None = field("requests", default=None)
     """The requests that may have changed something, or failed. Commits come first. """
     alerts: list[Alert] | None = field("alerts", default=None)
@@ -399,6 +401,12 @@ class ExtractResult(Record):
     """A field that a row lacks is null. """
     total: int = field("total")
     """How many rows there are in all. """
+    complete: bool | None = field("complete", default=None)
+    """With allPages, or if rows are missing: whether there is evidence that these are all. """
+    missing: str | None = field("missing", default=None)
+    """Why there may be more. """
+    pages: int | None = field("pages", default=None)
+    """With allPages: how many pages were read. """
 
 
 class Failure(Record):
@@ -843,6 +851,8 @@ class OpenTabResult(Record):
     """The element that was used, if its name was not exactly the one asked for. """
     value: str | None = field("value", default=None)
     """What the field holds, if the page reformatted it. """
+    copied: str | None = field("copied", default=None)
+    """What the page put on the session's clipboard. """
     requests: list[RequestLine] | None = field("requests", default=None)
     """The requests that may have changed something, or failed. Commits come first. """
     alerts: list[Alert] | None = field("alerts", default=None)
@@ -1282,6 +1292,8 @@ class ScoutResult(Record):
     """A sample of each run of repeated rows. """
     alerts: list[Alert] = field("alerts")
     wall: Wall | None = field("wall", default=None)
+    loading: bool | None = field("loading", default=None)
+    """The page shows that it is still loading. """
     skipped: ScoutSkipped = field("skipped")
     """How many of each kind were left out. `find` reaches them. """
 
@@ -1481,6 +1493,8 @@ class Started(Record):
     """A sample of each run of repeated rows. """
     alerts: list[Alert] | None = field("alerts", default=None)
     wall: Wall | None = field("wall", default=None)
+    loading: bool | None = field("loading", default=None)
+    """The page shows that it is still loading. """
     skipped: StartedSkipped | None = field("skipped", default=None)
     """How many of each kind were left out. `find` reaches them. """
 
@@ -1664,6 +1678,8 @@ class WaitForFunctionResult(Record):
     matched: str | None = field("matched", default=None)
     """The element that was used, if its name was not exactly the one asked for. """
     value: Any = field("value")
+    copied: str | None = field("copied", default=None)
+    """What the page put on the session's clipboard. """
     requests: list[RequestLine] | None = field("requests", default=None)
     """The requests that may have changed something, or failed. Commits come first. """
     alerts: list[Alert] | None = field("alerts", default=None)

@@ -208,3 +208,26 @@ fn fetch_reaches_a_private_host_by_name() {
     assert_eq!(agent.ok("fetch", json!({"url": "/hit"}))["body"], "ok");
     assert_eq!(last(&site, "/hit").header("Cookie"), Some("sid=crumb"));
 }
+
+#[test]
+fn a_long_lived_page_has_its_old_requests_forgotten_and_its_new_ones_watched() {
+    let site = Site::start();
+    let agent = Agent::with(|config| config.page.user_agent = Some("Probe".to_owned()));
+    agent.goto(&site.page(
+        "<button onclick=\"for (let n = 0; n < 300; n++) fetch('/hit?' + n).then((it) => it.text())\">Poll</button>
+        <button onclick=\"fetch('/submit', {method: 'POST'}).then((it) => it.text())\">Save</button>",
+    ));
+    let last_body = |url: &str| {
+        let listed = agent.ok(
+            "capture_requests",
+            json!({"urlPattern": url, "limit": 1, "bodies": true, "maxTokens": 1_000_000}),
+        );
+        listed["requests"].as_array().unwrap().last().unwrap()["responseBody"]["text"].clone()
+    };
+    agent.click("Poll");
+    assert_eq!(last_body("**/hit"), "ok");
+    agent.click("Poll");
+    assert_eq!(agent.click("Save")["requests"][0]["status"], 200);
+    assert_eq!((last_body("**/hit"), last_body("**/submit")), (json!(null), json!("ok")));
+    assert_eq!(site.requests().last().unwrap().header("User-Agent"), Some("Probe"));
+}

@@ -186,3 +186,48 @@ fn what_a_closed_section_holds_is_listed_only_if_its_style_shows_it() {
     let digest = agent.text("scout", json!({}));
     assert!(digest.contains("button \"Unfolded\"") && !digest.contains("Folded"), "{digest}");
 }
+
+#[test]
+fn a_scout_says_that_an_app_is_loading_and_only_then() {
+    let site = Site::start();
+    let style =
+        "<style>@keyframes turn { to { rotate: 1turn } } .spinner { animation: turn 1s infinite }</style>";
+    for (body, is_loading) in [
+        ("Loading…", true),
+        ("<h1>Runs</h1><div role=progressbar>·</div>", true),
+        ("<h1>Runs</h1><div class=spinner>·</div>", true),
+        ("<h1>Runs</h1><div class=spinner hidden>·</div><progress value=3 max=9></progress>", false),
+        ("<h1>Loading docks</h1><p class=loading-bay>There are four of them, all on the north side.", false),
+    ] {
+        let text = Agent::at(&site.page(format!("{style}{body}"))).text("scout", json!({}));
+        assert_eq!(text.contains("still loading"), is_loading, "{text}");
+    }
+}
+
+#[test]
+fn a_scout_calls_no_badge_an_alert_and_says_no_name_twice() {
+    let site = Site::start();
+    let agent = Agent::at(&site.page(
+        "<style>[data-text]::before { content: attr(data-text); display: block; height: 0; visibility: hidden }</style>
+        <a href=/a><span data-text=Code>Code</span></a> <a href=/b><img alt=Wiki width=9 height=9> Wiki</a>
+        <a href=/c>Bora Bora</a> <span class='badge badge-warning'>Draft</span> <span role=status class=q-badge>3</span>
+        <p class=alert>Saved</p>",
+    ));
+    let digest = agent.ok("scout", json!({}));
+    let all = |kind: &str, key: &str| {
+        Vec::from_iter(digest[kind].as_array().unwrap().iter().map(|it| it[key].clone()))
+    };
+    assert_eq!(all("links", "name"), ["Code", "Wiki", "Bora Bora"]);
+    assert_eq!(all("alerts", "text"), ["Saved"]);
+}
+
+#[test]
+fn a_tight_scout_keeps_rows_titles_before_their_checkboxes() {
+    let site = Site::start();
+    let row =
+        |n| format!("<tr><td><input type=checkbox aria-label=Select><td><a href=/{n}>Harbour report {n}</a>");
+    let agent = Agent::at(&site.page(format!("<table>{}</table>", (0..8).map(row).collect::<String>())));
+    let digest = agent.ok("scout", json!({"maxTokens": 90}));
+    let count = |kind: &str| digest[kind].as_array().unwrap().len();
+    assert!(count("links") > count("fields"), "{}", digest["text"]);
+}

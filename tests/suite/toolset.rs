@@ -31,10 +31,10 @@ fn the_default_set_teaches_targets_and_the_common_steps() {
     let batch = Toolset::Default.definitions().into_iter().find(|tool| tool.name == "batch").unwrap();
     let language = batch.parameters["properties"]["steps"]["description"].as_str().unwrap();
     for taught in [
-        "type{target,text}",
+        "type{target,text,append?}",
         "fill_form{fields:[{target,value}]}",
         "press_key{key,target?}",
-        "extract{container,fields?}",
+        "extract{container?,fields?,allPages?}",
         r#"a ref ("e12") or {role,name,label,text,"#,
         "${SECRET:name}",
         r#"{assert:"text",target,contains,"#,

@@ -211,3 +211,48 @@ fn a_profile_keeps_its_own_download_folder_and_gets_nothing_of_ours() {
     drop(agent);
     assert_eq!(names_in(own.path()), [""; 0]);
 }
+
+#[test]
+fn files_are_dropped_on_a_zone_that_has_no_input_and_on_nothing_else() {
+    let ((agent, _folder), site) = (uploader(), Site::start());
+    let url = site.page(format!(
+        "<div style='padding: 3em' ondragover='event.preventDefault()'
+         ondrop=\"event.preventDefault(); this.files = event.dataTransfer.files; {SEND}\">Drop here</div><p>Not here"
+    ));
+    agent.goto(&url);
+    agent.ok("upload", json!({"target": {"text": "Drop here"}, "paths": ["a.txt", "b.txt"]}));
+    agent.fails(
+        "upload",
+        json!({"target": {"text": "Not here"}, "paths": "a.txt", "timeoutMs": 3000}),
+        Code::NotFound,
+    );
+    assert_eq!(
+        (received(&site).join(" "), agent.text("get_url", json!({}))),
+        ("a.txt=alpha b.txt=beta".to_owned(), url)
+    );
+}
+
+#[test]
+fn a_pdf_link_and_print_behave_alike_in_the_shell_and_in_a_full_browser() {
+    let site = Site::with(|request| {
+        let pdf = Response::bytes("application/pdf", format!("%PDF-1.4 {}", request.path));
+        request.path.ends_with(".pdf").then(|| pdf.header("Content-Disposition", "inline; filename=bill.pdf"))
+    });
+    let page = site.page(
+        "<a target=_blank href=/may.pdf>May</a> <a href=/june.pdf>June</a><button onclick='print()'>Print</button>",
+    );
+    for profile in [None, Some("desk".to_owned())] {
+        let agent = Agent::with(|config| config.browser.profile = profile);
+        agent.goto(&page);
+        for (month, name) in [("may", "bill.pdf"), ("june", "bill (1).pdf")] {
+            let saved = agent.ok("download", json!({"target": {"text": month}}));
+            assert_eq!(
+                fs::read_to_string(saved["path"].as_str().unwrap()).unwrap(),
+                format!("%PDF-1.4 /{month}.pdf")
+            );
+            assert_eq!(saved["name"], name);
+        }
+        assert!(agent.click("Print")["warnings"][0].as_str().unwrap().contains("save_pdf"));
+        assert_eq!(agent.text("get_url", json!({})), page);
+    }
+}

@@ -8,6 +8,7 @@ mod http;
 pub mod journey;
 #[cfg(unix)]
 mod launcher;
+mod load;
 pub mod model;
 mod pages;
 mod peers;
@@ -26,6 +27,7 @@ pub use django::Django;
 pub use http::{Request, Response};
 #[cfg(unix)]
 pub use launcher::{Daemon, Launcher, UsersBrowser, full_browser, quickest_browser};
+pub use load::Load;
 pub use pages::read_in_pages;
 pub use peers::peer;
 #[cfg(unix)]

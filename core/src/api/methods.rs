@@ -160,7 +160,7 @@ impl Session {
         self.run(params)
     }
 
-    /// Give files to a file input, or to the chooser that a button opens.
+    /// Give files to a file input, a button that opens a chooser, or a drop zone.
     #[inline]
     pub fn upload(&self, params: UploadParams) -> Result<Acted> {
         self.run(params)

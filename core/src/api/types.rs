@@ -44,6 +44,9 @@ pub struct Acted {
     /// What the field holds, if the page reformatted it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
+    /// What the page put on the session's clipboard.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub copied: Option<String>,
     /// The requests that may have changed something, or failed. Commits come first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub requests: Option<Vec<RequestLine>>,
@@ -2212,17 +2215,29 @@ pub struct ExtractLinksResult {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ExtractParams {
-    /// A CSS selector, or a target.
+    /// A CSS selector, or a target. Absent or empty: the page's main table or list.
     pub container: Container,
     /// By name: a selector inside the container (`h3`), its attribute (`a@href`), or the container's own
     /// (`@id`).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fields: Option<BTreeMap<String, String>>,
-    /// Default: 4000.
+    /// Default: 4000, for the text alone. With this or a cursor, `rows` is cut to it too.
     #[serde(rename = "maxTokens", skip_serializing_if = "Option::is_none")]
     pub max_tokens: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cursor: Option<u64>,
+    /// Go on by Next, a numbered pager, Load more or scrolling.
+    #[serde(rename = "allPages", skip_serializing_if = "Option::is_none")]
+    pub all_pages: Option<bool>,
+    /// With allPages: the control that leads on, if it is not found unaided.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next: Option<Container>,
+    /// With allPages. Default: 100000.
+    #[serde(rename = "maxRows", skip_serializing_if = "Option::is_none")]
+    pub max_rows: Option<u64>,
+    /// With allPages. Default: 200.
+    #[serde(rename = "maxPages", skip_serializing_if = "Option::is_none")]
+    pub max_pages: Option<u64>,
     /// The id or label of the tab to work in. Default: the current one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tab: Option<String>,
@@ -2238,6 +2253,10 @@ impl ExtractParams {
             fields: None,
             max_tokens: None,
             cursor: None,
+            all_pages: None,
+            next: None,
+            max_rows: None,
+            max_pages: None,
             tab: None,
             timeout_ms: None,
         }
@@ -2254,7 +2273,7 @@ impl ExtractParams {
         self
     }
 
-    /// Default: 4000.
+    /// Default: 4000, for the text alone. With this or a cursor, `rows` is cut to it too.
     #[must_use]
     pub fn max_tokens(mut self, max_tokens: u64) -> Self {
         self.max_tokens = Some(max_tokens);
@@ -2264,6 +2283,34 @@ impl ExtractParams {
     #[must_use]
     pub fn cursor(mut self, cursor: u64) -> Self {
         self.cursor = Some(cursor);
+        self
+    }
+
+    /// Go on by Next, a numbered pager, Load more or scrolling.
+    #[must_use]
+    pub fn all_pages(mut self, all_pages: bool) -> Self {
+        self.all_pages = Some(all_pages);
+        self
+    }
+
+    /// With allPages: the control that leads on, if it is not found unaided.
+    #[must_use]
+    pub fn next(mut self, next: impl Into<Container>) -> Self {
+        self.next = Some(next.into());
+        self
+    }
+
+    /// With allPages. Default: 100000.
+    #[must_use]
+    pub fn max_rows(mut self, max_rows: u64) -> Self {
+        self.max_rows = Some(max_rows);
+        self
+    }
+
+    /// With allPages. Default: 200.
+    #[must_use]
+    pub fn max_pages(mut self, max_pages: u64) -> Self {
+        self.max_pages = Some(max_pages);
         self
     }
 
@@ -2297,6 +2344,15 @@ pub struct ExtractResult {
     pub rows: Vec<Value>,
     /// How many rows there are in all.
     pub total: u64,
+    /// With allPages, or if rows are missing: whether there is evidence that these are all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub complete: Option<bool>,
+    /// Why there may be more.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub missing: Option<String>,
+    /// With allPages: how many pages were read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pages: Option<u64>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -4519,6 +4575,9 @@ pub struct OpenTabResult {
     /// What the field holds, if the page reformatted it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
+    /// What the page put on the session's clipboard.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub copied: Option<String>,
     /// The requests that may have changed something, or failed. Commits come first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub requests: Option<Vec<RequestLine>>,
@@ -6384,6 +6443,9 @@ pub struct ScoutResult {
     pub alerts: Vec<Alert>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub wall: Option<Wall>,
+    /// The page shows that it is still loading.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub loading: Option<bool>,
     /// How many of each kind were left out. `find` reaches them.
     pub skipped: ScoutSkipped,
 }
@@ -7343,6 +7405,9 @@ pub struct Started {
     pub alerts: Option<Vec<Alert>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub wall: Option<Wall>,
+    /// The page shows that it is still loading.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub loading: Option<bool>,
     /// How many of each kind were left out. `find` reaches them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub skipped: Option<StartedSkipped>,
@@ -7747,6 +7812,9 @@ pub enum Toolset {
 pub struct TypeParams {
     pub target: Target,
     pub text: String,
+    /// Add the text at the end instead.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub append: Option<bool>,
     /// The id or label of the tab to work in. Default: the current one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tab: Option<String>,
@@ -7757,7 +7825,14 @@ pub struct TypeParams {
 
 impl TypeParams {
     pub fn new(target: impl Into<Target>, text: impl Into<String>) -> Self {
-        Self { target: target.into(), text: text.into(), tab: None, timeout_ms: None }
+        Self { target: target.into(), text: text.into(), append: None, tab: None, timeout_ms: None }
+    }
+
+    /// Add the text at the end instead.
+    #[must_use]
+    pub fn append(mut self, append: bool) -> Self {
+        self.append = Some(append);
+        self
     }
 
     /// The id or label of the tab to work in. Default: the current one.
@@ -7775,7 +7850,7 @@ impl TypeParams {
     }
 }
 
-/// Give files to a file input, or to the chooser that a button opens.
+/// Give files to a file input, a button that opens a chooser, or a drop zone.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct UploadParams {
@@ -7977,6 +8052,9 @@ pub struct WaitForFunctionResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub matched: Option<String>,
     pub value: Value,
+    /// What the page put on the session's clipboard.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub copied: Option<String>,
     /// The requests that may have changed something, or failed. Commits come first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub requests: Option<Vec<RequestLine>>,

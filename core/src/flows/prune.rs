@@ -107,7 +107,10 @@ fn drop_superseded(kept: &mut Vec<Entry>, next: &Entry) {
         tool => tool == "check" || !held.is_empty(),
     };
     let corrects = |entry: &Entry| {
-        fills_a_field(next) && is_same_action(entry, next) && (was_refused || still_shows(entry))
+        fills_a_field(next)
+            && !next.step.appends()
+            && is_same_action(entry, next)
+            && (was_refused || still_shows(entry))
     };
     kept.extend(
         attempt

@@ -150,6 +150,9 @@ pub(crate) struct Changes {
     /// What the field holds, if the page reformatted it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
+    /// What the page put on the session's clipboard.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub copied: Option<String>,
     /// The requests that may have changed something, or failed. Commits come first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub requests: Vec<RequestLine>,
@@ -181,6 +184,7 @@ impl Changes {
         let mut lines = Vec::new();
         lines.extend(self.matched.iter().map(|element| format!("matched {element}")));
         lines.extend(self.value.iter().map(|value| format!("now holds {}", quote(value, 120))));
+        lines.extend(self.copied.iter().map(|text| format!("copied {}", quote(text, 200))));
         let (sides, others): (Vec<_>, Vec<_>) =
             self.requests.iter().partition(|request| request.role == Some(Role::Side) && !request.failed());
         lines.extend(some(&others, "requests"));

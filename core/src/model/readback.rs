@@ -7,6 +7,11 @@ pub(crate) fn kept(typed: &str, held: &str) -> bool {
         });
         shown.flat_map(char::to_lowercase).collect()
     };
+    // A mask may regroup a code, but words must stay apart.
+    let words = |text: &str| text.split_whitespace().count();
+    if !typed.contains(|c: char| c.is_ascii_digit()) && words(held) < words(typed) {
+        return false;
+    }
     let (typed, held) = (visible(typed), visible(held));
     // An email field gives its domain in ASCII.
     let as_email = typed
@@ -38,6 +43,18 @@ pub(crate) fn kept(typed: &str, held: &str) -> bool {
             added.is_some_and(|added| added.is_empty() || (held.starts_with('+') && added.len() <= 3))
         }
     }
+}
+
+/// For text in which lines and indents matter. Only white space at its very end may be dropped.
+pub(crate) fn kept_exactly(typed: &str, held: &str) -> bool {
+    let (typed, held) = (typed.replace('\u{a0}', " "), held.replace('\u{a0}', " "));
+    typed.strip_prefix(&held).is_some_and(|lost| lost.trim().is_empty())
+}
+
+/// For a page of HTML, in which a new paragraph stands for an empty line.
+pub(crate) fn kept_in_paragraphs(typed: &str, held: &str) -> bool {
+    let is_filled = |line: &&str| !line.is_empty();
+    typed.lines().map(str::trim_end).filter(is_filled).eq(held.lines().map(str::trim_end).filter(is_filled))
 }
 
 /// The numbers that `text` can stand for, with a point or a comma as its decimal mark.
@@ -102,6 +119,7 @@ mod tests {
             ("007", "7"),
             ("bob+x@a.test", "bobx@a.test"),
             ("Zoë", "Zo"),
+            ("wide net", "widenet"),
             ("New", "Old draftNew"),
             ("text", ""),
             ("", "left"),

@@ -118,6 +118,11 @@ impl Step {
         matches!(self.tool.as_str(), "run_code" | "run_macro")
     }
 
+    /// Whether it adds to a field's text, and does not replace it.
+    pub fn appends(&self) -> bool {
+        self.params.get("append").is_some_and(|append| append == true)
+    }
+
     pub fn text_param(&self, name: &str) -> Option<&str> {
         self.params.get(name)?.as_str()
     }

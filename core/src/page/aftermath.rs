@@ -12,10 +12,12 @@ use super::world::Document;
 use crate::error::Result;
 use crate::model::changes::{Alert, RequestLine, Wall};
 use crate::model::requests::{Cause, Exchange, Transport};
-use crate::model::text::short_url;
+use crate::model::text::{clip, short_url};
 
 /// A popup may open another, and that one another, without end.
 const MOST_POPUPS_FOLLOWED: usize = 5;
+/// How much of what a step copied its result has.
+const LONGEST_COPY: usize = 2000;
 
 pub(super) fn still_waiting(request: &RequestLine) -> String {
     format!("still waiting for {} {}", request.method, short_url(&request.url))
@@ -113,6 +115,13 @@ impl Page {
         {
             self.changes.warnings.push(still_waiting(line));
         }
+        for stream in state.traffic.since(*first_request).filter(|it| it.is_stream && it.ended.is_none()) {
+            self.changes.warnings.push(format!(
+                "the answer to {} {} has not ended",
+                stream.method,
+                short_url(&stream.url)
+            ));
+        }
         // Nothing is gathered twice.
         let (document, url, first_request) = (main.document, main.url.clone(), next_serial());
         let (input, socket_sends) = (input.map(|_| first_request), state.traffic.sockets.sends);
@@ -146,6 +155,18 @@ impl Page {
             let modal = rested.modal.map(|modal| self.element(&document, modal).to_string());
             self.changes.modal = modal.or(self.changes.modal.take());
             wall = wall.or(rested.wall);
+            let remarks = [
+                (rested.busy, "a part of the page is still busy"),
+                (rested.printed, "the page asked to be printed: use save_pdf for that"),
+            ];
+            for (_, remark) in remarks.into_iter().filter(|(holds, _)| *holds) {
+                self.changes.warnings.retain(|earlier| earlier != remark);
+                self.changes.warnings.push(remark.to_owned());
+            }
+            if let Some(text) = rested.copied {
+                self.changes.copied = Some(clip(&text, LONGEST_COPY));
+                *self.tabs.clipboard.lock() = text;
+            }
         }
         self.trace.wall = self.wall(wall);
         let wall = self.trace.wall.map(|wall| (main, wall));

@@ -26,6 +26,9 @@ pub(crate) struct Digest {
     pub alerts: Vec<Alert>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub wall: Option<Wall>,
+    /// The page shows that it is still loading.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub loading: bool,
     /// How many of each kind were left out. `find` reaches them.
     pub skipped: BTreeMap<Kind, usize>,
 }
@@ -51,6 +54,7 @@ pub(crate) struct Survey {
     notices: Vec<Notice>,
     pub wall: Option<Wall>,
     lead: Option<String>,
+    loading: bool,
     /// It has elements that may hide closed shadow roots.
     pub suspects: bool,
 }
@@ -143,6 +147,7 @@ impl Digest {
             if inset.is_none() {
                 (digest.title, lead) = (survey.title, survey.lead.filter(|lead| !lead.is_empty()));
             }
+            digest.loading |= survey.loading;
             for (kind, count) in survey.skipped {
                 *digest.skipped.entry(kind).or_default() += count;
             }
@@ -169,6 +174,7 @@ impl Digest {
             .wall
             .iter()
             .map(Wall::to_string)
+            .chain(digest.loading.then(|| "still loading: scout again".to_owned()))
             .chain(lead.map(|lead| format!("text {}", quote(&lead, 200))));
         lines.extend(remarks.filter(|line| purse.spend(line)));
         // Messages may have up to half of what is left.

@@ -71,6 +71,31 @@ struct Paused {
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
+struct HeldAnswer {
+    request_id: String,
+    frame_id: String,
+    response_status_code: Option<u16>,
+    response_error_reason: Option<String>,
+    response_headers: Vec<Headers>,
+}
+
+impl HeldAnswer {
+    /// Absent unless it is a PDF.
+    fn headers_as_attachment(&self) -> Option<Value> {
+        let is_named =
+            |header: &Headers, name| header.get("name").is_some_and(|it| it.eq_ignore_ascii_case(name));
+        let value_of = |name| self.response_headers.iter().find(|it| is_named(it, name))?.get("value");
+        value_of("content-type").filter(|it| it.starts_with("application/pdf"))?;
+        let parameters =
+            value_of("content-disposition").and_then(|it| it.split_once(';')).unwrap_or_default().1;
+        let disposition = json!({"name": "Content-Disposition", "value": format!("attachment;{parameters}")});
+        let others = self.response_headers.iter().filter(|it| !is_named(it, "content-disposition"));
+        Some(others.map(|it| json!(it)).chain([disposition]).collect())
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
 pub(super) struct Asked {
     pub method: String,
     pub url: String,
@@ -155,6 +180,34 @@ impl Interceptor {
             || browser.proxy_credentials.is_some()
     }
 
+    /// Whether a guard would be down while that domain was off, if only for an instant.
+    pub fn relies_on_network_domain(&self) -> bool {
+        let bypasses =
+            self.may_have_workers.load(Ordering::SeqCst) && (self.has_rules() || self.barrier.is_up());
+        bypasses || self.settings.policy.allowed_origins.is_some()
+    }
+
+    /// Lets a page's answer go on, if that is what was held. A full browser would show a PDF in a viewer that no tool
+    /// can read, so it is made to download it, as the headless shell does.
+    pub fn passes_answer(&self, from: &Channel, event: Event, main_frame: &str) -> bool {
+        let answer = self.may_prompt.then(|| event.parse::<HeldAnswer>()).flatten();
+        let Some(answer) =
+            answer.filter(|it| it.response_status_code.is_some() || it.response_error_reason.is_some())
+        else {
+            return false;
+        };
+        let mut params = json!({"requestId": answer.request_id});
+        match answer.headers_as_attachment().filter(|_| answer.frame_id == main_frame) {
+            Some(headers) => {
+                (params["responseCode"], params["responseHeaders"]) =
+                    (answer.response_status_code.into(), headers);
+                from.send("Fetch.continueResponse", params)
+            }
+            None => from.send("Fetch.continueRequest", params),
+        };
+        true
+    }
+
     /// Interception costs each request a round trip, so it is on only when something needs it.
     pub fn enable(&self, channel: &Channel) {
         if self.holds_all() || !self.patterns().is_empty() {
@@ -166,7 +219,10 @@ impl Interceptor {
     pub fn refresh(&self, channel: &Channel) -> Pending {
         self.bypass_workers(channel);
         if self.holds_all() {
-            return channel.send("Fetch.enable", json!({"handleAuthRequests": true}));
+            let answers =
+                self.may_prompt.then(|| json!({"resourceType": "Document", "requestStage": "Response"}));
+            let patterns = Vec::from_iter([json!({})].into_iter().chain(answers));
+            return channel.send("Fetch.enable", json!({"handleAuthRequests": true, "patterns": patterns}));
         }
         match self.patterns() {
             patterns if patterns.is_empty() => channel.send("Fetch.disable", json!({})),

@@ -83,6 +83,10 @@ impl Key {
         Self { name: c.to_string(), code, number, text: Some(c), shifted }
     }
 
+    fn unwritten(name: &str, number: u32) -> Self {
+        Self { name: name.to_owned(), code: name.to_owned(), number, text: None, shifted: false }
+    }
+
     fn named(name: &str) -> Result<Self> {
         if let Ok(c) = name.parse::<char>() {
             return if c == '\n' { Self::named("Enter") } else { Ok(Self::for_char(c)) };
@@ -123,7 +127,14 @@ impl Key {
             "modifiers": modifiers, "text": text, "unmodifiedText": text,
         });
         // On macOS the menu, not the page, turns these chords into edits.
-        let edits = [("a", "selectAll"), ("c", "copy"), ("x", "cut"), ("v", "paste"), ("z", "undo")];
+        let edits = [
+            ("a", "selectAll"),
+            ("c", "copy"),
+            ("x", "cut"),
+            ("v", "paste"),
+            ("z", "undo"),
+            ("ArrowDown", "moveToEndOfDocument"),
+        ];
         let is_menu_chord = cfg!(target_os = "macos") && down && modifiers == Modifier::Meta as u8;
         if let Some((_, edit)) = edits.iter().find(|(key, _)| is_menu_chord && self.name == *key) {
             event["commands"] = json!([edit]);
@@ -156,14 +167,41 @@ impl Chord {
         Ok(Self { modifiers, key: Key::named(&name)? })
     }
 
+    fn of(key: Key, modifiers: &[Modifier]) -> Self {
+        Self { modifiers: modifiers.to_vec(), key }
+    }
+
+    pub(super) fn select_all() -> Self {
+        Self::of(
+            Key::for_char('a'),
+            &[if cfg!(target_os = "macos") { Modifier::Meta } else { Modifier::Control }],
+        )
+    }
+
+    /// Puts the caret at the end of all the text.
+    pub(super) fn to_the_end() -> Self {
+        match cfg!(target_os = "macos") {
+            true => Self::of(Key::unwritten("ArrowDown", 40), &[Modifier::Meta]),
+            false => Self::of(Key::unwritten("End", 35), &[Modifier::Control]),
+        }
+    }
+
+    /// Does nothing, but wakes a page that listens for keys and not for input.
+    pub(super) fn nudge() -> Self {
+        Self::of(Key::unwritten("Unidentified", 0), &[])
+    }
+
+    pub(super) fn pastes(&self) -> bool {
+        self.key.name == "Insert" || (self.is_shortcut() && self.key.name.eq_ignore_ascii_case("v"))
+    }
+
+    fn is_shortcut(&self) -> bool {
+        self.modifiers.iter().any(|held| *held != Modifier::Shift)
+    }
+
     /// Whether it puts text into a field, by typing or by pasting.
     pub(super) fn enters_text(&self) -> bool {
-        let is_shortcut = self.modifiers.iter().any(|held| *held != Modifier::Shift);
-        match self.key.text {
-            Some(c) if is_shortcut => c.eq_ignore_ascii_case(&'v'),
-            Some(c) => !c.is_control(),
-            None => self.key.name == "Insert",
-        }
+        self.pastes() || (!self.is_shortcut() && self.key.text.is_some_and(|c| !c.is_control()))
     }
 
     pub(super) fn events(&self) -> Vec<(&'static str, Value)> {

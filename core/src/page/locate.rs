@@ -112,6 +112,10 @@ impl Page {
                     blurred = true;
                     self.blur(document)?
                 }
+                Some(Obstacle::Hindered(document, Hindrance::Unhovered { point })) => {
+                    self.point_at(document, *point)?;
+                    false
+                }
                 Some(Obstacle::Missing) if !looked_deeper => {
                     looked_deeper = true;
                     self.open_closed_roots(true)

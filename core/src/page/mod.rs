@@ -18,6 +18,7 @@ mod aftermath;
 mod barrier;
 mod choosing;
 mod commits;
+mod editing;
 mod element;
 mod evaluate;
 mod find;
@@ -32,8 +33,10 @@ mod ledger;
 mod locate;
 mod navigate;
 mod obstacle;
+mod paging;
 mod pointer;
 mod read;
+mod rows;
 mod scopes;
 mod scout;
 mod settle;
@@ -57,8 +60,10 @@ pub(crate) use healing::Repair;
 pub(crate) use keys::{Chord, Modifier};
 pub(crate) use ledger::{Ledger, Tolerance};
 pub(crate) use navigate::WaitUntil;
+pub(crate) use paging::{Pages, Paging};
 pub(crate) use pointer::{Button, Click, Point};
 pub(crate) use read::Watched;
+pub(crate) use rows::RowQuery;
 pub(crate) use structure::{Sighting, Structure};
 pub(crate) use tabs::{Settings, TabInfo, Tabs};
 
@@ -167,6 +172,7 @@ impl Page {
     /// A view of the tab with this id or label, or else of the current tab, which is opened if there is none.
     pub fn open(tabs: &Arc<Tabs>, tab: Option<&str>, errand: Errand) -> Result<Self> {
         let tab = tabs.select(tab, errand.deadline)?;
+        tab.forget_requests();
         let mark = Mark::of(&tab);
         Ok(Self {
             tabs: tabs.clone(),

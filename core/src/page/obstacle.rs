@@ -6,9 +6,9 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::Page;
 use super::element::Brief;
 use super::world::Document;
+use super::{Page, Point};
 use crate::error::{Code, Error, Result};
 use crate::model::target::Target;
 use crate::model::text::quote;
@@ -18,15 +18,35 @@ use crate::model::text::quote;
 #[serde(tag = "status", rename_all = "snake_case")]
 pub(super) enum Hindrance {
     Hidden,
+    /// It shows once the pointer is at this point of its row.
+    Unhovered {
+        point: Point,
+    },
     Moving,
+    /// It came to stand for something else as the pointer arrived.
+    Renamed,
     Disabled,
     Readonly,
     Unfocused,
-    Covered { by: Box<Brief>, offers: Vec<Brief> },
-    Unsuited { why: String },
-    Rejected { why: String },
-    NoOption { wanted: String, options: Vec<String>, count: usize },
-    SeveralOptions { wanted: String, options: Vec<String> },
+    Covered {
+        by: Box<Brief>,
+        offers: Vec<Brief>,
+    },
+    Unsuited {
+        why: String,
+    },
+    Rejected {
+        why: String,
+    },
+    NoOption {
+        wanted: String,
+        options: Vec<String>,
+        count: usize,
+    },
+    SeveralOptions {
+        wanted: String,
+        options: Vec<String>,
+    },
 }
 
 /// The page script's answer: ready, with what the action needs, or not.
@@ -111,11 +131,13 @@ impl Page {
             Obstacle::Hindered(document, hindrance) => (document, hindrance),
         };
         match hindrance {
-            Hindrance::Hidden => error(
+            Hindrance::Hidden | Hindrance::Unhovered { .. } => error(
                 Code::NotFound,
                 &format!("{subject} is in the page but not on show; open what holds it first"),
             ),
-            Hindrance::Moving => error(Code::Timeout, &format!("{subject} kept moving or being replaced")),
+            Hindrance::Moving | Hindrance::Renamed => {
+                error(Code::Timeout, &format!("{subject} kept moving or being replaced"))
+            }
             Hindrance::Disabled => error(Code::Disabled, &format!("{subject} is disabled")),
             Hindrance::Readonly => {
                 error(Code::Disabled, &format!("{subject} is read-only; clicking it may open a picker"))

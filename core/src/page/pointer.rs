@@ -82,13 +82,24 @@ impl Page {
         let operation = Operation { name: "point", request, tool, undone: "clicked" };
         self.act(target, &operation, |page, located, Approach { from, point }| {
             let Some(point) = point else { return Ok(Ok(())) };
-            if let Some(from) = from
-                && let Ok(from) = page.through_frames(&located.document, from, false)?
-            {
-                page.move_pointer(from)?;
+            from.map(|from| page.point_at(&located.document, from)).transpose()?;
+            match page.press(located, point, click)? {
+                // Words find the right element again, where a ref or a selector would find the same wrong one.
+                Err(Obstacle::Hindered(_, Hindrance::Renamed)) if !target.has_words() => {
+                    let message = format!(
+                        "{} came to stand for something else as the pointer arrived. Nothing was clicked. Look again.",
+                        located.brief
+                    );
+                    Err(Error::new(Code::NotFound, message))
+                }
+                pressed => Ok(pressed),
             }
-            page.press(located, point, click)
         })
+    }
+
+    /// Moves the pointer ahead of any input.
+    pub(super) fn point_at(&self, document: &Document, point: Point) -> Result<()> {
+        self.through_frames(document, point, false)?.map_or(Ok(()), |point| self.move_pointer(point))
     }
 
     /// Waits until the page has had the move, since the browser merges those that come together.
@@ -125,6 +136,7 @@ impl Page {
             (touch.facts.flipped, touch.facts.closed_overlay) = (verdict.flipped, verdict.closed);
         }
         let hindrance = match verdict {
+            Some(Verdict { input: Delivery::Blocked, renamed: true, .. }) => Hindrance::Renamed,
             Some(Verdict { input: Delivery::Blocked, obstacle, .. }) => obstacle.unwrap_or(Hindrance::Moving),
             Some(Verdict { input: Delivery::Slipped, .. }) if !wrote => Hindrance::Moving,
             Some(Verdict { input: Delivery::Unseen, .. }) if went_astray => Hindrance::Moving,

@@ -1,8 +1,8 @@
-//! Reading text and rows, counting matches, and looking at what a step's requests got.
+//! Reading text, counting matches, and looking at what a step's requests got.
 
 use base64::Engine;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::Page;
 use super::locate::Operation;
@@ -33,8 +33,11 @@ pub(crate) struct Watched {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Text {
     text: String,
+    #[serde(default)]
+    needs_copying: bool,
 }
 
 impl Page {
@@ -47,7 +50,8 @@ impl Page {
             undone: "read",
         };
         if let Some(target) = target {
-            return self.inspect(target, &operation).map(|(_, Text { text })| text);
+            let (document, Text { text, needs_copying }) = self.inspect(target, &operation)?;
+            return if needs_copying { self.read_editor(&document) } else { Ok(text) };
         }
         self.reading(|page| {
             let scopes = page.documents()?.into_iter().map(|document| (document, Value::Null)).collect();
@@ -55,32 +59,6 @@ impl Page {
             let is_shown = |document| page.frame_facts(document).is_ok_and(|frame| frame.shown);
             let shown = texts.iter().filter(|((document, _), text)| !text.is_empty() && is_shown(document));
             Ok(shown.map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("\n"))
-        })
-    }
-
-    /// A row for each match of `container`. None is an answer too, so this does not wait for one.
-    pub fn extract(&mut self, container: &Target, fields: Option<&Map<String, Value>>) -> Result<Vec<Value>> {
-        #[derive(Deserialize)]
-        struct Extracted {
-            rank: i32,
-            rows: Vec<Value>,
-        }
-
-        // A ref names one element, which a recording has to be able to find again.
-        if matches!(container, Target::Ref(_)) {
-            let operation =
-                Operation { name: "identify", request: Value::Null, tool: Some("extract"), undone: "read" };
-            self.inspect::<serde::de::IgnoredAny>(container, &operation)?;
-        }
-        self.reading(|page| {
-            let ask = |target| json!({"target": target, "fields": fields});
-            let found = page.ask_each::<Extracted>(page.scopes(container)?, "extract", &ask)?;
-            let best = found.iter().map(|(_, extracted)| extracted.rank | 1).max();
-            Ok(found
-                .into_iter()
-                .filter(|(_, it)| Some(it.rank | 1) == best)
-                .flat_map(|(_, it)| it.rows)
-                .collect())
         })
     }
 

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -22,6 +23,9 @@ const START_UP: Duration = Duration::from_millis(2500);
 const READS: Duration = Duration::from_secs(6);
 /// How long each write is waited for.
 const WRITES: Duration = Duration::from_secs(20);
+
+/// Kept back from the deadline, for a look at how the page stands.
+const LAST_LOOK: Duration = Duration::from_millis(500);
 
 /// Where a tab stood just before a step's input.
 pub(super) struct Mark {
@@ -75,8 +79,12 @@ impl Mark {
             [frame.requested, loading, (is_new && !frame.loaded).then_some(limit)]
         };
         let by_request = state.traffic.since(self.first_request).map(|request| {
-            let is_awaited_write = !is_safe_method(&request.method) && !started_up && request.started < limit;
-            request.holds_until(if is_awaited_write { request.started + WRITES } else { limit })
+            let is_long = !is_safe_method(&request.method) || request.is_stream;
+            request.holds_until(if is_long && !started_up && request.started < limit {
+                request.started + WRITES
+            } else {
+                limit
+            })
         });
         let others = [
             state.awaits_popup(),
@@ -111,6 +119,8 @@ pub(super) struct Verdict {
     pub obstacle: Option<Hindrance>,
     #[serde(default)]
     pub hovered: bool,
+    #[serde(default)]
+    pub renamed: bool,
     #[serde(default)]
     pub value: String,
     #[serde(default)]
@@ -174,6 +184,11 @@ pub(super) struct Rested {
     /// In milliseconds: when the last timer that the step's input set will fire, and the last that typing set.
     pub due_in: u64,
     pub debounce_in: u64,
+    /// It called `print()`, which does nothing.
+    pub printed: bool,
+    pub copied: Option<String>,
+    /// A region has become `aria-busy` during the step, and still is.
+    pub busy: bool,
 }
 
 impl Page {
@@ -238,7 +253,7 @@ impl Page {
             if acted.is_some_and(|acted| acted.id == document.id) {
                 *verdict = rested.verdict.take();
             }
-            if rested.could_hurry {
+            if rested.could_hurry || (rested.busy && self.await_busy_regions(&document)?) {
                 return Ok(None);
             }
             self.tab.state().expects_download |= rested.downloading;
@@ -249,6 +264,21 @@ impl Page {
         }
         let has_moved_on = self.mark.progress(&self.tab.state()) != progress && !limit.passed();
         Ok((self.held_until().is_none() && !has_moved_on).then_some(shown))
+    }
+
+    /// Says whether there was any time left to wait for them.
+    fn await_busy_regions(&self, document: &Document) -> Result<bool> {
+        let is_new_page = self.tab.state().frames.main().document != self.mark.document;
+        let until = Deadline::at(self.mark.at + if is_new_page { READS } else { WRITES });
+        let wait = until.remaining().min(self.deadline().remaining().saturating_sub(LAST_LOOK));
+        if !wait.is_zero() {
+            document.call::<IgnoredAny>(
+                "busyRegionsDone",
+                json!({"ms": wait.as_millis() as u64}),
+                self.deadline(),
+            )?;
+        }
+        Ok(!wait.is_zero())
     }
 
     /// Waits for a document's timers. Gives up early, with `could_hurry`, if a load has to be waited for first.

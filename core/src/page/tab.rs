@@ -153,11 +153,7 @@ impl Tab {
     /// apply in order, so none is waited for.
     pub fn start(self: &Arc<Self>, channel: &Channel, shows_pages: bool) {
         channel.listen(self.clone());
-        channel.send(
-            "Network.enable",
-            json!({"maxTotalBufferSize": KEPT_BODIES.most, "maxPostDataSize": 64 << 10}),
-        );
-        emulate(channel, &self.settings.page, channel.session() == self.channel.session());
+        self.watch_network(channel);
         self.interceptor.fence_sockets(channel);
         self.state().console.join(channel);
         if shows_pages {
@@ -179,6 +175,22 @@ impl Tab {
         }
         channel.send("Target.setAutoAttach", auto_attach(&["iframe", "worker"]));
         channel.send("Runtime.runIfWaitingForDebugger", json!({}));
+    }
+
+    fn watch_network(&self, channel: &Channel) {
+        channel.send(
+            "Network.enable",
+            json!({"maxTotalBufferSize": KEPT_BODIES.most, "maxPostDataSize": 64 << 10}),
+        );
+        emulate(channel, &self.settings.page, channel.session() == self.channel.session());
+    }
+
+    /// Frees what the browser keeps of a long-lived page's requests, by turning the `Network` domain off and on.
+    pub fn forget_requests(&self) {
+        if !self.interceptor.relies_on_network_domain() && self.state().traffic.take_turn_to_forget() {
+            self.channel.send("Network.disable", json!({}));
+            self.watch_network(&self.channel);
+        }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -344,6 +356,7 @@ impl Listener for Tab {
             // A person may answer it in the window.
             "Page.javascriptDialogClosed" => self.state().open_dialog = None,
             "Page.screencastFrame" => self.state().screencast.keep(from, event),
+            "Fetch.requestPaused" if self.interceptor.passes_answer(from, event, &self.target_id) => {}
             "Fetch.requestPaused" | "Fetch.authRequired" => {
                 // The lock comes first, so that no step sees the request fail before it is marked.
                 let mut state = self.state();

@@ -4,15 +4,15 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use super::Page;
 use super::keys::{Chord, insert, stroke};
 use super::ledger::{Bookmark, Tolerance};
 use super::locate::{Attempt, Located, Operation};
 use super::obstacle::{Hindrance, Obstacle, Outcome};
 use super::settle::{Delivery, Drift, Verdict};
 use super::world::Document;
+use super::{Page, Point};
 use crate::error::{Code, Error, Result};
-use crate::model::readback::kept;
+use crate::model::readback::{kept, kept_exactly};
 use crate::model::target::Target;
 use crate::model::text::quote;
 
@@ -21,7 +21,7 @@ const MOST_KEYS: usize = 120;
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Method {
+pub(super) enum Method {
     /// All at once, as a paste would.
     Insert,
     /// A burst of keys.
@@ -30,6 +30,16 @@ enum Method {
     Paced,
     /// Set by the script: a date, a colour or a slider.
     Set,
+    /// See `editing.rs`.
+    Editor,
+}
+
+/// What a step types.
+pub(super) struct Typed<'a> {
+    pub text: &'a str,
+    /// It goes after what the field holds.
+    pub appends: bool,
+    pub is_secret: bool,
 }
 
 #[derive(Deserialize)]
@@ -38,13 +48,33 @@ struct Entry {
     /// For a date drawn as separate sections, the largest value of each.
     #[serde(default)]
     sections: Vec<u32>,
+    /// What the text is added to.
+    #[serde(default)]
+    held: String,
+    /// Where to press an editor.
+    point: Option<Point>,
 }
 
 impl Page {
     /// Replaces what the field holds, and reads it back.
     pub fn type_text(&mut self, tool: Option<&'static str>, target: &Target, text: &str) -> Result<()> {
+        self.enter(tool, target, text, false)
+    }
+
+    /// Types after what the field holds, and reads it back.
+    pub fn append_text(&mut self, tool: &'static str, target: &Target, text: &str) -> Result<()> {
+        self.enter(Some(tool), target, text, true)
+    }
+
+    fn enter(
+        &mut self,
+        tool: Option<&'static str>,
+        target: &Target,
+        text: &str,
+        appends: bool,
+    ) -> Result<()> {
         let (original, text) = (text, text.replace("\r\n", "\n"));
-        let mut request = json!({"length": text.encode_utf16().count(), "multiline": text.contains('\n')});
+        let mut request = json!({"length": text.encode_utf16().count(), "multiline": text.contains('\n'), "appends": appends});
         if self.errand.recording.is_some() && self.errand.admit.is_none() {
             request["text"] = text.as_str().into();
         }
@@ -56,13 +86,26 @@ impl Page {
             if is_password && !has_secret && !text.is_empty() && !page.takes_literal_passwords {
                 return Err(literal_password());
             }
-            if entry.method == Method::Set {
-                return page.commit(located, &text);
+            let is_secret = is_password || has_secret;
+            match entry.method {
+                Method::Set => return page.commit(located, &text),
+                Method::Editor => {
+                    return page.type_in_editor(
+                        located,
+                        entry.point,
+                        &Typed { text: &text, appends, is_secret },
+                    );
+                }
+                _ if appends && text.is_empty() => return Ok(Ok(())),
+                _ => {}
             }
             let text = in_section_order(&text, &entry.sections);
             let method = if is_second_try { Method::Paced } else { entry.method };
             let before = page.trace.ledger.bookmark();
-            page.shielded(&located.document, |page| page.send_text(&located.document, &text, method))?;
+            page.shielded(&located.document, |page| {
+                appends.then(|| page.dispatch(Chord::to_the_end().events())).transpose()?;
+                page.send_text(&located.document, &text, method)
+            })?;
             let Some(verdict) = page.settle(Some(&located.document))? else { return Ok(Ok(())) };
             let again = Ok(Err(Obstacle::Hindered(located.document.clone(), Hindrance::Unfocused)));
             if matches!(verdict.input, Delivery::Blocked | Delivery::Unseen) {
@@ -84,7 +127,8 @@ impl Page {
             let was_refused = page.trace.ledger.refusal(&page.changes, &tolerance).is_some();
             // A scanner's field, or one for tags, moves its text into the page.
             let was_taken = verdict.grew && verdict.value.is_empty() && !verdict.peak.is_empty();
-            let is_secret = is_password || has_secret;
+            let text = entry.held + &text;
+            let kept = if text.contains('\n') { kept_exactly } else { kept };
             if kept(&text, &verdict.value) {
                 page.changes.value =
                     Some(verdict.value).filter(|value| *value != text && !is_secret && tool.is_some());
@@ -92,7 +136,7 @@ impl Page {
             } else if (verdict.gone || wrote || was_taken) && !was_refused && kept(&text, &verdict.peak) {
                 // The page took the whole value and moved on, as a code prompt does at its last digit.
                 Ok(Ok(()))
-            } else if method != Method::Paced && !wrote && !was_taken {
+            } else if method != Method::Paced && !wrote && !was_taken && !appends {
                 is_second_try = true;
                 again
             } else {
@@ -105,9 +149,12 @@ impl Page {
         self.takes_literal_passwords = false;
     }
 
-    fn send_text(&mut self, document: &Document, text: &str, method: Method) -> Result<()> {
+    pub(super) fn send_text(&mut self, document: &Document, text: &str, method: Method) -> Result<()> {
         let keys_from = text.char_indices().rev().nth(MOST_KEYS - 1).map_or(0, |(at, _)| at);
-        let (head, tail) = text.split_at(if method == Method::Insert { text.len() } else { keys_from });
+        // A field may indent after each line break that is typed.
+        let has_lines = method == Method::Keys && text.contains('\n');
+        let (head, tail) =
+            text.split_at(if method == Method::Insert || has_lines { text.len() } else { keys_from });
         let head = (!head.is_empty()).then(|| vec![insert(head)]);
         let mut strokes = head.into_iter().chain(tail.chars().map(stroke));
         if text.is_empty() {
@@ -115,7 +162,8 @@ impl Page {
             return self.dispatch(Chord::parse("Delete")?.events());
         }
         if method != Method::Paced {
-            return self.dispatch(strokes.flatten().collect());
+            return self
+                .dispatch(strokes.chain(has_lines.then(|| Chord::nudge().events())).flatten().collect());
         }
         let sent = strokes.try_for_each(|events| {
             self.dispatch(events)?;
@@ -171,17 +219,25 @@ impl Page {
 
     /// Presses a key or a chord, in the target or wherever the focus is.
     pub fn press_key(&mut self, chord: &Chord, target: Option<&Target>) -> Result<()> {
+        let pasting = chord.pastes().then(|| self.tabs.clipboard.lock().clone());
         let Some(target) = target else {
             let focused = self.reading(Self::focused_document)?;
             self.admit(&focused, None)?;
             self.refuse_spelt_password(chord, &focused)?;
             self.begin();
+            pasting
+                .iter()
+                .for_each(|text| _ = focused.send::<IgnoredAny>("fillClipboard", text.as_str().into()));
             focused.run("begin", self.deadline())?;
             self.dispatch(chord.events())?;
             return self.settle(Some(&focused)).map(drop);
         };
-        let operation =
-            Operation { name: "focus", request: Value::Null, tool: Some("press_key"), undone: "pressed" };
+        let operation = Operation {
+            name: "focus",
+            request: json!({"pasting": pasting}),
+            tool: Some("press_key"),
+            undone: "pressed",
+        };
         self.act(target, &operation, |page, Located { document, .. }, _: IgnoredAny| {
             page.admit(document, None)?;
             page.refuse_spelt_password(chord, document)?;
@@ -243,7 +299,7 @@ fn literal_password() -> Error {
     )
 }
 
-fn rejected(Located { brief, .. }: &Located, held: Option<&String>) -> Error {
+pub(super) fn rejected(Located { brief, .. }: &Located, held: Option<&String>) -> Error {
     let held = held.map(|held| format!(": it holds {}", quote(held, 120))).unwrap_or_default();
     let field = quote(&brief.name, 80);
     Error::new(

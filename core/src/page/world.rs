@@ -24,10 +24,10 @@ macro_rules! modules {
 
 /// In an order in which each module's top level finds what it uses.
 const MODULES: &[&str] = &modules! {
-    "memo" "tree" "text" "role" "name" "handles" "looks" "areas" "reach" "state" "selectors" "locate"
-    "durable" "brief" "likeness" "aim" "guard" "hosts" "notices" "outcome" "hurry" "rest" "actions" "options" "scout"
-    "find" "read" "listing" "shown" "outline" "markdown" "markup" "picture" "drag" "transfer" "structure"
-    "person" "size" "main"
+    "memo" "tree" "text" "role" "name" "editors" "handles" "looks" "areas" "reach" "state" "selectors" "locate"
+    "durable" "brief" "likeness" "aim" "hovering" "guard" "hosts" "notices" "outcome" "hurry" "loading" "clipboard"
+    "rest" "editing" "actions" "options" "scout" "find" "read" "tables" "rows" "lists" "pagers" "listing" "shown"
+    "outline" "markdown" "markup" "picture" "drag" "transfer" "structure" "person" "size" "main"
 };
 
 /// Runs in each new document, and leaves all but the bridge until it is needed. V8 keeps what it has compiled of such a

@@ -24,6 +24,11 @@ pub(crate) trait Tool: DeserializeOwned + JsonSchema + 'static {
     const TIME: Duration = Duration::from_secs(30);
     type Output: Serialize + JsonSchema;
 
+    /// In place of `TIME`, where the parameters call for longer.
+    fn time(&self) -> Option<Duration> {
+        None
+    }
+
     /// Refuses what can be refused before any step of the run has been sent.
     fn check(&self, _policy: &Policy) -> Result<()> {
         Ok(())
@@ -42,11 +47,16 @@ pub(crate) trait Watcher: Send + Sync {
 
 /// A tool with its parameters read.
 pub(super) trait Ready {
+    fn time(&self) -> Option<Duration>;
     fn check(&self, policy: &Policy) -> Result<()>;
     fn run(self: Box<Self>, cx: &mut Context) -> Result<Value>;
 }
 
 impl<T: Tool> Ready for T {
+    fn time(&self) -> Option<Duration> {
+        Tool::time(self)
+    }
+
     fn check(&self, policy: &Policy) -> Result<()> {
         Tool::check(self, policy)
     }

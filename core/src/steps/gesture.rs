@@ -24,7 +24,7 @@ pub(super) fn gesture_of(step: &Step, trace: &Trace, last: Gesture, url: &str) -
         ("press_key", Some("Enter")) if last == Gesture::Search && trace.touches.is_empty() => {
             Gesture::Search
         }
-        ("hover" | "scroll", _) | ("press_key", Some("Escape")) => Gesture::Browse,
+        ("hover" | "scroll" | "extract" | "get_text", _) | ("press_key", Some("Escape")) => Gesture::Browse,
         ("click", _) if facts().any(browses) => Gesture::Browse,
         ("navigate" | "open_tab" | "go_back" | "go_forward" | "reload", _) => Gesture::None,
         _ => Gesture::Press,
@@ -56,7 +56,12 @@ pub(super) fn entered(step: &Step) -> Vec<Vec<String>> {
 pub(super) fn could_write(step: &Step) -> bool {
     match step.tool.as_str() {
         "navigate" | "open_tab" => step.text_param("url").is_some_and(acts_by_get),
-        "login" | "wait_for_selector" | "wait_for_response" | "wait_for_network_idle" => false,
+        "login"
+        | "extract"
+        | "get_text"
+        | "wait_for_selector"
+        | "wait_for_response"
+        | "wait_for_network_idle" => false,
         _ => true,
     }
 }

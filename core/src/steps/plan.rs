@@ -211,6 +211,10 @@ impl Bindings {
     fn output(&self, reference: &str) -> Result<String> {
         let mut path = reference.split('.');
         let result = path.next().and_then(|name| self.outputs.get(name));
+        if path.clone().next().is_none() && result.is_some_and(|result| result.get("remaining").is_some()) {
+            let message = format!("${{OUT:{reference}}} was cut to its budget. Raise that step's maxTokens.");
+            return Err(Error::bad_input(message));
+        }
         let main = result.map(|result| result.get("value").or(result.get("text")).unwrap_or(result));
         let follow = |from| {
             path.clone().try_fold(from, |value: &Value, key| {

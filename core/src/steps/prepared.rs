@@ -85,7 +85,7 @@ impl Workspace {
             recording: self.recorder.as_ref().map(|recorder| recorder.noting()),
             admit: gate.admit(),
             absence: step.optional.then(|| timeout.unwrap_or(GLANCE)),
-            ..Errand::new(deadline.within(timeout.unwrap_or(declaration.time)), patience)
+            ..Errand::new(deadline.within(timeout.or(tool.time()).unwrap_or(declaration.time)), patience)
         };
         performed.url_before = self.tabs.current_url().unwrap_or_default();
 

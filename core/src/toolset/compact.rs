@@ -8,7 +8,7 @@ const RECORDED: [&str; 4] = ["recorded", "fallbacks", "when", "candidate"];
 /// The parts of a step that a first batch does without.
 const SELDOM: [&str; 3] = ["label", "pre", "onError"];
 /// Parameters that a result names when they are needed.
-const PAGING: [&str; 2] = ["maxTokens", "cursor"];
+const PAGING: [&str; 5] = ["maxTokens", "cursor", "next", "maxRows", "maxPages"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Detail {

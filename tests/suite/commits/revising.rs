@@ -28,7 +28,7 @@ fn a_last_batch_that_halted_is_a_warning() {
 
 #[test]
 fn a_revision_of_a_flow_that_writes_waits_for_a_person() {
-    let app = App::new(&format!("<button onclick='remove()'>Hint</button>{ORDER_FORM}"));
+    let app = App::new(&format!("<button onclick='this.remove()'>Hint</button>{ORDER_FORM}"));
     let mut order = press("Order");
     order["expect"] = json!([{"assert": "text", "contains": "ok"}]);
     let task = app.learn([press("Hint"), fill("Item", "tea"), order], json!({"item": "tea"}));

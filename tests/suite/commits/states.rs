@@ -5,8 +5,8 @@ use wellworn_tests::{Agent, step};
 
 use super::app::{App, ORDER_FORM, choose, fill, press};
 
-const WELCOME: &str = "<dialog id=hello><h2>Welcome</h2>
-    <button onclick=\"hello.close(); fetch('/seen', {method: 'POST'})\">Close dialog</button></dialog>
+const WELCOME: &str = "<dialog id=hello><h2>Welcome</h2><div style='position: sticky'>
+    <button onclick=\"hello.close(); fetch('/seen', {method: 'POST'})\">Close dialog</button></div></dialog>
     <button onclick=\"fetch('/settings', {method: 'POST'})\">Close settings</button>";
 
 #[test]

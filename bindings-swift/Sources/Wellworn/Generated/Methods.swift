@@ -156,16 +156,24 @@ extension Session {
     }
 
     /// Replace what a field holds, and read it back. Dates and times take ISO values.
+    /// - Parameter append: Add the text at the end instead.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
     @discardableResult
     public func type(
         target: API.Target,
         text: String,
+        append: Bool? = nil,
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.Acted {
-        return try await self.run(API.TypeParams(target: target, text: text, tab: tab, timeoutMs: timeoutMs))
+        return try await self.run(API.TypeParams(
+            target: target,
+            text: text,
+            append: append,
+            tab: tab,
+            timeoutMs: timeoutMs
+        ))
     }
 
     /// Fill several fields in order: text, lists, checkboxes and radio buttons.
@@ -390,18 +398,27 @@ extension Session {
     }
 
     /// Read a row of fields from each match of a container. A table needs no fields.
-    /// - Parameter container: A CSS selector, or a target.
+    /// - Parameter container: A CSS selector, or a target. Absent or empty: the page's main table or list.
     /// - Parameter fields: By name: a selector inside the container (`h3`), its attribute (`a@href`), or
     /// the container's own (`@id`).
-    /// - Parameter maxTokens: Default: 4000.
+    /// - Parameter maxTokens: Default: 4000, for the text alone. With this or a cursor, `rows` is cut to it
+    /// too.
+    /// - Parameter allPages: Go on by Next, a numbered pager, Load more or scrolling.
+    /// - Parameter next: With allPages: the control that leads on, if it is not found unaided.
+    /// - Parameter maxRows: With allPages. Default: 100000.
+    /// - Parameter maxPages: With allPages. Default: 200.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
     @discardableResult
     public func extract(
-        container: API.Container,
+        container: API.Container? = nil,
         fields: [String: String]? = nil,
         maxTokens: Int? = nil,
         cursor: Int? = nil,
+        allPages: Bool? = nil,
+        next: API.Container? = nil,
+        maxRows: Int? = nil,
+        maxPages: Int? = nil,
         tab: String? = nil,
         timeoutMs: Int? = nil
     ) async throws(WellwornError) -> API.ExtractResult {
@@ -410,6 +427,10 @@ extension Session {
             fields: fields,
             maxTokens: maxTokens,
             cursor: cursor,
+            allPages: allPages,
+            next: next,
+            maxRows: maxRows,
+            maxPages: maxPages,
             tab: tab,
             timeoutMs: timeoutMs
         ))
@@ -489,7 +510,7 @@ extension Session {
         ))
     }
 
-    /// Give files to a file input, or to the chooser that a button opens.
+    /// Give files to a file input, a button that opens a chooser, or a drop zone.
     /// - Parameter paths: Files in the folders that the host allows. A relative path is looked for in each.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.

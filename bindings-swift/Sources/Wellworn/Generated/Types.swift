@@ -21,6 +21,8 @@ extension API {
         public var matched: String?
         /// What the field holds, if the page reformatted it.
         public var value: String?
+        /// What the page put on the session's clipboard.
+        public var copied: String?
         /// The requests that may have changed something, or failed. Commits come first.
         public var requests: [RequestLine]?
         public var alerts: [Alert]?
@@ -38,6 +40,7 @@ extension API {
             url: String? = nil,
             matched: String? = nil,
             value: String? = nil,
+            copied: String? = nil,
             requests: [RequestLine]? = nil,
             alerts: [Alert]? = nil,
             dialogs: [Dialog]? = nil,
@@ -51,6 +54,7 @@ extension API {
             self.url = url
             self.matched = matched
             self.value = value
+            self.copied = copied
             self.requests = requests
             self.alerts = alerts
             self.dialogs = dialogs
@@ -1695,24 +1699,36 @@ extension API {
 
     /// Read a row of fields from each match of a container. A table needs no fields.
     public struct ExtractParams: Codable, Equatable, Sendable {
-        /// A CSS selector, or a target.
-        public var container: Container
+        /// A CSS selector, or a target. Absent or empty: the page's main table or list.
+        public var container: Container?
         /// By name: a selector inside the container (`h3`), its attribute (`a@href`), or the container's own
         /// (`@id`).
         public var fields: [String: String]?
-        /// Default: 4000.
+        /// Default: 4000, for the text alone. With this or a cursor, `rows` is cut to it too.
         public var maxTokens: Int?
         public var cursor: Int?
+        /// Go on by Next, a numbered pager, Load more or scrolling.
+        public var allPages: Bool?
+        /// With allPages: the control that leads on, if it is not found unaided.
+        public var next: Container?
+        /// With allPages. Default: 100000.
+        public var maxRows: Int?
+        /// With allPages. Default: 200.
+        public var maxPages: Int?
         /// The id or label of the tab to work in. Default: the current one.
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
 
         public init(
-            container: Container,
+            container: Container? = nil,
             fields: [String: String]? = nil,
             maxTokens: Int? = nil,
             cursor: Int? = nil,
+            allPages: Bool? = nil,
+            next: Container? = nil,
+            maxRows: Int? = nil,
+            maxPages: Int? = nil,
             tab: String? = nil,
             timeoutMs: Int? = nil
         ) {
@@ -1720,6 +1736,10 @@ extension API {
             self.fields = fields
             self.maxTokens = maxTokens
             self.cursor = cursor
+            self.allPages = allPages
+            self.next = next
+            self.maxRows = maxRows
+            self.maxPages = maxPages
             self.tab = tab
             self.timeoutMs = timeoutMs
         }
@@ -1736,19 +1756,31 @@ extension API {
         public var rows: [JSON]
         /// How many rows there are in all.
         public var total: Int
+        /// With allPages, or if rows are missing: whether there is evidence that these are all.
+        public var complete: Bool?
+        /// Why there may be more.
+        public var missing: String?
+        /// With allPages: how many pages were read.
+        public var pages: Int?
 
         public init(
             text: String,
             cursor: Int? = nil,
             remaining: Int? = nil,
             rows: [JSON],
-            total: Int
+            total: Int,
+            complete: Bool? = nil,
+            missing: String? = nil,
+            pages: Int? = nil
         ) {
             self.text = text
             self.cursor = cursor
             self.remaining = remaining
             self.rows = rows
             self.total = total
+            self.complete = complete
+            self.missing = missing
+            self.pages = pages
         }
     }
 
@@ -3512,6 +3544,8 @@ extension API {
         public var matched: String?
         /// What the field holds, if the page reformatted it.
         public var value: String?
+        /// What the page put on the session's clipboard.
+        public var copied: String?
         /// The requests that may have changed something, or failed. Commits come first.
         public var requests: [RequestLine]?
         public var alerts: [Alert]?
@@ -3530,6 +3564,7 @@ extension API {
             url: String? = nil,
             matched: String? = nil,
             value: String? = nil,
+            copied: String? = nil,
             requests: [RequestLine]? = nil,
             alerts: [Alert]? = nil,
             dialogs: [Dialog]? = nil,
@@ -3544,6 +3579,7 @@ extension API {
             self.url = url
             self.matched = matched
             self.value = value
+            self.copied = copied
             self.requests = requests
             self.alerts = alerts
             self.dialogs = dialogs
@@ -5031,6 +5067,8 @@ extension API {
         public var rows: [Element]
         public var alerts: [Alert]
         public var wall: Wall?
+        /// The page shows that it is still loading.
+        public var loading: Bool?
         /// How many of each kind were left out. `find` reaches them.
         public var skipped: ScoutSkipped
 
@@ -5046,6 +5084,7 @@ extension API {
             rows: [Element],
             alerts: [Alert],
             wall: Wall? = nil,
+            loading: Bool? = nil,
             skipped: ScoutSkipped
         ) {
             self.text = text
@@ -5059,6 +5098,7 @@ extension API {
             self.rows = rows
             self.alerts = alerts
             self.wall = wall
+            self.loading = loading
             self.skipped = skipped
         }
     }
@@ -5832,6 +5872,8 @@ extension API {
         public var rows: [Element]?
         public var alerts: [Alert]?
         public var wall: Wall?
+        /// The page shows that it is still loading.
+        public var loading: Bool?
         /// How many of each kind were left out. `find` reaches them.
         public var skipped: StartedSkipped?
 
@@ -5851,6 +5893,7 @@ extension API {
             rows: [Element]? = nil,
             alerts: [Alert]? = nil,
             wall: Wall? = nil,
+            loading: Bool? = nil,
             skipped: StartedSkipped? = nil
         ) {
             self.text = text
@@ -5868,6 +5911,7 @@ extension API {
             self.rows = rows
             self.alerts = alerts
             self.wall = wall
+            self.loading = loading
             self.skipped = skipped
         }
     }
@@ -6253,6 +6297,8 @@ extension API {
     public struct TypeParams: Codable, Equatable, Sendable {
         public var target: Target
         public var text: String
+        /// Add the text at the end instead.
+        public var append: Bool?
         /// The id or label of the tab to work in. Default: the current one.
         public var tab: String?
         /// How long the call may take.
@@ -6261,11 +6307,13 @@ extension API {
         public init(
             target: Target,
             text: String,
+            append: Bool? = nil,
             tab: String? = nil,
             timeoutMs: Int? = nil
         ) {
             self.target = target
             self.text = text
+            self.append = append
             self.tab = tab
             self.timeoutMs = timeoutMs
         }
@@ -6280,7 +6328,7 @@ extension API {
         }
     }
 
-    /// Give files to a file input, or to the chooser that a button opens.
+    /// Give files to a file input, a button that opens a chooser, or a drop zone.
     public struct UploadParams: Codable, Equatable, Sendable {
         public var target: Target
         /// Files in the folders that the host allows. A relative path is looked for in each.
@@ -6423,6 +6471,8 @@ extension API {
         /// The element that was used, if its name was not exactly the one asked for.
         public var matched: String?
         public var value: JSON
+        /// What the page put on the session's clipboard.
+        public var copied: String?
         /// The requests that may have changed something, or failed. Commits come first.
         public var requests: [RequestLine]?
         public var alerts: [Alert]?
@@ -6440,6 +6490,7 @@ extension API {
             url: String? = nil,
             matched: String? = nil,
             value: JSON,
+            copied: String? = nil,
             requests: [RequestLine]? = nil,
             alerts: [Alert]? = nil,
             dialogs: [Dialog]? = nil,
@@ -6453,6 +6504,7 @@ extension API {
             self.url = url
             self.matched = matched
             self.value = value
+            self.copied = copied
             self.requests = requests
             self.alerts = alerts
             self.dialogs = dialogs

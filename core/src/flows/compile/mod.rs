@@ -254,6 +254,10 @@ impl<'a> Compiler<'a> {
             None => self.compile_params(&mut step, entry)?,
         }
         Self::store_toggle(&mut step, entry);
+        // The budget was for the model that did the task, and a flow gives every row.
+        if step.tool == "extract" && self.product == Product::Flow && !step.params.contains_key("cursor") {
+            step.params.shift_remove("maxTokens");
+        }
         self.relate_tab(&mut step);
         let (pre, expect) = (std::mem::take(&mut step.pre), std::mem::take(&mut step.expect));
         step.pre = self.kept_checks(pre, true);

@@ -16,6 +16,8 @@ use crate::model::text::quote;
 
 /// A field's text that is shorter than this may begin the new text by chance.
 const TELLING: usize = 8;
+/// In tokens. Text that is typed back must not be cut.
+const WHOLE: usize = 10_000_000;
 
 impl Compiler<'_> {
     /// Puts a slot in place of each text, choice and file that the entry gave.
@@ -115,7 +117,7 @@ impl Compiler<'_> {
                 && text.len() > old.len()
                 && (text.starts_with(old) || text.ends_with(old))
         };
-        self.lifts.slot_of(text).is_none().then_some(())?;
+        (self.lifts.slot_of(text).is_none() && !step.appends()).then_some(())?;
         let read = self.done.iter().rev().filter(|done| done.step.tool == "get_text");
         let read =
             read.filter_map(|done| Some((done.step.output.clone()?, literal(done.entry.text.as_ref()?)?)));
@@ -126,7 +128,7 @@ impl Compiler<'_> {
                 let name = self.output_name("held");
                 let reader = Step {
                     output: Some(name.clone()),
-                    ..Step::new("get_text", json!({"target": step.params.get("target")?}))
+                    ..Step::new("get_text", json!({"target": step.params.get("target")?, "maxTokens": WHOLE}))
                 };
                 self.done.last_mut()?.readers.push(reader);
                 (name, old)

@@ -30,7 +30,7 @@ pub(super) fn all() -> impl Iterator<Item = StoredMacro> {
         ),
         define(
             "paginated-extract",
-            "Extract rows from page after page, following Next until it ends.",
+            "Extract rows from page after page, following Next or a pager to its end.",
             include_str!("paginated_extract.js"),
             [
                 url(),

@@ -152,6 +152,19 @@ export class Page extends Finder {
   }
 
   /**
+   * What `extract` gives with `allPages`.
+   * @param {string} container
+   * @param {Record<string, string>} [fields]
+   * @param {{next?: string, maxRows?: number, maxPages?: number}} [given]
+   * @returns {{rows: Record<string, string | null>[], pages: number, complete: boolean, missing?: string}}
+   */
+  extractPages(container, fields, given) {
+    const limits = options(given, "next", "maxRows", "maxPages");
+    const { rows, pages, complete, missing } = step("extract", { container, fields, allPages: true, ...limits });
+    return { rows, pages, complete, missing };
+  }
+
+  /**
    * The `scout` tool's result.
    * @param {{maxTokens?: number}} [given]
    */

@@ -77,12 +77,21 @@ impl Proof {
             false => (placed.clone(), self.inside),
         };
         let holds = |text: &str| spellings.of(&self.value).any(|value| holds(text, value, inside));
-        let is_in_lines = || {
-            placed.len() > 1
-                && self.value.contains('\n')
-                && has_lines(&joined(placed.iter().copied()), &self.value)
+        // Each line may have a field, and so may each entry of a list that was typed with commas.
+        let is_entry = |entry: &str| {
+            entry.is_empty()
+                || placed.iter().any(|it| it.value.split(' ').any(|word| self::holds(word, entry, false)))
         };
-        if self.value.trim().is_empty() || looked_at.iter().any(|it| holds(&it.value)) || is_in_lines() {
+        let is_in_parts = || match (joined(placed.iter().copied()), self.value.contains('\n')) {
+            (parts, true) => has_lines(&parts, &self.value),
+            (_, false) => self.value.split([',', ';', ' ']).all(is_entry),
+        };
+        let is_spread =
+            placed.len() > 1 && placed.iter().all(|it| it.at == placed[0].at || self.value.contains('\n'));
+        if self.value.trim().is_empty()
+            || looked_at.iter().any(|it| holds(&it.value))
+            || (is_spread && is_in_parts())
+        {
             return Ok(());
         }
         let (value, at) = (quote(&self.value, 120), self.at.first().map_or("it", String::as_str));
@@ -208,6 +217,19 @@ mod tests {
         ] {
             assert!(passes(recorded, replayed), "{replayed:?}");
         }
+    }
+
+    #[test]
+    fn a_list_may_be_sent_entry_by_entry() {
+        let tags = |tags: &[&str]| {
+            Vec::from_iter(
+                tags.iter().map(|it| Field { at: "json:/tags/*".to_owned(), value: (*it).to_owned() }),
+            )
+        };
+        let proof =
+            Proof { value: "blue, sea green".to_owned(), at: vec!["json:/tags/*".to_owned()], inside: false };
+        assert!(proof.check(&tags(&["sea green", "blue"]), &Spellings::default()).is_ok());
+        assert!(proof.check(&tags(&["red", "blue"]), &Spellings::default()).is_err());
     }
 
     #[test]

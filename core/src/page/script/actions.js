@@ -4,7 +4,11 @@ import { namesake } from "./locate.js";
 import { aimAt, aimThrough, outerPoint } from "./aim.js";
 import { boundsOf } from "./areas.js";
 import { bridge } from "./bridge.js";
+import { fillClipboard } from "./clipboard.js";
+import { chooseEditor, editingHost } from "./editing.js";
+import { isEditor, surfaceOf } from "./editors.js";
 import { guardKeys, guardPointer, guardValue } from "./guard.js";
+import { rowToHover } from "./hovering.js";
 import { forget } from "./memo.js";
 import { isExpanded } from "./outcome.js";
 import { FAINT, SHUT_OFF, innerScroller, isDrawn, isScroller, reachOf, scrollerOf } from "./reach.js";
@@ -32,6 +36,9 @@ export function point(element, { offset, pressing, expands }) {
     return unsuited(`is ${Math.round(width)} by ${Math.round(height)} pixels, so that position is outside it`);
   }
   const aim = aimAt(element, offset ?? null);
+  const row = aim.status === "ready" ? null : rowToHover(element);
+  const onRow = row && aimAt(row, { x: 2, y: boundsOf(row).height / 2 });
+  if (onRow?.status === "ready") return { status: "unhovered", point: onRow.point };
   if (aim.status !== "ready") return aim;
   begin();
   guardPointer(aim.face);
@@ -91,11 +98,11 @@ export function blur() {
  */
 export function obstacleTo(field) {
   if (isDisabled(field)) return { status: "disabled" };
-  if (!isDrawn(field)) return { status: "hidden" };
+  if (!isDrawn(surfaceOf(field) ?? field)) return { status: "hidden" };
   if (reachOf(field) >= FAINT) return null;
-  // Editors and code inputs take their keys in a field of one pixel.
+  // An input for a code may take its keys in a field of one pixel.
   const { width, height } = field.getBoundingClientRect();
-  if (reachOf(field) === SHUT_OFF && width <= 1 && height <= 1) return null;
+  if (reachOf(field) === SHUT_OFF && !surfaceOf(field) && width <= 1 && height <= 1) return null;
   const aim = aimAt(field, null);
   return aim.status === "ready" ? null : aim;
 }
@@ -105,9 +112,7 @@ export function obstacleTo(field) {
  * @returns {boolean} Whether it has the focus now.
  */
 function takeFocus(element) {
-  const host =
-    closest(element, (outer) => !(/** @type {HTMLElement | null} */ (parentOf(outer))?.isContentEditable === true)) ??
-    element;
+  const host = editingHost(element);
   /** @type {HTMLElement} */ (host).focus();
   forget();
   return encloses(host, focusedElement());
@@ -150,9 +155,9 @@ function pick(field, text) {
 /**
  * Focuses a field and selects what it holds, so that what is typed replaces it.
  * @param {Element} element
- * @param {{length: number, multiline: boolean}} request
+ * @param {{length: number, multiline: boolean, appends: boolean}} request
  */
-export function enter(element, { length, multiline }) {
+export function enter(element, { length, multiline, appends }) {
   // A date picker may draw its day, month and year as separate editable sections.
   const sections = ariaRole(element) === "group" ? under(element, "[role=spinbutton][contenteditable]") : [];
   const field = sections[0] ?? fieldBehind(element, takesText);
@@ -166,6 +171,9 @@ export function enter(element, { length, multiline }) {
   if (multiline && field instanceof HTMLInputElement) {
     return { status: "rejected", why: "holds one line, and the text has a line break. To submit, use press_key Enter" };
   }
+  const isPicked = sections.length || (field instanceof HTMLInputElement && field.type in PICKED);
+  if (appends && isPicked) return unsuited("takes its value whole. Leave out append");
+  if (!sections.length && isEditor(field)) return approachEditor(field);
   begin();
   if (!takeFocus(field)) return { status: "unfocused" };
   if (isTextField(field) && field.readOnly) return { status: "readonly" };
@@ -174,20 +182,38 @@ export function enter(element, { length, multiline }) {
     stage((text) => pick(field, text));
     return { status: "ready", method: "set" };
   }
-  if (isTextField(field)) field.select();
-  else getSelection()?.selectAllChildren(field);
+  if (!isTextField(field)) getSelection()?.selectAllChildren(field);
+  else if (!appends) field.select();
   guardKeys(sections.length ? element : field, false);
   const overflows = sections.length || (isTextField(field) && field.maxLength > 0 && length > field.maxLength);
   const method = overflows ? "paced" : askHook("keys?") ? "keys" : "insert";
   return {
     status: "ready",
     method,
+    held: appends && isTextField(field) ? field.value : "",
     sections: sections.map((section) => Number(section.getAttribute("aria-valuemax")) || 0),
   };
 }
 
-/** @param {Element} element */
-export function focus(element) {
+/**
+ * An editor may place its caret, and follow its text, only after a real press.
+ * @param {Element} field
+ */
+function approachEditor(field) {
+  const aim = aimAt(field, null);
+  if (aim.status === "moving") return aim;
+  begin();
+  chooseEditor(field);
+  if (aim.status === "ready") guardPointer(aim.face);
+  return { status: "ready", method: "editor", point: aim.status === "ready" ? aim.point : null };
+}
+
+/**
+ * @param {Element} element
+ * @param {{pasting?: string} | null} request
+ */
+export function focus(element, request) {
+  if (typeof request?.pasting === "string") fillClipboard(request.pasting);
   const field = fieldBehind(element, takesText);
   const isOwnLabel = field && element instanceof HTMLLabelElement;
   const target = isOwnLabel

@@ -2,6 +2,7 @@
 
 import { boundsOf, imageUnder } from "./areas.js";
 import { brief } from "./brief.js";
+import { surfaceOf } from "./editors.js";
 import { forget } from "./memo.js";
 import { labelsOf } from "./name.js";
 import { boxesOf, isDrawn, isOnShow, openDialogs, scrollerOf } from "./reach.js";
@@ -162,6 +163,8 @@ export function middleOf(element) {
  * @returns {Obstacle | {status: "ready", face: Element, point: Point}}
  */
 export function aimAt(element, offset) {
+  const surface = surfaceOf(element);
+  if (surface) return aimAt(surface, offset);
   const faces = facesOf(element).filter((face, i) => isDrawn(face) && (i === 0 || !offset));
   // Only toggles are worked through their labels when they are not drawn at all.
   if (

@@ -3,6 +3,7 @@
 import { brief, contextOf } from "./brief.js";
 import { durableTargets } from "./durable.js";
 import { shownRole } from "./handles.js";
+import { rowToHover } from "./hovering.js";
 import { shownName } from "./looks.js";
 import { labelsOf, nameOf } from "./name.js";
 import { isLaidOut, isOnShow } from "./reach.js";
@@ -61,7 +62,8 @@ function gather(role, wanted) {
    * @param {boolean} inControl
    */
   const visit = (element, block, inControl) => {
-    if (UNREAD.has(element.localName) || (!isLaidOut(element) && !labelsOf(element).length)) return;
+    if (UNREAD.has(element.localName) || !(isLaidOut(element) || labelsOf(element).length || rowToHover(element)))
+      return;
     const isUnit = role ? shownRole(element) === role : !!kindOf(element, shownRole(element));
     if (isUnit) units.push({ element, text: searchable(element, wanted), isBlock: false, block });
     // A label's words are found as its field's name.
@@ -116,7 +118,9 @@ export function find({ text, role, picked, skip, most }) {
   const needles = new Map(
     (picked ?? units.map((_, i) => [i, wanted])).map(([i, words]) => [units[+i], normal(`${words}`)]),
   );
-  let hits = [...needles.keys()].filter((unit) => unit && normal(unit.text).includes(wanted) && isOnShow(unit.element));
+  /** @param {Unit} unit */
+  const isReachable = ({ element, isBlock }) => isOnShow(element) || (!isBlock && rowToHover(element));
+  let hits = [...needles.keys()].filter((unit) => unit && normal(unit.text).includes(wanted) && isReachable(unit));
   const explained = new Set(hits.map(({ block }) => block));
   hits = hits.filter((unit) => !explained.has(unit));
   /** @param {Unit} unit */

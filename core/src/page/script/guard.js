@@ -5,8 +5,9 @@ import { nameOf } from "./name.js";
 import { roleOf } from "./role.js";
 import { coveredBy } from "./aim.js";
 import { bridge } from "./bridge.js";
+import { isRecordRow } from "./durable.js";
 import { forget } from "./memo.js";
-import { allRoots, elementAt, encloses, focusedElement, is, lineage, shadowOf } from "./tree.js";
+import { allRoots, closest, elementAt, encloses, focusedElement, is, lineage, parentOf, shadowOf } from "./tree.js";
 import { drawnText } from "./text.js";
 import { conceal, isTextField, shownValue, takesText } from "./state.js";
 
@@ -16,6 +17,7 @@ import { conceal, isTextField, shownValue, takesText } from "./state.js";
  *   nothing, then the element moved or was replaced, so no click followed.
  * @property {import("./aim.js").Obstacle} [obstacle]
  * @property {boolean} [hovered]
+ * @property {boolean} [renamed] It came to stand for something else as the pointer arrived.
  * @property {string} [value] What the fields that were typed in hold now.
  * @property {string} [peak] The most that they held.
  * @property {boolean} [grew] Something was added to the page, outside the field.
@@ -27,6 +29,7 @@ import { conceal, isTextField, shownValue, takesText } from "./state.js";
 let judge = null;
 let expiry = 0;
 let endWatch = () => {};
+let onPaste = () => {};
 /** @type {{field: Element, value: string} | null} */
 let lastTyped = null;
 /** @type {Element[]} */
@@ -57,6 +60,11 @@ function arm(watch, verdict) {
     forget();
     if (performance.now() < expiry) watch(event);
   };
+}
+
+/** A paste of the step's own has reached the field, though no trusted event did. */
+export function notePaste() {
+  onPaste();
 }
 
 /** What the guard has seen so far. */
@@ -117,32 +125,72 @@ function reaches(event, face, top) {
 }
 
 /**
+ * What says which record a control is for: its own words, and the texts of its row.
+ * @param {Element} face
+ */
+function wordingOf(face) {
+  const row = closest(parentOf(face), isRecordRow);
+  const texts = [];
+  const walker = row && document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
+  for (let node; texts.length < 8 && (node = walker?.nextNode());) {
+    if (node.textContent?.trim() && !face.contains(node)) texts.push(node.textContent);
+  }
+  return { own: `${face.ariaLabel ?? ""} ${face.textContent?.slice(0, 200)}`, texts, row };
+}
+
+/**
+ * Whether the element now stands for something else, as a row does that a list has used again.
+ * @param {Element} face
+ * @param {ReturnType<typeof wordingOf>} before
+ * @param {boolean} isPointedAt
+ */
+function isAnother(face, before, isPointedAt) {
+  const now = wordingOf(face);
+  const rowText = now.row?.textContent ?? "";
+  // One text that changes may be a clock.
+  const lost = before.texts.filter((text) => !rowText.includes(text));
+  if (lost.length > 1 || (lost.length && lost[0] === before.texts[0])) return true;
+  if (now.own === before.own || !isPointedAt) return now.own !== before.own;
+  // A hover may add a hint, or turn "Following" into "Unfollow".
+  const [was, says] = [before, now].map(({ own }) => new Set(own.match(/[\p{L}\p{N}]+/gu)));
+  const isPlainButton = roleOf(face) === "button" && !/\d/.test(before.own) && (!now.row || now.texts.length > 0);
+  return !was.isSubsetOf(says) && !(isPlainButton && was.isDisjointFrom(says));
+}
+
+/**
  * Lets a press through only if it lands on `face` and `face` still says the same.
  * @param {Element} face
  */
 export function guardPointer(face) {
   lastTyped = null;
-  const wording = () => face.textContent?.slice(0, 200);
-  const said = wording();
+  const said = wordingOf(face);
   /** @type {Verdict} */
   const seen = { input: "unseen" };
   /** @type {Event | null} */
   let press = null;
-  let [reacted, wasItself, place] = [false, false, ""];
+  let [reacted, wasItself, tookFocus, place] = [false, false, false, ""];
   const placeNow = () => JSON.stringify(face.getBoundingClientRect());
   // Observers run right after each listener, while the event that caused the change is still in dispatch.
   const observer = new MutationObserver(() => void (reacted ||= !!press?.eventPhase));
+  // The press gives it the focus, and a page may answer that by putting a field in its place.
+  const listeners = new AbortController();
+  /** @param {Event} event */
+  const onFocus = (event) => {
+    if (press && event.composedPath().includes(face)) [press, tookFocus] = [event, true];
+  };
+  for (const type of ["focus", "focusin"]) addEventListener(type, onFocus, { capture: true, signal: listeners.signal });
+  endWatch = () => listeners.abort();
   arm(
     (event) => {
       if (!(event instanceof MouseEvent)) return;
-      // What it says once the pointer is on it is its own business: "Following" turns into "Unfollow".
       if (event.type === "pointerover")
-        return void (wasItself ||= wording() === said && event.composedPath().includes(face));
+        return void (wasItself ||= event.composedPath().includes(face) && !isAnother(face, said, false));
       const top = event.type.startsWith("pointer") ? elementAt(event.clientX, event.clientY) : null;
       const onFace = !!top && reaches(event, face, top);
       if (event.type === "pointermove") return void (seen.hovered = onFace);
       if (seen.input === "unseen" && event.type === "pointerdown") {
-        seen.input = onFace && (wasItself || wording() === said) ? "delivered" : "blocked";
+        seen.renamed = face.isConnected && isAnother(face, said, wasItself);
+        seen.input = onFace && !seen.renamed ? "delivered" : "blocked";
         if (!onFace && face.isConnected) seen.obstacle = coveredBy(face, top);
         // Being pointed at may itself have moved it.
         place = encloses(face, top) ? placeNow() : "elsewhere";
@@ -160,7 +208,8 @@ export function guardPointer(face) {
     },
     () => {
       observer.disconnect();
-      return seen;
+      const focus = seen.input === "slipped" && tookFocus && !face.isConnected ? focusedElement() : null;
+      return focus && takesText(focus) ? { input: "delivered" } : seen;
     },
   );
 }
@@ -205,6 +254,7 @@ export function guardKeys(field, anyAfterFirst) {
   );
   observer.observe(document, { subtree: true, childList: true });
   endWatch = () => observer.disconnect();
+  onPaste = () => void (seen.input = "delivered");
   arm(
     (event) => {
       if (event instanceof MouseEvent) return;

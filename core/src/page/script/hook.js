@@ -31,6 +31,8 @@ const [SLOWEST_FRAME, LONGEST_ANIMATION] = [20, 700];
 const SOON = 40;
 /** A timer that is due later than this is no debounce, and is not what a step's commit is waiting for. */
 const LONGEST_DELAY = 30_000;
+/** A timer that is due later than this is not what a list's next rows are waiting for. */
+const LONGEST_LOADING = 8000;
 /** How many `await`s in a row still count as the doing of the timer that woke them. */
 const MOST_HOPS = 20;
 /** What may have caused a socket's frame, from the least likely to be the step's to the most. `rest.js` names them. */
@@ -41,7 +43,7 @@ const MOST_UNTOLD = 5000;
 const { apply } = Reflect;
 const [queueMicrotaskNatively, clearTimeoutNatively] = [queueMicrotask, clearTimeout];
 const now = performance.now.bind(performance);
-const NativeMessageEvent = MessageEvent;
+const [NativeMessageEvent, NativeCustomEvent] = [MessageEvent, CustomEvent];
 const [NativeEvent, NativeUIEvent, NativeElement, NativeWeakRef] = [Event, UIEvent, Element, WeakRef];
 
 /**
@@ -84,6 +86,7 @@ let waiting = 0;
 const timeouts = table();
 /** The last step during which a worker was given something to do. */
 let stepOfWorker = -1;
+let stepOfPrinting = -1;
 /** The likeliest cause of the frames that were sent during the step, or 0 if there were none. */
 let causeOfFrames = 0;
 /** @type {Record<string, number>} How often each kind of timer of unknown cause was set anew after firing. */
@@ -312,7 +315,9 @@ line.addEventListener("begin", () => {
 line.addEventListener("busy?", (event) => waiting > 0 && refuse(event));
 tell("next", () => nextToHurry()?.delay);
 tell("due", () => dueIn((timer) => timer.prompted && timer.step === step));
+tell("pending", () => dueIn((timer) => timer.step === step && timer.delay <= LONGEST_LOADING));
 tell("debounce", () => dueIn((timer) => timer.typed));
+tell("printed", () => +(stepOfPrinting === step));
 tell("frames", () => causeOfFrames);
 line.addEventListener("hurry", () => nextToHurry()?.hurry());
 line.addEventListener("keys?", (event) => focusHasKeyListener() && refuse(event));
@@ -334,6 +339,38 @@ for (const kind of [Worker, globalThis.ServiceWorker]) {
     if (running?.prompted || inUserInput()) apply(wait, window, [() => {}, 100]);
     return apply(post, self, args);
   });
+}
+
+// A print dialog would hold the page up until a person closed it.
+intercept(window, "print", () => void (stepOfPrinting = step));
+
+/**
+ * Whether a step is under way, in which the isolated world stands in for the clipboard.
+ * @param {string | null} written
+ */
+function tellClipboard(written) {
+  const init = /** @type {CustomEventInit} */ ({ __proto__: null, detail: written, cancelable: true });
+  return !dispatch(line, new NativeCustomEvent("clipboard", init));
+}
+
+// Only a secure page has it.
+if (globalThis.Clipboard) {
+  let held = "";
+  line.addEventListener("clipboardText", (event) => (held = /** @type {CustomEvent} */ (event).detail));
+  intercept(Clipboard.prototype, "writeText", async (write, self, args) => {
+    if (!tellClipboard(`${args[0]}`)) await apply(write, self, args);
+  });
+  intercept(Clipboard.prototype, "write", async (write, self, args) => {
+    if (!tellClipboard(null)) return apply(write, self, args);
+    const item = args[0].find((/** @type {ClipboardItem} */ it) => it.types.includes("text/plain"));
+    tellClipboard(item ? await (await item.getType("text/plain")).text() : "");
+  });
+  intercept(Clipboard.prototype, "readText", async (read, self, args) =>
+    tellClipboard(null) ? held : apply(read, self, args),
+  );
+  intercept(Clipboard.prototype, "read", async (read, self, args) =>
+    tellClipboard(null) ? [new ClipboardItem({ "text/plain": held })] : apply(read, self, args),
+  );
 }
 
 intercept(window, "fetch", sendRequest);

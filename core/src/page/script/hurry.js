@@ -50,7 +50,7 @@ function scripted(animations) {
 /**
  * Asks the hook in the page's world for a number. `next` is the delay of the timer that the page will fire next, if the
  * step waits for it and it is a good while off.
- * @param {"next" | "due" | "debounce" | "frames"} name
+ * @param {"next" | "due" | "debounce" | "frames" | "printed" | "pending"} name
  */
 export function measure(name) {
   let figure = 0;

@@ -8,7 +8,7 @@ import { FAINT, HIDDEN, SHUT_OFF, VISIBLE, reachOf } from "./reach.js";
 import { FIELD_ROLES, TEXT_ROLES, ariaRole, isControl, roleOf, roleSelector } from "./role.js";
 import { selectAll } from "./selectors.js";
 import { FIELDS, takesText } from "./state.js";
-import { EXACT, LOOSE, UNREAD, drawnText, fit, normal, squash } from "./text.js";
+import { EXACT, LOOSE, UNREAD, collapse, drawnText, fit, normal, squash } from "./text.js";
 import { allRoots, closest, elementNumbered, encloses, everywhere, is, nearestOf, parentOf } from "./tree.js";
 
 /**
@@ -112,7 +112,8 @@ function byRole(role, name, narrowed) {
   const match = (element) => {
     const stated = nameOf(element);
     if (stated || FIELD_ROLES.has(role) || !(role === "clickable" || IS_LOOKS.test(name))) {
-      return { element, fit: fit(stated, name), name: stated };
+      // A stored flow may have the name from before a repeat was left out of it.
+      return { element, fit: name === `${stated} ${stated}` ? EXACT : fit(stated, name), name: stated };
     }
     // A name that the page does not state must be given whole: "Delete" is never taken for "delete icon".
     return { element, fit: fit(shownName(element), name) === EXACT ? EXACT : 0, name: shownName(element) };
@@ -288,12 +289,16 @@ export function choose(query, toPress = false, asList = query.nth !== undefined)
   let matches = matchesOf(query);
   const hasExact = matches.some((match) => match.fit === EXACT);
   // While the real "Transfer" is out of reach, "Transfer now" may stand in for it; "Cancel transfer" may not.
-  const wanted = normal(query.name ?? query.label ?? query.text ?? query.placeholder ?? "");
+  const spelt = query.name ?? query.label ?? query.text ?? query.placeholder ?? "";
+  const wanted = normal(spelt);
   if (hasExact) matches = matches.filter((match) => match.fit === EXACT || normal(match.name ?? "").startsWith(wanted));
   // A place in a list is counted among all that a person could point at, hovered or not.
   const ranks = matches.map((match) => rankOf(match) & (asList ? ~1 : ~0));
   const rank = ranks.reduce((a, b) => Math.max(a, b), -1);
-  let elements = matches.filter((_, i) => ranks[i] === rank).map(({ element }) => element);
+  const best = matches.filter((_, i) => ranks[i] === rank);
+  const sameCase =
+    best.length > 1 && !asList ? best.filter(({ name }) => collapse(name ?? "") === collapse(spelt)) : [];
+  let elements = (spelt && sameCase.length ? sameCase : best).map(({ element }) => element);
   if (toPress && query.text !== undefined && query.nth === undefined) elements = preferControls(elements);
   const exact = (rank & 2) !== 0;
   if (query.nth !== undefined) elements = elements.slice(query.nth, query.nth + 1);

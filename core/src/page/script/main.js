@@ -2,13 +2,17 @@
 
 import { blur, checkedState, commit, enter, fieldKind, focus, point, scroll, through, toggle } from "./actions.js";
 import { brief, briefInContext, contextOf } from "./brief.js";
+import { fillClipboard } from "./clipboard.js";
 import { endDrag, forbidClick, isNativeDrag, landing, watchDrag } from "./drag.js";
 import { durableTargets, standingControls } from "./durable.js";
+import { copiedFromEditor, drawnInEditor, focusEditor, pasteText, selectPart } from "./editing.js";
 import { find, haystack } from "./find.js";
 import { concealTyped, disarm, shield, verdict } from "./guard.js";
 import { adoptRoot, suspectHosts } from "./hosts.js";
 import { identityOf, keysOf, likenessToKeep, portraits } from "./likeness.js";
 import { listing } from "./listing.js";
+import { kindOfRow, mainRows } from "./lists.js";
+import { busyRegionsDone, signsOfWork } from "./loading.js";
 import { choose, isNarrowedExactly, isWithin, matchesOf } from "./locate.js";
 import { markdown } from "./markdown.js";
 import { html, links } from "./markup.js";
@@ -18,18 +22,20 @@ import { asksForCode, wall } from "./notices.js";
 import { option, select } from "./options.js";
 import { watchClick } from "./outcome.js";
 import { outline } from "./outline.js";
+import { extentOfRows, wayOn } from "./pagers.js";
 import { secretAtFocus } from "./person.js";
 import { controlAreas, drawMarks, pose, posedArea } from "./picture.js";
 import { FAINT, isDrawn, isLaidOut, isOnShow, reachOf } from "./reach.js";
-import { extract, textOf } from "./read.js";
+import { readText, textOf } from "./read.js";
 import { begin, breathe, changed, painted, rest } from "./rest.js";
 import { isControl } from "./role.js";
+import { extract, sweep } from "./rows.js";
 import { scout } from "./scout.js";
 import { checkLimit, checkPage, textLength } from "./size.js";
 import { fieldBehind, isInSearch, isPassword, shownValue, takesText } from "./state.js";
 import { settingOf, sighting, structure } from "./structure.js";
 import { EXACT, squash } from "./text.js";
-import { fileField, saveDocument } from "./transfer.js";
+import { dropZone, fileField, saveDocument, tookDragEvent } from "./transfer.js";
 import { closest, elementNumbered, everywhere, is, numberOf, styleOf } from "./tree.js";
 
 /** @typedef {import("./locate.js").Query} Query */
@@ -47,13 +53,15 @@ const operations = {
   select,
   scroll,
   identify: () => ({ status: "ready" }),
-  text: (element) => ({ status: "ready", text: textOf(element) }),
+  text: readText,
   shownText: (element) =>
     isLaidOut(element) && styleOf(element).visibility === "visible"
       ? { status: "ready", text: textOf(element) }
       : { status: "hidden" },
+  dropZone,
   fileField,
   html,
+  kindOfRow,
   landing,
   links,
   markdown,
@@ -194,15 +202,19 @@ const walks = {
   pageText: () => (document.documentElement ? textOf(document.documentElement) : ""),
   suspectHosts,
   controlAreas,
+  extentOfRows,
   extract,
   find,
   isWithin,
   haystack,
   listing,
+  mainRows,
   portraits,
   scout,
   sighting,
+  signsOfWork,
   structure,
+  wayOn,
 };
 
 /** @type {Record<string, (request: any) => unknown>} */
@@ -217,23 +229,32 @@ const methods = {
   begin,
   blur,
   breathe,
+  busyRegionsDone,
   changed,
   checkedState,
   commit,
   concealTyped,
+  copiedFromEditor,
   disarm,
   drawMarks,
+  drawnInEditor,
   endDrag,
+  fillClipboard,
+  focusEditor,
   forbidClick,
   isNativeDrag,
   option,
   painted,
+  pasteText,
   posedArea,
   rest,
   saveDocument,
   secretAtFocus,
+  selectPart,
   shield,
+  sweep,
   through,
+  tookDragEvent,
   verdict,
   watchDrag,
 };

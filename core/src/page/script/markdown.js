@@ -3,10 +3,10 @@
 import { nameOf } from "./name.js";
 import { headingLevel } from "./brief.js";
 import { isDrawn, openDialogs } from "./reach.js";
-import { gridOf } from "./read.js";
 import { ariaRole, words } from "./role.js";
 import { isFrameElement, isInline, shownChildren } from "./shown.js";
 import { isTextField, shownValue } from "./state.js";
+import { ariaNumber, gridOf } from "./tables.js";
 import { drawnText } from "./text.js";
 import { encloses, everywhere, numberOf, styleOf } from "./tree.js";
 
@@ -223,17 +223,20 @@ function listOf(list, omitted) {
  * @param {Set<string>} omitted
  */
 function tableOf(table, omitted) {
-  const grid = gridOf(table).filter(({ cells }) => cells.length);
-  const width = grid.reduce((widest, { cells }) => Math.max(widest, cells.length), 0);
+  const grid = gridOf(table);
+  const used = new Set(grid.flatMap(({ cells }) => Object.keys(cells).map(Number)));
+  const [columns, width] = [[...used].sort((a, b) => a - b), used.size];
   if (!width || (!grid[0].isHeader && (width < 2 || table.querySelector("table, h1, h2, pre")))) return null;
   /** @param {(x: number) => string} textAt */
-  const line = (textAt) => `| ${Array.from({ length: width }, (_, x) => textAt(x)).join(" | ")} |`;
+  const line = (textAt) => `| ${columns.map(textAt).join(" | ")} |`;
   /** @param {Element | undefined} cell */
   const textIn = (cell) => (cell ? oneLine(runIn(cell, omitted)).replace(/\\?\|/g, "\\|") : "");
   const rows = grid.map(({ cells }) => line((x) => textIn(cells[x])));
   const head = grid[0].isHeader ? rows.shift() : line(() => "");
   const caption = table instanceof HTMLTableElement && table.caption ? `${textIn(table.caption)}\n\n` : "";
-  return caption + [head, line(() => "---"), ...rows].join("\n");
+  const isPartial = ariaNumber(table, "rowcount") > grid.length || ariaNumber(table, "colcount") > width;
+  const note = isPartial ? "\n\n(The page draws only this part of the table. `extract` reads the rest.)" : "";
+  return caption + [head, line(() => "---"), ...rows].join("\n") + note;
 }
 
 /**

@@ -1,9 +1,10 @@
 // Accessible names, by the W3C's Accessible Name and Description Computation 1.2.
 
+import { captionOf, isEditor, labelsOfReplaced } from "./editors.js";
 import { memo } from "./memo.js";
 import { FIELD_ROLES, TOGGLE_ROLES, ariaRole, roleOf, words } from "./role.js";
 import { isPassword } from "./state.js";
-import { UNREAD, collapse, excerpt } from "./text.js";
+import { UNREAD, collapse, drawnText, excerpt } from "./text.js";
 import { childrenOf, closest, is, parentOf, referenced, styleOf } from "./tree.js";
 
 /**
@@ -158,7 +159,7 @@ function content(element, walk) {
 function generated(element, pseudo) {
   const style = getComputedStyle(element, pseudo);
   const value = style.content;
-  if (!value.includes('"') || style.display === "none") return "";
+  if (!value.includes('"') || style.display === "none" || style.visibility === "hidden") return "";
   const tokens = [...(value.match(/url\("(?:[^"\\]|\\.)*"\)|"(?:[^"\\]|\\.)*"|\//g) ?? [])];
   const slash = tokens.indexOf("/");
   const text = tokens
@@ -191,9 +192,22 @@ export const nearbyLabel = memo((field) => {
   return "";
 });
 
+/**
+ * An icon's title, or an unseen copy that holds a tab's width, may repeat the element's text.
+ * @param {string} name
+ * @param {Element} element
+ */
+function saidOnce(name, element) {
+  const half = name.slice(0, name.length / 2);
+  return name === `${half} ${half}` && collapse(drawnText(element, name.length)) === half ? half : name;
+}
+
 /** @type {(element: Element) => string} The name that observations show and that targets match. */
 export const nameOf = memo((element) => {
   // Icon fonts draw from the private use area, which reads as nothing.
   const name = collapse(accessibleName(element).replace(/[\p{Co}\ufffd]/gu, ""));
-  return name || (FIELD_ROLES.has(ariaRole(element)) ? nearbyLabel(element) : "");
+  if (!FIELD_ROLES.has(ariaRole(element))) return saidOnce(name, element);
+  // An editor's own name is often its maker's, such as "Rich Text Area".
+  const [label] = labelsOfReplaced(element);
+  return collapse(label?.textContent ?? "") || name || (isEditor(element) ? captionOf(element) : nearbyLabel(element));
 });

@@ -46,6 +46,18 @@ function isClassedMessage(element) {
   return !closest(element, (outer) => is(outer, elsewhere));
 }
 
+/**
+ * A count or a word on a control, or a label for a record's state. It tells nothing of the step.
+ * @param {Element} element
+ * @param {string} text
+ */
+function isBadge(element, text) {
+  const isCount = /^\d+\+?$/.test(text) && !is(element, "output, [aria-live]");
+  const isOnControl = closest(element, (outer) => is(outer, "a[href], button, [role=tab], [role=menuitem]"));
+  const isLabel = /(^|[-_ ])(badge|pill|chip|counter|count|tag)($|[-_ ])/i.test(classesOf(element));
+  return (isLabel && text.length <= 24) || (isCount && (!!isOnControl || !is(element, ANNOUNCED)));
+}
+
 /** @param {Element} message */
 function looksLikeFault(message) {
   const marked = ["type", "variant", "status", "severity", "kind"].map((name) => `[data-${name}=error]`).join();
@@ -81,6 +93,7 @@ export function notices() {
   for (const element of allThat((next) => hasClassWord(classesOf(next)) || announced.has(next))) {
     if (!(announced.has(element) || isClassedMessage(element)) || !isNew(element) || !isOnShow(element)) continue;
     const text = excerpt(element, LONGEST_NOTICE);
+    if (isBadge(element, text)) continue;
     const fits = text.length <= LONGEST_NOTICE || is(element, "[role=alert]");
     if (text && fits && element.checkVisibility({ opacityProperty: true })) add(element, text, looksLikeFault(element));
   }

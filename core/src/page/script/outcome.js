@@ -41,8 +41,11 @@ export function isExpanded(element) {
 const stateOf = (control) => `${isChecked(control)} ${isExpanded(control)}`;
 
 /** @param {Element} element */
+const isDialog = (element) => DIALOG_ROLES.has(ariaRole(element));
+
+/** @param {Element} element */
 export function floats(element) {
-  return DIALOG_ROLES.has(ariaRole(element)) || /^(fixed|sticky)$/.test(styleOf(element).position);
+  return isDialog(element) || /^(fixed|sticky)$/.test(styleOf(element).position);
 }
 
 /** @param {Element} element */
@@ -79,7 +82,8 @@ export function watchClick(element, record) {
   const revealed = undrawn.has(control) && isAlone();
   undrawn = new WeakSet();
   if (!record.pressing) return { revealed };
-  const overlay = closest(parentOf(control), floats) ?? closest(parentOf(control), isBanner);
+  // A dialog's own header may be sticky.
+  const overlay = [isDialog, floats, isBanner].map((test) => closest(parentOf(control), test)).find(Boolean) ?? null;
   watched = { control, state: stateOf(control), overlay };
   const [checked, expanded] = [/radio/.test(ariaRole(control)) ? null : isChecked(control), isExpanded(control)];
   if (record.most > 1 && checked === null && expanded === null && !is(control, "a[href]:not([href^='#'])")) {

@@ -1,6 +1,7 @@
 // How far an element is from a person's reach.
 
 import { boundsOf, imageUnder } from "./areas.js";
+import { surfaceOf } from "./editors.js";
 import { memo } from "./memo.js";
 import { labelsOf } from "./name.js";
 import { DIALOG_ROLES, ariaRole } from "./role.js";
@@ -150,6 +151,8 @@ const isLayer = (element) => /fixed|absolute/.test(styleOf(element).position) &&
 
 /** @type {(element: Element) => number} */
 const ownReach = memo((element) => {
+  const surface = surfaceOf(element);
+  if (surface) return ownReach(surface);
   if (!isDrawn(element)) return HIDDEN;
   const image = imageUnder(element);
   if (image) return ownReach(image);
@@ -164,7 +167,7 @@ const ownReach = memo((element) => {
 /** @type {(element: Element) => number} A control that is hidden behind its label is as reachable as the label. */
 export const reachOf = memo((element) => {
   const styled = element instanceof HTMLInputElement && /^(checkbox|radio|file)$/.test(element.type);
-  const reaches = [element, ...(styled ? labelsOf(element) : [])].map((face) => {
+  const reaches = [surfaceOf(element) ?? element, ...(styled ? labelsOf(element) : [])].map((face) => {
     const reach = ownReach(face);
     return reach > SHUT_OFF && isBehindModal(face, boxesOf(face)[0]) ? SHUT_OFF : reach;
   });

@@ -2,8 +2,10 @@
 
 import { brief } from "./brief.js";
 import { bridge } from "./bridge.js";
+import { borrowClipboard, returnClipboard } from "./clipboard.js";
 import { disarm, dropVerdict, verdict } from "./guard.js";
 import { measure, shortcut, watchChanges } from "./hurry.js";
+import { hasNewBusyRegion, noteBusyRegions } from "./loading.js";
 import { forget } from "./memo.js";
 import { notices, wall } from "./notices.js";
 import { outcomeOfClick } from "./outcome.js";
@@ -35,6 +37,8 @@ export function begin() {
   [told, saving] = [toldNext, null];
   bridge.refused.clear();
   watchChanges();
+  noteBusyRegions();
+  borrowClipboard();
   bridge.line?.dispatchEvent(new Event("begin"));
 }
 
@@ -112,6 +116,9 @@ export async function rest({ ms, pace }) {
     frames: [undefined, "idle", "unclear", "input"][measure("frames")],
     dueIn: measure("due"),
     debounceIn: measure("debounce"),
+    printed: !!measure("printed"),
+    copied: returnClipboard(),
+    busy: hasNewBusyRegion(),
   };
   saving = null;
   if (isPageTooLarge()) return outcome;

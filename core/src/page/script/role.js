@@ -1,5 +1,6 @@
 // ARIA roles, explicit and implicit, and which of them can be acted on.
 
+import { hasEditContext } from "./editors.js";
 import { memo } from "./memo.js";
 import { closest, cursorOf, is, parentOf } from "./tree.js";
 
@@ -64,7 +65,7 @@ function implicitRole(element) {
   if (element instanceof HTMLInputElement) return element.list ? "combobox" : (INPUT_ROLES[element.type] ?? "textbox");
   if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "listbox" : "combobox";
   const isEditable = element instanceof HTMLElement && element.hasAttribute("contenteditable");
-  if (isEditable && element.isContentEditable) return "textbox";
+  if ((isEditable && element.isContentEditable) || hasEditContext(element)) return "textbox";
   const inSection = () => closest(parentOf(element), (outer) => is(outer, "article, aside, main, nav, section"));
   switch (element.localName) {
     case "a":

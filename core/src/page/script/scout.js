@@ -1,15 +1,16 @@
 // The controls and headings of a page, with repeated rows folded, ranked by how likely they are to matter.
 
 import { brief, contextOf, headingLevel, isPressedItem } from "./brief.js";
-import { durableTargets } from "./durable.js";
+import { durableTargets, isRecordRow } from "./durable.js";
 import { shownRole } from "./handles.js";
 import { uninspectedHosts } from "./hosts.js";
+import { isLoading } from "./loading.js";
 import { labelsOf, nameOf } from "./name.js";
 import { notices, wall } from "./notices.js";
 import { isLaidOut, isOnShow } from "./reach.js";
 import { CONTROL_ROLES, DIALOG_ROLES, FIELD_ROLES, LANDMARK_ROLES, TOGGLE_ROLES, roleOf, words } from "./role.js";
 import { UNREAD, drawnText, excerpt } from "./text.js";
-import { childElements, encloses, is, numberOf, shadowOf, styleOf } from "./tree.js";
+import { childElements, closest, encloses, is, numberOf, shadowOf, styleOf } from "./tree.js";
 
 /** @typedef {"dialog" | "main" | "rest" | "footer"} Zone */
 /** @typedef {"fields" | "buttons" | "links" | "headings" | "rows" | "landmarks"} Kind */
@@ -204,8 +205,26 @@ function rank(items) {
     if (is(element, ":disabled:not([type=submit])")) item.rank += 30;
     if (kind === "rows") sample = item;
     // A sample is of no use without its controls.
-    else if (sample && encloses(sample.element, element)) item.rank = Math.min(item.rank, (sample.rank ?? 0) + 1);
+    else if (sample && encloses(sample.element, element)) {
+      item.rank = Math.min(item.rank, (sample.rank ?? 0) + 1);
+      // Nor are they without the count of its likes.
+      sample.rank = Math.min(sample.rank ?? 0, item.rank);
+    }
   }
+  putTitlesFirst(items);
+}
+
+/**
+ * A row's checkbox says little until the row's title is known.
+ * @param {Item[]} items
+ */
+function putTitlesFirst(items) {
+  items.forEach((box, i) => {
+    const row = box.kind === "fields" && TOGGLE_ROLES.has(roleOf(box.element)) && closest(box.element, isRecordRow);
+    const title = row && items.slice(i + 1, i + 4).find((it) => it.kind === "links" && encloses(row, it.element));
+    const [own, its] = [box.rank ?? 0, (title && title.rank) || 0];
+    if (title && its >= own) [title.rank, box.rank] = [own, its + 1];
+  });
 }
 
 /** @param {Item} item */
@@ -271,6 +290,7 @@ export function scout({ budget }) {
     skipped,
     notices: notices(),
     wall: wall(),
+    loading: isLoading(),
     suspects: uninspectedHosts(false).length > 0,
     // A page with nothing to act on, such as an error page, is known by its words.
     lead: chosen.size < 4 && document.body ? excerpt(document.body, 200) : undefined,

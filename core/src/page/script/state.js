@@ -1,5 +1,6 @@
 // What a control holds, and whether it can be used.
 
+import { fieldDrawing, hasEditContext, surfaceOf } from "./editors.js";
 import { TOGGLE_ROLES, ariaRole } from "./role.js";
 import { drawnText } from "./text.js";
 import { closest, is, under } from "./tree.js";
@@ -23,7 +24,9 @@ export function isTextField(element) {
 
 /** @param {Element} element */
 export function takesText(element) {
-  return isTextField(element) || (element instanceof HTMLElement && element.isContentEditable);
+  return (
+    isTextField(element) || (element instanceof HTMLElement && element.isContentEditable) || hasEditContext(element)
+  );
 }
 
 /**
@@ -86,6 +89,8 @@ export function shownValue(element) {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(", ");
   if (element instanceof HTMLInputElement && element.files)
     return [...element.files].map(({ name }) => name).join(", ");
+  // Its field has only a scrap of its text.
+  if (surfaceOf(element)) return "";
   if (isTextField(element))
     return (isPassword(element) || concealed.has(element)) && element.value ? "•••" : element.value;
   const stated = element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");
@@ -103,7 +108,12 @@ export function fieldBehind(element, suits) {
   const labelled = label instanceof HTMLLabelElement ? label.control : null;
   if (labelled && suits(labelled)) return labelled;
   const inner = under(element, FIELDS).filter(suits);
-  return inner.length === 1 ? inner[0] : (closest(element, (outer) => is(outer, FIELDS) && suits(outer)) ?? null);
+  // An editor has helpers beside its field, which nobody is meant to use.
+  const usable =
+    inner.length > 1 ? inner.filter((field) => field.ariaHidden !== "true" && field.checkVisibility()) : inner;
+  if (usable.length === 1) return usable[0];
+  const around = closest(element, (outer) => is(outer, FIELDS) && suits(outer)) ?? fieldDrawing(element);
+  return around && suits(around) ? around : null;
 }
 
 /**

@@ -71,6 +71,8 @@ pub(crate) struct Tabs {
     pub(super) barrier: Arc<Barrier>,
     may_have_workers: Arc<AtomicBool>,
     worker_traffic: Arc<Mutex<Traffic>>,
+    /// What a step last copied. The browser's own clipboard may be the user's, or another session's.
+    pub(super) clipboard: Mutex<String>,
 }
 
 #[derive(Default)]
@@ -125,6 +127,7 @@ impl Tabs {
             is_shell,
             may_have_workers: Arc::default(),
             worker_traffic: Arc::default(),
+            clipboard: Mutex::default(),
         })
     }
 

@@ -9,7 +9,7 @@ mod sockets;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use serde_json::json;
 
@@ -29,9 +29,8 @@ use sockets::Sockets;
 /// How many requests are kept between steps, and how many at the most.
 const KEPT: usize = 200;
 const MOST: usize = 2000;
-/// A body that the page does not read never finishes, so a pause this long counts as its end.
-const PAUSE_IN_SIZED_BODY: Duration = Duration::from_millis(100);
-const PAUSE_IN_STREAM: Duration = Duration::from_millis(750);
+/// The page's process keeps some 5 KB for each request of a document, until it is told to forget them all.
+const MOST_REMEMBERED: usize = 500;
 /// In bytes. A longer answer is data, and no verdict.
 const LONGEST_ANSWER: f64 = 256.0 * 1024.0;
 
@@ -65,6 +64,8 @@ pub(super) struct Traffic {
     pub document: Option<RequestLine>,
     /// That request followed the redirect of a GET.
     pub was_redirected: bool,
+    /// How many requests the browser has been remembering for this document.
+    remembered: usize,
 }
 
 impl Traffic {
@@ -100,6 +101,16 @@ impl Traffic {
             surplus -= usize::from(goes);
             !goes
         });
+    }
+
+    /// Whether the browser should now be made to forget its requests, which it is then taken to have done.
+    pub fn take_turn_to_forget(&mut self) -> bool {
+        let is_needed = |it: &Request| {
+            (it.quiet_from().is_none() && !it.unprompted) || it.body.is_some() && !it.is_accounted
+        };
+        let is_due = self.remembered > MOST_REMEMBERED && !self.requests.iter().any(is_needed);
+        self.remembered = if is_due { 0 } else { self.remembered };
+        is_due
     }
 
     pub fn since(&self, serial: u64) -> impl DoubleEndedIterator<Item = &Request> {
@@ -149,6 +160,7 @@ impl Traffic {
             .for_each(|request| _ = request.ended.get_or_insert_with(Instant::now));
         if is_main {
             self.polls.forget();
+            self.remembered = 0;
             self.sockets.leave_document();
             self.phase = Cause::Load;
             let request =
@@ -186,15 +198,10 @@ impl Traffic {
                 self.start(told, from, hop, barrier);
             }
             ("Network.responseReceived", Some(request)) => {
-                let Response { status, mime_type, headers, .. } = told.response;
-                let pause = match mime_type.as_str() {
-                    "text/event-stream" => Duration::ZERO,
-                    _ if has_header(&headers, "content-length") => PAUSE_IN_SIZED_BODY,
-                    _ => PAUSE_IN_STREAM,
-                };
-                // Only `fetch` can leave a body unread. A document's body is in the session that shows it.
-                request.flowing = (request.kind == "Fetch").then_some((now, pause));
-                (request.status, request.channel) = (Some(status), from.clone());
+                let status = told.response.status;
+                request.note_answer(&told.response, now);
+                // A document's body is in the session that shows it.
+                request.channel = from.clone();
                 if status == 401 {
                     barrier.note_unauthorized(request.permit());
                 }
@@ -206,7 +213,9 @@ impl Traffic {
             }
             ("Network.requestWillBeSentExtraInfo", Some(request)) => request.wire.written = Some(now),
             ("Network.responseReceivedExtraInfo", Some(request)) => request.wire.note_headers(&told),
-            ("Network.dataReceived", Some(Request { flowing: Some((last, _)), .. })) => *last = now,
+            ("Network.dataReceived" | "Network.eventSourceMessageReceived", Some(request)) => {
+                request.note_data(now)
+            }
             ("Network.loadingFinished" | "Network.loadingFailed", Some(request)) => {
                 request.ended = Some(now);
                 request.failure = Some(told.error_text).filter(|text| !text.is_empty());
@@ -282,6 +291,9 @@ impl Traffic {
                 self.requests.iter().position(|request| request.kind != "Document" && !request.may_change());
             self.requests.remove(spare.unwrap_or(0));
         }
+        self.remembered += 1;
+        // A feed may send not even its headers until it has news.
+        let flowing = (told.kind == "EventSource").then(|| (Instant::now(), request::PAUSE_IN_FEED));
         self.requests.push_back(Request {
             serial: SERIAL.fetch_add(1, Ordering::SeqCst),
             id: told.request_id,
@@ -295,7 +307,8 @@ impl Traffic {
             failure: None,
             started: Instant::now(),
             ended: None,
-            flowing: None,
+            flowing,
+            is_stream: false,
             unprompted,
             cause,
             is_hop: hop.is_some(),

@@ -5,11 +5,18 @@ use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 
+use super::events::{Response, has_header};
 use super::resend::Wire;
 use crate::cdp::{Channel, Pending};
 use crate::model::changes::{RequestLine, is_safe_method};
 use crate::model::requests::{Answer, Cause, Exchange, Sent, Stop, Transport};
 use crate::page::barrier::{Barrier, Ruling};
+
+/// A body that the page does not read never finishes, so a pause this long counts as its end.
+const PAUSE_IN_SIZED_BODY: Duration = Duration::from_millis(100);
+const PAUSE_IN_UNSIZED_BODY: Duration = Duration::from_millis(750);
+pub(super) const PAUSE_IN_FEED: Duration = Duration::from_millis(1500);
+const PAUSE_IN_STREAM: Duration = Duration::from_secs(8);
 
 pub(in crate::page) struct Request {
     /// Counts up through the life of the process.
@@ -28,6 +35,8 @@ pub(in crate::page) struct Request {
     pub ended: Option<Instant>,
     /// Once the headers are in: when data last came, and how long a pause means that no more will.
     pub(super) flowing: Option<(Instant, Duration)>,
+    /// Its answer comes in parts, which the page shows as they come.
+    pub is_stream: bool,
     /// No step waits for it: it is a poll, a stream or a beacon.
     pub unprompted: bool,
     pub cause: Cause,
@@ -140,7 +149,36 @@ impl Request {
     /// Whether the page is likely to act on its answer. Documents are waited for by their frames.
     pub fn is_awaited(&self) -> bool {
         let is_code = matches!(self.kind.as_str(), "Script" | "Stylesheet") && !self.loader.is_empty();
-        !self.unprompted && (is_code || matches!(self.kind.as_str(), "XHR" | "Fetch"))
+        let is_asked_for_feed = self.kind == "EventSource" && self.cause >= Cause::Unclear;
+        is_asked_for_feed || (!self.unprompted && (is_code || matches!(self.kind.as_str(), "XHR" | "Fetch")))
+    }
+
+    pub(super) fn note_data(&mut self, now: Instant) {
+        let Some((last, pause)) = &mut self.flowing else { return };
+        // The parts of one whole answer follow each other at once.
+        if *pause == PAUSE_IN_UNSIZED_BODY
+            && self.cause >= Cause::Unclear
+            && now - *last > PAUSE_IN_SIZED_BODY
+        {
+            (self.is_stream, *pause) = (true, PAUSE_IN_STREAM);
+        }
+        *last = now;
+    }
+
+    pub(super) fn note_answer(&mut self, answer: &Response, now: Instant) {
+        let is_events = matches!(answer.mime_type.as_str(), "text/event-stream" | "application/x-ndjson");
+        // One that is opened with GET may be a feed of news, which never ends.
+        self.is_stream = is_events && self.cause >= Cause::Unclear && self.method != "GET";
+        let pause = match () {
+            () if self.is_stream => PAUSE_IN_STREAM,
+            () if is_events && self.cause >= Cause::Unclear => PAUSE_IN_FEED,
+            () if is_events => Duration::ZERO,
+            () if has_header(&answer.headers, "content-length") => PAUSE_IN_SIZED_BODY,
+            () => PAUSE_IN_UNSIZED_BODY,
+        };
+        // Only these can leave a body unread, or unended.
+        self.flowing = matches!(self.kind.as_str(), "Fetch" | "EventSource").then_some((now, pause));
+        self.status = Some(answer.status);
     }
 
     /// Since when it has been over, or as good as over. `None` while it waits for an answer.

@@ -38,6 +38,7 @@ impl Page {
             Source::Url(url) => self.download_url(downloads, first, url),
             Source::Started => self.await_start(downloads, first),
         }?;
+        self.tab.state().expects_download = false;
         downloads.await_placed(&download, self.deadline());
         drop(diversion);
         self.close_empty_popup();

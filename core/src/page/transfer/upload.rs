@@ -1,6 +1,7 @@
-//! Gives files to a file input, or to the chooser that a button opens.
+//! Gives files to a file input, to the chooser that a button opens, or to a drop zone.
 
 use std::path::Path;
+use std::time::Duration;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -10,7 +11,15 @@ use crate::cdp::Channel;
 use crate::error::{Code, Error, Result};
 use crate::model::target::{Ref, Target};
 use crate::page::locate::{Located, Operation};
-use crate::page::{Click, Page};
+use crate::page::{Click, Page, Point};
+
+/// A chooser that has not opened by now may still do so, but the element is first tried as a drop zone.
+const SLOW_CHOOSER: Duration = Duration::from_millis(300);
+
+#[derive(Deserialize)]
+struct Zone {
+    point: Option<Point>,
+}
 
 #[derive(Deserialize)]
 struct Field {
@@ -58,9 +67,16 @@ impl Page {
     fn choose_files(&mut self, button: Ref, files: &[String]) -> Result<()> {
         let choosers = self.tab.subscribe("Page.fileChooserOpened");
         self.click_for(None, &Target::Ref(button), &Click::default())?;
-        let opened = self.tab.wait_for(self.deadline().within(self.errand.patience), || choosers.take())?;
+        let wait = |page: &Self, time| page.tab.wait_for(page.deadline().within(time), || choosers.take());
+        let mut opened = wait(self, SLOW_CHOOSER)?;
+        if opened.is_none() {
+            if self.drop_files(button, files)? {
+                return Ok(());
+            }
+            opened = wait(self, self.errand.patience)?;
+        }
         let Some((channel, Chooser { mode, backend_node_id: Some(input) })) = opened else {
-            let message = "it is not a file input, and clicking it opened no file chooser. \
+            let message = "it is not a file input or a drop zone, and clicking it opened no file chooser. \
                 Nothing was uploaded. Name the input itself, such as {\"css\": \"input[type=file]\"}.";
             return Err(Error::new(Code::NotFound, message));
         };
@@ -72,6 +88,28 @@ impl Page {
         let document = self.resolve(button).ok().map(|(document, _)| document);
         self.set_files(&channel, json!({"backendNodeId": input, "files": files}))?;
         self.settle(document.as_ref()).map(drop)
+    }
+
+    /// Says whether the element took them.
+    fn drop_files(&mut self, zone: Ref, files: &[String]) -> Result<bool> {
+        let operation = Operation { name: "dropZone", request: Value::Null, tool: None, undone: "uploaded" };
+        let (document, Zone { point }) = self.inspect(&Target::Ref(zone), &operation)?;
+        let point = point.map(|point| self.through_frames(&document, point, true)).transpose()?;
+        let Some(Ok(Point { x, y })) = point else { return Ok(false) };
+        let data = json!({"items": [], "files": files, "dragOperationsMask": 1});
+        let drag = |kind| ("Input.dispatchDragEvent", json!({"type": kind, "x": x, "y": y, "data": data}));
+        let took = |page: &Self, kind| {
+            document.call::<bool>("tookDragEvent", json!({"type": kind}), page.deadline())
+        };
+        // The first move gives only `dragenter`.
+        ["dragEnter", "dragOver", "dragOver"]
+            .into_iter()
+            .try_for_each(|kind| self.dispatch(vec![drag(kind)]))?;
+        // A file that is dropped where no script wants it takes the tab away.
+        let is_wanted = took(self, "dragover")?;
+        self.dispatch(vec![drag(if is_wanted { "drop" } else { "dragCancel" })])?;
+        self.settle(Some(&document))?;
+        Ok(is_wanted && took(self, "drop").unwrap_or(true))
     }
 
     fn set_files(&mut self, channel: &Channel, params: Value) -> Result<()> {

@@ -124,7 +124,7 @@ pub(super) fn advice(run: &str, failure: &Failure, has_written: bool) -> String 
 /// Page data on one line, so that it cannot pass for a line of the report.
 fn as_data(result: &Value) -> String {
     match (result.get("rows"), result.get("text")) {
-        (Some(rows), _) if result.get("cursor").is_none() => json_line(rows),
+        (Some(rows), _) if result.get("remaining").or(result.get("missing")).is_none() => json_line(rows),
         (_, Some(_)) => quote(&model_text(result), usize::MAX),
         _ => model_text(result),
     }

@@ -24,6 +24,9 @@ pub(super) fn register(catalogue: &mut Catalogue) {
 struct Type {
     target: Target,
     text: Scalar,
+    /// Add the text at the end instead.
+    #[serde(default)]
+    append: bool,
 }
 
 impl Tool for Type {
@@ -32,7 +35,10 @@ impl Tool for Type {
     type Output = Acted;
 
     fn run(self, cx: &mut Context) -> Result<Acted> {
-        cx.act(|page| page.type_text(Some(Self::NAME), &self.target, &self.text.0))
+        cx.act(|page| match self.append {
+            true => page.append_text(Self::NAME, &self.target, &self.text.0),
+            false => page.type_text(Some(Self::NAME), &self.target, &self.text.0),
+        })
     }
 }
 

@@ -4,6 +4,7 @@ mod console;
 mod dialogs;
 mod documents;
 mod drag;
+mod extract;
 mod forms;
 mod javascript;
 mod listing;
@@ -42,6 +43,7 @@ pub(crate) fn register(catalogue: &mut Catalogue) {
     tabs::register(catalogue);
     looking::register(catalogue);
     reading::register(catalogue);
+    extract::register(catalogue);
     listing::register(catalogue);
     javascript::register(catalogue);
     drag::register(catalogue);

@@ -1,13 +1,11 @@
-//! `get_text`, `get_url` and `extract`.
+//! `get_text` and `get_url`.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
 
-use super::paging::{Budget, Paged, json_line, page_of, page_of_items};
+use super::paging::{Budget, Paged, page_of};
 use crate::error::{Code, Error, Result};
 use crate::model::config::Policy;
-use crate::model::parse::parse;
 use crate::model::pattern::{percent_decode, regex};
 use crate::model::recording::Kind;
 use crate::model::target::Target;
@@ -15,7 +13,7 @@ use crate::model::text::quote;
 use crate::steps::{Catalogue, Context, Tool};
 
 pub(super) fn register(catalogue: &mut Catalogue) {
-    catalogue.add::<GetText>().add::<GetUrl>().add::<Extract>();
+    catalogue.add::<GetText>().add::<GetUrl>();
 }
 
 /// The pattern's first group, or all that it matched.
@@ -85,71 +83,5 @@ impl Tool for GetUrl {
         let (url, tab) = cx.page().map(|page| (page.url(), page.tab_id()))?;
         let part = part_of(cx.redact(&url), self.pattern.as_deref())?;
         Ok(Address { text: if self.pattern.is_some() { percent_decode(&part) } else { part }, tab })
-    }
-}
-
-/// Read a row of fields from each match of a container. A table needs no fields.
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct Extract {
-    /// A CSS selector, or a target.
-    #[serde(deserialize_with = "selector_or_target")]
-    #[schemars(with = "Container")]
-    container: Target,
-    /// By name: a selector inside the container (`h3`), its attribute (`a@href`), or the container's own (`@id`).
-    #[schemars(with = "Option<std::collections::BTreeMap<String, String>>")]
-    fields: Option<Map<String, Value>>,
-    /// Default: 4000.
-    max_tokens: Option<Budget>,
-    cursor: Option<usize>,
-}
-
-#[derive(JsonSchema)]
-#[serde(untagged)]
-#[expect(dead_code, reason = "it only describes what `selector_or_target` takes")]
-enum Container {
-    Selector(String),
-    Target(Target),
-}
-
-fn selector_or_target<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Target, D::Error> {
-    let value = Value::deserialize(input)?;
-    parse(&value)
-        .or_else(|error| value.as_str().map(Target::css).ok_or_else(|| serde::de::Error::custom(error)))
-}
-
-#[derive(Serialize, JsonSchema)]
-struct Rows {
-    /// A line of JSON for each row.
-    #[serde(flatten)]
-    page: Paged,
-    /// A field that a row lacks is null.
-    rows: Vec<Value>,
-    /// How many rows there are in all.
-    total: usize,
-}
-
-impl Tool for Extract {
-    const NAME: &str = "extract";
-    const KIND: Kind = Kind::Read;
-    type Output = Rows;
-
-    fn check(&self, _: &Policy) -> Result<()> {
-        let odd = self.fields.iter().flatten().find(|(_, selector)| !selector.is_string());
-        odd.map_or(Ok(()), |(name, _)| {
-            Err(Error::bad_input(format!("fields.{name} must be a selector, such as \"a@href\"")))
-        })
-    }
-
-    fn run(self, cx: &mut Context) -> Result<Rows> {
-        let rows =
-            cx.page()?.extract(&self.container, self.fields.as_ref().filter(|fields| !fields.is_empty()))?;
-        let total = rows.len();
-        let (rows, mut page) =
-            page_of_items(rows, json_line, self.cursor, self.max_tokens.unwrap_or(Budget(4000)));
-        if total == 0 {
-            page.text = format!("no rows: nothing matches {}", self.container);
-        }
-        Ok(Rows { page, rows, total })
     }
 }

@@ -19,7 +19,7 @@ pub(super) fn register(catalogue: &mut Catalogue) {
     catalogue.add::<Upload>().add::<Download>();
 }
 
-/// Give files to a file input, or to the chooser that a button opens.
+/// Give files to a file input, a button that opens a chooser, or a drop zone.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Upload {

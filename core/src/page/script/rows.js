@@ -1,0 +1,218 @@
+// Reads rows. A grid or a list may draw only those that are in view, and is then scrolled through.
+
+import { choose } from "./locate.js";
+import { forget } from "./memo.js";
+import { isDrawn, isScroller } from "./reach.js";
+import { textOf } from "./read.js";
+import { breathe, changed, painted } from "./rest.js";
+import { isSelected, selectAll } from "./selectors.js";
+import { checkLimit, textLength } from "./size.js";
+import { isTextField, shownValue } from "./state.js";
+import { ariaNumber, cellText, gridOf, headersOf, isTable, keyed, titlesOf } from "./tables.js";
+import { closest, lineage, parentOf } from "./tree.js";
+
+/** @typedef {{target: import("./locate.js").Query, fields: Record<string, string> | null}} Wanted */
+
+/**
+ * What is drawn of a container now. A row is known by its place, since its element may be used again for another.
+ * @typedef {object} View
+ * @property {[string, string][]} titles
+ * @property {{element: Element, index: number, texts: (string | null)[], parts: Element[]}[]} rows
+ * @property {number} rowCount What the page says there are in all, or 0.
+ * @property {number} columnCount
+ */
+
+/** How many changes of the page a row that is still blank is given, to be filled in. */
+const MOST_WAITS = 40;
+
+/**
+ * @param {Element} element
+ * @param {string} name
+ */
+function attributeOf(element, name) {
+  if (name === "value" && "value" in element) return isTextField(element) ? shownValue(element) : `${element.value}`;
+  if (name === "checked" && element instanceof HTMLInputElement) return `${element.checked}`;
+  const value = element.getAttribute(name);
+  return value !== null && /^(href|src|action)$/.test(name)
+    ? (URL.parse(value, element.baseURI)?.href ?? value)
+    : value;
+}
+
+/**
+ * `"a@href"` is an attribute of the first `a`; `"@id"` and `""` are the container's own attribute and text.
+ * @param {Element} container
+ * @param {string} field
+ */
+function readField(container, field) {
+  const [, selector, attribute] = /^(.*?)(?:@([\w:-]+))?$/s.exec(field.trim()) ?? [];
+  const isSelf = !selector.trim() || selector === "." || selector === ":scope";
+  const matches = isSelf ? [container] : selectAll(selector, container);
+  const element = matches.find(isDrawn) ?? matches[0] ?? (isSelected(container, selector) ? container : null);
+  if (!element) return null;
+  return attribute ? attributeOf(element, attribute) : textOf(element);
+}
+
+/**
+ * @param {Element} table
+ * @returns {View}
+ */
+function viewOfTable(table) {
+  const grid = gridOf(table);
+  const body = grid.filter(({ isHeader }) => !isHeader);
+  return {
+    titles: titlesOf(headersOf(grid)),
+    rows: body.map(({ row, index, cells }) => ({ element: row, index, texts: cells.map(cellText), parts: cells })),
+    rowCount: Math.max(0, ariaNumber(table, "rowcount") - (grid.length - body.length)),
+    columnCount: ariaNumber(table, "colcount"),
+  };
+}
+
+/**
+ * @param {Element[]} elements
+ * @param {Wanted["fields"]} fields
+ * @returns {View}
+ */
+function viewOfList(elements, fields) {
+  const entries = Object.entries(fields ?? { text: "" });
+  // Containers that nest each repeat the text inside them.
+  let length = 0;
+  const rows = elements.map((element) => {
+    const texts = entries.map(([, field]) => readField(element, field));
+    checkLimit("text", (length += textLength(texts)));
+    return { element, index: ariaNumber(element, "posinset"), texts, parts: [element] };
+  });
+  const rowCount = elements.length ? Math.max(0, ariaNumber(elements[0], "setsize")) : 0;
+  return { titles: entries.map(([key]) => [key, key]), rows, rowCount, columnCount: 0 };
+}
+
+/**
+ * A view for each table, or else one of all the matches.
+ * @param {Wanted} wanted
+ */
+function viewsOf({ target, fields }) {
+  const { elements, rank } = choose(target);
+  const hasTable = !fields && elements.some(isTable);
+  const alone = (/** @type {Element} */ it) => (isTable(it) ? viewOfTable(it) : viewOfList([it], null));
+  return { rank, views: hasTable ? elements.map(alone) : [viewOfList(elements, fields)] };
+}
+
+/**
+ * What has to be scrolled for more rows, and for more columns, if the view lacks any.
+ * @param {View} view
+ */
+function scrollersOf({ rows, rowCount, columnCount }) {
+  const filled = rows.filter(({ texts }) => texts.some(Boolean));
+  const [first, last] = [filled[0], filled.at(-1)];
+  if (!first || !last) return {};
+  const around = [...new Set(first.parts.flatMap((part) => [...lineage(part)]))].filter(isScroller);
+  const across = around.find((outer) => outer.scrollWidth > outer.clientWidth);
+  const pane = around.find((outer) => outer.scrollHeight > outer.clientHeight + 1);
+  // With no count stated, the sign is a holder that is much taller than the rows, and has little else in it.
+  const holder = pane ?? closest(parentOf(first.element), (outer) => outer.clientHeight > innerHeight);
+  const span = last.element.getBoundingClientRect().bottom - first.element.getBoundingClientRect().top;
+  const ownText = filled.reduce((sum, { element }) => sum + (element.textContent?.length ?? 0), 0);
+  const isHollow =
+    !!holder &&
+    holder.scrollHeight > Math.max(1.5 * span, holder === pane ? 0 : 2 * innerHeight) &&
+    (holder.textContent?.length ?? 0) < 1.2 * ownText + 200;
+  return {
+    down: rowCount > rows.length || isHollow ? (pane ?? (isHollow ? document.scrollingElement : null)) : null,
+    across: columnCount > first.texts.filter((text) => text !== undefined).length ? across : null,
+  };
+}
+
+/**
+ * @param {Pick<View, "titles" | "rowCount" | "columnCount">} view
+ * @param {(string | null)[][]} body
+ * @param {boolean} mayLackColumns
+ */
+function gathered({ titles, rowCount, columnCount }, body, mayLackColumns) {
+  const rows = keyed(titles, /** @type {string[][]} */ (body));
+  const missingColumns = mayLackColumns && rows.length ? columnCount - Object.keys(rows[0]).length : 0;
+  return { rows, statedRows: Math.max(rowCount, rows.length), missingColumns: Math.max(0, missingColumns) };
+}
+
+/**
+ * A row for each container. With no fields, a table gives its rows by column, and anything else its text.
+ * @param {Wanted} wanted
+ */
+export function extract(wanted) {
+  const { rank, views } = viewsOf(wanted);
+  const scrollers = views.map(scrollersOf);
+  const parts = views.map((view, i) => {
+    const body = view.rows.map(({ texts }) => texts);
+    return gathered(view, body, !!scrollers[i].across);
+  });
+  return { rank, parts, virtual: scrollers.flatMap(({ down, across }, i) => (down || across ? i : [])) };
+}
+
+/**
+ * Scrolls through one of the views that `extract` called virtual, and then back to where it was.
+ * @param {Wanted & {view: number, ms: number}} request
+ */
+export async function sweep({ view: place, ms, ...wanted }) {
+  const end = performance.now() + ms;
+  const look = () => (forget(), viewsOf(wanted).views[place] ?? viewOfList([], null));
+  const start = look();
+  const { down, across } = scrollersOf(start);
+  const [top, left, height] = [down?.scrollTop ?? 0, across?.scrollLeft ?? 0, down?.scrollHeight ?? 0];
+  const edge = () => (down && down !== document.scrollingElement ? down.getBoundingClientRect().top : 0);
+  /** @param {Element} row */
+  const offsetOf = (row) => row.getBoundingClientRect().top - edge() + (down?.scrollTop ?? 0);
+  /** @type {Map<number, (string | null)[]>} */
+  const body = new Map();
+
+  /** Takes what is drawn once it is filled in, and gives the offset of the last row. */
+  const take = async () => {
+    await painted();
+    await breathe();
+    let view = look();
+    /** @param {View} view */
+    const isLate = ({ rows }) =>
+      rows.some(({ texts, element }) => element.ariaBusy === "true" || (texts.length > 1 && !texts.some(Boolean))) ||
+      !rows.some(({ element }) => offsetOf(element) + element.clientHeight > (down?.scrollTop ?? 0));
+    for (let waits = 0; isLate(view) && waits < MOST_WAITS && performance.now() < end; waits++) {
+      await changed();
+      view = look();
+      if (!view.rows.some(({ index }) => index) && view.rows.some(({ texts }) => texts.some(Boolean))) break;
+    }
+    view.titles.forEach((title, x) => (start.titles[x] ??= title));
+    // A grid keeps the row that has the focus, however far off it is.
+    const reach = (down?.scrollTop ?? 0) + 4 * (down?.clientHeight ?? 0);
+    let last = 0;
+    for (const { element, index, texts } of view.rows.filter((row) => row.texts.some(Boolean))) {
+      const [offset, key] = [offsetOf(element), index || Math.round(offsetOf(element))];
+      const known = (index ? [key] : [key, key - 1, key + 1]).find((near) => body.has(near)) ?? key;
+      body.set(known, Object.assign(body.get(known) ?? [], texts));
+      if (offset < reach) last = Math.max(last, offset);
+    }
+    return last;
+  };
+
+  let isCut = false;
+  for (let x = 0; !isCut; x += 0.7 * (across?.clientWidth ?? 0)) {
+    across?.scrollTo({ left: getComputedStyle(across).direction === "rtl" ? -x : x, behavior: "instant" });
+    for (let y = 0; !isCut;) {
+      down?.scrollTo({ top: y, behavior: "instant" });
+      const last = await take();
+      isCut = performance.now() > end;
+      if (!down || y + down.clientHeight >= height - 1) break;
+      y = Math.max(last - down.clientHeight / 4, y + down.clientHeight / 2);
+    }
+    if (!across || x + across.clientWidth >= across.scrollWidth - 1) break;
+  }
+  down?.scrollTo({ top, behavior: "instant" });
+  across?.scrollTo({ left, behavior: "instant" });
+  await painted();
+  const inOrder = [...body].sort(([a], [b]) => a - b).map(([, texts]) => texts);
+  // What it counts and never draws, it hides.
+  return { ...gathered(start, inOrder, isCut), isCut };
+}
+
+/**
+ * The rows that are drawn now, for what looks at their surroundings.
+ * @param {Wanted} wanted
+ */
+export function drawnRows(wanted) {
+  return viewsOf(wanted).views.flatMap(({ rows }) => rows);
+}

@@ -1,0 +1,3 @@
+import { createMonaco } from "../monaco.js";
+
+createMonaco({ editContext: false });
