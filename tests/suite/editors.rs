@@ -13,13 +13,14 @@ fn open(site: &Site, editor: &str) -> Agent {
     agent
 }
 
-/// Its only text box.
+/// A target for its only text box.
 fn textbox(agent: &Agent) -> Value {
     let digest = agent.ok("scout", json!({"maxTokens": 2000}));
     let boxes =
         Vec::from_iter(digest["fields"].as_array().unwrap().iter().filter(|it| it["role"] == "textbox"));
-    assert!(boxes.len() == 1 && boxes[0]["name"] != "", "{}", digest["text"]);
-    boxes[0]["ref"].clone()
+    let has_strays = digest["text"].as_str().unwrap().contains("clickable");
+    assert!(boxes.len() == 1 && boxes[0]["name"] == "Body" && !has_strays, "{}", digest["text"]);
+    json!({"role": "textbox"})
 }
 
 fn holds_exactly_what_is_typed(editor: &str) {

@@ -10,8 +10,8 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Settings;
 use super::barrier::{Barrier, Ruling};
+use super::{Settings, pdf};
 use crate::cdp::{Channel, Event, Pending};
 use crate::model::pattern::{origin_matches, origin_of};
 use crate::model::requests::{Body, Sent};
@@ -67,31 +67,6 @@ struct Paused {
     network_id: String,
     auth_challenge: Option<Challenge>,
     redirected_request_id: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-struct HeldAnswer {
-    request_id: String,
-    frame_id: String,
-    response_status_code: Option<u16>,
-    response_error_reason: Option<String>,
-    response_headers: Vec<Headers>,
-}
-
-impl HeldAnswer {
-    /// Absent unless it is a PDF.
-    fn headers_as_attachment(&self) -> Option<Value> {
-        let is_named =
-            |header: &Headers, name| header.get("name").is_some_and(|it| it.eq_ignore_ascii_case(name));
-        let value_of = |name| self.response_headers.iter().find(|it| is_named(it, name))?.get("value");
-        value_of("content-type").filter(|it| it.starts_with("application/pdf"))?;
-        let parameters =
-            value_of("content-disposition").and_then(|it| it.split_once(';')).unwrap_or_default().1;
-        let disposition = json!({"name": "Content-Disposition", "value": format!("attachment;{parameters}")});
-        let others = self.response_headers.iter().filter(|it| !is_named(it, "content-disposition"));
-        Some(others.map(|it| json!(it)).chain([disposition]).collect())
-    }
 }
 
 #[derive(Default, Deserialize)]
@@ -187,25 +162,9 @@ impl Interceptor {
         bypasses || self.settings.policy.allowed_origins.is_some()
     }
 
-    /// Lets a page's answer go on, if that is what was held. A full browser would show a PDF in a viewer that no tool
-    /// can read, so it is made to download it, as the headless shell does.
+    /// Lets a page's answer go on, if that is what was held.
     pub fn passes_answer(&self, from: &Channel, event: Event, main_frame: &str) -> bool {
-        let answer = self.may_prompt.then(|| event.parse::<HeldAnswer>()).flatten();
-        let Some(answer) =
-            answer.filter(|it| it.response_status_code.is_some() || it.response_error_reason.is_some())
-        else {
-            return false;
-        };
-        let mut params = json!({"requestId": answer.request_id});
-        match answer.headers_as_attachment().filter(|_| answer.frame_id == main_frame) {
-            Some(headers) => {
-                (params["responseCode"], params["responseHeaders"]) =
-                    (answer.response_status_code.into(), headers);
-                from.send("Fetch.continueResponse", params)
-            }
-            None => from.send("Fetch.continueRequest", params),
-        };
-        true
+        self.may_prompt && pdf::pass_answer(from, event, main_frame).is_some()
     }
 
     /// Interception costs each request a round trip, so it is on only when something needs it.

@@ -34,6 +34,7 @@ mod locate;
 mod navigate;
 mod obstacle;
 mod paging;
+mod pdf;
 mod pointer;
 mod read;
 mod rows;

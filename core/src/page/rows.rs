@@ -43,7 +43,7 @@ impl Reading {
             (true, false) => None,
             (true, true) => Some("time ran out before the last row: raise timeoutMs".to_owned()),
             (false, true) => Some(format!("time ran out with {counts} to go: raise timeoutMs")),
-            (false, false) => Some(format!("the page has {counts} more that it does not draw")),
+            (false, false) => Some(format!("the page has {counts} more that it does not draw: try allPages")),
         }
     }
 }

@@ -3,5 +3,5 @@ import { COLUMNS, ROWS, host } from "../shared.js";
 
 ModuleRegistry.registerModules([AllCommunityModule]);
 const columnDefs = COLUMNS.map((field, x) => ({ field, headerName: field, width: 130, pinned: x ? null : "left" }));
-createGrid(host, { columnDefs, rowData: ROWS });
+createGrid(host, { columnDefs, defaultColDef: { filter: true, floatingFilter: true }, rowData: ROWS });
 window.model = () => ROWS;

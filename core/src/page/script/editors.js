@@ -34,13 +34,15 @@ export const surfaceOf = memo((field) => {
   return surface && overflow === "hidden" && position !== "static" ? surface : null;
 });
 
+/** @type {(document: Document) => Element[]} */
+const unseenFields = memo(() => everywhere("textarea, [role=textbox]").filter(surfaceOf));
+
 /**
  * The unseen field of the editor that draws this element.
  * @param {Element} element
  */
 export function fieldDrawing(element) {
-  const fields = everywhere("textarea, [role=textbox]").filter(surfaceOf);
-  return fields.find((field) => closest(element, (outer) => outer === surfaceOf(field))) ?? null;
+  return unseenFields(document).find((field) => closest(element, (outer) => outer === surfaceOf(field))) ?? null;
 }
 
 /**

@@ -207,7 +207,8 @@ export const nameOf = memo((element) => {
   // Icon fonts draw from the private use area, which reads as nothing.
   const name = collapse(accessibleName(element).replace(/[\p{Co}\ufffd]/gu, ""));
   if (!FIELD_ROLES.has(ariaRole(element))) return saidOnce(name, element);
-  // An editor's own name is often its maker's, such as "Rich Text Area".
+  if (!isEditor(element)) return name || nearbyLabel(element);
+  // An editor's own name is often its maker's, such as "Rich Text Area", or tells where its caret is.
   const [label] = labelsOfReplaced(element);
-  return collapse(label?.textContent ?? "") || name || (isEditor(element) ? captionOf(element) : nearbyLabel(element));
+  return collapse(label?.textContent ?? "") || name.replace(/(, )?cursor at \w+ \d+$/i, "") || captionOf(element);
 });

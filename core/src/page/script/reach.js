@@ -1,7 +1,7 @@
 // How far an element is from a person's reach.
 
 import { boundsOf, imageUnder } from "./areas.js";
-import { surfaceOf } from "./editors.js";
+import { fieldDrawing, surfaceOf } from "./editors.js";
 import { memo } from "./memo.js";
 import { labelsOf } from "./name.js";
 import { DIALOG_ROLES, ariaRole } from "./role.js";
@@ -153,7 +153,7 @@ const isLayer = (element) => /fixed|absolute/.test(styleOf(element).position) &&
 const ownReach = memo((element) => {
   const surface = surfaceOf(element);
   if (surface) return ownReach(surface);
-  if (!isDrawn(element)) return HIDDEN;
+  if (!isDrawn(element) || (is(element, "textarea[aria-hidden=true]") && fieldDrawing(element))) return HIDDEN;
   const image = imageUnder(element);
   if (image) return ownReach(image);
   const [box] = boxesOf(element);

@@ -4,7 +4,7 @@ import { choose } from "./locate.js";
 import { forget } from "./memo.js";
 import { isDrawn, isScroller } from "./reach.js";
 import { textOf } from "./read.js";
-import { breathe, changed, painted } from "./rest.js";
+import { changed, painted } from "./rest.js";
 import { isSelected, selectAll } from "./selectors.js";
 import { checkLimit, textLength } from "./size.js";
 import { isTextField, shownValue } from "./state.js";
@@ -24,6 +24,8 @@ import { closest, lineage, parentOf } from "./tree.js";
 
 /** How many changes of the page a row that is still blank is given, to be filled in. */
 const MOST_WAITS = 40;
+/** A view that is short of rows or cells, and has stayed so for this many looks, has no more. */
+const MOST_STILLS = 6;
 
 /**
  * @param {Element} element
@@ -147,6 +149,30 @@ export function extract(wanted) {
 }
 
 /**
+ * Whether the rows reach the edges of what is in view, each with as many cells as the others.
+ * @param {View} view
+ * @param {Element | null | undefined} down
+ * @param {Element | null | undefined} across
+ */
+function fillsView({ rows }, down, across) {
+  const filled = rows.filter(({ texts }) => texts.some(Boolean));
+  const counts = new Set(filled.map(({ parts }) => parts.filter(Boolean).length));
+  const boxes = filled.map(({ element }) => element.getBoundingClientRect());
+  const frame = down && down !== document.scrollingElement ? down.getBoundingClientRect() : null;
+  const [top, bottom] = [frame?.top ?? 0, frame?.bottom ?? innerHeight];
+  // A header, a scroll bar or a margin may take up the rest.
+  const slack = (bottom - top) / 4;
+  const coversHeight = boxes.some((box) => box.top < top + slack) && boxes.some((box) => box.bottom > bottom - slack);
+  const { left = 0, right = 0 } = across?.getBoundingClientRect() ?? {};
+  /** @param {Element} cell */
+  const isAtFarSide = (cell) => {
+    const box = cell.getBoundingClientRect();
+    return box.left < right && box.right > left + 0.7 * (right - left);
+  };
+  return counts.size === 1 && (!down || coversHeight) && (!across || filled[0].parts.some(isAtFarSide));
+}
+
+/**
  * Scrolls through one of the views that `extract` called virtual, and then back to where it was.
  * @param {Wanted & {view: number, ms: number}} request
  */
@@ -161,21 +187,25 @@ export async function sweep({ view: place, ms, ...wanted }) {
   const offsetOf = (row) => row.getBoundingClientRect().top - edge() + (down?.scrollTop ?? 0);
   /** @type {Map<number, (string | null)[]>} */
   const body = new Map();
+  /** The rows that stayed blank though they were waited for. */
+  const empty = new Set();
 
   /** Takes what is drawn once it is filled in, and gives the offset of the last row. */
   const take = async () => {
     await painted();
-    await breathe();
     let view = look();
-    /** @param {View} view */
-    const isLate = ({ rows }) =>
-      rows.some(({ texts, element }) => element.ariaBusy === "true" || (texts.length > 1 && !texts.some(Boolean))) ||
-      !rows.some(({ element }) => offsetOf(element) + element.clientHeight > (down?.scrollTop ?? 0));
-    for (let waits = 0; isLate(view) && waits < MOST_WAITS && performance.now() < end; waits++) {
+    for (let [waits, stills] = [0, 0]; waits < MOST_WAITS && performance.now() < end; waits++) {
+      const isBlank = view.rows.some(
+        ({ index, texts, element }) =>
+          element.ariaBusy === "true" || (index && !texts.some(Boolean) && !empty.has(index)),
+      );
+      if (!isBlank && (stills >= MOST_STILLS || fillsView(view, down, across))) break;
+      const before = JSON.stringify(view.rows.map(({ texts }) => texts));
       await changed();
       view = look();
-      if (!view.rows.some(({ index }) => index) && view.rows.some(({ texts }) => texts.some(Boolean))) break;
+      stills = JSON.stringify(view.rows.map(({ texts }) => texts)) === before ? stills + 1 : 0;
     }
+    for (const { index, texts } of view.rows) if (!texts.some(Boolean)) empty.add(index);
     view.titles.forEach((title, x) => (start.titles[x] ??= title));
     // A grid keeps the row that has the focus, however far off it is.
     const reach = (down?.scrollTop ?? 0) + 4 * (down?.clientHeight ?? 0);

@@ -2,6 +2,7 @@
 
 import { brief, contextOf, headingLevel, isPressedItem } from "./brief.js";
 import { durableTargets, isRecordRow } from "./durable.js";
+import { fieldDrawing } from "./editors.js";
 import { shownRole } from "./handles.js";
 import { uninspectedHosts } from "./hosts.js";
 import { isLoading } from "./loading.js";
@@ -64,6 +65,8 @@ export function kindOf(element, role) {
   if (role === "link") return "links";
   if (role === "heading") return "headings";
   if (role !== "clickable" && !isPressedItem(element, role)) return CONTROL_ROLES.has(role) ? "buttons" : null;
+  // An editor's lines and scroll bars are parts of its text box.
+  if (fieldDrawing(element)) return null;
   // A wrapper that only passes clicks to the control inside it is not a second control, unless it hides that control.
   const inner = element.querySelectorAll("a[href], button, input, select, [role]");
   return [...inner].some(isOnShow) ? null : "buttons";

@@ -4,6 +4,7 @@ import { memo } from "./memo.js";
 import { isDrawn } from "./reach.js";
 import { ariaRole } from "./role.js";
 import { checkLimit } from "./size.js";
+import { isTextField } from "./state.js";
 import { collapse, drawnText } from "./text.js";
 import { childrenOf, closest, is, parentOf, styleOf, under } from "./tree.js";
 
@@ -80,6 +81,19 @@ function joined(parts) {
 }
 
 /**
+ * A grid's row of filters under its headings.
+ * @param {Line} line
+ */
+function isForFilters({ index, cells }) {
+  const fields = index ? cells.flatMap((cell) => under(cell, "input").filter(isTextField)) : [];
+  return (
+    fields.length > 0 &&
+    !cells.some(cellText) &&
+    !!cells[cells.length - 1].closest("[class*=filter i], [class*=header i]")
+  );
+}
+
+/**
  * A table's rows, in their order, less any that only repeat its headings.
  * @param {Element} table
  */
@@ -90,7 +104,7 @@ export function gridOf(table) {
   lines.forEach((line, y) => {
     // The corner above the rows' own headings is often a plain cell.
     const hasCorner = y === 0 && line.cells.length > 2 && line.cells.every((cell, x) => is(cell, x ? "th" : "td"));
-    line.isHeader = hasCorner || line.cells.every(isHeading);
+    line.isHeader = hasCorner || line.cells.every(isHeading) || (lines[y - 1]?.isHeader && isForFilters(line));
   });
   // A grid reuses its rows' elements in any order.
   if (lines.every(({ index }) => index)) lines.sort((a, b) => +b.isHeader - +a.isHeader || a.index - b.index);
