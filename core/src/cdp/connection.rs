@@ -99,6 +99,16 @@ impl Connection {
         self.sender.lock().take();
     }
 
+    /// A command could not be sent. Its sender may hold a lock that a listener takes, so no listener runs on this thread.
+    fn fail(self: &Arc<Self>, id: u64) {
+        let connection = self.clone();
+        let was_closed = std::mem::replace(&mut self.routes.lock().closed, true);
+        if was_closed || thread::Builder::new().spawn(move || connection.close()).is_err() {
+            let waiter = self.routes.lock().waiters.remove(&id);
+            waiter.into_iter().for_each(|waiter| waiter.answer(Err(Fault::Disconnected)));
+        }
+    }
+
     /// Hangs up, and waits for the reader to end. The caller must hold no lock that a listener takes.
     pub fn finish(&self) {
         self.close();
@@ -220,7 +230,7 @@ impl Channel {
         let command = serde_json::to_string(&Command { id, method, params, session_id: &self.session });
         let sent = self.connection.sender.lock().as_mut().zip(command.ok()).map(|(send, text)| send(text));
         if !matches!(sent, Some(Ok(()))) || self.connection.is_closed() {
-            self.connection.close();
+            self.connection.fail(id);
         }
         Pending { id, slot, channel: self.clone(), sent_after: self.signal.round_trips() }
     }
@@ -261,5 +271,38 @@ impl Pending {
 impl Drop for Pending {
     fn drop(&mut self) {
         self.channel.connection.routes.lock().waiters.remove(&self.id);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+    use std::time::Duration;
+
+    use super::*;
+
+    struct Guarded(Mutex<Option<Fault>>);
+
+    impl Listener for Guarded {
+        fn event(self: Arc<Self>, _: &Channel, _: Event) {}
+
+        fn ended(&self, _: &Channel, why: Fault) {
+            *self.0.try_lock_for(Duration::from_secs(20)).expect("the sender to let go") = Some(why);
+        }
+    }
+
+    #[test]
+    fn a_send_that_fails_under_a_listeners_lock_does_not_run_that_listener() {
+        let (_open, silence) = mpsc::channel();
+        let send = Box::new(|_| Err(io::ErrorKind::BrokenPipe.into()));
+        let root =
+            Connection::open(Wire { send, receive: Box::new(move || silence.recv().ok()) }).unwrap().root();
+        let listener = Arc::new(Guarded(Mutex::default()));
+        root.listen(listener.clone());
+        let held = listener.0.lock();
+        let pending = root.send("Fetch.continueRequest", Value::Null);
+        drop(held);
+        assert_eq!(pending.wait::<Value>(Deadline::after(Duration::from_secs(20))), Err(Fault::Disconnected));
+        assert_eq!(*listener.0.lock(), Some(Fault::Disconnected));
     }
 }
