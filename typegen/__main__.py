@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from . import python, rust, swift, typescript
+from . import python, released, rust, swift, typescript
 from .reader import read
 
 
@@ -30,6 +30,7 @@ def main() -> None:
     check = parser.parse_args().check
     api = read(json.load(sys.stdin.buffer))
     files = {**rust.files(api), **python.files(api), **typescript.files(api), **swift.files(api)}
+    files |= released.files(api)
     stale = []
     for name, text in files.items():
         path, wanted = Path(name), formatted(name, text).encode()

@@ -1,6 +1,7 @@
 """Reads what `Session::schema` gives into the model.
 
-A type keeps its Rust name. One that has none, or whose name is taken, is named after its place.
+A type keeps the name that its `#[schemars(rename)]` gives it. One that has none, or whose name is
+taken, is named after its place.
 """
 
 from collections import Counter

@@ -110,6 +110,7 @@ pub(super) enum Action {
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "ReadMode")]
 pub(super) enum ReadMode {
     Snapshot,
     Dom,
@@ -119,6 +120,7 @@ pub(super) enum ReadMode {
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "ActKind")]
 pub(super) enum ActKind {
     Click,
     Type,
@@ -142,6 +144,7 @@ pub(super) enum Move {
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[schemars(rename = "NetworkAction")]
 pub(super) enum NetworkAction {
     Enable,
     Get,
@@ -151,6 +154,7 @@ pub(super) enum NetworkAction {
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "ConsoleAction")]
 pub(super) enum ConsoleAction {
     Enable,
     Get,
@@ -159,6 +163,7 @@ pub(super) enum ConsoleAction {
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[schemars(rename = "SessionAction")]
 pub(super) enum SessionAction {
     List,
     Close,

@@ -200,6 +200,7 @@ pub(crate) struct Sweep {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Skipped")]
 struct Skipped {
     recording: i64,
     reason: String,

@@ -17,6 +17,7 @@ use crate::store::StoredFlow;
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "Offer")]
 pub(crate) struct Offer {
     pub name: String,
     intent: String,

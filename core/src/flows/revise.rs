@@ -42,6 +42,7 @@ pub(super) struct ReviseFlow {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "CheckPlace")]
 struct CheckPlace {
     step: usize,
     /// Among the step's `pre` checks and then its `expect` checks. Default: all of them.
@@ -50,6 +51,7 @@ struct CheckPlace {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "ProposedRole")]
 struct ProposedRole {
     /// A method and a path, such as `POST /api/search`.
     request: String,
@@ -60,6 +62,7 @@ struct ProposedRole {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(rename = "OpenRole")]
 enum OpenRole {
     Commit,
     Side,

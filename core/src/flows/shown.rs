@@ -42,6 +42,7 @@ pub(crate) struct Shown {
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "Revision")]
 struct Revision {
     revision: u32,
     cause: Cause,

@@ -44,6 +44,7 @@ pub(super) struct Browsed {
 
 /// A page that the model was shown.
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Observation")]
 pub(super) struct Observation {
     pub url: String,
     pub title: String,
@@ -53,6 +54,7 @@ pub(super) struct Observation {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "GoalStep")]
 pub(super) struct GoalStep {
     pub tool: String,
     /// As the model gave them. A flow's steps have none here.
@@ -69,6 +71,7 @@ pub(super) struct GoalStep {
 
 /// As the models report them, or else as estimated.
 #[derive(Clone, Copy, Default, Serialize, JsonSchema)]
+#[schemars(rename = "TokensUsed")]
 pub(super) struct TokensUsed {
     pub input: u64,
     pub output: u64,
@@ -77,6 +80,7 @@ pub(super) struct TokensUsed {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(rename = "StopReason")]
 pub(super) enum StopReason {
     /// The model answered that the goal was met.
     Done,

@@ -25,6 +25,7 @@ pub(crate) enum Author {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Saved")]
 pub(crate) struct Saved {
     text: String,
     #[serde(flatten)]

@@ -15,6 +15,7 @@ use crate::store::StoredMacro;
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "MacroOffer")]
 pub(crate) struct MacroOffer {
     pub name: String,
     pub description: String,

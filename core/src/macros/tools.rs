@@ -32,6 +32,7 @@ pub(crate) fn register(catalogue: &mut Catalogue) {
 
 /// A run's report, and what its function gave.
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "MacroReport")]
 struct MacroReport {
     #[serde(flatten)]
     report: Report,

@@ -15,6 +15,7 @@ use crate::error::{Error, Result};
 
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "Assertion")]
 pub(crate) struct Assertion {
     #[serde(flatten)]
     pub check: Check,
@@ -27,6 +28,7 @@ pub(crate) struct Assertion {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase", deny_unknown_fields)]
+#[schemars(rename = "OnFail")]
 pub(crate) enum OnFail {
     #[default]
     Halt,
@@ -72,6 +74,7 @@ pub(crate) struct NetworkCheck {
 /// The response's text, or the JSON value at `pointer`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "BodyCheck")]
 pub(crate) struct BodyCheck {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pointer: Option<String>,
@@ -106,6 +109,7 @@ pub(crate) struct UrlCheck {
 /// Parameters that the query must have, as an object or as `a=1&b=2`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected an object of parameters, or text such as \"a=1&b=2\"")]
+#[schemars(rename = "QueryCheck")]
 pub(crate) enum QueryCheck {
     Pairs(BTreeMap<String, Scalar>),
     Text(String),
@@ -121,6 +125,7 @@ pub(crate) struct SelectorCheck {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "Presence")]
 pub(crate) enum Presence {
     /// In the document, seen or not.
     Present,

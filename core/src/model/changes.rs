@@ -11,6 +11,7 @@ use super::text::{plural, quote, short_url};
 /// What a step did to the site. In doubt, it is a write.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(rename = "Effect")]
 pub(crate) enum Effect {
     #[default]
     Read,
@@ -20,6 +21,7 @@ pub(crate) enum Effect {
 
 /// One request, or one hop of a redirect.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "RequestLine")]
 pub(crate) struct RequestLine {
     pub method: String,
     pub url: String,
@@ -71,6 +73,7 @@ impl fmt::Display for RequestLine {
 
 /// An alert, a status line or a validation message.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Alert")]
 pub(crate) struct Alert {
     /// For reading it again with `get_text`.
     #[serde(rename = "ref")]
@@ -92,6 +95,7 @@ impl fmt::Display for Alert {
 
 /// An `alert`, `confirm`, `prompt` or `beforeunload`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Dialog")]
 pub(crate) struct Dialog {
     #[serde(rename = "type")]
     pub kind: String,
@@ -115,6 +119,7 @@ impl fmt::Display for Dialog {
 /// A page that needs a person, or credentials, before the task can go on.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(rename = "Wall")]
 pub(crate) enum Wall {
     Login,
     Sso,

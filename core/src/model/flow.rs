@@ -12,6 +12,7 @@ use super::step::{FORMAT, NEWEST_FORMAT, Step};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "Flow")]
 pub(crate) struct Flow {
     /// The version of this format.
     pub version: u32,
@@ -40,6 +41,7 @@ pub(crate) struct Flow {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[schemars(rename = "SideEffects")]
 pub(crate) enum SideEffects {
     ReadOnly,
     Mutating,
@@ -47,6 +49,7 @@ pub(crate) enum SideEffects {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "Argument")]
 pub(crate) struct Argument {
     pub required: bool,
     #[serde(default)]
@@ -61,6 +64,7 @@ pub(crate) struct Argument {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(rename = "Status")]
 pub(crate) enum Status {
     Ready,
     /// It writes or came from elsewhere, and no person has approved it.
@@ -73,6 +77,7 @@ pub(crate) enum Status {
 /// How a revision came about.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(rename = "Cause")]
 pub(crate) enum Cause {
     Recorded,
     /// Another recording of the task filled other fields.

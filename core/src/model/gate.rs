@@ -11,6 +11,7 @@ pub(crate) const MOST_ROUNDS: u32 = 2;
 
 /// A task has stopped for a person. Unless it is answered, the answer is `hand_back`.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Gate")]
 pub(crate) struct Gate {
     pub reason: GateReason,
     /// What was tried, and what came of it.
@@ -24,6 +25,7 @@ pub(crate) struct Gate {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(rename = "GateReason")]
 pub(crate) enum GateReason {
     FlowFailed,
     MacroFailed,
@@ -38,6 +40,7 @@ pub(crate) enum GateReason {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(rename = "Choice")]
 pub(crate) enum Choice {
     Take,
     Iterate,
@@ -49,6 +52,7 @@ pub(crate) enum Choice {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "choice", rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
+#[schemars(rename = "GateAnswer")]
 pub enum GateAnswer {
     /// Make this one move now. The task then goes on, with its budgets as they are.
     Take {

@@ -12,6 +12,7 @@ use super::target::Target;
 /// What a step and its element were when recorded.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
+#[schemars(rename = "Recorded")]
 pub(crate) struct Recorded {
     #[serde(flatten)]
     pub element: Likeness,
@@ -81,6 +82,7 @@ pub(crate) struct Likeness {
 /// Attributes that tend to outlast a redesign.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
+#[schemars(rename = "Marks")]
 pub(crate) struct Marks {
     /// The name that a form sends it under, with its value if that is fixed.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -13,6 +13,7 @@ use super::step::FORMAT;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[schemars(rename = "Macro")]
 pub(crate) struct Macro {
     /// The version of this format.
     #[serde(default = "current_format")]
@@ -35,6 +36,7 @@ pub(crate) struct Macro {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "Parameter")]
 pub(crate) struct Parameter {
     #[serde(rename = "type")]
     pub kind: ParameterType,
@@ -49,6 +51,7 @@ pub(crate) struct Parameter {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "ParameterType")]
 pub(crate) enum ParameterType {
     String,
     Number,

@@ -12,6 +12,7 @@ use crate::error::Code;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "Report")]
 pub(crate) struct Report {
     pub run_id: String,
     pub outcome: Outcome,
@@ -38,6 +39,7 @@ pub(crate) struct Report {
 /// From best to worst.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(rename = "Outcome")]
 pub(crate) enum Outcome {
     #[default]
     Completed,
@@ -47,6 +49,7 @@ pub(crate) enum Outcome {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Datum")]
 pub(crate) struct Datum {
     pub i: usize,
     pub tool: String,
@@ -54,6 +57,7 @@ pub(crate) struct Datum {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "StepLine")]
 pub(crate) struct StepLine {
     pub i: usize,
     pub tool: String,
@@ -82,6 +86,7 @@ impl StepLine {
 
 /// How one `pre` or `expect` check came out.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Verdict")]
 pub(crate) struct Verdict {
     pub i: usize,
     pub phase: Phase,
@@ -94,6 +99,7 @@ pub(crate) struct Verdict {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(rename = "Phase")]
 pub(crate) enum Phase {
     Pre,
     Expect,
@@ -102,6 +108,7 @@ pub(crate) enum Phase {
 /// What the run did about a check.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(rename = "Disposition")]
 pub(crate) enum Disposition {
     Pass,
     Warn,
@@ -110,6 +117,7 @@ pub(crate) enum Disposition {
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "Failure")]
 pub(crate) struct Failure {
     pub code: Code,
     pub error: String,
@@ -137,6 +145,7 @@ pub(crate) struct Failure {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "OfferedRepair")]
 pub(crate) struct OfferedRepair {
     pub revision: u32,
     /// What the step would act on.
@@ -147,6 +156,7 @@ pub(crate) struct OfferedRepair {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(rename = "Recovery")]
 pub(crate) enum Recovery {
     /// The page is still there, and the failed step wrote nothing.
     Resume,
@@ -158,6 +168,7 @@ pub(crate) enum Recovery {
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "Snapshot")]
 pub(crate) struct Snapshot {
     pub url: String,
     pub title: String,

@@ -14,6 +14,7 @@ pub(crate) const ACCOUNT: &str = "account";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[schemars(rename = "SignIn")]
 pub(crate) struct SignIn {
     /// The user's name, which the steps type as `${ARG:account}`. In a flow it may be one of the flow's arguments.
     #[serde(default, skip_serializing_if = "String::is_empty")]

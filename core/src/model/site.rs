@@ -62,6 +62,7 @@ pub(crate) struct Record {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "Used")]
 pub(crate) struct Used {
     pub tool: String,
     pub target: Target,
@@ -72,6 +73,7 @@ pub(crate) struct Used {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Edge")]
 pub(crate) struct Edge {
     /// A path pattern, after its origin if that is another.
     pub to: String,
@@ -87,6 +89,7 @@ pub(crate) struct Edge {
 
 /// Something odd about a site, and the steps that deal with it.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Quirk")]
 pub(crate) struct Quirk {
     pub name: String,
     pub description: String,

@@ -27,6 +27,7 @@ pub(crate) type Args = BTreeMap<String, String>;
 /// One call of one tool.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[schemars(rename = "Step")]
 pub(crate) struct Step {
     pub tool: String,
     #[serde(default, skip_serializing_if = "Map::is_empty")]
@@ -61,6 +62,7 @@ pub(crate) struct Step {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "When")]
 pub(crate) enum When {
     /// This argument was given.
     Arg(String),
@@ -82,6 +84,7 @@ impl When {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "OnError")]
 pub(crate) enum OnError {
     #[default]
     Halt,
@@ -158,6 +161,7 @@ impl Step {
 /// Steps with a name and a format version.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "Script")]
 pub(crate) struct Script {
     #[serde(default = "current_format")]
     pub version: u32,
@@ -219,6 +223,7 @@ impl<'de> Deserialize<'de> for Scalar {
 /// One value, or a list of them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected a value or a list of values")]
+#[schemars(rename = "OneOrMany")]
 pub(crate) enum OneOrMany<T> {
     One(T),
     Many(Vec<T>),

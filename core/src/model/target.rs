@@ -50,6 +50,7 @@ impl JsonSchema for Ref {
 /// A ref from an observation (`"e12"`), or a description of the element.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 #[serde(untagged)]
+#[schemars(rename = "Target")]
 pub(crate) enum Target {
     Ref(Ref),
     Query(Box<Query>),
@@ -58,6 +59,7 @@ pub(crate) enum Target {
 /// Exactly one of `role`, `label`, `text`, `placeholder`, `testId` and `css`, and what narrows it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[schemars(rename = "Query")]
 pub(crate) struct Query {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub role: Option<String>,

@@ -53,6 +53,7 @@ impl Console {
 /// From the least severe to the most.
 #[derive(Clone, Copy, PartialEq, PartialOrd, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "Level")]
 pub(crate) enum Level {
     Debug,
     Log,
@@ -63,6 +64,7 @@ pub(crate) enum Level {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Message")]
 pub(crate) struct Message {
     pub level: Level,
     pub text: String,

@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::model::target::{Ref, Target};
 
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Link")]
 pub(crate) struct Link {
     #[serde(rename = "ref")]
     pub handle: Ref,

@@ -16,6 +16,7 @@ use crate::model::text::quote;
 /// What the page script says of one element.
 #[derive(Debug, Clone, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "Brief")]
 pub(crate) struct Brief {
     #[serde(skip_serializing)]
     #[schemars(skip)]
@@ -74,6 +75,7 @@ impl fmt::Display for Brief {
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
+#[schemars(rename = "Element")]
 pub(crate) struct Element {
     #[serde(rename = "ref")]
     pub handle: Ref,

@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::model::parse::unknown;
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[schemars(rename = "Modifier")]
 pub(crate) enum Modifier {
     Alt = 1,
     Control = 2,

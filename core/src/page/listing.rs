@@ -14,6 +14,7 @@ pub(crate) const PROPERTIES: &str =
     "name text textContent html value visible enabled editable checked focused tag path";
 
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Listed")]
 pub(crate) struct Listed {
     #[serde(rename = "ref")]
     handle: Ref,

@@ -19,6 +19,7 @@ use crate::model::text::short_url;
 /// How far a navigation must get. Without one, the page is parsed and has done its start-up work.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "WaitUntil")]
 pub(crate) enum WaitUntil {
     /// The response has started to arrive.
     Commit,

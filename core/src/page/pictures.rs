@@ -20,6 +20,7 @@ const LONGEST_SIDE: f64 = 16_384.0;
 /// A rectangle, in pixels from the top left corner.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "Area")]
 pub(crate) struct Area {
     pub x: f64,
     pub y: f64,
@@ -54,6 +55,7 @@ impl Area {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "Format")]
 pub(crate) enum Format {
     Png,
     #[serde(alias = "jpg")]
@@ -81,6 +83,7 @@ pub(crate) struct Shot<'a> {
 
 /// Where a ref is drawn, in the image's pixels.
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Mark")]
 pub(crate) struct Mark {
     #[serde(rename = "ref")]
     handle: Ref,

@@ -19,6 +19,7 @@ use crate::model::target::Target;
 /// CSS pixels from a top left corner.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "Point")]
 pub(crate) struct Point {
     pub x: f64,
     pub y: f64,
@@ -26,6 +27,7 @@ pub(crate) struct Point {
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "Button")]
 pub(crate) enum Button {
     #[default]
     Left,

@@ -21,6 +21,7 @@ const MOMENT: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "Presence")]
 pub(crate) enum Presence {
     #[default]
     Visible,

@@ -20,6 +20,7 @@ const PREFIX: &str = "ed25519:";
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[schemars(with = "String")]
 #[serde(try_from = "String", into = "String")]
+#[schemars(rename = "PublicKey")]
 pub(crate) struct PublicKey(pub(super) VerifyingKey);
 
 impl PublicKey {

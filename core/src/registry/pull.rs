@@ -22,6 +22,7 @@ pub(crate) struct Pulled {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Arrival")]
 struct Arrival {
     /// The name that its key is trusted under.
     signer: String,
@@ -30,6 +31,7 @@ struct Arrival {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Refusal")]
 struct Refusal {
     name: String,
     reason: String,

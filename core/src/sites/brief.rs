@@ -17,6 +17,7 @@ const TOKENS: f32 = 120.0;
 const LAST_LINE: &str = "more in site_affordances";
 
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Brief")]
 pub(crate) struct Brief {
     /// The record was saved more than 72 hours ago.
     stale: bool,

@@ -46,6 +46,7 @@ pub(super) struct NoteQuirk {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "Move")]
 struct Move {
     tool: String,
     params: serde_json::Map<String, Value>,

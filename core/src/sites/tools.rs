@@ -44,6 +44,7 @@ pub(super) struct Affordances {
 
 #[derive(Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "PageRecord")]
 pub(super) struct PageRecord {
     /// The path with its ids left out: `/users/:id`.
     pattern: String,

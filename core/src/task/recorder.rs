@@ -25,6 +25,7 @@ struct RecordStart {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Started")]
 struct Started {
     text: String,
 }

@@ -31,6 +31,7 @@ pub(super) struct StartTask {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Started")]
 pub(super) struct Started {
     text: String,
     route: Route,
@@ -48,6 +49,7 @@ pub(super) struct Started {
 
 #[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(rename = "Route")]
 enum Route {
     /// A runnable flow surely does the task. The page opens only if some other tool is called.
     Flow,

@@ -33,6 +33,7 @@ const DEFAULT: [&str; 7] = ["start_task", "scout", "find", BATCH, "run_flow", "r
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
+#[schemars(rename = "Toolset")]
 pub enum Toolset {
     /// Eight tools. The rest are steps of `batch`, which `help` describes.
     #[default]

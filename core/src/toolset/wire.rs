@@ -11,6 +11,7 @@ use crate::model::parse::parse;
 /// A model provider's API.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[non_exhaustive]
+#[schemars(rename = "ToolFormat")]
 pub enum ToolFormat {
     /// OpenAI's Chat Completions, which many other servers speak too.
     #[serde(rename = "openai")]

@@ -46,6 +46,7 @@ impl fmt::Display for Status {
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "RowOutcome")]
 pub(super) struct RowOutcome {
     pub line: usize,
     pub status: Status,

@@ -15,6 +15,7 @@ use crate::model::pattern::origin_of;
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields, expecting = "an object of settings")]
 #[non_exhaustive]
+#[schemars(rename = "GoalConfig")]
 pub struct GoalConfig {
     /// An OpenAI-compatible endpoint. Default: `OPENAI_API_KEY`, `OPENAI_BASE_URL` and `OPENAI_MODEL`.
     pub chat: Endpoint,
@@ -68,6 +69,7 @@ impl GoalConfig {
 #[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields, expecting = "an object of settings")]
 #[non_exhaustive]
+#[schemars(rename = "Endpoint")]
 pub struct Endpoint {
     /// It is sent as a bearer token, and shown nowhere.
     pub api_key: Option<String>,

@@ -46,6 +46,7 @@ pub(super) struct Path(#[expect(dead_code, reason = "only its schema is used")] 
 /// In CSS pixels.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "an object with width and height")]
+#[schemars(rename = "Viewport")]
 pub(super) struct Viewport {
     width: u32,
     height: u32,
@@ -66,6 +67,7 @@ enum Written {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "BoundSecret")]
 struct BoundSecret {
     value: String,
     /// Where it may be typed or sent.
@@ -75,6 +77,7 @@ struct BoundSecret {
 /// Stands for the current one-time code.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "TotpSecret")]
 struct TotpSecret {
     /// A base32 seed, or an `otpauth://totp/` address.
     totp: String,

@@ -52,6 +52,7 @@ pub struct Config {
 #[derive(Clone, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields, expecting = "an object of settings")]
 #[non_exhaustive]
+#[schemars(rename = "BrowserConfig")]
 pub struct BrowserConfig {
     /// Default: `WELLWORN_BROWSER`, or the Chrome or Chromium that is installed.
     #[schemars(with = "Option<json::Path>")]
@@ -99,6 +100,7 @@ impl fmt::Debug for BrowserConfig {
 /// A user name and password for HTTP authentication.
 #[derive(Clone, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "an object with username and password")]
+#[schemars(rename = "Credentials")]
 pub struct Credentials {
     pub(crate) username: String,
     pub(crate) password: String,
@@ -121,6 +123,7 @@ impl fmt::Debug for Credentials {
 #[derive(Clone, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields, expecting = "an object of settings")]
 #[non_exhaustive]
+#[schemars(rename = "PageConfig")]
 pub struct PageConfig {
     /// Accept `alert` and `beforeunload` dialogs unasked. Default: true.
     pub auto_dialog: bool,

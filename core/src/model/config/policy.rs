@@ -16,6 +16,7 @@ use crate::model::text::quote;
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields, expecting = "an object of settings")]
 #[non_exhaustive]
+#[schemars(rename = "Policy")]
 pub struct Policy {
     /// If set, pages may load from these origins only. `https://*.shop.test` stands for subdomains.
     pub allowed_origins: Option<Vec<String>>,

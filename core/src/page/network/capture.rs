@@ -36,6 +36,7 @@ impl Capture {
 /// One request, or one hop of a redirect.
 #[derive(Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "Captured")]
 pub(crate) struct Captured {
     pub method: String,
     pub url: String,
@@ -85,6 +86,7 @@ struct Source {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Body")]
 pub(crate) struct Body {
     pub text: String,
     /// The body is not text, so `text` is its base64.
@@ -94,6 +96,7 @@ pub(crate) struct Body {
 
 /// Milliseconds in each phase, as HAR has them: -1 for one that did not happen, and `ssl` within `connect`.
 #[derive(Clone, Copy, Serialize, JsonSchema)]
+#[schemars(rename = "Timings")]
 pub(crate) struct Timings {
     pub blocked: f64,
     pub dns: f64,

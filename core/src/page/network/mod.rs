@@ -13,6 +13,7 @@ pub(crate) use fetch::{Fetched, Outgoing};
 pub(super) use ring::{Kept, Ring};
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Header")]
 pub(crate) struct Header {
     pub name: String,
     pub value: String,

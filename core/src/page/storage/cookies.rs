@@ -12,6 +12,7 @@ use crate::model::text::quote;
 use crate::page::Page;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "SameSite")]
 pub(crate) enum SameSite {
     #[serde(alias = "strict")]
     Strict,
@@ -24,6 +25,7 @@ pub(crate) enum SameSite {
 /// A cookie, as Playwright writes one.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "Cookie")]
 pub(crate) struct Cookie {
     pub name: String,
     pub value: String,

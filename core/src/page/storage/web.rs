@@ -15,6 +15,7 @@ const SCRIPT: &str = include_str!("../script/storage.js");
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "Area")]
 pub(crate) enum Area {
     #[default]
     Local,
@@ -22,6 +23,7 @@ pub(crate) enum Area {
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Item")]
 pub(crate) struct Item {
     pub name: String,
     pub value: String,

@@ -90,6 +90,7 @@ struct List {
 }
 
 #[derive(Clone, PartialEq, Serialize, JsonSchema)]
+#[schemars(rename = "TabInfo")]
 pub(crate) struct TabInfo {
     pub id: String,
     #[serde(skip_serializing_if = "Option::is_none")]

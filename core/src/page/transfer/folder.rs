@@ -17,6 +17,7 @@ const LONGEST_EXTENSION: usize = 16;
 
 /// A file in the download folder.
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Saved")]
 pub(crate) struct Saved {
     pub path: String,
     /// It gets a number if the name was taken.

@@ -40,6 +40,7 @@ pub(super) struct RunList {
 
 #[derive(JsonSchema)]
 #[schemars(rename_all = "camelCase")]
+#[schemars(rename = "RunLine")]
 struct RunLine {
     run_id: String,
     outcome: RunState,
@@ -54,6 +55,7 @@ struct RunLine {
 
 #[derive(JsonSchema)]
 #[schemars(rename_all = "snake_case")]
+#[schemars(rename = "RunState")]
 enum RunState {
     Running,
     Completed,
@@ -74,6 +76,7 @@ pub(super) struct ShownRun {
 
 /// A `wait_for_human` step that is on.
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Waiting")]
 pub(super) struct Waiting {
     /// What the person should do.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -88,6 +91,7 @@ pub(super) struct Diagnosis {
 }
 
 #[derive(JsonSchema)]
+#[schemars(rename = "Finding")]
 struct Finding {
     name: String,
     ok: bool,
@@ -101,6 +105,7 @@ pub(super) struct SiteList {
 }
 
 #[derive(JsonSchema)]
+#[schemars(rename = "SiteLine")]
 struct SiteLine {
     origin: String,
     /// How many kinds of page are known.

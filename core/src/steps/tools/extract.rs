@@ -53,6 +53,7 @@ struct Extract {
 #[derive(JsonSchema)]
 #[serde(untagged)]
 #[expect(dead_code, reason = "it only describes what `selector_or_target` takes")]
+#[schemars(rename = "Container")]
 enum Container {
     Selector(String),
     Target(Target),

@@ -51,6 +51,7 @@ struct FillForm {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "Field")]
 struct Field {
     target: Target,
     /// Text, an option's label, or true or false.

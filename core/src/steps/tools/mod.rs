@@ -60,6 +60,7 @@ pub(crate) fn register(catalogue: &mut Catalogue) {
 
 /// What an action changed.
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Acted")]
 pub(crate) struct Acted {
     pub text: String,
     #[serde(flatten)]

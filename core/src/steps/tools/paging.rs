@@ -12,6 +12,7 @@ const NOTE: usize = 16;
 /// The most tokens that a result's text may take. At least 50.
 #[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
 #[serde(try_from = "usize")]
+#[schemars(rename = "Budget")]
 pub(crate) struct Budget(pub usize);
 
 impl TryFrom<usize> for Budget {
@@ -34,6 +35,7 @@ pub(crate) struct Rest {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Paged")]
 pub(crate) struct Paged {
     pub text: String,
     #[serde(flatten)]

@@ -131,6 +131,7 @@ struct SavePdf {
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "Paper")]
 enum Paper {
     Letter,
     Legal,

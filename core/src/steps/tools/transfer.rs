@@ -96,6 +96,7 @@ struct Download {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "SavedFile")]
 pub(super) struct SavedFile {
     text: String,
     #[serde(flatten)]

@@ -17,6 +17,7 @@ pub(super) fn register(catalogue: &mut Catalogue) {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Done")]
 struct Done {
     text: String,
 }

@@ -20,6 +20,7 @@ pub(super) fn register(catalogue: &mut Catalogue) {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Moved")]
 struct Moved {
     text: String,
     path: String,

@@ -1,0 +1,35 @@
+"""The names that programs are written against. The list may grow, and never loses one."""
+
+from pathlib import Path
+
+from .model import Api, Record
+
+PATH = "typegen/released.txt"
+
+
+def members(api: Api) -> dict[str, list[str]]:
+    found = {"tools": [it.name for it in api.tools], "host": [it.name for it in api.host]}
+    for it in api.declarations:
+        if isinstance(it, Record):
+            found[it.name] = [field.key for field in it.fields]
+        else:
+            found[it.name] = [case.name for case in it.cases]
+    return found
+
+
+def files(api: Api) -> dict[str, str]:
+    """The list as it now stands. Exits if a name that it held has gone."""
+    now = members(api)
+    lost = []
+    for owner, *names in map(str.split, Path(PATH).read_text(encoding="utf-8").splitlines()):
+        if owner in now:
+            lost += [f"{owner}.{name}" for name in names if name not in now[owner]]
+        else:
+            lost.append(owner)
+    if lost:
+        raise SystemExit(
+            f"released names would go: {', '.join(lost)}\n"
+            'Keep a type\'s name with #[schemars(rename = "…")], and a key with #[serde(rename)]. '
+            f"If a name was never released, take it out of {PATH}."
+        )
+    return {PATH: "".join(" ".join([owner, *names]) + "\n" for owner, names in now.items())}
