@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::cdp::message;
 use crate::flows::{Naming, compile};
-use crate::model::target::Ref;
+use crate::model::script::target::Ref;
 use crate::page::digest::{Digest, RefSource};
 use crate::store::Store;
 

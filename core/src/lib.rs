@@ -49,8 +49,8 @@ pub use model::chat::{HostModel, Model, ModelError, ModelReply, ModelRequest};
 pub use model::config::{
     BrowserConfig, Config, Credentials, Endpoint, GoalConfig, PageConfig, Policy, Secret, SecretSource,
 };
-pub use model::gate::GateAnswer;
-pub use model::report::model_text;
+pub use model::run::gate::GateAnswer;
+pub use model::run::report::model_text;
 pub use page::HumanWait;
 pub use registry::PushOptions;
 pub use session::{Host, Progress, Session};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Map, json};
 
 use super::*;
-use crate::model::gate::GateAnswer;
+use crate::model::run::gate::GateAnswer;
 use crate::session::Host;
 
 impl Session {

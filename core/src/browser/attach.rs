@@ -9,7 +9,7 @@ use url::{Position, Url};
 use crate::cdp::Wire;
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
-use crate::model::pattern::origin_of;
+use crate::model::text::pattern::origin_of;
 
 /// `endpoint` is a `ws://` or `http://` URL, a `DevToolsActivePort` file, or the profile folder that holds one.
 pub(super) fn connect(endpoint: &str, deadline: Deadline) -> Result<Wire> {

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::mode::Mode;
-use crate::model::step::Params;
-use crate::model::target::Target;
+use crate::model::script::step::Params;
+use crate::model::script::target::Target;
 use crate::page::console::Level;
 use crate::page::pictures::{Area, Format};
 use crate::page::{WaitUntil, storage};

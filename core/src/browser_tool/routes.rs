@@ -7,8 +7,8 @@ use super::mode::Mode;
 use super::params::{ActKind, Action, Browser, ConsoleAction, Move, NetworkAction, ReadMode, SessionAction};
 use crate::error::{Error, Result};
 use crate::model::parse::parse;
-use crate::model::step::{Params, Step, expand_selector};
-use crate::model::target::Target;
+use crate::model::script::step::{Params, Step, expand_selector};
+use crate::model::script::target::Target;
 use crate::model::to_json;
 
 const PAGING: &[&str] = &["maxTokens", "cursor"];

@@ -1,10 +1,10 @@
 //! The small languages. An input of several parts has one on each line.
 
 use crate::flows::Intent;
-use crate::model::naming::{identifier, slug};
-use crate::model::pattern::{UrlGlob, origin_matches, regex};
 use crate::model::requests::{Answer, Exchange, RequestPattern, Sent, find_value};
-use crate::model::template::{Landing, Part, Writer, escape, fill, literal, parts};
+use crate::model::text::naming::{identifier, slug};
+use crate::model::text::pattern::{UrlGlob, origin_matches, regex};
+use crate::model::text::template::{Landing, Part, Writer, escape, fill, literal, parts};
 use crate::model::text::{fitting, quote};
 use crate::page::Chord;
 

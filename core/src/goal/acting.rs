@@ -3,21 +3,21 @@
 use serde_json::{Map, Value, json};
 
 use super::outcome::{GoalStep, StopReason};
-use super::pursuit::{End, Pursuit, Turn};
 use super::reply::Action;
+use super::turns::{End, GoalLoop, Turn};
 use crate::error::{Code, Result};
 use crate::model::changes::Effect;
+use crate::model::memory::recording::Kind;
 use crate::model::parse::{parse, unknown};
-use crate::model::recording::Kind;
-use crate::model::report::{Outcome, Recovery, Report, model_text};
-use crate::model::template::strings;
+use crate::model::run::report::{Outcome, Recovery, Report, model_text};
+use crate::model::text::template::strings;
 use crate::model::text::{clip, fitting, json_line, quote};
 use crate::model::to_json;
 use crate::task;
 
 const RESULT_TOKENS: usize = 5000;
 
-impl Pursuit<'_> {
+impl GoalLoop<'_> {
     /// One call of the task, in what is left of the goal's time.
     pub fn call(&mut self, tool: &str, mut params: Value) -> Result<Value> {
         if self.is_timed {

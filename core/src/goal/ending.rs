@@ -4,13 +4,13 @@ use serde_json::{Value, json};
 
 use super::outcome::{Browsed, StopReason};
 use super::prompt::Ask;
-use super::pursuit::{End, Pursuit};
 use super::reply::{self, Move, Reply};
+use super::turns::{End, GoalLoop};
 use crate::error::Result;
 use crate::model::text::{plain, quote};
 use crate::task;
 
-impl Pursuit<'_> {
+impl GoalLoop<'_> {
     /// The answer as the caller gets it, or what the model has to mend.
     pub fn checked(&mut self, answer: Value, ok: bool) -> Result<Value, String> {
         let answer = self.workspace.vault.lock().redact_json(answer);

@@ -10,10 +10,10 @@ mod observing;
 mod outcome;
 mod picking;
 mod prompt;
-mod pursuit;
 mod reply;
 mod schema;
 mod toolbox;
+mod turns;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -21,13 +21,13 @@ use serde_json::Value;
 
 use crate::error::{Error, Result};
 use crate::model::config::{GoalConfig, Policy};
-use crate::model::recording::Kind;
-use crate::model::template::literal;
+use crate::model::memory::recording::Kind;
+use crate::model::text::template::literal;
 use crate::steps::{Catalogue, Context, Tool};
 use models::Models;
 use outcome::Browsed;
-use pursuit::Pursuit;
 use schema::AnswerSchema;
+use turns::GoalLoop;
 
 pub(crate) fn register(catalogue: &mut Catalogue) {
     catalogue.add::<Browse>();
@@ -69,6 +69,6 @@ impl Tool for Browse {
         }
         cx.tab.as_deref().map(|tab| cx.workspace.tabs.switch_to(tab)).transpose()?;
         let goal = prompt::Goal { words: self.prompt, url: self.url, schema };
-        Pursuit::new(cx.workspace, cx.deadline, goal, models, config.max_steps).run()
+        GoalLoop::new(cx.workspace, cx.deadline, goal, models, config.max_steps).run()
     }
 }

@@ -4,10 +4,10 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::outcome::Observation;
-use super::pursuit::Pursuit;
+use super::turns::GoalLoop;
 use crate::error::{Code, Result};
 use crate::model::parse::parse;
-use crate::model::report::model_text;
+use crate::model::run::report::model_text;
 use crate::model::text::quote;
 
 const SCOUT_TOKENS: usize = 1200;
@@ -39,7 +39,7 @@ impl View {
     }
 }
 
-impl Pursuit<'_> {
+impl GoalLoop<'_> {
     /// Says whether the page is one that has not been seen before.
     pub fn observe(&mut self) -> Result<bool> {
         let params = json!({"maxTokens": SCOUT_TOKENS});

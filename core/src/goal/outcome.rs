@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use crate::flows::Offer;
 use crate::model::changes::Effect;
-use crate::model::gate::Gate;
-use crate::model::step::Params;
+use crate::model::run::gate::Gate;
+use crate::model::script::step::Params;
 use crate::model::text::{json_line, plural};
 
 #[derive(Default, Serialize, JsonSchema)]

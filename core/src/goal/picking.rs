@@ -5,8 +5,8 @@ use serde_json::{Map, Value, json};
 use super::models::{Choices, Question};
 use super::observing::{Control, View};
 use super::prompt::Ask;
-use super::pursuit::{Pursuit, Turn};
 use super::reply::{self, Action, Writing};
+use super::turns::{GoalLoop, Turn};
 
 /// Under this, the chat model takes the turn: a wrong click is worse than a slow one.
 const LEAST_CONFIDENCE: f64 = 0.5;
@@ -27,7 +27,7 @@ const OPERATIONS: [(&str, &str); 9] = [
     ("other", "Anything else, such as opening a URL, answering a dialog, searching the page or giving up."),
 ];
 
-impl Pursuit<'_> {
+impl GoalLoop<'_> {
     /// `None` leaves the turn to the chat model.
     pub fn pick(&mut self) -> Option<Turn> {
         let view = self.view.as_ref()?;

@@ -1,8 +1,8 @@
 //! What a chat model is told. Each prompt stands alone, so its size does not grow with the pages seen.
 
 use super::outcome::StopReason;
-use super::pursuit::Pursuit;
 use super::schema::AnswerSchema;
+use super::turns::GoalLoop;
 use crate::model::text::{json_line, quote};
 use crate::model::to_json;
 
@@ -30,7 +30,7 @@ pub(super) enum Ask<'a> {
     LastWords(StopReason),
 }
 
-impl Pursuit<'_> {
+impl GoalLoop<'_> {
     pub fn prompt(&self, ask: Ask) -> String {
         let Goal { words, url, schema } = &self.goal;
         let mut lines = vec![format!("Goal: {words}"), format!("Start: {url}")];

@@ -6,7 +6,8 @@ use serde_json::{Map, Value};
 
 use crate::model::chat::ModelReply;
 use crate::model::parse::parse;
-use crate::model::step::{Params, Scalar};
+use crate::model::script::step::Params;
+use crate::model::values::Scalar;
 
 /// Whatever else a model adds is ignored, and a `null` stands for what it left out.
 #[derive(Deserialize)]

@@ -43,7 +43,7 @@ impl LiveView {
         let server = Server::start(&self.tabs, &self.vault).map_err(|error| {
             Error::new(Code::NoBrowser, format!("cannot serve the live view on loopback: {error}"))
         })?;
-        self.tabs.fence_off(Some(server.port()));
+        self.tabs.block_live_view(Some(server.port()));
         Ok(held.insert(server).url())
     }
 
@@ -51,7 +51,7 @@ impl LiveView {
     pub fn close(&self) {
         let mut held = self.server.lock();
         if held.take().map(drop).is_some() {
-            self.tabs.fence_off(None);
+            self.tabs.block_live_view(None);
         }
     }
 }

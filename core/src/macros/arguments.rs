@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::program::Program;
 use crate::error::{Error, Result};
-use crate::model::macros::{Parameter, ParameterType};
+use crate::model::memory::macros::{Parameter, ParameterType};
 use crate::model::parse::unknown;
 use crate::model::text::{clip, json_line};
 

@@ -8,8 +8,8 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::built_in;
-use crate::model::flow::SideEffects;
-use crate::model::macros::{Macro, Parameter};
+use crate::model::memory::flow::SideEffects;
+use crate::model::memory::macros::{Macro, Parameter};
 use crate::model::text::{json_line, quote};
 use crate::store::StoredMacro;
 

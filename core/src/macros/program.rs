@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use crate::error::{Code, Error, Result};
 use crate::model::limits::MACRO_CODE;
-use crate::model::template::{Source, slots};
+use crate::model::text::template::{Source, slots};
 use crate::model::text::{clip, quote};
 
 /// A function to call, as `script/main.js` takes it.

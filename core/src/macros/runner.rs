@@ -11,10 +11,10 @@ use super::sandbox::{GLANCE, Sandbox, out_of_time};
 use crate::error::{Code, Error, Result};
 use crate::model::changes::Effect;
 use crate::model::limits::MACRO_STEPS;
-use crate::model::pattern::{origin_matches, origin_of};
-use crate::model::report::Report;
-use crate::model::step::Step;
-use crate::model::template::literal;
+use crate::model::run::report::Report;
+use crate::model::script::step::Step;
+use crate::model::text::pattern::{origin_matches, origin_of};
+use crate::model::text::template::literal;
 use crate::model::text::{clip, quote, short_url};
 use crate::steps::{Context, Halt, OpenRun, Opened};
 

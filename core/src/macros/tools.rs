@@ -13,11 +13,11 @@ use super::runner::Job;
 use super::{arguments, sandbox};
 use crate::error::{Code, Error, Result};
 use crate::model::config::Policy;
-use crate::model::flow::SideEffects;
-use crate::model::macros::Macro;
+use crate::model::memory::flow::SideEffects;
+use crate::model::memory::macros::Macro;
+use crate::model::memory::recording::Kind;
 use crate::model::parse::parse;
-use crate::model::recording::Kind;
-use crate::model::report::Report;
+use crate::model::run::report::Report;
 use crate::model::text::{fitting, json_line, quote, tokens};
 use crate::steps::{Catalogue, Context, Tool};
 

@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::requests::{FRAME, Role};
+use super::requests::{RequestLine, Role};
 use super::text::{plural, quote, short_url};
 
 /// What a step did to the site. In doubt, it is a write.
@@ -19,58 +19,6 @@ pub(crate) enum Effect {
     Write,
 }
 
-/// One request, or one hop of a redirect.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[schemars(rename = "RequestLine")]
-pub(crate) struct RequestLine {
-    pub method: String,
-    pub url: String,
-    /// Absent if no answer came.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub status: Option<u16>,
-    /// What a write asked the server to do, if it named that apart from its path.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub operation: Option<String>,
-    /// It changes nothing, whatever its method: a GraphQL query, or one that the host lists.
-    #[serde(default, skip_serializing_if = "super::is_default")]
-    pub reads: bool,
-    /// It would have written, and never left the browser.
-    #[serde(default, skip_serializing_if = "super::is_default")]
-    pub stopped: bool,
-    /// Absent for one that only reads, and for one that was stopped.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub role: Option<Role>,
-}
-
-impl RequestLine {
-    /// Whether it left the browser as a commit or a sign-in. Without a role, its method decides.
-    pub fn is_write(&self) -> bool {
-        !self.stopped && self.role.map_or(!is_safe_method(&self.method) && !self.reads, |it| it != Role::Side)
-    }
-
-    /// Whether it got an error, or no answer where there is one to get.
-    pub fn failed(&self) -> bool {
-        self.status.map_or(self.method != FRAME, |status| status >= 400)
-    }
-}
-
-pub(crate) fn is_safe_method(method: &str) -> bool {
-    matches!(method, "GET" | "HEAD" | "OPTIONS")
-}
-
-impl fmt::Display for RequestLine {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let path = url::Url::parse(&self.url).map_or_else(|_| self.url.clone(), |url| url.path().to_owned());
-        let unanswered = match self.stopped {
-            true => "stopped",
-            false if self.method == FRAME => "sent",
-            false => "unanswered",
-        };
-        let status = self.status.map_or(unanswered.to_owned(), |status| status.to_string());
-        write!(f, "{} {} {status}", self.method, short_url(&path))
-    }
-}
-
 /// An alert, a status line or a validation message.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "Alert")]
@@ -80,7 +28,7 @@ pub(crate) struct Alert {
     pub handle: String,
     pub text: String,
     /// Whether the page presents it as a fault.
-    #[serde(default, skip_serializing_if = "super::is_default")]
+    #[serde(default, skip_serializing_if = "crate::model::is_default")]
     pub error: bool,
     /// The page said the same before the step.
     #[serde(skip)]

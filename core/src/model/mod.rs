@@ -1,35 +1,19 @@
 //! Plain data and pure functions. Nothing here does I/O.
 
-pub(crate) mod address;
-pub(crate) mod assertion;
 pub(crate) mod canonical;
 pub(crate) mod changes;
-pub(crate) mod charset;
 pub(crate) mod chat;
 pub(crate) mod config;
-pub(crate) mod flow;
-pub(crate) mod gate;
-pub(crate) mod journal;
-pub(crate) mod likeness;
 pub(crate) mod limits;
-pub(crate) mod macros;
-pub(crate) mod meaning;
-pub(crate) mod naming;
+pub(crate) mod memory;
 pub(crate) mod parse;
-pub(crate) mod pattern;
 #[cfg(test)]
 pub(crate) mod properties;
-pub(crate) mod readback;
-pub(crate) mod recipe;
-pub(crate) mod recording;
-pub(crate) mod report;
 pub(crate) mod requests;
-pub(crate) mod sign_in;
-pub(crate) mod site;
-pub(crate) mod step;
-pub(crate) mod target;
-pub(crate) mod template;
+pub(crate) mod run;
+pub(crate) mod script;
 pub(crate) mod text;
+pub(crate) mod values;
 
 /// For `skip_serializing_if`: results leave out what holds its default.
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {

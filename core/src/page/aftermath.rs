@@ -10,7 +10,8 @@ use super::tabs::MOST_UNUSED_POPUPS;
 use super::traffic::{Request, next_serial};
 use super::world::Document;
 use crate::error::Result;
-use crate::model::changes::{Alert, RequestLine, Wall};
+use crate::model::changes::{Alert, Wall};
+use crate::model::requests::RequestLine;
 use crate::model::requests::{Cause, Exchange, Transport};
 use crate::model::text::{clip, short_url};
 

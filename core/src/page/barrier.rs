@@ -7,13 +7,13 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use crate::deadline::Deadline;
-use crate::model::address::without_query;
 use crate::model::config::Policy;
-use crate::model::meaning::{is_drastic, says};
-use crate::model::pattern::after_host;
 use crate::model::requests::{
     Commit, FRAME, Field, Proof, RequestPattern, Role, Sent, Sides, Spellings, Stop,
 };
+use crate::model::text::address::without_query;
+use crate::model::text::meaning::{is_irreversible, says};
+use crate::model::text::pattern::after_host;
 
 /// A limit outlasts its step by this much, for the timers that the step set.
 const LINGER: Duration = Duration::from_secs(5);
@@ -167,8 +167,9 @@ impl Barrier {
 
     pub fn renews_token(&self, request: &Sent) -> bool {
         let path = without_query(after_host(&request.url).unwrap_or_default());
-        let is_asked_for =
-            || self.state.lock().is_unauthorized && says(path, &["refresh", "renew"]) && !is_drastic(path);
+        let is_asked_for = || {
+            self.state.lock().is_unauthorized && says(path, &["refresh", "renew"]) && !is_irreversible(path)
+        };
         request.renews_token() || (request.method == "POST" && is_asked_for())
     }
 

@@ -10,7 +10,7 @@ use super::obstacle::{Hindrance, Obstacle, Outcome};
 use super::world::Document;
 use super::{Click, Page, Point};
 use crate::error::{Code, Error, Result};
-use crate::model::target::Target;
+use crate::model::script::target::Target;
 use crate::model::text::quote;
 
 /// Which action fills a field.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::element::{Brief, Element, Notice};
 use crate::model::changes::{Alert, Wall};
-use crate::model::target::{Ref, Target};
+use crate::model::script::target::{Ref, Target};
 use crate::model::text::{clip, cost, fitting, quote, short_url};
 
 #[derive(Default, Serialize, JsonSchema)]

@@ -10,7 +10,7 @@ use super::Page;
 use super::framed::{Framed, Inner, reader};
 use super::world::Document;
 use crate::error::Result;
-use crate::model::target::{Ref, Target};
+use crate::model::script::target::{Ref, Target};
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "Link")]

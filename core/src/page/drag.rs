@@ -10,7 +10,7 @@ use super::settle::{Delivery, Verdict};
 use super::world::Document;
 use super::{Page, Point};
 use crate::error::{Code, Error, Result};
-use crate::model::target::Target;
+use crate::model::script::target::Target;
 
 /// Pixels to move before looking for the other end. Browsers and libraries start a drag within this.
 const NUDGE: f64 = 12.0;

@@ -13,7 +13,7 @@ use super::typing::{Method, Typed, rejected};
 use super::world::Document;
 use super::{Click, Page, Point};
 use crate::error::{Code, Error, Result};
-use crate::model::readback::{kept, kept_exactly, kept_in_paragraphs};
+use crate::model::text::readback::{kept, kept_exactly, kept_in_paragraphs};
 
 /// An editor that has the focus.
 #[derive(Deserialize)]

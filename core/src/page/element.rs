@@ -10,7 +10,7 @@ use super::Page;
 use super::world::Document;
 use crate::error::{Code, Error, Result};
 use crate::model::changes::Alert;
-use crate::model::target::{Ref, Target};
+use crate::model::script::target::{Ref, Target};
 use crate::model::text::quote;
 
 /// What the page script says of one element.

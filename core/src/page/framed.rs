@@ -10,7 +10,7 @@ use super::Page;
 use super::locate::Operation;
 use super::world::Document;
 use crate::error::Result;
-use crate::model::target::Target;
+use crate::model::script::target::Target;
 
 #[derive(Deserialize)]
 struct Reading<T> {

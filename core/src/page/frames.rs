@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::world::World;
 use crate::cdp::{Channel, Event};
-use crate::model::pattern::origin_of;
+use crate::model::text::pattern::origin_of;
 
 /// A page can ask for a navigation that never starts, and the browser does not always say so.
 const REQUEST_PATIENCE: Duration = Duration::from_secs(1);

@@ -7,9 +7,9 @@ use super::Page;
 use super::scopes::Scope;
 use super::world::Document;
 use crate::error::Result;
-use crate::model::likeness::{Fit, Likeness, Wanted};
-use crate::model::recording::Facts;
-use crate::model::target::{Query, Target};
+use crate::model::memory::recording::Facts;
+use crate::model::script::likeness::{Fit, Likeness, Wanted};
+use crate::model::script::target::{Query, Target};
 
 /// The element that stands for a recorded one, as the page now has it.
 #[derive(Debug, Clone)]

@@ -13,8 +13,8 @@ use serde_json::{Value, json};
 use super::barrier::{Barrier, Ruling};
 use super::{Settings, pdf};
 use crate::cdp::{Channel, Event, Pending};
-use crate::model::pattern::{origin_matches, origin_of};
 use crate::model::requests::{Body, Sent};
+use crate::model::text::pattern::{origin_matches, origin_of};
 
 /// How many answered challenges are remembered. A refusal follows its answer closely.
 const REMEMBERED: usize = 1000;
@@ -202,13 +202,14 @@ impl Interceptor {
     fn patterns(&self) -> Vec<Value> {
         // No other kind of request can have a body.
         let kinds = self.barrier.holds_requests().then_some(["Document", "XHR", "Fetch", "Ping", "Other"]);
-        let view = self.settings.policy.fence.port().map(|port| json!({"urlPattern": format!("*:{port}/*")}));
+        let view =
+            self.settings.policy.view_port.port().map(|port| json!({"urlPattern": format!("*:{port}/*")}));
         kinds.into_iter().flatten().map(|kind| json!({"resourceType": kind})).chain(view).collect()
     }
 
     /// A WebSocket is never held and ignores blocked URLs, but it can be taken offline. The first matching
     /// rule wins.
-    pub fn fence_sockets(&self, channel: &Channel) {
+    pub fn block_sockets(&self, channel: &Channel) {
         let Some(allowed) = &self.settings.policy.allowed_origins else { return };
         let rule = |pattern: &str, offline: bool| json!({"urlPattern": pattern, "offline": offline, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1});
         // In a URL pattern, the colons of an IPv6 address must be escaped.

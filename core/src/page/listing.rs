@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::Page;
 use crate::error::{Error, Result};
-use crate::model::target::{Ref, Target};
+use crate::model::script::target::{Ref, Target};
 use crate::model::text::quote;
 
 /// What `script/listing.js` can read, besides attributes.

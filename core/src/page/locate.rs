@@ -14,9 +14,9 @@ use super::world::Document;
 use super::{Noting, Page, Touch};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
-use crate::model::recording::Facts;
+use crate::model::memory::recording::Facts;
 use crate::model::requests::acts_by_get;
-use crate::model::target::Target;
+use crate::model::script::target::Target;
 use crate::model::text::{quote, short_url};
 
 /// How long an exact match has to show itself before a looser one, or a fallback, is taken.

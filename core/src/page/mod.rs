@@ -71,9 +71,9 @@ pub(crate) use tabs::{Settings, TabInfo, Tabs};
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::model::changes::{Changes, Wall};
-use crate::model::likeness::Wanted;
-use crate::model::recording::Facts;
-use crate::model::target::Target;
+use crate::model::memory::recording::Facts;
+use crate::model::script::likeness::Wanted;
+use crate::model::script::target::Target;
 use settle::Mark;
 use tab::Tab;
 

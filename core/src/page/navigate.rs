@@ -12,8 +12,8 @@ use super::tab::Answer;
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::changes::Wall;
-use crate::model::pattern::{origin_of, percent_decode};
 use crate::model::requests::acts_by_get;
+use crate::model::text::pattern::{origin_of, percent_decode};
 use crate::model::text::short_url;
 
 /// How far a navigation must get. Without one, the page is parsed and has done its start-up work.

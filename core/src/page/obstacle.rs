@@ -10,7 +10,7 @@ use super::element::Brief;
 use super::world::Document;
 use super::{Page, Point};
 use crate::error::{Code, Error, Result};
-use crate::model::target::Target;
+use crate::model::script::target::Target;
 use crate::model::text::quote;
 
 /// Why the page script could not ready an element.

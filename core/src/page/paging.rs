@@ -11,7 +11,7 @@ use super::traffic::next_serial;
 use super::world::Document;
 use super::{Click, Page};
 use crate::error::{Code, Result};
-use crate::model::target::Target;
+use crate::model::script::target::Target;
 use crate::model::to_json;
 
 /// How long a page that shows no sign of work has to bring more rows: after a press, and after a scroll.

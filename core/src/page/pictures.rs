@@ -12,7 +12,7 @@ use super::obstacle::{Hindrance, Obstacle};
 use super::world::Document;
 use super::{Page, Point};
 use crate::error::{Code, Error, Result};
-use crate::model::target::{Ref, Target};
+use crate::model::script::target::{Ref, Target};
 
 /// The longest side, in CSS pixels, that browsers draw reliably.
 const LONGEST_SIDE: f64 = 16_384.0;

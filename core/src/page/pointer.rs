@@ -14,7 +14,7 @@ use super::world::Document;
 use super::{Modifier, Page};
 use crate::cdp::Pending;
 use crate::error::{Code, Error, Result};
-use crate::model::target::Target;
+use crate::model::script::target::Target;
 
 /// CSS pixels from a top left corner.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -9,11 +9,11 @@ use super::locate::Operation;
 use crate::cdp::Fault;
 use crate::deadline::Deadline;
 use crate::error::Result;
-use crate::model::changes::RequestLine;
-use crate::model::charset::with_utf8_query;
 use crate::model::limits::KEPT_BODIES;
-use crate::model::recording::Facts;
-use crate::model::target::Target;
+use crate::model::memory::recording::Facts;
+use crate::model::requests::RequestLine;
+use crate::model::script::target::Target;
+use crate::model::text::charset::with_utf8_query;
 
 #[derive(Default, Deserialize)]
 pub(crate) struct Census {

@@ -9,8 +9,8 @@ use super::Page;
 use super::locate::Operation;
 use super::scopes::Scope;
 use crate::error::Result;
-use crate::model::recording::Facts;
-use crate::model::target::Target;
+use crate::model::memory::recording::Facts;
+use crate::model::script::target::Target;
 use crate::model::text::plural;
 
 /// Left for scrolling back and answering, when a sweep runs out of time.

@@ -13,7 +13,7 @@ use super::obstacle::Obstacle;
 use super::size::refuses_document;
 use super::world::Document;
 use crate::error::{Code, Result};
-use crate::model::target::{Query, Target};
+use crate::model::script::target::{Query, Target};
 use crate::model::to_json;
 
 /// An advert that never answers must not hold up the page around it.

@@ -6,7 +6,7 @@ use super::Page;
 use super::digest::{Digest, Inset, RefSource, Survey};
 use super::world::Document;
 use crate::error::Result;
-use crate::model::target::Ref;
+use crate::model::script::target::Ref;
 
 struct Surveyed<'a> {
     page: &'a Page,

@@ -14,8 +14,9 @@ use super::tab::{State, Tab};
 use super::world::Document;
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
-use crate::model::changes::{Wall, is_safe_method};
+use crate::model::changes::Wall;
 use crate::model::requests::Cause;
+use crate::model::requests::is_safe_method;
 
 /// How long after `DOMContentLoaded` a page's start-up work still belongs to its navigation.
 const START_UP: Duration = Duration::from_millis(2500);

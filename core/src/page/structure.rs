@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use super::{Page, Tabs};
 use crate::deadline::Deadline;
 use crate::error::Result;
-use crate::model::site::Bearings;
-use crate::model::target::Target;
+use crate::model::memory::site::Bearings;
+use crate::model::script::target::Target;
 
 /// A page's controls. All of it is the page's own text, with data and secrets still in it.
 #[derive(Deserialize)]

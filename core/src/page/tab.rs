@@ -28,8 +28,8 @@ use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::changes::{Dialog, Wall};
 use crate::model::limits::KEPT_BODIES;
-use crate::model::meaning::asks_something_else;
-use crate::model::pattern::origin_of;
+use crate::model::text::meaning::asks_something_else;
+use crate::model::text::pattern::origin_of;
 
 /// How many dialogs or blocked requests are kept for one step to report.
 const MOST_REPORTED: usize = 50;
@@ -154,7 +154,7 @@ impl Tab {
     pub fn start(self: &Arc<Self>, channel: &Channel, shows_pages: bool) {
         channel.listen(self.clone());
         self.watch_network(channel);
-        self.interceptor.fence_sockets(channel);
+        self.interceptor.block_sockets(channel);
         self.state().console.join(channel);
         if shows_pages {
             channel.send("Page.enable", json!({}));

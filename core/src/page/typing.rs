@@ -12,9 +12,9 @@ use super::settle::{Delivery, Drift, Verdict};
 use super::world::Document;
 use super::{Page, Point};
 use crate::error::{Code, Error, Result};
-use crate::model::readback::{kept, kept_exactly};
-use crate::model::target::Target;
+use crate::model::script::target::Target;
 use crate::model::text::quote;
+use crate::model::text::readback::{kept, kept_exactly};
 
 /// A page that listens for keys gets this many of the last characters as keys, and the rest in one go.
 const MOST_KEYS: usize = 120;

@@ -12,8 +12,8 @@ use super::handover::HumanWait;
 use super::locate::Operation;
 use super::traffic::Request;
 use crate::error::{Code, Error, Result};
-use crate::model::changes::RequestLine;
-use crate::model::target::Target;
+use crate::model::requests::RequestLine;
+use crate::model::script::target::Target;
 use crate::model::text::plural;
 
 /// How long a response's body, or one look for a person's marker, may hold up a wait.

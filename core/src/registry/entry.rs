@@ -10,7 +10,7 @@ use super::keys::PublicKey;
 use crate::error::{Error, Result};
 use crate::model::canonical;
 use crate::model::parse::parse;
-use crate::model::step::{FORMAT, check_format};
+use crate::model::script::step::{FORMAT, check_format};
 use crate::model::text::quote;
 use crate::model::to_json;
 

@@ -13,7 +13,7 @@ use super::keys::PublicKey;
 use super::location::Location;
 use crate::error::{Code, Error, Result};
 use crate::model::parse::parse;
-use crate::model::step::{FORMAT, check_format};
+use crate::model::script::step::{FORMAT, check_format};
 use crate::model::to_json;
 use crate::steps::Workspace;
 use crate::store::files;

@@ -1,6 +1,7 @@
 //! Shares signed flows through a folder or a git repository. It is for people, and has no tools.
 
 mod entry;
+mod folder;
 mod git;
 mod keys;
 mod local;
@@ -9,7 +10,6 @@ mod pull;
 mod push;
 mod scrub;
 mod sensitive;
-mod shelf;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -21,10 +21,10 @@ pub(crate) use push::{Pushed, push};
 
 use crate::error::Result;
 use crate::steps::Workspace;
+use folder::Folder;
 use keys::PublicKey;
 use local::Local;
 use location::Location;
-use shelf::Shelf;
 
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Joined {
@@ -39,7 +39,7 @@ pub(crate) struct Joined {
 pub(crate) fn init(workspace: &Workspace, location: &str) -> Result<Joined> {
     let (mut local, location) = (Local::read(workspace)?, Location::parse(location)?);
     let key = PublicKey::of(&local.signing_key()?);
-    let (id, created) = location.change("Start a Wellworn registry", Shelf::create_if_absent)?;
+    let (id, created) = location.change("Start a Wellworn registry", Folder::create_if_absent)?;
     let registry = location.to_string();
     local.settings.registries.insert(registry.clone(), id);
     local.settings.default = Some(registry.clone());

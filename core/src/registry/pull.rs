@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::folder::Folder;
 use super::keys::Keys;
 use super::local::Local;
-use super::shelf::Shelf;
 use crate::error::{Code, Error, Result};
 use crate::flows::{self, Offer};
 use crate::model::parse::unknown;
@@ -42,15 +42,15 @@ pub(crate) fn pull(workspace: &mut Workspace, registry: Option<&str>, names: &[S
     let local = Local::read(workspace)?;
     let ((location, id), keys) = (local.registry(registry)?, Keys::of(&local)?);
     location.read(|root| {
-        let shelf = Shelf::open(root, &id)?;
-        let all = shelf.names()?;
+        let folder = Folder::open(root, &id)?;
+        let all = folder.names()?;
         if let Some(name) = names.iter().find(|name| !all.contains(name)) {
             let listable = all.iter().map(String::as_str).filter(|it| !it.contains(char::is_control));
             return Err(Error::new(Code::NotFound, unknown("entry", name, listable.take(50))));
         }
         let (mut result, mut lines) = (Pulled::default(), Vec::new());
         for name in all.into_iter().filter(|name| names.is_empty() || names.contains(name)) {
-            match take(workspace, &shelf, &keys, &name, !names.is_empty()) {
+            match take(workspace, &folder, &keys, &name, !names.is_empty()) {
                 Ok(Some(arrival)) => {
                     lines.push(format!("pulled from {}: {}", quote(&arrival.signer, 80), arrival.flow));
                     result.pulled.push(arrival);
@@ -71,12 +71,12 @@ pub(crate) fn pull(workspace: &mut Workspace, registry: Option<&str>, names: &[S
 
 fn take(
     workspace: &mut Workspace,
-    shelf: &Shelf,
+    folder: &Folder,
     keys: &Keys,
     name: &str,
     again: bool,
 ) -> Result<Option<Arrival>> {
-    let Some(entry) = shelf.entry(name)? else { return Ok(None) };
+    let Some(entry) = folder.entry(name)? else { return Ok(None) };
     let (serial, digest) = (entry.serial, entry.digest());
     let signer = keys.owner(entry.signer).ok_or_else(|| {
         Error::not_allowed(format!(
@@ -84,7 +84,7 @@ fn take(
             entry.signer
         ))
     })?;
-    match workspace.store()?.seen_entries(&shelf.id)?.into_iter().find(|seen| seen.name == name) {
+    match workspace.store()?.seen_entries(&folder.id)?.into_iter().find(|seen| seen.name == name) {
         Some(seen) if seen.digest == digest && !again => return Ok(None),
         Some(seen) if seen.digest != digest && seen.serial >= serial => {
             return Err(Error::not_allowed(format!(
@@ -104,6 +104,6 @@ fn take(
     };
     workspace
         .store()?
-        .note_entry(&shelf.id, &Seen { name: name.to_owned(), serial, digest, flow: local_name })?;
+        .note_entry(&folder.id, &Seen { name: name.to_owned(), serial, digest, flow: local_name })?;
     imported.map(|flow| Some(Arrival { signer, flow }))
 }

@@ -6,13 +6,13 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::entry::Entry;
+use super::folder::Folder;
 use super::keys::PublicKey;
 use super::local::Local;
-use super::shelf::Shelf;
 use super::{scrub, sensitive};
 use crate::error::{Error, Result};
 use crate::flows;
-use crate::model::flow::Status;
+use crate::model::memory::flow::Status;
 use crate::steps::Workspace;
 use crate::store::{Seen, files};
 
@@ -66,11 +66,11 @@ pub(crate) fn push(workspace: &mut Workspace, names: &[String], options: &PushOp
     }
     let listed: Vec<&str> = parcels.iter().map(|parcel| parcel.name.as_str()).collect();
     let entries = location.change(&format!("Push {}", listed.join(", ")), |root| {
-        let shelf = Shelf::open(root, &id)?;
-        let entries = parcels.iter().map(|parcel| successor(&shelf, parcel, &seen, &key, options.force));
+        let folder = Folder::open(root, &id)?;
+        let entries = parcels.iter().map(|parcel| successor(&folder, parcel, &seen, &key, options.force));
         let entries = entries.collect::<Result<Vec<_>>>()?;
         for (parcel, (entry, _)) in parcels.iter().zip(&entries).filter(|(_, (_, is_new))| *is_new) {
-            shelf.put(&parcel.name, &entry.signed(&key))?;
+            folder.put(&parcel.name, &entry.signed(&key))?;
         }
         Ok(entries)
     })?;
@@ -116,7 +116,7 @@ fn pack(workspace: &mut Workspace, name: &str, seen: &[Seen], allowed: &[String]
 
 /// The entry that the registry should have for the parcel, and whether it is a new one.
 fn successor(
-    shelf: &Shelf,
+    folder: &Folder,
     parcel: &Parcel,
     seen: &[Seen],
     key: &SigningKey,
@@ -126,7 +126,7 @@ fn successor(
     let seen = seen.iter().find(|seen| seen.name == *name);
     let conflict =
         |what: String| Error::not_allowed(format!("nothing was pushed, as {name} {what}, or pass --force."));
-    let current = match shelf.entry(name) {
+    let current = match folder.entry(name) {
         Err(error) if !force => {
             return Err(conflict(format!("in the registry is not sound ({error}) Look at it")));
         }
@@ -146,6 +146,6 @@ fn successor(
         Some(it) if !is_known(&it) && !force => {
             Err(conflict("in the registry is not what was last seen from here. Pull it first".to_owned()))
         }
-        _ => Ok((Entry::new(&shelf.id, name, serial, signer, parcel.json.clone()), true)),
+        _ => Ok((Entry::new(&folder.id, name, serial, signer, parcel.json.clone()), true)),
     }
 }

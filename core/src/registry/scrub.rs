@@ -2,9 +2,9 @@
 
 use regex::{NoExpand, Regex};
 
-use crate::model::flow::Flow;
-use crate::model::naming::slug;
-use crate::model::template::slots;
+use crate::model::memory::flow::Flow;
+use crate::model::text::naming::slug;
+use crate::model::text::template::slots;
 
 /// A shorter value is as likely to be an ordinary word of the intent.
 const TELLING: usize = 3;

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use crate::model::pattern::percent_decode;
-use crate::model::template::{strings, without_slots};
+use crate::model::text::pattern::percent_decode;
+use crate::model::text::template::{strings, without_slots};
 use crate::model::text::{plain, quote};
 use crate::steps::Vault;
 

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::Session;
 use crate::error::{Error, Result};
 use crate::flows::{self, Offer, Shown, Stats};
-use crate::model::flow::Status;
+use crate::model::memory::flow::Status;
 use crate::model::to_json;
 
 impl Session {
@@ -19,7 +19,7 @@ impl Session {
     /// As [`Self::compile_flows`], making an argument of each of these values under the name given.
     pub fn compile_flows_with(&self, args: BTreeMap<String, String>) -> Result<Value> {
         self.with(|workspace| {
-            workspace.shelve_recording();
+            workspace.store_open_recording();
             flows::sweep(workspace, args).map(to_json)
         })
     }

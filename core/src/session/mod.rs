@@ -24,10 +24,10 @@ use serde_json::Value;
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::live_view::LiveView;
-use crate::model::config::{Config, Fence};
+use crate::model::config::{Config, LiveViewPort};
 use crate::model::limits::{admit, check_json};
 use crate::model::parse::parse;
-use crate::model::recipe::recipe;
+use crate::model::script::recipe::recipe;
 use crate::page::{HumanWait, Settings, Tabs};
 use crate::steps::{self, Catalogue, Vault, Workspace};
 use crate::store;
@@ -65,7 +65,7 @@ impl Session {
         config.check()?;
         let Config { home, secrets, secrets_file, secret_source, browser, page, mut policy, goal } = config;
         // Copies of one `Config` must not share it.
-        policy.fence = Fence::default();
+        policy.view_port = LiveViewPort::default();
         let vault = Vault::load(secrets, secrets_file.as_deref(), secret_source)?;
         let idle_timeout = browser.idle_timeout;
         let mut workspace =

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::Session;
 use crate::error::Code;
-use crate::model::step::Step;
+use crate::model::script::step::Step;
 use crate::steps::{Performed, Watcher, Workspace};
 
 /// A step that has just ended, alone or in a run.

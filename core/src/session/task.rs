@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Session;
 use crate::error::Result;
-use crate::model::gate::GateAnswer;
+use crate::model::run::gate::GateAnswer;
 use crate::model::to_json;
 use crate::task;
 
@@ -22,7 +22,7 @@ impl Session {
     /// Calls `run_script` and stores the run as a finished task, for [`Self::compile_flows`].
     pub fn record_script(&self, intent: &str, params: Value) -> Result<Value> {
         self.with(|workspace| {
-            workspace.shelve_recording();
+            workspace.store_open_recording();
             let earlier = workspace.recorder.take();
             let report = task::begin(workspace, intent).and_then(|()| {
                 // A store that cannot be opened should stop the run before it writes, not after.

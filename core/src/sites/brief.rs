@@ -8,8 +8,8 @@ use serde::Serialize;
 use super::place_of;
 use super::tools::affordances;
 use crate::error::Result;
-use crate::model::pattern::origin_of;
-use crate::model::site::{Edge, Quirk};
+use crate::model::memory::site::{Edge, Quirk};
+use crate::model::text::pattern::origin_of;
 use crate::model::text::{clip, cost};
 use crate::steps::Workspace;
 
@@ -58,7 +58,7 @@ impl fmt::Display for Brief {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::target::Target;
+    use crate::model::script::target::Target;
 
     #[test]
     fn a_long_record_is_cut_to_its_budget_and_says_so() {

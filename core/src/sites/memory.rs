@@ -11,8 +11,8 @@ use url::Url;
 use super::pattern::pattern_of;
 use super::words::Values;
 use crate::error::Result;
-use crate::model::pattern::origin_of;
-use crate::model::site::{Place, Quirk, Record};
+use crate::model::memory::site::{Place, Quirk, Record};
+use crate::model::text::pattern::origin_of;
 use crate::steps::{Vault, Workspace};
 use crate::store::Store;
 

@@ -17,9 +17,9 @@ pub(crate) use brief::{Brief, brief};
 
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
-use crate::model::pattern::origin_of;
-use crate::model::site::Place;
-use crate::model::step::Step;
+use crate::model::memory::site::Place;
+use crate::model::script::step::Step;
+use crate::model::text::pattern::origin_of;
 use crate::model::text::quote;
 use crate::steps::{Catalogue, Context, Performed, Watcher, Workspace};
 use applying::Applied;

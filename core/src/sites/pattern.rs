@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::words::{Values, forms, is_common, words};
-use crate::model::pattern::percent_decode;
+use crate::model::text::pattern::percent_decode;
 
 const ID: &str = ":id";
 const MOST_SEGMENTS: usize = 10;

@@ -6,8 +6,8 @@ use url::Url;
 
 use super::pattern::pattern_of;
 use super::words::Values;
-use crate::model::pattern::percent_encode;
 use crate::model::properties::{awkward_text, seeded};
+use crate::model::text::pattern::percent_encode;
 
 fn id() -> impl Strategy<Value = String> {
     prop_oneof![

@@ -7,17 +7,17 @@ use serde_json::Value;
 use super::applying::Applied;
 use super::learning::own_target;
 use crate::error::{Error, Result};
-use crate::model::meaning::{is_drastic, says};
-use crate::model::naming::slug;
-use crate::model::recording::Kind;
-use crate::model::site::Quirk;
-use crate::model::step::Step;
-use crate::model::target::{Query, Target};
+use crate::model::memory::recording::Kind;
+use crate::model::memory::site::Quirk;
+use crate::model::script::step::Step;
+use crate::model::script::target::{Query, Target};
+use crate::model::text::meaning::{is_irreversible, says};
+use crate::model::text::naming::slug;
 use crate::model::text::quote;
 use crate::model::to_json;
 use crate::steps::{Context, Tool, Workspace};
 
-/// Besides what is drastic, a site may do these on a GET, which blocking writes does not stop.
+/// Besides what is irreversible, a site may do these on a GET, which blocking writes does not stop.
 const COMMITTING: [&str; 4] = ["buy", "purchase", "order", "send"];
 const MOST_STEPS: usize = 4;
 const LONGEST_DESCRIPTION: usize = 200;
@@ -134,5 +134,5 @@ fn lasting(target: &Target) -> Result<Target> {
 }
 
 pub(super) fn is_harmful(text: &str) -> bool {
-    is_drastic(text) || says(text, &COMMITTING)
+    is_irreversible(text) || says(text, &COMMITTING)
 }

@@ -4,8 +4,8 @@ use std::collections::{HashSet, VecDeque};
 
 use once_cell::sync::Lazy;
 
-use crate::model::site::Bearings;
-use crate::model::target::{Query, Target};
+use crate::model::memory::site::Bearings;
+use crate::model::script::target::{Query, Target};
 
 /// Words that are part of most sites' addresses and controls.
 static VOCABULARY: Lazy<HashSet<&str>> =

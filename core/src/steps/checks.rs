@@ -8,12 +8,12 @@ use url::Url;
 use super::Context;
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
-use crate::model::assertion::{
+use crate::model::requests::RequestLine;
+use crate::model::run::report::{Disposition, Phase, Verdict};
+use crate::model::script::assertion::{
     Assertion, BodyCheck, Check, CountCheck, NetworkCheck, OnFail, Presence, QueryCheck, TextCheck, UrlCheck,
 };
-use crate::model::changes::RequestLine;
-use crate::model::pattern::{UrlGlob, percent_decode, regex};
-use crate::model::report::{Disposition, Phase, Verdict};
+use crate::model::text::pattern::{UrlGlob, percent_decode, regex};
 use crate::model::text::{clip, json_line, plain};
 use crate::model::to_json;
 use crate::page::{Page, Watched};

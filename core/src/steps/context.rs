@@ -13,7 +13,7 @@ use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::changes::Changes;
 use crate::model::config::Policy;
-use crate::model::recording::{Facts, Recording};
+use crate::model::memory::recording::{Facts, Recording};
 use crate::page::{Errand, Page, Settings, Tabs};
 use crate::store::Store;
 

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 
 use crate::error::{Error, Result};
-use crate::model::meaning::says;
-use crate::model::pattern::origin_of;
+use crate::model::text::meaning::says;
+use crate::model::text::pattern::origin_of;
 use crate::page::Touch;
 
 pub(crate) const SIGNING_IN: [&str; 8] =

@@ -5,19 +5,19 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 use super::checks;
-use super::fidelity::{self, Replayed};
 use super::gesture::could_write;
 use super::plan::{Bindings, Call};
 use super::prepared::{Launch, PATIENCE, Prepared};
 use super::recorder::Performance;
+use super::replay_checks::{self, Replayed};
 use super::{Context, Performed, Workspace};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::changes::Effect;
-use crate::model::recording::{Facts, Kind};
-use crate::model::report::Phase;
+use crate::model::memory::recording::{Facts, Kind};
 use crate::model::requests::{Exchange, Role};
-use crate::model::step::Step;
+use crate::model::run::report::Phase;
+use crate::model::script::step::Step;
 use crate::page::{Errand, Tolerance};
 
 /// What running a step gave, besides what it left in its [`Performed`].
@@ -143,8 +143,9 @@ impl Workspace {
     ) -> Ran {
         let Performed { trace, changes, late, .. } = performed;
         if let Some(limit) = &prepared.limit {
-            let earlier = fidelity::check_stops(limit, late, performed.had_committed);
-            result = earlier.and(fidelity::check_stops(limit, trace.ledger.exchanges(), false)).and(result);
+            let earlier = replay_checks::check_stops(limit, late, performed.had_committed);
+            result =
+                earlier.and(replay_checks::check_stops(limit, trace.ledger.exchanges(), false)).and(result);
         }
         if let (Some(notice), Ok(Value::Object(value))) = (&performed.notice, &mut result) {
             let text = value.get("text").and_then(Value::as_str).unwrap_or_default();
@@ -214,7 +215,7 @@ impl Context<'_> {
         };
         limit
             .iter()
-            .try_for_each(|limit| fidelity::check_stops(limit, page.trace.ledger.exchanges(), false))?;
+            .try_for_each(|limit| replay_checks::check_stops(limit, page.trace.ledger.exchanges(), false))?;
         let Some(recorded) = &step.recorded else { return Ok(()) };
         let replayed = Replayed {
             recorded,

@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use crate::model::address::without_query;
-use crate::model::recording::{Facts, Gesture};
+use crate::model::memory::recording::{Facts, Gesture};
 use crate::model::requests::{Transport, acts_by_get};
-use crate::model::step::Step;
-use crate::model::template::strings;
+use crate::model::script::step::Step;
+use crate::model::text::address::without_query;
+use crate::model::text::template::strings;
 use crate::page::Trace;
 
 /// `last` is the gesture before it, and `url` is where the tab is now.

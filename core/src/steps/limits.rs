@@ -6,10 +6,10 @@ use super::Workspace;
 use super::plan::Bindings;
 use crate::error::{Code, Error, Result};
 use crate::model::changes::Effect;
-use crate::model::likeness::Recorded;
-use crate::model::pattern::origin_of;
 use crate::model::requests::{RequestPattern, Role, Sides, acts_by_get};
-use crate::model::step::Step;
+use crate::model::script::likeness::Recorded;
+use crate::model::script::step::Step;
+use crate::model::text::pattern::origin_of;
 use crate::page::{Limit, Permit};
 use crate::store::SiteRequests;
 

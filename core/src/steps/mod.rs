@@ -5,13 +5,13 @@ mod checks;
 mod context;
 mod credentials;
 mod executor;
-mod fidelity;
 mod gesture;
 mod limits;
 mod performed;
 mod plan;
 mod prepared;
 mod recorder;
+mod replay_checks;
 mod roles;
 mod run;
 mod secrets;
@@ -25,7 +25,7 @@ pub(crate) use performed::Performed;
 pub(crate) use plan::common_schema;
 pub(crate) use recorder::Recorder;
 pub(crate) use run::{
-    Halt, Lessons, OpenRun, Opened, Replay, Run, SharedSignIn, is_going, list_runs, run_page, show_run,
+    Drift, Halt, OpenRun, Opened, Replay, Run, SharedSignIn, is_going, list_runs, run_page, show_run,
 };
 #[cfg(any(test, fuzzing))]
 pub(crate) use secrets::fuzzing as secrets_fuzzing;

@@ -11,11 +11,11 @@ use super::catalogue::{Declaration, Ready};
 use super::{Replay, Workspace};
 use crate::error::{Error, Result};
 use crate::model::limits::FILLED;
+use crate::model::memory::recording::Kind;
 use crate::model::parse::{parse, unknown};
-use crate::model::recording::Kind;
 use crate::model::requests::Proof;
-use crate::model::step::{Args, Params, Step, When, expand_selector};
-use crate::model::template::{
+use crate::model::script::step::{Args, Params, Step, When, expand_selector};
+use crate::model::text::template::{
     Landing, Part, Slot, Source, Writer, fill, parts, refuse_stand_in, slots, visit_strings,
 };
 use crate::model::to_json;

@@ -9,10 +9,10 @@ use super::secrets::Gate;
 use super::{Performed, Workspace};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
-use crate::model::likeness::{Recorded, Wanted};
-use crate::model::recording::Kind;
-use crate::model::step::Step;
-use crate::model::template::slots;
+use crate::model::memory::recording::Kind;
+use crate::model::script::likeness::{Recorded, Wanted};
+use crate::model::script::step::Step;
+use crate::model::text::template::slots;
 use crate::page::{Errand, Limit};
 
 /// Without `timeoutMs`: how long a step waits for a target or a check.

@@ -8,12 +8,12 @@ use super::Performed;
 use super::gesture::entered;
 use super::{Vault, Workspace};
 use crate::error::Result;
-use crate::model::address::components;
 use crate::model::changes::Effect;
-use crate::model::recording::{Entry, Facts, Gesture, Kind, Recording, Remark};
+use crate::model::memory::recording::{Entry, Facts, Gesture, Kind, Recording, Remark};
 use crate::model::requests::{Cause, Exchange, Field, Role, find_value};
-use crate::model::step::{FORMAT, Step};
-use crate::model::template::{escape, literal, map_strings, strings};
+use crate::model::script::step::{FORMAT, Step};
+use crate::model::text::address::components;
+use crate::model::text::template::{escape, literal, map_strings, strings};
 use crate::model::text::{clip, plain};
 use crate::model::to_json;
 use crate::page::Noting;
@@ -43,7 +43,7 @@ pub(super) struct Performance<'a> {
 
 impl Workspace {
     /// Ends the recording that no task asked for, and stores it if it has opened a page and done something there.
-    pub fn shelve_recording(&mut self) {
+    pub fn store_open_recording(&mut self) {
         if !self.recorder.as_ref().is_some_and(|recorder| recorder.recording.unprompted) {
             return;
         }
@@ -64,7 +64,7 @@ impl Workspace {
 
 impl Drop for Workspace {
     fn drop(&mut self) {
-        self.shelve_recording();
+        self.store_open_recording();
     }
 }
 

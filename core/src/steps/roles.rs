@@ -2,14 +2,14 @@
 
 use super::credentials::Credentials;
 use super::gesture::{entered, followed_link, gesture_of};
-use crate::model::address::without_query;
-use crate::model::meaning::{orders_something_drastic, words};
-use crate::model::pattern::{after_host, percent_decode};
-use crate::model::recording::{Facts, Gesture};
+use crate::model::memory::recording::{Facts, Gesture};
 use crate::model::requests::{
     Cause, Exchange, Habits, Role, Sides, Transport, find_value, is_token_operation,
 };
-use crate::model::step::Step;
+use crate::model::script::step::Step;
+use crate::model::text::address::without_query;
+use crate::model::text::meaning::{orders_the_irreversible, words};
+use crate::model::text::pattern::{after_host, percent_decode};
 use crate::page::Trace;
 
 /// How many entered values are looked for in requests.
@@ -142,7 +142,7 @@ impl Roles {
             _ if is_fresh => true,
             _ => match cause {
                 Cause::Idle | Cause::Load => false,
-                Cause::View => acts && (control.submits || orders_something_drastic(self.name())),
+                Cause::View => acts && (control.submits || orders_the_irreversible(self.name())),
                 Cause::Unclear => acts && differences.is_none(),
                 Cause::Earlier => differences.is_none(),
                 Cause::Input => acts,
@@ -174,7 +174,7 @@ impl Roles {
         }
     }
 
-    /// A GET acts if its control gives a drastic order, or if it sends an operation with a token and is redirected.
+    /// A GET acts if its control orders something irreversible, or if it sends an operation with a token and is redirected.
     fn find_acting_get(&self, exchanges: &mut [Exchange]) {
         let is_first = |it: &&mut Exchange| it.line.method == "GET" && it.follows_input() && !it.is_hop;
         let has_write =
@@ -186,7 +186,7 @@ impl Roles {
         let is_title = self.input.followed_link && !is_redirected && words(self.name()).len() > 1;
         let is_guarded =
             is_redirected && self.input.gesture != Gesture::Search && is_token_operation(&get.fields);
-        if (orders_something_drastic(self.name()) && !is_title) || is_guarded {
+        if (orders_the_irreversible(self.name()) && !is_title) || is_guarded {
             (get.line.role, get.may_change) = (Some(Role::Commit), true);
         }
     }

@@ -1,6 +1,6 @@
 //! Sorts what a page has sent into the step's own and the late, has each given its role, and says what matters.
 
-use super::fidelity::named;
+use super::replay_checks::named;
 use super::roles::Occasion;
 use super::{Context, Performed, Workspace};
 use crate::error::Result;

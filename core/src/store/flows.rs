@@ -5,9 +5,9 @@ use serde_json::Value;
 
 use super::Store;
 use crate::error::{Code, Error, Result};
-use crate::model::flow::{Cause, Flow, SideEffects, Status};
+use crate::model::memory::flow::{Cause, Flow, SideEffects, Status};
 use crate::model::parse::{parse, unknown};
-use crate::model::step::NEWEST_FORMAT;
+use crate::model::script::step::NEWEST_FORMAT;
 use crate::model::text::plain;
 use crate::model::to_json;
 

@@ -4,9 +4,9 @@ use rusqlite::Params;
 
 use super::Store;
 use crate::error::{Code, Error, Result};
-use crate::model::flow::SideEffects;
-use crate::model::macros::Macro;
-use crate::model::step::FORMAT;
+use crate::model::memory::flow::SideEffects;
+use crate::model::memory::macros::Macro;
+use crate::model::script::step::FORMAT;
 use crate::model::to_json;
 
 pub(crate) struct StoredMacro {

@@ -39,9 +39,9 @@ impl Store {
 mod tests {
     use super::*;
     use crate::model::changes::Effect;
-    use crate::model::journal::{Head, Input, JournalStep};
-    use crate::model::recording::Recording;
-    use crate::model::report::{Outcome, Report, StepLine};
+    use crate::model::memory::recording::Recording;
+    use crate::model::run::journal::{Head, Input, JournalStep};
+    use crate::model::run::report::{Outcome, Report, StepLine};
 
     fn column(store: &Store, query: &str) -> Vec<String> {
         let mut query = store.db.prepare(query).unwrap();

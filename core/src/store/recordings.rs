@@ -2,8 +2,8 @@
 
 use super::Store;
 use crate::error::Result;
-use crate::model::recording::Recording;
-use crate::model::step::FORMAT;
+use crate::model::memory::recording::Recording;
+use crate::model::script::step::FORMAT;
 use crate::model::to_json;
 
 pub(crate) struct Finished {

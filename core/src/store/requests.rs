@@ -2,7 +2,7 @@
 
 use super::Store;
 use crate::error::Result;
-use crate::model::flow::Flow;
+use crate::model::memory::flow::Flow;
 
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct SiteRequests {

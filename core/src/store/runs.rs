@@ -5,8 +5,8 @@ use serde::de::DeserializeOwned;
 
 use super::Store;
 use crate::error::{Code, Error, Result};
-use crate::model::journal::{Head, JournalStep, StoredRun};
-use crate::model::report::Report;
+use crate::model::run::journal::{Head, JournalStep, StoredRun};
+use crate::model::run::report::Report;
 use crate::model::text::quote;
 use crate::model::to_json;
 

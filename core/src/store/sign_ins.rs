@@ -4,7 +4,7 @@ use rusqlite::OptionalExtension;
 
 use super::Store;
 use crate::error::Result;
-use crate::model::sign_in::SignIn;
+use crate::model::memory::sign_in::SignIn;
 use crate::model::to_json;
 
 impl Store {

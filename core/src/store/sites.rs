@@ -7,7 +7,7 @@ use rusqlite::{Connection, TransactionBehavior};
 
 use super::Store;
 use crate::error::{Error, Result};
-use crate::model::site::{Place, Quirk, Record};
+use crate::model::memory::site::{Place, Quirk, Record};
 use crate::model::to_json;
 
 const VERSION: u32 = 1;

@@ -9,9 +9,9 @@ use super::end;
 use super::guide::Guide;
 use crate::error::Result;
 use crate::flows::{self, Kept, Naming, Offer, Saved};
-use crate::model::recording::{Kind, Recording};
-use crate::model::step::Scalar;
+use crate::model::memory::recording::{Kind, Recording};
 use crate::model::text::plural;
+use crate::model::values::Scalar;
 use crate::steps::{Context, Tool};
 
 /// End the task. One that succeeded is compiled into a flow. Call it again to give other args.

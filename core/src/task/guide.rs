@@ -3,14 +3,14 @@
 use serde_json::{Value, json};
 
 use super::budgets::{Attempt, Budgets};
-use super::lookout::Sightings;
 use super::unprompted;
+use super::watcher::Sightings;
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
-use crate::model::gate::{Gate, GateAnswer, GateReason, MOST_ROUNDS};
+use crate::model::memory::recording::Kind;
 use crate::model::parse::parse;
-use crate::model::recording::Kind;
-use crate::model::report::{Recovery, model_text};
+use crate::model::run::gate::{Gate, GateAnswer, GateReason, MOST_ROUNDS};
+use crate::model::run::report::{Recovery, model_text};
 use crate::model::text::{clip, plain};
 use crate::model::to_json;
 use crate::steps::Workspace;

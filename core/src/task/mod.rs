@@ -3,21 +3,21 @@
 mod budgets;
 mod finish;
 mod guide;
-mod lookout;
-mod recorder;
+mod record;
 mod start;
 mod unprompted;
+mod watcher;
 
 pub(crate) use guide::{answer, call, gate};
 
 use crate::error::{Error, Result};
-use crate::model::recording::Recording;
-use crate::model::template::refuse_stand_in;
+use crate::model::memory::recording::Recording;
+use crate::model::text::template::refuse_stand_in;
 use crate::steps::{Catalogue, Recorder, Workspace};
 
 pub(crate) fn register(catalogue: &mut Catalogue) {
-    catalogue.add::<start::StartTask>().add::<finish::FinishTask>().watch(lookout::Lookout);
-    recorder::register(catalogue);
+    catalogue.add::<start::StartTask>().add::<finish::FinishTask>().watch(watcher::TaskWatcher);
+    record::register(catalogue);
 }
 
 pub(crate) fn begin(workspace: &mut Workspace, intent: &str) -> Result<()> {

@@ -10,9 +10,9 @@ use crate::error::Result;
 use crate::flows::{self, Intent, Offer};
 use crate::macros::{self, MacroOffer};
 use crate::model::config::Policy;
-use crate::model::pattern::origin_of;
-use crate::model::recording::Kind;
-use crate::model::template::literal;
+use crate::model::memory::recording::Kind;
+use crate::model::text::pattern::origin_of;
+use crate::model::text::template::literal;
 use crate::page::Digest;
 use crate::sites::{self, Brief};
 use crate::steps::{Context, Tool};
@@ -72,7 +72,7 @@ impl Tool for StartTask {
         if let Some(recording) = cx.workspace.recording() {
             flows::keep_sign_ins(cx.workspace.store()?, &recording)?;
         }
-        cx.workspace.shelve_recording();
+        cx.workspace.store_open_recording();
         let earlier =
             (cx.workspace.recorder.take(), cx.workspace.state::<Guide>().task.replace(Task::default()));
         // A start that failed must not cost the task that was under way.

@@ -11,7 +11,7 @@ const MOST_ENTRIES: usize = 300;
 pub(super) fn call(workspace: &mut Workspace, tool: &str, params: Value) -> Result<Value> {
     if tool == "run_flow" {
         // It is known already, and what follows it cannot be replayed without it.
-        workspace.shelve_recording();
+        workspace.store_open_recording();
     } else if workspace.recorder.is_none() && workspace.policy().record_sessions {
         workspace.recorder = Some(Recorder::unprompted());
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::error::{Code, Error};
-use crate::model::report::model_text;
+use crate::model::run::report::model_text;
 
 /// What a model is told of one call, in no provider's format.
 #[derive(Debug, Clone, Serialize, JsonSchema)]

@@ -1,18 +1,18 @@
 //! What a replay holds a step's requests to: which may leave, which must, and what each has to carry.
 
 use super::Compiler;
-use crate::flows::contracts::{glob_of, landing};
-use crate::flows::lift::label_of;
+use super::contracts::{glob_of, landing};
+use super::lift::label_of;
 use crate::model::changes::Effect;
-use crate::model::meaning::Meaning;
-use crate::model::pattern::origin_of;
-use crate::model::recording::{Entry, Facts, Gesture, Kind};
+use crate::model::memory::recording::{Entry, Facts, Gesture, Kind};
 use crate::model::requests::{
     Cause, Commit, Exchange, FRAME, Field, Habits, Proof, Transport, find_value, pattern_of,
     sounds_like_failure, with_marks,
 };
-use crate::model::step::Step;
-use crate::model::template::{Landing, Source, literal, slots};
+use crate::model::script::step::Step;
+use crate::model::text::meaning::Meaning;
+use crate::model::text::pattern::origin_of;
+use crate::model::text::template::{Landing, Source, literal, slots};
 
 const MOST_PLACES: usize = 4;
 const MOST_MARKS: usize = 2;

@@ -2,11 +2,11 @@
 
 use serde_json::json;
 
+use super::lift::Lifts;
 use super::{Compiler, Product, needed, opens_a_page};
-use crate::flows::lift::Lifts;
-use crate::model::pattern::origin_of;
-use crate::model::recording::{Entry, Recording};
-use crate::model::step::{FORMAT, Script, Step};
+use crate::model::memory::recording::{Entry, Recording};
+use crate::model::script::step::{FORMAT, Script, Step};
+use crate::model::text::pattern::origin_of;
 
 /// A script with the values as they were typed, which starts on the page where the recording did.
 pub(crate) fn draft(recording: &Recording) -> Result<Script, String> {

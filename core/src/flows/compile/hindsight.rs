@@ -2,9 +2,9 @@
 
 use super::states::dismissal;
 use crate::model::changes::Effect;
-use crate::model::recording::{Entry, Gesture, Kind};
+use crate::model::memory::recording::{Entry, Gesture, Kind};
 use crate::model::requests::{Cause, Exchange, Habits, Refusal, Role, Transport, find_value};
-use crate::model::template::{literal, strings};
+use crate::model::text::template::{literal, strings};
 use crate::model::to_json;
 
 /// Brings up to date an entry from before there were roles.

@@ -5,15 +5,15 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 
 use super::Compiler;
-use crate::flows::lift::replace_words;
-use crate::flows::made_up::{id_tokens, is_made_up, is_page_word, mentions, reader};
-use crate::model::address::{Component, components, looks_like_id};
-use crate::model::assertion::Assertion;
+use super::lift::replace_words;
+use super::made_up::{id_tokens, is_made_up, is_page_word, mentions, reader};
 use crate::model::changes::Effect;
-use crate::model::recording::{Entry, Facts};
-use crate::model::step::Step;
-use crate::model::target::Target;
-use crate::model::template::{Part, parts, strings};
+use crate::model::memory::recording::{Entry, Facts};
+use crate::model::script::assertion::Assertion;
+use crate::model::script::step::Step;
+use crate::model::script::target::Target;
+use crate::model::text::address::{Component, components, looks_like_id};
+use crate::model::text::template::{Part, parts, strings};
 use crate::model::to_json;
 
 impl<'a> Compiler<'a> {
@@ -80,7 +80,7 @@ impl<'a> Compiler<'a> {
         let texts = texts
             .iter()
             .filter(|text| !text.contains(":nth-"))
-            .map(|text| crate::model::template::without_slots(text));
+            .map(|text| crate::model::text::template::without_slots(text));
         let is_readable =
             |id: &&String| self.done.iter().any(|done| reader(done.entry, &done.step, id).is_some());
         let ids = |text: String| {

@@ -1,10 +1,18 @@
 //! Compiles a recording into a flow.
 
 mod commits;
+mod contracts;
 mod draft;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 mod hindsight;
 mod ids;
+pub(super) mod lift;
+mod made_up;
 mod naming;
+#[cfg(test)]
+mod properties;
+mod prune;
 mod sign_in;
 mod states;
 mod targets;
@@ -20,24 +28,23 @@ pub(crate) use draft::draft;
 pub(crate) use naming::Naming;
 pub(super) use targets::{choose_fallbacks, slot_names};
 
-use crate::flows::contracts;
-use crate::flows::lift::Lifts;
-use crate::flows::prune::prune;
-use crate::model::assertion::Assertion;
 use crate::model::changes::Effect;
-use crate::model::flow::{Argument, Flow, SideEffects};
-use crate::model::naming::{slug, unused};
-use crate::model::pattern::origin_of;
-use crate::model::recipe;
-use crate::model::recording::{Entry, Gesture, Kind, Recording};
+use crate::model::memory::flow::{Argument, Flow, SideEffects};
+use crate::model::memory::recording::{Entry, Gesture, Kind, Recording};
+use crate::model::memory::sign_in::SignIn;
+use crate::model::memory::site::Quirk;
 use crate::model::requests::{Exchange, Role};
-use crate::model::sign_in::SignIn;
-use crate::model::site::Quirk;
-use crate::model::step::{FORMAT, Step, When};
-use crate::model::target::Target;
-use crate::model::template::{Landing, Slot, Source, map_strings, slots, strings};
+use crate::model::script::assertion::Assertion;
+use crate::model::script::recipe;
+use crate::model::script::step::{FORMAT, Step, When};
+use crate::model::script::target::Target;
+use crate::model::text::naming::{slug, unused};
+use crate::model::text::pattern::origin_of;
+use crate::model::text::template::{Landing, Slot, Source, map_strings, slots, strings};
 use crate::model::to_json;
 use commits::Given;
+use lift::Lifts;
+use prune::prune;
 use sign_in::Found;
 
 /// A flow, and what else its recording has shown.

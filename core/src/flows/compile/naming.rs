@@ -2,17 +2,17 @@
 
 use heck::ToSnakeCase;
 
+use super::lift::{Lifts, label_of};
+use super::made_up::mentions;
 use crate::error::{Error, Result};
-use crate::flows::lift::{Lifts, label_of};
-use crate::flows::made_up::mentions;
-use crate::model::address::{components, looks_like_id};
 use crate::model::changes::Effect;
-use crate::model::meaning::Meaning;
-use crate::model::naming::is_argument_name;
-use crate::model::pattern::percent_decode;
-use crate::model::recording::{Entry, Facts, Recording};
-use crate::model::step::{Args, Step};
-use crate::model::template::{literal, strings};
+use crate::model::memory::recording::{Entry, Facts, Recording};
+use crate::model::script::step::{Args, Step};
+use crate::model::text::address::{components, looks_like_id};
+use crate::model::text::meaning::Meaning;
+use crate::model::text::naming::is_argument_name;
+use crate::model::text::pattern::percent_decode;
+use crate::model::text::template::{literal, strings};
 use crate::model::text::{plain, quote};
 use crate::model::to_json;
 

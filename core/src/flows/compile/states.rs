@@ -4,14 +4,14 @@ use serde_json::json;
 
 use super::Compiler;
 use crate::model::changes::Effect;
-use crate::model::meaning::{is_drastic, listed, words};
-use crate::model::naming::slug;
-use crate::model::pattern::origin_of;
-use crate::model::recording::{Entry, Gesture, Kind};
+use crate::model::memory::recording::{Entry, Gesture, Kind};
+use crate::model::memory::site::Quirk;
 use crate::model::requests::Transport;
-use crate::model::site::Quirk;
-use crate::model::step::{Step, When};
-use crate::model::target::{Query, Target};
+use crate::model::script::step::{Step, When};
+use crate::model::script::target::{Query, Target};
+use crate::model::text::meaning::{is_irreversible, listed, words};
+use crate::model::text::naming::slug;
+use crate::model::text::pattern::origin_of;
 use crate::model::text::quote;
 use crate::model::to_json;
 
@@ -35,7 +35,7 @@ pub(super) fn dismissal(entries: &[Entry], i: usize) -> Option<Dismissal> {
     let closes =
         |entry: &Entry| entry.step.tool == "click" && entry.element().is_some_and(|it| it.closed_overlay);
     let has_sequel = i + 1 < entries.len() && entry.url_after == entry.url_before;
-    if !closes(entry) || !has_sequel || is_drastic(entry.name()) {
+    if !closes(entry) || !has_sequel || is_irreversible(entry.name()) {
         return None;
     }
     let mut inputs = entries[..i].iter().rev().filter(|it| it.kind == Kind::Act && !closes(it));

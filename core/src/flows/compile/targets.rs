@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 
 use super::Compiler;
-use crate::flows::made_up::id_tokens;
-use crate::model::likeness::Recorded;
-use crate::model::recording::{Facts, Kind};
-use crate::model::step::Step;
-use crate::model::target::Target;
-use crate::model::template::{slots, strings, without_slots};
+use super::made_up::id_tokens;
+use crate::model::memory::recording::{Facts, Kind};
+use crate::model::script::likeness::Recorded;
+use crate::model::script::step::Step;
+use crate::model::script::target::Target;
+use crate::model::text::template::{slots, strings, without_slots};
 use crate::model::to_json;
 
 const MOST_FALLBACKS: usize = 3;

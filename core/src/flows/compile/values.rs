@@ -5,14 +5,14 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 
 use super::commits::Given;
+use super::made_up::mentions;
 use super::{Compiler, Product};
-use crate::flows::made_up::mentions;
-use crate::model::address::looks_like_id;
-use crate::model::flow::Argument;
-use crate::model::recording::{Entry, Facts};
-use crate::model::step::Step;
-use crate::model::template::{Slot, Source, literal, slots};
+use crate::model::memory::flow::Argument;
+use crate::model::memory::recording::{Entry, Facts};
+use crate::model::script::step::Step;
+use crate::model::text::address::looks_like_id;
 use crate::model::text::quote;
+use crate::model::text::template::{Slot, Source, literal, slots};
 
 /// A field's text that is shorter than this may begin the new text by chance.
 const TELLING: usize = 8;

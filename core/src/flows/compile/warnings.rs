@@ -1,9 +1,9 @@
 //! Says what a flow cannot promise, so that nothing is dropped in silence.
 
-use crate::model::flow::{Flow, SideEffects};
-use crate::model::recording::{Entry, Kind, Recording};
-use crate::model::step::Step;
-use crate::model::template::{Slot, Source, strings};
+use crate::model::memory::flow::{Flow, SideEffects};
+use crate::model::memory::recording::{Entry, Kind, Recording};
+use crate::model::script::step::Step;
+use crate::model::text::template::{Slot, Source, strings};
 use crate::model::to_json;
 
 pub(super) fn of_recording(recording: &Recording, entries: &[Entry]) -> Vec<String> {

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::model::flow::SideEffects;
-use crate::model::macros::{Macro, Parameter, ParameterType};
-use crate::model::step::FORMAT;
+use crate::model::memory::flow::SideEffects;
+use crate::model::memory::macros::{Macro, Parameter, ParameterType};
+use crate::model::script::step::FORMAT;
 use crate::store::StoredMacro;
 
 /// Stands for a built-in's origin. No stored macro can have it, as it is not one.

@@ -5,8 +5,8 @@ use url::Url;
 
 use super::{BrowserConfig, Config, PageConfig};
 use crate::error::{Error, Result};
-use crate::model::pattern::{parse_origin, regex};
 use crate::model::requests::RequestPattern;
+use crate::model::text::pattern::{parse_origin, regex};
 use crate::model::text::quote;
 
 const LONGEST_SIDE: u32 = 16_384;

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::json;
 use crate::error::{Error, Result};
 use crate::model::chat::HostModel;
-use crate::model::pattern::origin_of;
+use crate::model::text::pattern::origin_of;
 
 /// Which models `browse` uses, and how much one goal may spend.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]

@@ -1,10 +1,10 @@
 //! What the host program decides. No tool argument can change any of it.
 
 mod check;
-mod fence;
 mod goal;
 mod json;
 mod policy;
+mod view_port;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -16,11 +16,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub(crate) use check::is_header;
-pub(crate) use fence::{Fence, LOOPBACK_NAMES};
 pub use goal::{Endpoint, GoalConfig};
 pub use policy::Policy;
+pub(crate) use view_port::{LOOPBACK_NAMES, LiveViewPort};
 
-use super::pattern::origin_of;
+use super::text::pattern::origin_of;
 
 /// How a session runs. Start from the default and set what you need.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]

@@ -6,10 +6,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use url::Url;
 
-use super::{Fence, json};
+use super::{LiveViewPort, json};
 use crate::error::{Error, Result};
 use crate::model::limits::DOWNLOAD;
-use crate::model::pattern::{origin_matches, origin_of};
+use crate::model::text::pattern::{origin_matches, origin_of};
 use crate::model::text::quote;
 
 /// What tools may do.
@@ -52,7 +52,7 @@ pub struct Policy {
     /// A download that is larger is stopped and deleted. Default: 8 GB.
     pub max_download_bytes: u64,
     #[serde(skip)]
-    pub(crate) fence: Fence,
+    pub(crate) view_port: LiveViewPort,
 }
 
 impl Default for Policy {
@@ -72,7 +72,7 @@ impl Default for Policy {
             unbound_secrets: true,
             live_view: false,
             max_download_bytes: DOWNLOAD.most,
-            fence: Fence::default(),
+            view_port: LiveViewPort::default(),
         }
     }
 }
@@ -80,7 +80,7 @@ impl Default for Policy {
 impl Policy {
     pub(crate) fn allows_origin_of(&self, url: &str) -> bool {
         match (&self.allowed_origins, origin_of(url)) {
-            _ if self.fence.stops(url) => false,
+            _ if self.view_port.is_at(url) => false,
             (Some(allowed), Some(origin)) => allowed.iter().any(|allowed| origin_matches(allowed, &origin)),
             _ => true,
         }
@@ -99,7 +99,7 @@ impl Policy {
                 url.scheme()
             )));
         }
-        if self.fence.stops(url.as_str()) {
+        if self.view_port.is_at(url.as_str()) {
             return Err(Error::not_allowed(
                 "that is this session's live view, which is for a person to open.",
             ));

@@ -5,9 +5,9 @@ use proptest::sample::select;
 use serde_json::{Value, json};
 
 use super::{awkward_text, seeded};
-use crate::model::flow::Flow;
+use crate::model::memory::flow::Flow;
 use crate::model::parse::parse;
-use crate::model::step::Step;
+use crate::model::script::step::Step;
 use crate::model::text::json_line;
 use crate::model::to_json;
 

@@ -2,8 +2,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::{awkward_text, made_of, seeded};
-use crate::model::pattern::{UrlGlob, origin_matches, origin_of, percent_decode, percent_encode};
 use crate::model::requests::{RequestPattern, Sent};
+use crate::model::text::pattern::{UrlGlob, origin_matches, origin_of, percent_decode, percent_encode};
 
 /// The rule as the docs give it, by trying every split.
 fn fits(glob: &[u8], text: &[u8]) -> bool {

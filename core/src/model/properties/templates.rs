@@ -2,8 +2,8 @@ use proptest::prelude::*;
 use url::Url;
 
 use super::{awkward_text, seeded};
-use crate::model::pattern::{percent_decode, regex};
-use crate::model::template::{Landing, Writer, escape, fill, literal, parts};
+use crate::model::text::pattern::{percent_decode, regex};
+use crate::model::text::template::{Landing, Writer, escape, fill, literal, parts};
 
 fn filled(template: &str, landing: Landing, value: &str) -> String {
     fill(template, landing, &mut |_| Ok(value.to_owned())).unwrap()

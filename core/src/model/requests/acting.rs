@@ -2,9 +2,9 @@
 
 use super::Field;
 use super::sent::OPERATION_KEYS;
-use crate::model::address::{Component, components, looks_like_id};
-use crate::model::meaning::{DRASTIC, listed, says, words};
-use crate::model::pattern::percent_decode;
+use crate::model::text::address::{Component, components, looks_like_id};
+use crate::model::text::meaning::{IRREVERSIBLE, listed, says, words};
+use crate::model::text::pattern::percent_decode;
 
 /// As the value of `action=`, these act too. In a path they are as often the name of a list.
 const OPERATIONS: &str = "trash untrash purge publish unpublish unapprove reject cancel activate deactivate \
@@ -14,12 +14,12 @@ const OPERATIONS: &str = "trash untrash purge publish unpublish unapprove reject
 pub(crate) fn acts_by_get(url: &str) -> bool {
     let parts = components(url.split('#').next().unwrap_or_default());
     let (query, path): (Vec<&Component>, Vec<&Component>) = parts.iter().partition(|it| it.key.is_some());
-    let is_verb = |word: &str| DRASTIC.contains(&word);
+    let is_verb = |word: &str| IRREVERSIBLE.contains(&word);
     let by_query = query.iter().any(|Component { key, value, .. }| {
         let key = percent_decode(key.as_deref().unwrap_or_default());
         // A list with its controls above and below has `action` and `action2`.
         let key = key.trim_matches(|c: char| !c.is_alphabetic());
-        let is_order = || says(value, &DRASTIC) || words(value).iter().any(|it| listed(OPERATIONS, it));
+        let is_order = || says(value, &IRREVERSIBLE) || words(value).iter().any(|it| listed(OPERATIONS, it));
         is_verb(key) || (listed(OPERATION_KEYS, key) && is_order())
     });
     let Some(last) = path.iter().rposition(|it| !looks_like_id(&it.value)) else { return by_query };

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::model::address::components;
-use crate::model::meaning::{listed, says, words};
+use crate::model::text::address::components;
+use crate::model::text::meaning::{listed, says, words};
 use crate::model::text::{clip, json_line};
 
 const MOST_IDS: usize = 20;

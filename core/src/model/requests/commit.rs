@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Proof;
-use crate::model::address::{Component, components, without_query};
 use crate::model::is_default;
-use crate::model::meaning::says;
+use crate::model::text::address::{Component, components, without_query};
+use crate::model::text::meaning::says;
 
 /// A part of an address that says one of these is no record's name.
 const SETBACKS: [&str; 10] =

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Answer, Field, Sent};
-use crate::model::changes::{RequestLine, is_safe_method};
+use super::{RequestLine, is_safe_method};
 use crate::model::is_default;
 
 /// The method that stands for what was sent on a WebSocket.

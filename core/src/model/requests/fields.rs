@@ -8,7 +8,7 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::model::address::{components, looks_like_id};
+use crate::model::text::address::{components, looks_like_id};
 
 /// JSON in a string in JSON is common, and a third level is not.
 const DEEPEST_NESTING: u8 = 2;
@@ -41,8 +41,9 @@ struct Fields(Vec<Field>);
 pub(super) fn of_request(url: &str, content_type: &str, body: &str) -> Vec<Field> {
     let mut fields = Fields::default();
     for part in components(url.split('#').next().unwrap_or_default()) {
-        let at =
-            part.key.map(|key| format!("query:{}", lasting(&crate::model::pattern::percent_decode(&key))));
+        let at = part
+            .key
+            .map(|key| format!("query:{}", lasting(&crate::model::text::pattern::percent_decode(&key))));
         fields.add(at.unwrap_or_else(|| "path".to_owned()), part.value, 1);
     }
     match (content_type.split_once("boundary="), container(body)) {

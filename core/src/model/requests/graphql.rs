@@ -4,7 +4,7 @@ use graphql_parser::query::{Definition, OperationDefinition, Selection, parse_qu
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::model::step::OneOrMany;
+use crate::model::values::OneOrMany;
 
 pub(super) fn only_queries(content_type: &str, body: &str) -> bool {
     /// With any other field, the query may be something to be saved.

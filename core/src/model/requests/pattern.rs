@@ -3,9 +3,9 @@
 use super::sent::OPERATION_KEYS;
 use super::{Exchange, Field, Sent};
 use crate::error::{Error, Result};
-use crate::model::address::{Component, looks_like_id, replace_components, without_query};
-use crate::model::meaning::listed;
-use crate::model::pattern::{UrlGlob, after_host, fits_glob};
+use crate::model::text::address::{Component, looks_like_id, replace_components, without_query};
+use crate::model::text::meaning::listed;
+use crate::model::text::pattern::{UrlGlob, after_host, fits_glob};
 use crate::model::text::quote;
 
 const WITH: &str = " with ";

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Field;
 use crate::model::is_default;
-use crate::model::pattern::{fits_glob, percent_decode};
-use crate::model::readback::kept;
+use crate::model::text::pattern::{fits_glob, percent_decode};
 use crate::model::text::quote;
+use crate::model::text::readback::kept;
 
 /// A shorter value stands inside other text by chance.
 const TELLING: usize = 3;

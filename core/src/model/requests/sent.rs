@@ -4,10 +4,10 @@ use std::sync::OnceLock;
 
 use super::acting::acts_by_get;
 use super::fields::{self, Field};
+use super::is_safe_method;
 use super::{RequestPattern, graphql};
-use crate::model::changes::is_safe_method;
-use crate::model::meaning::{is_drastic, listed};
-use crate::model::pattern::after_host;
+use crate::model::text::meaning::{is_irreversible, listed};
+use crate::model::text::pattern::after_host;
 
 /// Parameters by which one address is told which of several things to do.
 pub(super) const OPERATION_KEYS: &str = "action do op operation cmd command intent method _method _action";
@@ -54,7 +54,7 @@ impl Sent {
         let is_grant = body().any(|field| field.key() == "grant_type" && field.value == "refresh_token");
         self.method == "POST"
             && (is_grant || (body().count() == 1 && body().all(is_token)))
-            && !is_drastic(after_host(&self.url).unwrap_or_default())
+            && !is_irreversible(after_host(&self.url).unwrap_or_default())
     }
 
     /// What its query or its body asks the server to do: `action=save`, or the fields of a GraphQL mutation. Stored

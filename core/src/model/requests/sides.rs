@@ -2,8 +2,8 @@
 
 use super::{RequestPattern, Sent};
 use crate::error::Result;
-use crate::model::pattern::origin_of;
-use crate::model::template::{Part, parts};
+use crate::model::text::pattern::origin_of;
+use crate::model::text::template::{Part, parts};
 
 /// Patterns of side requests, less whatever the patterns of some commits match.
 #[derive(Default)]

@@ -7,9 +7,9 @@ use url::Url;
 
 use super::{Header, header};
 use crate::error::{Code, Error, Result};
-use crate::model::changes::is_safe_method;
-use crate::model::charset::decode_body;
+use crate::model::requests::is_safe_method;
 use crate::model::requests::{Cause, Exchange, Sent};
+use crate::model::text::charset::decode_body;
 use crate::model::text::short_url;
 use crate::page::Page;
 use crate::page::barrier::Ruling;

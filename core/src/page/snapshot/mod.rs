@@ -10,7 +10,7 @@ use super::element::Brief;
 use super::framed::{Framed, Inner, reader};
 use super::world::Document;
 use crate::error::Result;
-use crate::model::target::{Ref, Target};
+use crate::model::script::target::{Ref, Target};
 use crate::model::text::quote;
 
 /// Longer text takes several lines, so that a result can end between any two.

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::{Cookie, Edit, Item, SameSite};
 use crate::error::{Error, Result};
-use crate::model::pattern::parse_origin;
+use crate::model::text::pattern::parse_origin;
 use crate::model::text::{plural, quote};
 use crate::page::Page;
 

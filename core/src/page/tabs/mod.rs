@@ -403,7 +403,7 @@ impl Tabs {
         channel.send("Network.enable", json!({"maxTotalBufferSize": 1 << 20, "maxPostDataSize": 64 << 10}));
         emulate(channel, &self.settings.page, false);
         interceptor.enable(channel);
-        interceptor.fence_sockets(channel);
+        interceptor.block_sockets(channel);
         channel.send("Runtime.runIfWaitingForDebugger", json!({}));
     }
 

@@ -1,4 +1,4 @@
-//! Raises and lowers the barrier against writes and the fence round the live view, in every tab, frame and worker at once.
+//! Raises and lowers the barrier against writes and the block on the live view, in every tab, frame and worker at once.
 
 use std::time::Duration;
 
@@ -41,8 +41,8 @@ impl Tabs {
     }
 
     /// Keeps every tab, frame and worker away from this port on loopback.
-    pub fn fence_off(&self, port: Option<u16>) {
-        self.settings.policy.fence.set(port);
+    pub fn block_live_view(&self, port: Option<u16>) {
+        self.settings.policy.view_port.set(port);
         self.refresh_interception(Deadline::after(PATIENCE).despite_cancel());
     }
 

@@ -8,8 +8,8 @@ use serde::Deserialize;
 use super::events::{Response, has_header};
 use super::resend::Wire;
 use crate::cdp::{Channel, Pending};
-use crate::model::changes::{RequestLine, is_safe_method};
 use crate::model::requests::{Answer, Cause, Exchange, Sent, Stop, Transport};
+use crate::model::requests::{RequestLine, is_safe_method};
 use crate::page::barrier::{Barrier, Ruling};
 
 /// A body that the page does not read never finishes, so a pause this long counts as its end.

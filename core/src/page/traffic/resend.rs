@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::Request;
 use super::events::{NetworkEvent, Response, has_header, header};
-use crate::model::pattern::origin_of;
+use crate::model::text::pattern::origin_of;
 
 /// Servers keep an idle connection for longer than this: two seconds is the shortest of the usual defaults.
 const SURELY_KEPT: Duration = Duration::from_secs(1);

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::events::NetworkEvent;
-use crate::model::changes::RequestLine;
+use crate::model::requests::RequestLine;
 use crate::model::requests::{Cause, Exchange, FRAME, Transport, frame_fields};
 use crate::page::barrier::Barrier;
 

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::cdp::Channel;
 use crate::error::{Code, Error, Result};
-use crate::model::target::{Ref, Target};
+use crate::model::script::target::{Ref, Target};
 use crate::page::locate::{Located, Operation};
 use crate::page::{Click, Page, Point};
 

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::flows::Offer;
-use crate::model::report::{Recovery, Report};
+use crate::model::run::report::{Recovery, Report};
 
 #[derive(JsonSchema)]
 pub(super) struct FlowList {

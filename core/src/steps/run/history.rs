@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use super::failure::{from_journal, recovery};
 use super::summary::advice;
 use crate::error::{Code, Error, Result};
-use crate::model::journal::{Input, JournalStep, StoredRun};
-use crate::model::report::{Outcome, Recovery, Report};
+use crate::model::run::journal::{Input, JournalStep, StoredRun};
+use crate::model::run::report::{Outcome, Recovery, Report};
 use crate::model::text::{plural, quote};
 use crate::model::to_json;
 use crate::store::Store;
@@ -135,7 +135,7 @@ pub(crate) fn run_page(store: &Store, id: &str) -> Result<String> {
     page += "<table><tr><th>Step<th>Tool<th>State<th>Effect<th>ms<th>What changed<th>Checks";
     for step in &run.steps {
         let JournalStep { line, verdicts, .. } = step;
-        let verdict = |verdict: &crate::model::report::Verdict| match verdict.pass {
+        let verdict = |verdict: &crate::model::run::report::Verdict| match verdict.pass {
             true => format!("✓ {} {}", verdict.assert, verdict.expected),
             false => format!("✗ {}", crate::steps::checks::describe(verdict)),
         };

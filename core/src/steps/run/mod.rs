@@ -1,9 +1,9 @@
 //! Runs steps in order, journals them, and reports on them. A halt is a report, not an error.
 
+mod drift;
 mod failure;
 mod history;
 mod journal;
-mod lessons;
 mod open;
 mod resume;
 mod signing_in;
@@ -14,24 +14,24 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub(crate) use drift::Drift;
 pub(crate) use history::{is_going, list_runs, run_page, show_run};
-pub(crate) use lessons::Lessons;
 pub(crate) use open::{Halt, OpenRun, Opened};
 pub(crate) use signing_in::SharedSignIn;
 
 use super::Context;
 use super::Performed;
-use super::fidelity::named;
 use super::plan::Bindings;
+use super::replay_checks::named;
 use crate::error::{Code, Error, Result};
 use crate::model::canonical;
 use crate::model::changes::{Changes, Effect};
-use crate::model::journal::{Head, JournalStep};
-use crate::model::recording::Kind;
-use crate::model::report::{Datum, Disposition, Outcome, Report};
+use crate::model::memory::recording::Kind;
+use crate::model::memory::sign_in::SignIn;
 use crate::model::requests::Sides;
-use crate::model::sign_in::SignIn;
-use crate::model::step::{Args, OnError, Step};
+use crate::model::run::journal::{Head, JournalStep};
+use crate::model::run::report::{Datum, Disposition, Outcome, Report};
+use crate::model::script::step::{Args, OnError, Step};
 use crate::page::{Errand, Page};
 use signing_in::{Doorway, Way};
 use summary::Summary;
@@ -80,7 +80,7 @@ struct Progress {
     /// Its own steps that sign in were found to be needless.
     is_signed_in: bool,
     doorway: Doorway,
-    lessons: Lessons,
+    drift: Drift,
 }
 
 /// Where to go on from, or the answer if nothing is to be run.
@@ -94,8 +94,8 @@ impl Run {
         self.learn(cx).map(|(report, _)| report)
     }
 
-    /// There are no lessons if the report is an earlier run's.
-    pub fn learn(self, cx: &mut Context) -> Result<(Report, Option<Lessons>)> {
+    /// No drift is given if the report is an earlier run's.
+    pub fn learn(self, cx: &mut Context) -> Result<(Report, Option<Drift>)> {
         let Self { name, mut steps, from, resume, idempotency_key, args, secret_origins, replay } = self;
         // A resumed run may go on from its end, having had its last step verified.
         if steps.is_empty() || from.is_some_and(|from| from >= steps.len() + usize::from(resume.is_some())) {
@@ -128,11 +128,11 @@ impl Run {
         match start {
             Start::At(from) => {
                 run.go(from, cx)?;
-                let lessons = std::mem::take(&mut run.lessons);
+                let drift = std::mem::take(&mut run.drift);
                 let report = run.finish(cx);
                 match report.failure.as_ref().is_some_and(|failure| failure.code == Code::Cancelled) {
                     true => Err(Error::cancelled_run(&report.run_id, &report.text)),
-                    false => Ok((report, Some(lessons))),
+                    false => Ok((report, Some(drift))),
                 }
             }
             Start::Answered(report) => Ok((*report, None)),
@@ -209,7 +209,7 @@ impl Progress {
     fn start_again(&mut self, cx: &mut Context) -> Result<usize> {
         cx.workspace.store()?.reopen_run(&self.report.run_id, &self.head, 0)?;
         self.report = Report { run_id: std::mem::take(&mut self.report.run_id), ..Report::default() };
-        (self.journal, self.lessons, self.bindings.outputs) = Default::default();
+        (self.journal, self.drift, self.bindings.outputs) = Default::default();
         self.summary.start_again();
         Ok(0)
     }
@@ -295,9 +295,9 @@ impl Progress {
     fn halt(&mut self, i: usize, error: &Error, performed: &Performed, cx: &Context) {
         let (failure, wall);
         (failure, wall, self.screenshot) = failure::examine(cx, &self.journal, error, performed);
-        self.lessons.is_outdated = self.steps.get(i).is_some_and(|step| {
-            lessons::is_outdated(step, error, performed, wall)
-                && (step.is_picked() || !lessons::follows_from_args(&failure, self.bindings.args.values()))
+        self.drift.is_outdated = self.steps.get(i).is_some_and(|step| {
+            drift::is_outdated(step, error, performed, wall)
+                && (step.is_picked() || !drift::follows_from_args(&failure, self.bindings.args.values()))
         });
         (self.report.outcome, self.report.halted_at, self.report.failure) =
             (Outcome::Halted, Some(i), Some(failure));
@@ -328,7 +328,7 @@ impl Progress {
         }
         let step = &self.steps[i].clone();
         self.summary.add(i, step, performed);
-        self.lessons.repairs.extend(performed.trace.repair.clone().map(|repair| (i, repair)));
+        self.drift.repairs.extend(performed.trace.repair.clone().map(|repair| (i, repair)));
         let line = self.record(i, step, performed, cx);
         // A check on the network says which answers the caller expects, and a recording says so too.
         let is_expected =

@@ -5,10 +5,10 @@ use serde_json::json;
 use super::history::{halted, is_going, unfinished};
 use super::{Progress, Start, failure};
 use crate::error::{Code, Error, Result};
-use crate::model::assertion::{Assertion, Check, OnFail};
-use crate::model::journal::{Input, JournalStep, StoredRun};
-use crate::model::report::{Disposition, Outcome, Recovery, Report, Verdict};
-use crate::model::step::Step;
+use crate::model::run::journal::{Input, JournalStep, StoredRun};
+use crate::model::run::report::{Disposition, Outcome, Recovery, Report, Verdict};
+use crate::model::script::assertion::{Assertion, Check, OnFail};
+use crate::model::script::step::Step;
 use crate::steps::{Context, checks};
 
 impl Progress {

@@ -6,11 +6,11 @@ use super::Progress;
 use super::signing_in::check_account;
 use crate::error::Result;
 use crate::model::changes::{Effect, Wall};
-use crate::model::journal::{Input, JournalStep};
-use crate::model::report::StepLine;
-use crate::model::step::{Step, When};
-use crate::model::target::Target;
-use crate::model::template::{Source, slots};
+use crate::model::run::journal::{Input, JournalStep};
+use crate::model::run::report::StepLine;
+use crate::model::script::step::{Step, When};
+use crate::model::script::target::Target;
+use crate::model::text::template::{Source, slots};
 use crate::page::{Errand, Page};
 use crate::steps::Context;
 

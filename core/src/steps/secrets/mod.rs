@@ -18,12 +18,12 @@ use serde_json::Value;
 
 use crate::error::{Error, Result};
 use crate::model::config::{Secret, SecretSource};
-use crate::model::naming::{identifier, unused};
 use crate::model::parse::unknown;
-use crate::model::pattern::{origin_matches, parse_origin};
-use crate::model::step::Step;
-use crate::model::template::{Slot, Source, slots};
+use crate::model::script::step::Step;
+use crate::model::text::naming::{identifier, unused};
+use crate::model::text::pattern::{origin_matches, parse_origin};
 use crate::model::text::plain;
+use crate::model::text::template::{Slot, Source, slots};
 use crate::model::to_json;
 use crate::page::Touch;
 use redaction::Redactor;

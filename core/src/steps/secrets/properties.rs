@@ -4,8 +4,8 @@ use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE, Engine};
 use proptest::prelude::*;
 
 use super::redaction::Redactor;
-use crate::model::pattern::percent_encode;
 use crate::model::properties::{made_of, seeded};
+use crate::model::text::pattern::percent_encode;
 
 const SLOT: &str = "${SECRET:pass}";
 

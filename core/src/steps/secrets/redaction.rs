@@ -5,8 +5,8 @@ use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
 use encoding_rs::WINDOWS_1252;
 use regex::{Regex, RegexBuilder};
 
-use crate::model::charset::in_any_encoding;
-use crate::model::template::{Slot, Source};
+use crate::model::text::charset::in_any_encoding;
+use crate::model::text::template::{Slot, Source};
 
 /// A shorter secret is replaced only where it stands as a word, or every result would be in shreds.
 const SHORT: usize = 6;

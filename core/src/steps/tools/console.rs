@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::paging::{Budget, Paged, page_of_items};
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
-use crate::model::recording::Kind;
+use crate::model::memory::recording::Kind;
 use crate::model::text::{clip, quote, short_url};
 use crate::model::to_json;
 use crate::page::console::{Level, Message};

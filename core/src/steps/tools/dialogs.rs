@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::Acted;
 use crate::error::Result;
-use crate::model::recording::Kind;
+use crate::model::memory::recording::Kind;
 use crate::steps::{Catalogue, Context, Tool};
 
 pub(super) fn register(catalogue: &mut Catalogue) {

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::paging::{Budget, Paged, page_of, page_of_items};
 use crate::error::Result;
-use crate::model::recording::Kind;
-use crate::model::target::Target;
+use crate::model::memory::recording::Kind;
+use crate::model::script::target::Target;
 use crate::model::text::quote;
 use crate::page::documents::Link;
 use crate::steps::{Catalogue, Context, Tool};

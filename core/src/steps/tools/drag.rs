@@ -5,8 +5,8 @@ use serde::Deserialize;
 
 use super::Acted;
 use crate::error::Result;
-use crate::model::recording::Kind;
-use crate::model::target::Target;
+use crate::model::memory::recording::Kind;
+use crate::model::script::target::Target;
 use crate::page::Point;
 use crate::page::drag::End;
 use crate::steps::{Catalogue, Context, Tool};

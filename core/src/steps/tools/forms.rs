@@ -7,10 +7,10 @@ use serde_json::Value;
 use super::Acted;
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
-use crate::model::recording::Kind;
-use crate::model::step::{OneOrMany, Scalar};
-use crate::model::target::Target;
+use crate::model::memory::recording::Kind;
+use crate::model::script::target::Target;
 use crate::model::text::plural;
+use crate::model::values::{OneOrMany, Scalar};
 use crate::page::{Chord, FieldKind, Page};
 use crate::steps::{Catalogue, Context, Tool};
 

@@ -7,11 +7,12 @@ use serde_json::{Value, json};
 use super::Acted;
 use crate::error::{Code, Error, Result};
 use crate::model::config::Policy;
-use crate::model::pattern::origin_of;
-use crate::model::recording::Kind;
-use crate::model::step::{Params, Scalar};
-use crate::model::target::Target;
-use crate::model::template::{Slot, Source};
+use crate::model::memory::recording::Kind;
+use crate::model::script::step::Params;
+use crate::model::script::target::Target;
+use crate::model::text::pattern::origin_of;
+use crate::model::text::template::{Slot, Source};
+use crate::model::values::Scalar;
 use crate::page::{Chord, Click, Page};
 use crate::steps::{Catalogue, Context, Tool};
 

@@ -6,9 +6,9 @@ use serde::Deserialize;
 use super::paging::Budget;
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
-use crate::model::pattern::regex;
-use crate::model::recording::Kind;
-use crate::model::target::check_role;
+use crate::model::memory::recording::Kind;
+use crate::model::script::target::check_role;
+use crate::model::text::pattern::regex;
 use crate::page::{Digest, Findings, Needle};
 use crate::steps::{Catalogue, Context, Tool};
 

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::Acted;
 use crate::error::Result;
 use crate::model::config::Policy;
-use crate::model::recording::Kind;
+use crate::model::memory::recording::Kind;
 use crate::page::WaitUntil;
 use crate::steps::{Catalogue, Context, Tool};
 

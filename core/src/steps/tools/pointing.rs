@@ -6,8 +6,8 @@ use serde::Deserialize;
 use super::Acted;
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
-use crate::model::recording::Kind;
-use crate::model::target::Target;
+use crate::model::memory::recording::Kind;
+use crate::model::script::target::Target;
 use crate::page::{self, Button, Modifier, Point};
 use crate::steps::{Catalogue, Context, Tool};
 

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::paging::{Budget, Paged, page_of};
 use crate::error::{Code, Error, Result};
 use crate::model::config::Policy;
-use crate::model::pattern::{percent_decode, regex};
-use crate::model::recording::Kind;
-use crate::model::target::Target;
+use crate::model::memory::recording::Kind;
+use crate::model::script::target::Target;
+use crate::model::text::pattern::{percent_decode, regex};
 use crate::model::text::quote;
 use crate::steps::{Catalogue, Context, Tool};
 

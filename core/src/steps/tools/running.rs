@@ -7,9 +7,10 @@ use serde::Deserialize;
 
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
-use crate::model::recording::Kind;
-use crate::model::report::Report;
-use crate::model::step::{Scalar, Script, Step, check_format, numbered_steps};
+use crate::model::memory::recording::Kind;
+use crate::model::run::report::Report;
+use crate::model::script::step::{Script, Step, check_format, numbered_steps};
+use crate::model::values::Scalar;
 use crate::steps::{Catalogue, Context, Run, Tool};
 
 pub(super) fn register(catalogue: &mut Catalogue) {

@@ -7,8 +7,8 @@ use serde::Deserialize;
 
 use super::paging::{Budget, Paged, page_of_items};
 use crate::error::Result;
-use crate::model::recording::Kind;
-use crate::model::target::Target;
+use crate::model::memory::recording::Kind;
+use crate::model::script::target::Target;
 use crate::steps::{Catalogue, Context, Tool};
 
 pub(super) fn register(catalogue: &mut Catalogue) {

@@ -7,7 +7,7 @@ use super::Acted;
 use crate::error::{Error, Result};
 use crate::model::changes::Changes;
 use crate::model::config::Policy;
-use crate::model::recording::Kind;
+use crate::model::memory::recording::Kind;
 use crate::page::{TabInfo, WaitUntil};
 use crate::steps::{Catalogue, Context, Tool};
 

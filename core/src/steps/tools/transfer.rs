@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::Acted;
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
-use crate::model::recording::Kind;
-use crate::model::step::OneOrMany;
-use crate::model::target::Target;
+use crate::model::memory::recording::Kind;
+use crate::model::script::target::Target;
 use crate::model::text::quote;
+use crate::model::values::OneOrMany;
 use crate::page::transfer::{Folder, Saved, Source};
 use crate::steps::{Catalogue, Context, Tool};
 

@@ -8,13 +8,13 @@ use serde_json::Value;
 
 use super::Acted;
 use crate::error::{Error, Result};
-use crate::model::changes::RequestLine;
 use crate::model::config::Policy;
-use crate::model::pattern::UrlGlob;
-use crate::model::recording::Kind;
-use crate::model::step::OneOrMany;
-use crate::model::target::Target;
+use crate::model::memory::recording::Kind;
+use crate::model::requests::RequestLine;
+use crate::model::script::target::Target;
+use crate::model::text::pattern::UrlGlob;
 use crate::model::text::quote;
+use crate::model::values::OneOrMany;
 use crate::page::waiting::Presence;
 use crate::steps::{Catalogue, Context, Tool};
 

@@ -8,7 +8,7 @@ use regex::{Captures, Regex};
 use serde_json::Value;
 
 use crate::error::Result;
-use crate::model::pattern::{percent_decode, regex};
+use crate::model::text::pattern::{percent_decode, regex};
 use crate::page::network::{Captured, Header};
 use crate::steps::{Context, Vault};
 

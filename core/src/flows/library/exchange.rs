@@ -1,0 +1,152 @@
+//! Flows as files.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::keep::revise;
+use crate::error::{Error, Result};
+use crate::flows::Offer;
+use crate::model::changes::Effect;
+use crate::model::limits::{STEPS, check_json};
+use crate::model::memory::flow::{Argument, Cause, Flow, SideEffects, Status};
+use crate::model::memory::recording::Kind;
+use crate::model::memory::sign_in::{ACCOUNT, SignIn};
+use crate::model::parse::{parse, unknown};
+use crate::model::requests::RequestPattern;
+use crate::model::script::step::{Step, When, check_format};
+use crate::model::text::naming::slug;
+use crate::model::text::pattern::parse_origin;
+use crate::model::text::quote;
+use crate::model::text::template::{Source, slots, strings};
+use crate::model::to_json;
+use crate::steps::{Catalogue, Workspace};
+
+/// The same flow always gives the same text: a value to a line, and nothing that depends on the store.
+pub(crate) fn export(flow: &Flow) -> String {
+    let mut json = to_json(flow);
+    json.as_object_mut().map(|fields| fields.shift_remove("revision"));
+    format!("{json:#}\n")
+}
+
+/// Stores a flow from elsewhere. Whatever it says of itself, it runs only once a person has approved it. If the
+/// store has another flow of its name for its site, it is proposed as that one's next revision.
+pub(crate) fn import(workspace: &mut Workspace, json: &Value) -> Result<Offer> {
+    let flow = read(json, workspace.catalogue)?;
+    let stored = workspace.store()?.atomically(|store| {
+        let (known, fingerprint, intent) =
+            (store.flows_on(&flow.origin)?, flow.fingerprint(), flow.intent.clone());
+        let twin = known.iter().find(|it| it.flow.fingerprint() == fingerprint);
+        let stored = match (twin, known.iter().find(|it| it.flow.name == flow.name)) {
+            (Some(twin), _) => twin.clone(),
+            (_, Some(namesake)) if namesake.status() == Status::Rejected => namesake.clone(),
+            (_, Some(namesake)) => return revise(store, namesake, flow, Cause::Imported, false),
+            _ => {
+                let added = store.add_flow(flow, Cause::Imported, false)?;
+                store.add_wording(&added, &intent).map(|()| added)?
+            }
+        };
+        Ok(stored)
+    })?;
+    let offer = Offer::new(&stored, &workspace.vault.lock());
+    match stored.status() {
+        Status::Rejected => Err(Error::not_allowed(format!("{}: {}", offer.name, offer.reasons.join("; ")))),
+        _ => Ok(offer),
+    }
+}
+
+fn read(json: &Value, catalogue: &Catalogue) -> Result<Flow> {
+    check_json(json)?;
+    STEPS.check(json["steps"].as_array().map_or(0, Vec::len))?;
+    json["version"]
+        .as_u64()
+        .map_or(Ok(()), |version| check_format(version.try_into().unwrap_or(u32::MAX)))?;
+    let mut flow: Flow = parse(json).map_err(|error| error.within("this is not a flow"))?;
+    if flow.steps.is_empty() {
+        return Err(Error::bad_input("the flow has no steps. Export it again."));
+    }
+    // A name that is already fit for a file and a command line stays as it is, number and all.
+    if flow.name.is_empty() || flow.name.len() > 200 || flow.name.starts_with('-') || !is_word(&flow.name) {
+        flow.name = slug(&flow.name);
+    }
+    flow.origin = parse_origin(&flow.origin).map_err(|error| error.within("origin"))?;
+    for origin in flow.secrets.values_mut().flatten() {
+        *origin = parse_origin(origin).map_err(|error| error.within("secrets"))?;
+    }
+    if let Some(name) = flow.args.keys().chain(flow.secrets.keys()).find(|name| !is_word(name)) {
+        return Err(Error::bad_input(format!(
+            "{} cannot be a name. Use letters and digits.",
+            quote(name, 60)
+        )));
+    }
+    for (i, step) in flow.steps.iter().enumerate() {
+        check_step(step, &flow.args, catalogue).map_err(|error| error.within(format_args!("step {i}")))?;
+    }
+    flow.side
+        .iter()
+        .try_for_each(|text| RequestPattern::parse(text).map(drop))
+        .map_err(|error| error.within("side"))?;
+    if let Some(name) =
+        flow.args.values().filter_map(|it| it.same_as.as_ref()).find(|it| !flow.args.contains_key(*it))
+    {
+        return Err(Error::bad_input(unknown("argument", name, flow.args.keys().map(String::as_str)))
+            .within("sameAs"));
+    }
+    flow.sign_in
+        .iter()
+        .try_for_each(|it| check_sign_in(it, &flow, catalogue))
+        .map_err(|error| error.within("signIn"))?;
+    let writes = |step: &Step| {
+        ["run_js", "run_code", "run_macro", "wait_for_function"].contains(&step.tool.as_str())
+            || step.recorded.as_ref().is_some_and(|recorded| recorded.effect == Some(Effect::Write))
+    };
+    if flow.steps.iter().any(writes) {
+        flow.side_effects = SideEffects::Mutating;
+    }
+    Ok(flow)
+}
+
+fn is_word(name: &str) -> bool {
+    name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c)) && !name.starts_with('.')
+}
+
+/// A sign-in runs with no journal, so it may hold nothing that writes.
+fn check_sign_in(sign_in: &SignIn, flow: &Flow, catalogue: &Catalogue) -> Result<()> {
+    let account = Step::new("type", json!({"text": sign_in.account}));
+    check_step(&account, &flow.args, catalogue)?;
+    sign_in.secrets.values().flatten().try_for_each(|origin| parse_origin(origin).map(drop))?;
+    let args = [(ACCOUNT.to_owned(), Argument::default())].into();
+    for (i, step) in sign_in.steps.iter().enumerate() {
+        let within = |error: Error| error.within(format_args!("step {i}"));
+        check_step(step, &args, catalogue).map_err(within)?;
+        let effect = step.recorded.as_ref().and_then(|recorded| recorded.effect);
+        let is_held = matches!(effect, Some(Effect::Read | Effect::SignIn)) || step.tool == "login";
+        if !is_held || catalogue.get(&step.tool)?.kind != Kind::Act {
+            return Err(within(Error::bad_input("it may only read or sign in. Export the flow again.")));
+        }
+    }
+    Ok(())
+}
+
+fn check_step(step: &Step, args: &BTreeMap<String, Argument>, catalogue: &Catalogue) -> Result<()> {
+    if catalogue.get(&step.tool)?.kind == Kind::Call {
+        return Err(Error::bad_input(format!("{} cannot be a step.", step.tool)));
+    }
+    if step.target().is_some_and(|target| !target.is_durable()) {
+        return Err(Error::bad_input(
+            "its target is a ref, which no replay has. Name it by role, label or text.",
+        ));
+    }
+    step.recorded
+        .iter()
+        .flat_map(|it| &it.writes)
+        .try_for_each(|text| RequestPattern::parse(text).map(drop))?;
+    let texts = strings(&to_json(step));
+    let used =
+        texts.iter().flat_map(|text| slots(text)).filter(|it| it.source == Source::Arg).map(|it| it.name);
+    let guard = if let Some(When::Arg(name)) = &step.when { Some(name.as_str()) } else { None };
+    match used.chain(guard).find(|name| !args.contains_key(*name)) {
+        Some(name) => Err(Error::bad_input(unknown("argument", name, args.keys().map(String::as_str)))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,10 @@
+//! The stored flows: keeping, merging, finding, showing and revising them, and flows as files.
+
+pub(super) mod exchange;
+pub(super) mod keep;
+mod merge;
+pub(super) mod offer;
+pub(super) mod revise;
+pub(super) mod search;
+pub(super) mod shown;
+pub(super) mod stats;

@@ -1,0 +1,46 @@
+//! Writes what a replay found out about a changed page into the flow's steps.
+
+use std::collections::HashSet;
+
+use crate::flows::compile::lift::Lifts;
+use crate::flows::compile::{choose_fallbacks, slot_names};
+use crate::model::memory::recording::Facts;
+use crate::model::script::likeness::Likeness;
+use crate::model::script::step::{Args, Step};
+use crate::model::script::target::Target;
+use crate::model::text::template::{Slot, Source, escape, map_strings};
+use crate::model::to_json;
+
+/// The step, aimed at the element of `facts`. There is none unless some target finds that element for the
+/// same reason as the old one did: not by its place, and by the same arguments and the same row.
+pub(super) fn repaired(step: &Step, facts: &Facts, args: &Args) -> Option<Step> {
+    let (old, key) = (step.target()?, step.target_key()?);
+    let facts: Facts =
+        serde_json::from_value(map_strings(&to_json(facts), |_, text, _| escape(text))).ok()?;
+    let (needed, mut lifts) = (slot_names(&old), Lifts::default());
+    let in_name = to_json(step.recorded.as_ref().map(|it| (&it.element.name, &it.element.row))).to_string();
+    for (name, value) in args {
+        let slot = Slot { source: Source::Arg, name }.to_string();
+        if needed.contains(&slot) || in_name.contains(&slot) {
+            lifts.add(value, &slot, HashSet::new());
+        }
+    }
+    let words = |target: &Target| target.row_key()?.query()?.words().map(str::to_owned);
+    let mut targets: Vec<Target> =
+        facts.targets.iter().map(|target| lifts.apply_to_target(target, false)).collect();
+    targets.retain(|it| {
+        !it.is_positional() && slot_names(it) == needed && (words(&old).is_none() || words(it) == words(&old))
+    });
+    let first = targets.first()?.clone();
+
+    let mut step = step.clone();
+    let recorded = step.recorded.get_or_insert_default();
+    let is_named = recorded.element.name.is_some();
+    let found = lifts.apply_to_likeness(&facts.likeness, first.is_in_row());
+    // It was found in the recorded row, which stays what identifies it.
+    let Likeness { row, column, .. } = recorded.element.clone();
+    recorded.element = Likeness { name: found.name.clone().filter(|_| is_named), row, column, ..found };
+    step.fallbacks = choose_fallbacks(&first, targets);
+    step.params[key] = to_json(first);
+    Some(step)
+}

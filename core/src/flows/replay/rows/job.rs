@@ -1,0 +1,64 @@
+//! One of the sessions that run rows side by side.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::outcome::{RowOutcome, Status, is_done};
+use crate::deadline::Deadline;
+use crate::error::{Code, Error};
+use crate::model::changes::Effect;
+use crate::model::parse::parse;
+use crate::model::run::report::Report;
+use crate::steps::{SharedSignIn, Workspace};
+
+const CLOSING_TIME: Duration = Duration::from_secs(5);
+
+pub(super) struct Job(Workspace);
+
+impl Job {
+    /// It has the settings and secrets of `model`, and tabs and cookies of its own.
+    pub fn like(model: &Workspace, sign_in: SharedSignIn) -> Self {
+        let settings = (*model.tabs.settings).clone();
+        let mut workspace = Workspace::new(model.catalogue, settings, model.vault.lock().clone());
+        *workspace.state() = sign_in;
+        Self(workspace)
+    }
+
+    /// Calls `run_flow`. Gives the row's outcome, and a reason if no more rows should be tried.
+    pub fn run(&mut self, line: usize, params: Value) -> (RowOutcome, Option<Error>) {
+        let report = self.0.call("run_flow", params).or_else(|error| {
+            let run = error.run_id().and_then(|id| self.0.store().ok()?.run(id).ok()?.report);
+            run.map(crate::model::to_json).ok_or(error)
+        });
+        let report = match report.and_then(|report| parse::<Report>(&report)) {
+            Ok(report) => report,
+            // The flow is pending or quarantined, or there is no browser: the next row would fare no better.
+            Err(error) => {
+                let error = error.within(format_args!("line {line}"));
+                return (RowOutcome::of_error(line, Status::NotRun, &error), Some(error));
+            }
+        };
+        let last = report.steps.last().filter(|step| !step.ok);
+        let is_refused = last.is_some_and(|step| step.effect == Effect::SignIn)
+            || report.failure.as_ref().is_some_and(|failure| failure.code == Code::LoginFailed);
+        self.tidy(is_done(&report));
+        let locking_out =
+            || Error::new(Code::LoginFailed, "signing in failed, and more tries could lock the account.");
+        (RowOutcome::of_report(line, report), is_refused.then(locking_out))
+    }
+
+    /// A dialog, a half-filled form or a popup that one row left must not meet the next.
+    fn tidy(&mut self, is_clean: bool) {
+        let open = self.0.tabs.list();
+        for tab in open.iter().filter(|_| !is_clean || open.len() > 1) {
+            let _ = self.0.tabs.close(Some(&tab.id), Deadline::after(CLOSING_TIME));
+        }
+    }
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        self.0.tabs.release(Error::new(Code::NoTab, "the session is closed."));
+    }
+}

@@ -1,0 +1,191 @@
+//! Runs a flow for each row of a file, so that a second run repeats no write.
+
+mod columns;
+mod file;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
+mod job;
+mod keys;
+mod objects;
+mod outcome;
+mod table;
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::cancel::Cancel;
+use crate::deadline::Deadline;
+use crate::error::{Code, Error, Result};
+use crate::model::memory::flow::SideEffects;
+use crate::model::text::pattern::parse_origin;
+use crate::model::to_json;
+use crate::steps::{SharedSignIn, Workspace};
+use columns::{Columns, Row};
+use job::Job;
+use keys::Plan;
+pub(crate) use outcome::Summary;
+use outcome::{RowOutcome, Status};
+
+const MOST_JOBS: usize = 64;
+/// How often the calling thread looks up from waiting, to see whether it has been cancelled.
+const GLANCE: Duration = Duration::from_millis(50);
+
+/// A flow, and a file with a row for each time that it is to run. See [`Session::run_rows`](crate::Session::run_rows).
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Rows {
+    /// The flow's name.
+    pub flow: String,
+    /// CSV with a header, or JSON Lines.
+    pub file: PathBuf,
+    /// How many rows run at once, each in a session of its own. Default: 1.
+    pub jobs: usize,
+    /// Arguments that every row gets.
+    pub args: BTreeMap<String, String>,
+    /// Run it on this origin, if the policy allows that.
+    pub origin: Option<String>,
+    /// Names this round of the work. Under a new key, rows that were done before are done again.
+    pub idempotency_key: Option<String>,
+    /// The lines of rows to run even if they have written, or may have.
+    pub redo: Vec<usize>,
+}
+
+impl Rows {
+    /// One row at a time.
+    pub fn new(flow: impl Into<String>, file: impl Into<PathBuf>) -> Self {
+        let (args, origin, idempotency_key, redo) = Default::default();
+        Self { flow: flow.into(), file: file.into(), jobs: 1, args, origin, idempotency_key, redo }
+    }
+
+    fn check(&self, rows: &[Row]) -> Result<()> {
+        let stray = self.redo.iter().find(|line| rows.iter().all(|row| row.line != **line));
+        Err(Error::bad_input(match stray {
+            Some(line) => {
+                format!("no row of {} starts on line {line}, so it cannot be redone.", self.file.display())
+            }
+            None if !(1..=MOST_JOBS).contains(&self.jobs) => format!("jobs must be from 1 to {MOST_JOBS}."),
+            None if self.idempotency_key.as_ref().is_some_and(|key| key.trim().is_empty()) => {
+                "the idempotency key is empty. Give one that names this round, or none.".to_owned()
+            }
+            None => return Ok(()),
+        }))
+    }
+}
+
+type OnRow<'a> = &'a mut dyn FnMut(&Value) -> ControlFlow<()>;
+
+/// The rows' outcomes so far.
+struct Ledger<'a> {
+    outcomes: Vec<RowOutcome>,
+    finished: usize,
+    stopped: Option<Error>,
+    on_row: OnRow<'a>,
+}
+
+impl Ledger<'_> {
+    fn enter(&mut self, index: usize, outcome: RowOutcome) {
+        if outcome.status != Status::NotRun {
+            self.finished += 1;
+            let mut row = to_json(&outcome);
+            (row["text"], row["finished"], row["total"]) =
+                (outcome.to_string().into(), self.finished.into(), self.outcomes.len().into());
+            if (self.on_row)(&row).is_break() {
+                self.stop(Error::new(Code::Cancelled, "it was interrupted."));
+            }
+        }
+        self.outcomes[index] = outcome;
+    }
+
+    fn stop(&mut self, why: Error) {
+        self.stopped.get_or_insert(why);
+    }
+}
+
+pub(crate) fn run(workspace: &mut Workspace, request: &Rows, on_row: OnRow) -> Result<Summary> {
+    let flow = workspace.store()?.flow(&request.flow)?.flow;
+    if flow.args.is_empty() {
+        return Err(Error::bad_input(format!(
+            "{} takes no arguments, so it has no use for rows.",
+            flow.name
+        )));
+    }
+    let mut columns = Columns::new(&flow.args, &request.args)?;
+    let rows = file::read(&request.file, &mut columns)?;
+    request.check(&rows)?;
+    let origin = parse_origin(request.origin.as_ref().unwrap_or(&flow.origin))?;
+    let identities = keys::identities(&rows, &flow.name, &origin, request.idempotency_key.as_deref());
+    let plan = |workspace: &mut Workspace, index: usize| match flow.side_effects {
+        // What is read must be fresh, and reading twice does no harm.
+        SideEffects::ReadOnly => Ok(Plan::Run { key: None }),
+        SideEffects::Mutating => {
+            let row = &rows[index];
+            keys::plan(workspace.store()?, row, &identities[index], request.redo.contains(&row.line))
+        }
+    };
+    let outcomes = rows.iter().map(|row| RowOutcome::not_run(row.line)).collect();
+    let mut ledger = Ledger { outcomes, finished: 0, stopped: None, on_row };
+    dispatch(workspace, request, &rows, plan, &mut ledger);
+    match ledger.stopped {
+        Some(error) if ledger.finished == 0 => Err(error),
+        stopped => Ok(Summary::new(ledger.outcomes, columns.ignored, stopped)),
+    }
+}
+
+/// Hands each row to an idle job, until all are done or there is a reason to stop. Rows that are under way finish.
+fn dispatch(
+    workspace: &mut Workspace,
+    request: &Rows,
+    rows: &[Row],
+    plan: impl Fn(&mut Workspace, usize) -> Result<Plan>,
+    ledger: &mut Ledger,
+) {
+    let (call, cancel) = (Deadline::after(Duration::MAX), &Cancel::new());
+    let (report, reports) = mpsc::channel();
+    let (mut waiting, mut idle, mut busy) = (rows.iter().enumerate(), Vec::new(), 0);
+    // The first row goes alone: with a wrong password, each job would otherwise spend a try on it.
+    let mut most = 1;
+    let sign_in = if request.jobs > 1 { SharedSignIn::among_sessions() } else { SharedSignIn::default() };
+    std::thread::scope(|threads| {
+        loop {
+            if call.is_cancelled() {
+                cancel.cancel();
+                ledger.stop(Error::new(Code::Cancelled, "it was cancelled."));
+            }
+            let has_room = busy < most && ledger.stopped.is_none();
+            match has_room
+                .then(|| waiting.next())
+                .flatten()
+                .map(|(index, row)| (index, row, plan(workspace, index)))
+            {
+                Some((_, _, Err(error))) => ledger.stop(error),
+                Some((index, _, Ok(Plan::Report(outcome)))) => ledger.enter(index, *outcome),
+                Some((index, Row { line, args }, Ok(Plan::Run { key }))) => {
+                    let params = json!({"name": request.flow, "args": args, "origin": request.origin, "idempotencyKey": key});
+                    let (mut job, report) =
+                        (idle.pop().unwrap_or_else(|| Job::like(workspace, sign_in.clone())), report.clone());
+                    busy += 1;
+                    threads.spawn(move || {
+                        // Its report must come whatever happens, or the wait for it would never end.
+                        let ran = catch_unwind(AssertUnwindSafe(|| cancel.run(|| job.run(*line, params))));
+                        let _ = report.send((job, index, ran));
+                    });
+                }
+                None if busy == 0 => break,
+                None => {
+                    let Ok((job, index, ran)) = reports.recv_timeout(GLANCE) else { continue };
+                    let (outcome, stop) = ran.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                    (busy, most) = (busy - 1, request.jobs);
+                    idle.push(job);
+                    stop.into_iter().for_each(|why| ledger.stop(why));
+                    ledger.enter(index, outcome);
+                }
+            }
+        }
+    });
+}

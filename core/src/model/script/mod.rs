@@ -1,0 +1,7 @@
+//! The step language: steps, their targets and their checks.
+
+pub(crate) mod assertion;
+pub(crate) mod likeness;
+pub(crate) mod recipe;
+pub(crate) mod step;
+pub(crate) mod target;
