@@ -10,9 +10,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::error::Result;
-use crate::model::memory::recording::Kind;
 use crate::model::run::report::model_text;
 use crate::model::script::step::Params;
+use crate::model::script::traits::Kind;
 use crate::steps::{Catalogue, Context, Tool};
 use crate::task;
 use params::Browser;

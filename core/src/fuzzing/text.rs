@@ -4,7 +4,7 @@ use crate::flows::Intent;
 use crate::model::requests::{Answer, Exchange, RequestPattern, Sent, find_value};
 use crate::model::text::naming::{identifier, slug};
 use crate::model::text::pattern::{UrlGlob, origin_matches, regex};
-use crate::model::text::template::{Landing, Part, Writer, escape, fill, literal, parts};
+use crate::model::text::template::{Part, Syntax, Writer, escape, fill, literal, parts};
 use crate::model::text::{fitting, quote};
 use crate::page::Chord;
 
@@ -18,8 +18,8 @@ pub(super) fn template(input: &[u8]) {
             Part::Slot(slot) => written.slot(slot),
         }
     }
-    for landing in [Landing::Text, Landing::Url, Landing::Css, Landing::Script, Landing::Regex] {
-        let filled = |template| fill(template, landing, &mut |slot| Ok(format!("<{slot}>"))).unwrap();
+    for syntax in [Syntax::Text, Syntax::Url, Syntax::Css, Syntax::Script, Syntax::Regex] {
+        let filled = |template| fill(template, syntax, &mut |slot| Ok(format!("<{slot}>"))).unwrap();
         assert_eq!(filled(&written.0), filled(&text));
     }
 }

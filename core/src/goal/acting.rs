@@ -2,14 +2,14 @@
 
 use serde_json::{Map, Value, json};
 
-use super::outcome::{GoalStep, StopReason};
+use super::browsed::{GoalStep, StopReason};
 use super::reply::Action;
 use super::turns::{End, GoalLoop, Turn};
 use crate::error::{Code, Result};
 use crate::model::changes::Effect;
-use crate::model::memory::recording::Kind;
 use crate::model::parse::{parse, unknown};
 use crate::model::run::report::{Outcome, Recovery, Report, model_text};
+use crate::model::script::traits::Kind;
 use crate::model::text::template::strings;
 use crate::model::text::{clip, fitting, json_line, quote};
 use crate::model::to_json;
@@ -88,7 +88,7 @@ impl GoalLoop<'_> {
         self.offers.clear();
         self.note_steps(&report, &[]);
         let is_in_doubt = report.failure.as_ref().is_some_and(|it| it.recovery == Recovery::VerifyFirst);
-        let has_written = is_in_doubt || self.outcome.has_written();
+        let has_written = is_in_doubt || self.browsed.has_written();
         let is_whole = report.outcome <= Outcome::CompletedWithWarnings;
         let verdict = if is_whole { "completed" } else { "failed" };
         self.history.push(format!("flow {name} {}: {verdict}", json_line(&args.into())));
@@ -135,7 +135,7 @@ impl GoalLoop<'_> {
                 };
                 self.history.push(format!("{}: {verdict}", self.in_words(action)));
             }
-            self.outcome.steps.push(GoalStep {
+            self.browsed.steps.push(GoalStep {
                 tool: line.tool.clone(),
                 params: action.map(|action| action.params.clone()).unwrap_or_default(),
                 ok: line.ok,

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::outcome::{Browsed, StopReason};
+use super::browsed::{Browsed, StopReason};
 use super::prompt::Ask;
 use super::reply::{self, Move, Reply};
 use super::turns::{End, GoalLoop};
@@ -24,14 +24,14 @@ impl GoalLoop<'_> {
             // Data that was never found is not to be made up.
             Some(_) => {
                 let said = answer.as_str().map(|text| format!("the model said {}", quote(text, 600)));
-                self.outcome.warnings.extend(said);
+                self.browsed.warnings.extend(said);
                 Ok(Value::Null)
             }
         }
     }
 
     pub fn end(mut self, end: End) -> Result<Browsed> {
-        self.outcome.gate = task::gate(self.workspace);
+        self.browsed.gate = task::gate(self.workspace);
         let (answer, reason) = match end {
             End::Answered { answer, ok } => (answer, if ok { StopReason::Done } else { StopReason::GaveUp }),
             End::Forced(reason) => (self.last_words(reason), reason),
@@ -44,7 +44,7 @@ impl GoalLoop<'_> {
         self.finish(ok);
 
         let vault = self.workspace.vault.lock();
-        let mut outcome = Browsed {
+        let mut browsed = Browsed {
             ok,
             answer,
             goal: vault.redact(&self.goal.words),
@@ -52,23 +52,23 @@ impl GoalLoop<'_> {
             stop_reason: reason,
             model_calls: self.models.calls,
             tokens: self.models.tokens,
-            ..self.outcome
+            ..self.browsed
         };
         // A password that was typed as it is became a secret only then, after some of this was written.
-        let notes = outcome.observations.iter_mut().flat_map(|seen| &mut seen.notes);
-        for text in notes.chain(&mut outcome.plan).chain(&mut outcome.warnings) {
+        let notes = browsed.observations.iter_mut().flat_map(|seen| &mut seen.notes);
+        for text in notes.chain(&mut browsed.plan).chain(&mut browsed.warnings) {
             *text = vault.redact(text);
         }
-        for value in outcome.steps.iter_mut().flat_map(|step| step.params.values_mut()) {
+        for value in browsed.steps.iter_mut().flat_map(|step| step.params.values_mut()) {
             *value = vault.redact_json(value.take());
         }
-        Ok(Browsed { text: outcome.summary(), ..outcome })
+        Ok(Browsed { text: browsed.summary(), ..browsed })
     }
 
     /// A forced stop still answers: in the model's words if it can be asked, and else in ours.
     fn last_words(&mut self, reason: StopReason) -> Value {
         if let Some(complaint) = &self.complaint {
-            self.outcome
+            self.browsed
                 .warnings
                 .push(format!("the model's last reply was refused: {}", quote(complaint, 300)));
         }
@@ -90,12 +90,12 @@ impl GoalLoop<'_> {
         let finished = task::call(self.workspace, "finish_task", json!({"success": success}));
         let kept = finished
             .and_then(|finished| finished["flow"]["name"].as_str().map_or(Ok(()), |it| self.keep(it)));
-        self.outcome.warnings.extend(kept.err().map(|error| format!("the task was not stored: {error}")));
+        self.browsed.warnings.extend(kept.err().map(|error| format!("the task was not stored: {error}")));
     }
 
     /// The flow is kept in general words. The prompt's own must find it too.
     fn keep(&mut self, flow: &str) -> Result<()> {
-        self.outcome.flow = self.offer(flow);
+        self.browsed.flow = self.offer(flow);
         let wording = self.redact(&self.goal.words);
         let store = self.workspace.store()?;
         store.add_wording(&store.flow(flow)?, &wording)

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 
-use super::outcome::StopReason;
+use super::browsed::StopReason;
 
 /// So many failures, or so many turns that show nothing new, in a row: first a new plan, and then the end.
 const REPLAN_AT: u32 = 2;

@@ -1,13 +1,13 @@
 //! The goal loop: a model observes, plans, acts and answers, inside one task.
 
 mod acting;
+mod browsed;
 mod ending;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod fuzzing;
 mod guards;
 mod models;
 mod observing;
-mod outcome;
 mod picking;
 mod prompt;
 mod reply;
@@ -21,11 +21,11 @@ use serde_json::Value;
 
 use crate::error::{Error, Result};
 use crate::model::config::{GoalConfig, Policy};
-use crate::model::memory::recording::Kind;
+use crate::model::script::traits::Kind;
 use crate::model::text::template::literal;
 use crate::steps::{Catalogue, Context, Tool};
+use browsed::Browsed;
 use models::Models;
-use outcome::Browsed;
 use schema::AnswerSchema;
 use turns::GoalLoop;
 

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::outcome::Observation;
+use super::browsed::Observation;
 use super::turns::GoalLoop;
 use crate::error::{Code, Result};
 use crate::model::parse::parse;
@@ -55,12 +55,12 @@ impl GoalLoop<'_> {
             Err(error) => View { text: error.to_string(), ..View::default() },
         };
         let is_new = self.guards.is_new(&view.text);
-        let last = self.outcome.observations.last();
+        let last = self.browsed.observations.last();
         if !view.url.is_empty()
             && last.is_none_or(|last| (&last.url, &last.title) != (&view.url, &view.title))
         {
             let (url, title) = (view.url.clone(), view.title.clone());
-            self.outcome.observations.push(Observation { url, title, notes: Vec::new() });
+            self.browsed.observations.push(Observation { url, title, notes: Vec::new() });
         }
         self.view = Some(view);
         Ok(is_new)

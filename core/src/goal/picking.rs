@@ -32,10 +32,10 @@ impl GoalLoop<'_> {
     pub fn pick(&mut self) -> Option<Turn> {
         let view = self.view.as_ref()?;
         let questions = questions(view, self.guards.allows_scrolling());
-        let state = json!({"goal": self.goal.words, "plan": self.outcome.plan, "browser": self.untrusted()});
+        let state = json!({"goal": self.goal.words, "plan": self.browsed.plan, "browser": self.untrusted()});
         let state = self.workspace.vault.lock().redact_json(state);
         let choices = self.models.decide(&state, &questions).unwrap_or_else(|error| {
-            self.outcome.warnings.push(format!("the chat model took over from the decision model: {error}"));
+            self.browsed.warnings.push(format!("the chat model took over from the decision model: {error}"));
             Choices::new()
         });
         let sure = |name: &str| {

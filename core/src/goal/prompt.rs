@@ -1,6 +1,6 @@
 //! What a chat model is told. Each prompt stands alone, so its size does not grow with the pages seen.
 
-use super::outcome::StopReason;
+use super::browsed::StopReason;
 use super::schema::AnswerSchema;
 use super::turns::GoalLoop;
 use crate::model::text::{json_line, quote};
@@ -39,8 +39,8 @@ impl GoalLoop<'_> {
         lines.extend(
             schema.iter().map(|it| format!("\"answer\" must be JSON that fits this schema: {}", it.json)),
         );
-        if !self.outcome.plan.is_empty() {
-            lines.push(format!("Your plan: {}", json_line(&to_json(&self.outcome.plan))));
+        if !self.browsed.plan.is_empty() {
+            lines.push(format!("Your plan: {}", json_line(&to_json(&self.browsed.plan))));
         }
         lines.push(self.untrusted());
         lines.push(self.question(ask));
@@ -49,7 +49,7 @@ impl GoalLoop<'_> {
 
     /// All that a page may have had a hand in, inside a fence whose name no page can know.
     pub fn untrusted(&self) -> String {
-        let notes = self.outcome.observations.iter().flat_map(|seen| &seen.notes);
+        let notes = self.browsed.observations.iter().flat_map(|seen| &seen.notes);
         let flows = self.offers.iter().map(|offer| offer.to_string());
         let sections = [
             ("Stored flows", flows.collect::<Vec<_>>().join("\n")),

@@ -5,10 +5,10 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::browsed::{Browsed, Observation, StopReason};
 use super::guards::Guards;
 use super::models::{Models, Silence};
 use super::observing::View;
-use super::outcome::{Browsed, Observation, StopReason};
 use super::prompt::{Ask, Goal, INSTRUCTIONS};
 use super::reply::{self, Action, Move, Reply};
 use super::toolbox::Toolbox;
@@ -55,7 +55,7 @@ pub(super) struct GoalLoop<'a> {
     pub follows_flow: bool,
     /// The task in general words, which the flow is kept under.
     pub intent: Option<String>,
-    pub outcome: Browsed,
+    pub browsed: Browsed,
 }
 
 pub(super) enum End {
@@ -100,7 +100,7 @@ impl<'a> GoalLoop<'a> {
     ) -> Self {
         let toolbox = Toolbox::of(workspace);
         let (guards, offers, awaits_flow, view, history, last_result, picture) = Default::default();
-        let (complaint, unanswered_writes, is_sealed, follows_flow, intent, outcome) = Default::default();
+        let (complaint, unanswered_writes, is_sealed, follows_flow, intent, browsed) = Default::default();
         Self {
             system: format!("{INSTRUCTIONS}{}", toolbox.describe(workspace)),
             is_timed: deadline.remaining() < UNTIMED,
@@ -122,7 +122,7 @@ impl<'a> GoalLoop<'a> {
             is_sealed,
             follows_flow,
             intent,
-            outcome,
+            browsed,
         }
     }
 
@@ -166,7 +166,7 @@ impl<'a> GoalLoop<'a> {
         if self.view.is_none() && !self.awaits_flow {
             self.observe()?;
         }
-        let needs_plan = self.outcome.plan.is_empty() || self.guards.replan.is_some();
+        let needs_plan = self.browsed.plan.is_empty() || self.guards.replan.is_some();
         let follows_flow = std::mem::take(&mut self.follows_flow);
         let ask = match () {
             () if self.is_sealed => Ask::Answer,
@@ -198,7 +198,7 @@ impl<'a> GoalLoop<'a> {
             Ok(Move::Flow { name, args }) => self.replay(&name, args),
             // Steps for a page that the model has not seen are guesses.
             Ok(_) if ask == Ask::Flow => Ok(self.observe().map(drop)?),
-            Ok(_) if ask == Ask::Plan && self.outcome.plan.is_empty() => {
+            Ok(_) if ask == Ask::Plan && self.browsed.plan.is_empty() => {
                 self.complain(r#"it has no "plan"."#.to_owned())
             }
             Ok(_) if ask == Ask::Plan => Ok(()),
@@ -218,10 +218,10 @@ impl<'a> GoalLoop<'a> {
         let intent = reply.intent.as_ref().filter(|it| !it.trim().is_empty()).map(|it| short(it, 120));
         let note = reply.note.as_ref().filter(|it| !it.trim().is_empty()).map(|it| short(it, 2000));
         if reply.has_plan() {
-            (self.outcome.plan, self.guards.replan) = (plan, None);
+            (self.browsed.plan, self.guards.replan) = (plan, None);
         }
         self.intent = self.intent.take().or(intent);
-        if let Some(Observation { notes, .. }) = self.outcome.observations.last_mut() {
+        if let Some(Observation { notes, .. }) = self.browsed.observations.last_mut() {
             notes.extend(note.filter(|note| !notes.contains(note)));
         }
     }
@@ -236,7 +236,7 @@ impl<'a> GoalLoop<'a> {
         reply.map_err(|silence| match silence {
             Silence::OverBudget => End::Forced(StopReason::MaxTokens),
             Silence::Failed(cause) => {
-                self.outcome.warnings.push(cause);
+                self.browsed.warnings.push(cause);
                 End::Forced(StopReason::ModelError)
             }
         })
@@ -251,7 +251,7 @@ impl<'a> GoalLoop<'a> {
 
     fn check_time(&self) -> Turn {
         match (self.deadline.is_cancelled(), self.deadline.passed()) {
-            (true, _) => Err(Error::cancelled(!self.outcome.steps.is_empty()).into()),
+            (true, _) => Err(Error::cancelled(!self.browsed.steps.is_empty()).into()),
             (_, true) => Err(End::Forced(StopReason::Timeout)),
             _ => Ok(()),
         }

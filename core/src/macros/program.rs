@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use crate::error::{Code, Error, Result};
 use crate::model::limits::MACRO_CODE;
-use crate::model::text::template::{Source, slots};
+use crate::model::text::template::{SlotKind, slots};
 use crate::model::text::{clip, quote};
 
 /// A function to call, as `script/main.js` takes it.
@@ -36,7 +36,7 @@ impl Program {
         }
         // Steps write a secret this way, and so does a recording of code that had a password in it.
         let code = QUOTED_SECRET.as_ref().map_or(code.into(), |it| it.replace_all(code, r#"secret("$1")"#));
-        if slots(&code).any(|slot| slot.source == Source::Secret) {
+        if slots(&code).any(|slot| slot.kind == SlotKind::Secret) {
             return Err(Error::bad_input(
                 "a secret cannot be part of a string in a macro. Pass secret(\"name\") to fill, by itself.",
             ));

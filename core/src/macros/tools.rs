@@ -15,9 +15,9 @@ use crate::error::{Code, Error, Result};
 use crate::model::config::Policy;
 use crate::model::memory::flow::SideEffects;
 use crate::model::memory::macros::Macro;
-use crate::model::memory::recording::Kind;
 use crate::model::parse::parse;
 use crate::model::run::report::Report;
+use crate::model::script::traits::Kind;
 use crate::model::text::{fitting, json_line, quote, tokens};
 use crate::steps::{Catalogue, Context, Tool};
 

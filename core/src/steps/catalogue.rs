@@ -11,9 +11,9 @@ use super::{Context, Performed, Workspace};
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
-use crate::model::memory::recording::Kind;
 use crate::model::parse::{parse, unknown};
 use crate::model::script::step::Step;
+use crate::model::script::traits::Kind;
 use crate::model::to_json;
 
 /// A tool's parameters. The type's doc comment is the tool's description.

@@ -101,8 +101,8 @@ pub(crate) struct Context<'a> {
     pub(super) changes: Changes,
     /// For `navigate`: the link that leads to the same address.
     pub(super) link: Option<Facts>,
-    /// For a function, whose own steps may use secrets: the gate of the step that called it.
-    pub(super) gate: Option<super::secrets::Gate>,
+    /// For a function, whose own steps may use secrets: the guard of the step that called it.
+    pub(super) guard: Option<super::secrets::SecretGuard>,
     pub(super) page: Option<Page>,
     /// Absent for a tool that runs steps, and is none itself.
     pub(super) prepared: Option<&'a Prepared>,
@@ -121,7 +121,7 @@ impl<'a> Context<'a> {
             wrote: false,
             changes,
             link: None,
-            gate: None,
+            guard: None,
             page: None,
             prepared: None,
             sorting: Default::default(),

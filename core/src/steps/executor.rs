@@ -4,20 +4,21 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
+use super::bindings::{Bindings, Call};
 use super::checks;
-use super::gesture::could_write;
-use super::plan::{Bindings, Call};
 use super::prepared::{Launch, PATIENCE, Prepared};
 use super::recorder::Performance;
 use super::replay_checks::{self, Replayed};
+use super::roles::gesture::could_write;
 use super::{Context, Performed, Workspace};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::changes::Effect;
-use crate::model::memory::recording::{Facts, Kind};
+use crate::model::memory::recording::Facts;
 use crate::model::requests::{Exchange, Role};
 use crate::model::run::report::Phase;
 use crate::model::script::step::Step;
+use crate::model::script::traits::Kind;
 use crate::page::{Errand, Tolerance};
 
 /// What running a step gave, besides what it left in its [`Performed`].
@@ -112,9 +113,9 @@ impl Workspace {
         limit: Deadline,
         performed: &mut Performed,
     ) -> Ran {
-        let (Prepared { step, patience, gate, .. }, Launch { tool, tab, errand }) = (prepared, launch);
+        let (Prepared { step, patience, guard, .. }, Launch { tool, tab, errand }) = (prepared, launch);
         let mut cx = Context::new(self, tab, errand);
-        (cx.prepared, cx.gate) = (Some(prepared), step.runs_function().then(|| gate.clone()));
+        (cx.prepared, cx.guard) = (Some(prepared), step.runs_function().then(|| guard.clone()));
         let verdicts = &mut performed.verdicts;
         let mut result = checks::run(&step.pre, Phase::Pre, i, *patience, &mut cx, verdicts).and_then(|()| {
             let value = tool.run(&mut cx)?;
@@ -184,9 +185,9 @@ impl Workspace {
             &mut step,
             &prepared.step,
             &performed.trace.touches,
-            &prepared.gate,
+            &prepared.guard,
         );
-        performed.secrets = prepared.gate.used();
+        performed.secrets = prepared.guard.used();
         for unused in prepared.codes.iter().filter(|code| !performed.secrets.contains_key(&code.secret)) {
             // If this is lost, the next step waits for a new code.
             let _ = self.store().and_then(|store| store.release_code(&unused.secret, unused.expiry));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Workspace;
-use super::plan::Bindings;
+use super::bindings::Bindings;
 use crate::error::{Code, Error, Result};
 use crate::model::changes::Effect;
 use crate::model::requests::{RequestPattern, Role, Sides, acts_by_get};

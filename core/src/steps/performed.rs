@@ -8,10 +8,10 @@ use serde_json::Value;
 use super::Vault;
 use crate::error::Result;
 use crate::model::changes::{Changes, Effect, Wall};
-use crate::model::memory::recording::Kind;
 use crate::model::requests::{Exchange, Refusal};
 use crate::model::run::report::Verdict;
 use crate::model::script::step::{Params, Step};
+use crate::model::script::traits::Kind;
 use crate::model::text::quote;
 use crate::page::Trace;
 

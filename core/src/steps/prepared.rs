@@ -3,15 +3,15 @@
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use super::bindings::{Bindings, Call, Filled};
 use super::catalogue::Ready;
-use super::plan::{Bindings, Call, Filled};
-use super::secrets::Gate;
+use super::secrets::SecretGuard;
 use super::{Performed, Workspace};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
-use crate::model::memory::recording::Kind;
 use crate::model::script::likeness::{Recorded, Wanted};
 use crate::model::script::step::Step;
+use crate::model::script::traits::Kind;
 use crate::model::text::template::slots;
 use crate::page::{Errand, Limit};
 
@@ -40,7 +40,7 @@ pub(super) struct Prepared {
     /// With its placeholders filled in.
     pub step: Step,
     pub patience: Duration,
-    pub gate: Gate,
+    pub guard: SecretGuard,
     pub limit: Option<Limit>,
     pub codes: Vec<OneTimeCode>,
     /// The run's arguments.
@@ -78,12 +78,12 @@ impl Workspace {
         performed.notice = Some(remarks.join("\n")).filter(|notice| !notice.is_empty());
 
         let patience = timeout.unwrap_or(PATIENCE);
-        let gate = Gate::new(&self.vault, secrets, &bindings.secret_origins, self.policy());
+        let guard = SecretGuard::new(&self.vault, secrets, &bindings.secret_origins, self.policy());
         let errand = Errand {
             fallbacks: step.fallbacks.clone(),
             wanted: step.recorded.clone().map(|recorded| Arc::new(wanted(recorded, written))),
             recording: self.recorder.as_ref().map(|recorder| recorder.noting()),
-            admit: gate.admit(),
+            admit: guard.admit(),
             absence: step.optional.then(|| timeout.unwrap_or(GLANCE)),
             ..Errand::new(deadline.within(timeout.or(tool.time()).unwrap_or(declaration.time)), patience)
         };
@@ -97,7 +97,7 @@ impl Workspace {
         }
         let (args, url_before) = (bindings.args.values().cloned().collect(), performed.url_before.clone());
         let was_redirected = self.tabs.was_redirected();
-        let prepared = Prepared { step, patience, gate, limit, codes, args, url_before, was_redirected };
+        let prepared = Prepared { step, patience, guard, limit, codes, args, url_before, was_redirected };
         Ok((prepared, Launch { tool, tab, errand }))
     }
 

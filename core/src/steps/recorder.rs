@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::Performed;
-use super::gesture::entered;
+use super::roles::gesture::entered;
 use super::{Vault, Workspace};
 use crate::error::Result;
 use crate::model::changes::Effect;
-use crate::model::memory::recording::{Entry, Facts, Gesture, Kind, Recording, Remark};
+use crate::model::memory::recording::{Entry, Facts, Gesture, Recording, Remark};
 use crate::model::requests::{Cause, Exchange, Field, Role, find_value};
 use crate::model::script::step::{FORMAT, Step};
+use crate::model::script::traits::Kind;
 use crate::model::text::address::components;
 use crate::model::text::template::{escape, literal, map_strings, strings};
 use crate::model::text::{clip, plain};

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use crate::error::Code;
 use crate::model::canonical;
-use crate::model::memory::recording::Kind;
 use crate::model::run::gate::GateReason;
+use crate::model::script::traits::Kind;
 
 const FLOW_TRIES: u32 = 1;
 const MACRO_TRIES: u32 = 2;

@@ -4,13 +4,13 @@ use serde_json::{Value, json};
 
 use super::budgets::{Attempt, Budgets};
 use super::unprompted;
-use super::watcher::Sightings;
+use super::watcher::CallLog;
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
-use crate::model::memory::recording::Kind;
 use crate::model::parse::parse;
 use crate::model::run::gate::{Gate, GateAnswer, GateReason, MOST_ROUNDS};
 use crate::model::run::report::{Recovery, model_text};
+use crate::model::script::traits::Kind;
 use crate::model::text::{clip, plain};
 use crate::model::to_json;
 use crate::steps::Workspace;
@@ -29,7 +29,7 @@ pub(super) struct Task {
     budgets: Budgets,
     gates: u32,
     failures: Vec<String>,
-    pub sightings: Sightings,
+    pub log: CallLog,
     pub is_browser_lost: bool,
     /// The task's URL, while a flow may yet make opening it needless.
     pub unopened: Option<String>,
@@ -92,7 +92,7 @@ fn make(workspace: &mut Workspace, tool: &str, params: Value, attempt: &Attempt)
     let result = if is_holding { workspace.without_writes(work) } else { work(workspace) };
 
     let Some(task) = task_of(workspace) else { return result };
-    let seen = std::mem::take(&mut task.sightings);
+    let seen = std::mem::take(&mut task.log);
     let failure = match &result {
         Ok(report) => parse::<Code>(&report["failure"]["code"])
             .ok()

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::flows;
-use crate::model::memory::recording::Kind;
 use crate::model::script::recipe::recipe;
 use crate::model::script::step::Script;
+use crate::model::script::traits::Kind;
 use crate::model::text::json_line;
 use crate::model::to_json;
 use crate::steps::{Catalogue, Context, Recorder, Tool};

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::flows::{self, Intent, Offer};
 use crate::macros::{self, MacroOffer};
 use crate::model::config::Policy;
-use crate::model::memory::recording::Kind;
+use crate::model::script::traits::Kind;
 use crate::model::text::pattern::origin_of;
 use crate::model::text::template::literal;
 use crate::page::Digest;

@@ -9,7 +9,7 @@ use crate::steps::{Performed, Watcher, Workspace};
 
 /// What the steps of one call have come to.
 #[derive(Default)]
-pub(super) struct Sightings {
+pub(super) struct CallLog {
     pub has_run: bool,
     /// The writes that the site did not turn down in so many words.
     pub writes: Vec<String>,
@@ -27,7 +27,7 @@ impl Watcher for TaskWatcher {
         }
         let Some(task) = &mut workspace.state::<Guide>().task else { return };
         let Performed { result, changes, effect, refusal, .. } = performed;
-        let (seen, code) = (&mut task.sightings, result.as_ref().err().map(|error| error.code()));
+        let (seen, code) = (&mut task.log, result.as_ref().err().map(|error| error.code()));
         let is_turned_down = refusal.as_ref().is_some_and(Refusal::is_explained);
         seen.has_run = true;
         if *effect == Effect::Write && !(is_turned_down && result.is_ok()) {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::compact::{Detail, compact, description};
 use super::{BATCH, HELP, Toolset, help};
-use crate::model::memory::recording::Kind;
+use crate::model::script::traits::Kind;
 use crate::steps::{Catalogue, common_schema};
 
 /// Tools that run no steps, and only tell what is known.

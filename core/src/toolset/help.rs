@@ -7,9 +7,9 @@ use serde_json::Value;
 use super::compact::{Detail, compact, description, part, signature};
 use super::{BATCH, BROWSER, DEFAULT, Toolset};
 use crate::error::{Error, Result};
-use crate::model::memory::recording::Kind;
 use crate::model::parse::{parse, unknown};
 use crate::model::script::step::Step;
+use crate::model::script::traits::Kind;
 use crate::steps::{Catalogue, Declaration, common_schema};
 
 /// The steps that most batches are made of.

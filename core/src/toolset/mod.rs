@@ -20,8 +20,8 @@ pub use reply::{Image, Reply};
 pub use wire::ToolFormat;
 
 use crate::error::{Error, Result};
-use crate::model::memory::recording::Kind;
 use crate::model::parse::{parse, unknown};
+use crate::model::script::traits::Kind;
 use crate::steps::{Catalogue, Declaration};
 
 const HELP: &str = "help";

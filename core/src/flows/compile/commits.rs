@@ -4,15 +4,16 @@ use super::Compiler;
 use super::contracts::{glob_of, landing};
 use super::lift::label_of;
 use crate::model::changes::Effect;
-use crate::model::memory::recording::{Entry, Facts, Gesture, Kind};
+use crate::model::memory::recording::{Entry, Facts, Gesture};
 use crate::model::requests::{
     Cause, Commit, Exchange, FRAME, Field, Habits, Proof, Transport, find_value, pattern_of,
     sounds_like_failure, with_marks,
 };
 use crate::model::script::step::Step;
+use crate::model::script::traits::Kind;
 use crate::model::text::meaning::Meaning;
 use crate::model::text::pattern::origin_of;
-use crate::model::text::template::{Landing, Source, literal, slots};
+use crate::model::text::template::{SlotKind, Syntax, literal, slots};
 
 const MOST_PLACES: usize = 4;
 const MOST_MARKS: usize = 2;
@@ -69,7 +70,7 @@ impl Compiler<'_> {
         let repeats = !commits.is_empty() && matches!(step.tool.as_str(), "type" | "upload" | "scroll");
 
         let recorded = step.recorded.get_or_insert_default();
-        recorded.errors = errors.map(|it| self.lifts.apply(&it.text, Landing::Text)).collect();
+        recorded.errors = errors.map(|it| self.lifts.apply(&it.text, Syntax::Text)).collect();
         recorded.lands =
             landing(entry, &self.lifts).filter(|_| entry.effect == Effect::Write && !has_moved_since);
         recorded.clean =
@@ -160,10 +161,10 @@ impl Compiler<'_> {
     fn proofs(&self, exchange: &Exchange) -> Vec<Proof> {
         let plain = |it: &Field| Some(Field { at: it.at.clone(), value: literal(&it.value)? });
         let fields: Vec<Field> = exchange.fields.iter().filter_map(plain).collect();
-        let url = self.lifts.apply(&exchange.line.url, Landing::Url);
+        let url = self.lifts.apply(&exchange.line.url, Syntax::Url);
         let mut proofs: Vec<Proof> = Vec::new();
         for given in
-            self.given.iter().filter(|it| slots(&it.template).all(|slot| slot.source != Source::Secret))
+            self.given.iter().filter(|it| slots(&it.template).all(|slot| slot.kind != SlotKind::Secret))
         {
             let places = |value: &String| {
                 let (mut found, inside) = find_value(&fields, value)?;

@@ -3,12 +3,13 @@
 use super::lift::Lifts;
 use super::made_up::{is_made_up, is_page_word};
 use crate::model::changes::Effect;
-use crate::model::memory::recording::{Entry, Kind};
+use crate::model::memory::recording::Entry;
 use crate::model::requests::RequestLine;
 use crate::model::requests::{Exchange, Landing, Role};
 use crate::model::script::assertion::{Assertion, Check, CountCheck, NetworkCheck, UrlCheck};
 use crate::model::script::step::Step;
 use crate::model::script::target::Target;
+use crate::model::script::traits::Kind;
 use crate::model::text::address::{Component, components, replace_components, without_query};
 use crate::model::text::meaning::listed;
 use crate::model::text::naming::slug;
@@ -149,7 +150,7 @@ fn path_of(url: &str, lifts: &Lifts) -> Option<String> {
 /// With `holds_ids`, a number that an argument gave has to be that argument again. A site may respell any other.
 pub(super) fn glob_of(url: &str, lifts: &Lifts, holds_ids: bool) -> Option<String> {
     origin_of(url)?;
-    let lifted = lifts.apply(url.split(['?', '#']).next()?, template::Landing::Url);
+    let lifted = lifts.apply(url.split(['?', '#']).next()?, template::Syntax::Url);
     let path = format!("/{}", after_host(&lifted)?);
     let is_id =
         |slot: &str| lifts.values().any(|it| it.parse::<u64>().is_ok() && lifts.slot_of(it) == Some(slot));

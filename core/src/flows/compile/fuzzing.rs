@@ -1,7 +1,7 @@
 use super::lift::Lifts;
 use crate::model::memory::recording::Facts;
 use crate::model::text::address::components;
-use crate::model::text::template::{Landing, escape, slots};
+use crate::model::text::template::{Syntax, escape, slots};
 
 /// Typed values, a line each, and then an address or a name that they may recur in.
 pub(crate) fn address(input: &[u8]) {
@@ -12,8 +12,8 @@ pub(crate) fn address(input: &[u8]) {
         lifts.typed(value, &Facts::default());
     }
     assert!(components(text).is_sorted_by(|one, next| one.range.end < next.range.start));
-    for landing in [Landing::Text, Landing::Url, Landing::Css] {
-        let template = lifts.apply(&escape(text), landing);
+    for syntax in [Syntax::Text, Syntax::Url, Syntax::Css] {
+        let template = lifts.apply(&escape(text), syntax);
         // No text of the page's has become a slot.
         assert!(slots(&template).all(|slot| lifts.args.contains_key(slot.name)));
     }

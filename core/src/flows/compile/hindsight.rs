@@ -2,8 +2,9 @@
 
 use super::states::dismissal;
 use crate::model::changes::Effect;
-use crate::model::memory::recording::{Entry, Gesture, Kind};
+use crate::model::memory::recording::{Entry, Gesture};
 use crate::model::requests::{Cause, Exchange, Habits, Refusal, Role, Transport, find_value};
+use crate::model::script::traits::Kind;
 use crate::model::text::template::{literal, strings};
 use crate::model::to_json;
 

@@ -10,7 +10,7 @@ use crate::model::script::target::{Query, Target};
 use crate::model::text::address::{Component, components, replace_components};
 use crate::model::text::meaning::{listed, says};
 use crate::model::text::naming::{identifier, unused};
-use crate::model::text::template::{Landing, Part, Slot, Source, Writer, escape, parts, slots};
+use crate::model::text::template::{Part, Slot, SlotKind, Syntax, Writer, escape, parts, slots};
 
 /// A value, and the slot that stands for it from here on.
 struct Lift {
@@ -47,7 +47,7 @@ impl Lifts {
     pub fn name(&mut self, name: &str, value: &str, home: Option<String>) {
         self.args.insert(name.to_owned(), Argument::required(value));
         self.unplaced.push((name.to_owned(), home));
-        self.add(value, &Slot { source: Source::Arg, name }.to_string(), HashSet::new());
+        self.add(value, &Slot { kind: SlotKind::Arg, name }.to_string(), HashSet::new());
         self.has_named = true;
     }
 
@@ -59,7 +59,7 @@ impl Lifts {
 
     pub fn apply_to_likeness(&self, likeness: &Likeness, in_row: bool) -> Likeness {
         let lifted = |text: &Option<String>, in_row| {
-            text.as_ref().map(|it| self.apply_to_text(it, Landing::Text, in_row))
+            text.as_ref().map(|it| self.apply_to_text(it, Syntax::Text, in_row))
         };
         let Likeness { name, area, row, marks, .. } = likeness;
         // A link to one record says nothing of the link to another.
@@ -68,7 +68,7 @@ impl Lifts {
         Likeness {
             name: lifted(name, in_row),
             area: lifted(area, false),
-            row: row.iter().map(|text| self.apply_to_text(text, Landing::Text, true)).collect(),
+            row: row.iter().map(|text| self.apply_to_text(text, Syntax::Text, true)).collect(),
             marks,
             ..likeness.clone()
         }
@@ -137,7 +137,7 @@ impl Lifts {
 
     fn fill(&mut self, label: &str, name: &str) -> String {
         self.form.push((label.to_owned(), name.to_owned()));
-        Slot { source: Source::Arg, name }.to_string()
+        Slot { kind: SlotKind::Arg, name }.to_string()
     }
 
     /// The slot for a value that was typed into `field`.
@@ -146,9 +146,9 @@ impl Lifts {
             return slot;
         }
         // The caller named what varies, so the words around that are the task's own.
-        let template = self.apply_to_text(&escape(value), Landing::Text, false);
+        let template = self.apply_to_text(&escape(value), Syntax::Text, false);
         if self.has_named
-            && slots(&template).any(|it| it.source == Source::Out || self.args[it.name].required)
+            && slots(&template).any(|it| it.kind == SlotKind::Out || self.args[it.name].required)
         {
             return template;
         }
@@ -220,10 +220,10 @@ impl Lifts {
     }
 
     /// Puts slots in a template wherever a lifted value recurs whole.
-    pub fn apply(&self, template: &str, landing: Landing) -> String {
-        match landing {
-            Landing::Url => self.apply_to_url(template),
-            _ => self.apply_to_text(template, landing, false),
+    pub fn apply(&self, template: &str, syntax: Syntax) -> String {
+        match syntax {
+            Syntax::Url => self.apply_to_url(template),
+            _ => self.apply_to_text(template, syntax, false),
         }
     }
 
@@ -233,26 +233,26 @@ impl Lifts {
         let in_row = in_row || target.is_in_row();
         let Query { name, label, text, placeholder, test_id, css, within, has, .. } = &mut query;
         for words in [name, label, text, placeholder, test_id].into_iter().flatten() {
-            *words = self.apply_to_text(words, Landing::Text, in_row);
+            *words = self.apply_to_text(words, Syntax::Text, in_row);
         }
-        *css = css.as_ref().map(|css| self.apply(css, Landing::Css));
+        *css = css.as_ref().map(|css| self.apply(css, Syntax::Css));
         *within = within.as_ref().map(|within| self.apply_to_target(within, false));
         *has = has.as_ref().map(|has| self.apply_to_target(has, true));
         query.into()
     }
 
-    pub fn apply_to_text(&self, template: &str, landing: Landing, in_row: bool) -> String {
+    pub fn apply_to_text(&self, template: &str, syntax: Syntax, in_row: bool) -> String {
         let is_new = |lift: &&Lift| in_row || !(lift.rows_only || lift.stood_in.contains(&fold(template)));
         self.lifts.iter().filter(is_new).fold(template.to_owned(), |template, Lift { value, slot, .. }| {
-            put_slot(&template, slot, |text, is_whole| match landing {
-                Landing::Text if is_whole && is_named(text, value) => Vec::from_iter(Some(0..text.len())),
+            put_slot(&template, slot, |text, is_whole| match syntax {
+                Syntax::Text if is_whole && is_named(text, value) => Vec::from_iter(Some(0..text.len())),
                 // A letter or a small number inside a longer name is chance.
-                Landing::Text
+                Syntax::Text
                     if value.chars().count() > 2 || slot.starts_with("${OUT:") || is_named(text, value) =>
                 {
                     find_words(text, value.trim())
                 }
-                Landing::Css | Landing::Script => find_quoted(text, value),
+                Syntax::Css | Syntax::Script => find_quoted(text, value),
                 _ => Vec::new(),
             })
         })
@@ -377,33 +377,30 @@ mod tests {
     #[test]
     fn a_value_is_not_lifted_where_it_stood_before() {
         let lifts = after_typing("admin", "http://admin/admin/login/");
-        let lifted = lifts.apply("http://admin/admin/users/admin/?q=admin&by=administrator", Landing::Url);
+        let lifted = lifts.apply("http://admin/admin/users/admin/?q=admin&by=administrator", Syntax::Url);
         assert_eq!(lifted, "http://admin/admin/users/${ARG:name}/?q=${ARG:name}&by=administrator");
     }
 
     #[test]
     fn what_stands_beside_a_value_is_kept() {
         let mut lifts = after_typing("250", "");
-        assert_eq!(lifts.apply("Pay $250", Landing::Text), "Pay ${TEXT:$}${ARG:name}");
+        assert_eq!(lifts.apply("Pay $250", Syntax::Text), "Pay ${TEXT:$}${ARG:name}");
         for (label, value) in [("First", "Ann"), ("Last", "Lee"), ("Filter", "*")] {
             lifts.typed(value, &Facts { label: Some(label.to_owned()), ..Facts::default() });
         }
-        assert_eq!(lifts.apply("Ann Lee", Landing::Text), "${ARG:first} ${ARG:last}");
+        assert_eq!(lifts.apply("Ann Lee", Syntax::Text), "${ARG:first} ${ARG:last}");
     }
 
     #[test]
     fn a_value_is_lifted_only_whole() {
         let lifts = after_typing("Zoë B", "http://a/");
+        assert_eq!(lifts.apply("http://a/#/find?q=Zo%C3%AB+B", Syntax::Url), "http://a/#/find?q=${ARG:name}");
         assert_eq!(
-            lifts.apply("http://a/#/find?q=Zo%C3%AB+B", Landing::Url),
-            "http://a/#/find?q=${ARG:name}"
-        );
-        assert_eq!(
-            lifts.apply("Edit “zoë b”, not Zoë Bell", Landing::Text),
+            lifts.apply("Edit “zoë b”, not Zoë Bell", Syntax::Text),
             "Edit “${ARG:name}”, not Zoë Bell"
         );
-        assert_eq!(after_typing("bob", "").apply("bob@a.test", Landing::Text), "bob@a.test");
-        assert_eq!(after_typing("a", "").apply("a[title='a']", Landing::Css), "a[title='${ARG:name}']");
-        assert_eq!(after_typing("pass", "").apply("${SECRET:pass}", Landing::Text), "${SECRET:pass}");
+        assert_eq!(after_typing("bob", "").apply("bob@a.test", Syntax::Text), "bob@a.test");
+        assert_eq!(after_typing("a", "").apply("a[title='a']", Syntax::Css), "a[title='${ARG:name}']");
+        assert_eq!(after_typing("pass", "").apply("${SECRET:pass}", Syntax::Text), "${SECRET:pass}");
     }
 }

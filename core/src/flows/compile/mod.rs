@@ -30,7 +30,7 @@ pub(super) use targets::{choose_fallbacks, slot_names};
 
 use crate::model::changes::Effect;
 use crate::model::memory::flow::{Argument, Flow, SideEffects};
-use crate::model::memory::recording::{Entry, Gesture, Kind, Recording};
+use crate::model::memory::recording::{Entry, Gesture, Recording};
 use crate::model::memory::sign_in::SignIn;
 use crate::model::memory::site::Quirk;
 use crate::model::requests::{Exchange, Role};
@@ -38,9 +38,10 @@ use crate::model::script::assertion::Assertion;
 use crate::model::script::recipe;
 use crate::model::script::step::{FORMAT, Step, When};
 use crate::model::script::target::Target;
+use crate::model::script::traits::Kind;
 use crate::model::text::naming::{slug, unused};
 use crate::model::text::pattern::origin_of;
-use crate::model::text::template::{Landing, Slot, Source, map_strings, slots, strings};
+use crate::model::text::template::{Slot, SlotKind, Syntax, map_strings, slots, strings};
 use crate::model::to_json;
 use commits::Given;
 use lift::Lifts;
@@ -152,7 +153,7 @@ const NO_PAGE: &str = "it does not begin by opening a web page";
 /// Each secret that the steps need, with the origins where their entries used it, or else `origin`.
 fn secrets_of(steps: &[Step], entries: &[Entry], origin: &str) -> BTreeMap<String, Vec<String>> {
     let templates = strings(&to_json(steps));
-    let typed = templates.iter().flat_map(|it| slots(it)).filter(|slot| slot.source == Source::Secret);
+    let typed = templates.iter().flat_map(|it| slots(it)).filter(|slot| slot.kind == SlotKind::Secret);
     // A function's code names its secrets in its own way.
     let functions = entries.iter().filter(|entry| entry.step.runs_function());
     let names =
@@ -208,7 +209,7 @@ impl<'a> Compiler<'a> {
         // One that is entered is looked for as its field sends it.
         let named = lifts.args.iter().filter(|(_, argument)| !is_entered(&argument.example));
         let given = named
-            .map(|(name, it)| Given::new(&Slot { source: Source::Arg, name }.to_string(), &it.example, None));
+            .map(|(name, it)| Given::new(&Slot { kind: SlotKind::Arg, name }.to_string(), &it.example, None));
         let (done, brought, quirks, warnings) = Default::default();
         Self {
             product,
@@ -242,7 +243,7 @@ impl<'a> Compiler<'a> {
         let steps: Vec<Step> = steps.cloned().collect();
         let (texts, mut args) = (strings(&to_json(&steps)), self.lifts.args.clone());
         args.retain(|name, _| {
-            texts.iter().flat_map(|text| slots(text)).any(|slot| slot == Slot { source: Source::Arg, name })
+            texts.iter().flat_map(|text| slots(text)).any(|slot| slot == Slot { kind: SlotKind::Arg, name })
         });
         (steps, args)
     }
@@ -301,7 +302,7 @@ impl<'a> Compiler<'a> {
             .and_then(|done| done.step.recorded.as_mut());
         if let Some(answer) = answer.filter(|answer| answer.question.is_none()) {
             answer.question =
-                entry.question.as_ref().map(|question| self.lifts.apply(question, Landing::Text));
+                entry.question.as_ref().map(|question| self.lifts.apply(question, Syntax::Text));
         }
         Ok(())
     }
@@ -370,9 +371,9 @@ impl<'a> Compiler<'a> {
     }
 
     fn lifted(&self, value: &Value) -> Value {
-        map_strings(value, |key, text, landing| match key {
+        map_strings(value, |key, text, syntax| match key {
             "role" | "assert" | "method" | "state" | "onFail" | "waitUntil" => text.to_owned(),
-            _ => self.lifts.apply(text, landing),
+            _ => self.lifts.apply(text, syntax),
         })
     }
 

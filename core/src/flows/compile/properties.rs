@@ -8,7 +8,7 @@ use crate::model::memory::recording::Facts;
 use crate::model::properties::{awkward_text, made_of, seeded};
 use crate::model::text::address::components;
 use crate::model::text::pattern::percent_encode;
-use crate::model::text::template::{Landing, escape, fill, slots};
+use crate::model::text::template::{Syntax, escape, fill, slots};
 
 fn after_typing(values: &[String]) -> Lifts {
     let mut lifts = Lifts::default();
@@ -19,8 +19,8 @@ fn after_typing(values: &[String]) -> Lifts {
 }
 
 /// The template with each argument as it was recorded.
-fn replayed(lifts: &Lifts, template: &str, landing: Landing) -> String {
-    fill(template, landing, &mut |slot| Ok(lifts.args[slot.name].example.clone())).unwrap()
+fn replayed(lifts: &Lifts, template: &str, syntax: Syntax) -> String {
+    fill(template, syntax, &mut |slot| Ok(lifts.args[slot.name].example.clone())).unwrap()
 }
 
 fn values() -> impl Strategy<Value = Vec<String>> {
@@ -48,10 +48,10 @@ proptest! {
     #[test]
     fn the_recorded_values_give_the_recorded_text((values, text) in values_and_text()) {
         let lifts = after_typing(&values);
-        let template = lifts.apply(&escape(&text), Landing::Text);
+        let template = lifts.apply(&escape(&text), Syntax::Text);
         // A name matches whatever marks it ends in.
         let name = |text: &str| text.trim_end_matches([':', '*', ' ']).to_owned();
-        prop_assert_eq!(name(&replayed(&lifts, &template, Landing::Text)), name(&text), "{}", template);
+        prop_assert_eq!(name(&replayed(&lifts, &template, Syntax::Text)), name(&text), "{}", template);
     }
 
     #[test]
@@ -61,8 +61,8 @@ proptest! {
     ) {
         let lifts = after_typing(std::slice::from_ref(&value));
         let text = |value: &str, longer: &str| format!("Ж{before}{value}{after} Ж{longer} {longer}@Ж");
-        let template = lifts.apply(&text(&value, &value), Landing::Text);
-        prop_assert_eq!(fill(&template, Landing::Text, &mut |_| Ok("new".to_owned()))?, text("new", &value));
+        let template = lifts.apply(&text(&value, &value), Syntax::Text);
+        prop_assert_eq!(fill(&template, Syntax::Text, &mut |_| Ok("new".to_owned()))?, text("new", &value));
     }
 
     #[test]
@@ -73,10 +73,10 @@ proptest! {
         lifts.meet_url(&format!("https://a.test/{encoded}/"));
         lifts.typed(&value, &Facts::default());
         let url = format!("https://a.test/{encoded}/of/{encoded}?q={}&r=x{encoded}", encoded.replace("%20", "+"));
-        let template = lifts.apply(&url, Landing::Url);
+        let template = lifts.apply(&url, Syntax::Url);
         prop_assert_eq!(slots(&template).count(), 2, "{}", template);
         let parts = |url: &str| Vec::from_iter(components(url).into_iter().map(|it| (it.key, it.value)));
-        prop_assert_eq!(parts(&replayed(&lifts, &template, Landing::Url)), parts(&url));
+        prop_assert_eq!(parts(&replayed(&lifts, &template, Syntax::Url)), parts(&url));
     }
 
     #[test]
@@ -85,7 +85,7 @@ proptest! {
         let lifts = after_typing(&values);
         prop_assert_eq!(lifts.args.len(), distinct.len());
         for value in &values {
-            prop_assert_eq!(&replayed(&lifts, lifts.slot_of(value).unwrap(), Landing::Text), value);
+            prop_assert_eq!(&replayed(&lifts, lifts.slot_of(value).unwrap(), Syntax::Text), value);
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use super::made_up::mentions;
 use crate::model::changes::Effect;
-use crate::model::memory::recording::{Entry, Kind};
+use crate::model::memory::recording::Entry;
+use crate::model::script::traits::Kind;
 use crate::model::text::address::looks_like_id;
 
 pub(super) fn prune(entries: &[Entry]) -> Vec<Entry> {

@@ -9,15 +9,16 @@ use super::lift::Lifts;
 use super::{Compiler, Naming, Product, opens_a_page, secrets_of};
 use crate::model::changes::{Effect, Wall};
 use crate::model::memory::flow::Argument;
-use crate::model::memory::recording::{Entry, Facts, Kind, Recording};
+use crate::model::memory::recording::{Entry, Facts, Recording};
 use crate::model::memory::sign_in::{ACCOUNT, SignIn};
 use crate::model::requests::{Role, Transport, with_marks};
 use crate::model::script::likeness::Recorded;
 use crate::model::script::step::{Step, When};
+use crate::model::script::traits::Kind;
 use crate::model::text::address::{Component, components, looks_like_id, without_query};
 use crate::model::text::meaning::says;
 use crate::model::text::pattern::origin_of;
-use crate::model::text::template::{Landing, Slot, Source, escape, literal, map_strings};
+use crate::model::text::template::{Slot, SlotKind, Syntax, escape, literal, map_strings};
 use crate::model::to_json;
 use crate::steps::SIGNING_IN;
 
@@ -116,11 +117,11 @@ fn compile(recording: &Recording, entries: &[Entry], asked: Option<&str>, origin
     let (mut steps, args) = compiler.steps();
     let mut account = None;
     for (name, argument) in args {
-        let slot = Slot { source: Source::Arg, name: &name }.to_string();
+        let slot = Slot { kind: SlotKind::Arg, name: &name }.to_string();
         let with = match argument.default {
             Some(choice) => escape(&choice),
             None if account.replace(argument.example).is_none() => {
-                Slot { source: Source::Arg, name: ACCOUNT }.to_string()
+                Slot { kind: SlotKind::Arg, name: ACCOUNT }.to_string()
             }
             None => return None,
         };
@@ -219,7 +220,7 @@ impl Compiler<'_> {
             Some((name, value)) => {
                 self.lifts.args.insert(name.clone(), Argument::required(value));
                 self.lifts.has_named = true;
-                Slot { source: Source::Arg, name }.to_string()
+                Slot { kind: SlotKind::Arg, name }.to_string()
             }
             None => self.lifts.argument(&field, Argument::optional(&sign_in.account)),
         };
@@ -240,7 +241,7 @@ impl Compiler<'_> {
         let go = (must_go && self.unstable_parts(landing).is_empty()).then(|| Step {
             when: Some(When::SignedIn),
             recorded: Some(Recorded { effect: Some(Effect::Read), ..Recorded::default() }),
-            ..Step::new("navigate", json!({"url": self.lifts.apply(landing, Landing::Url)}))
+            ..Step::new("navigate", json!({"url": self.lifts.apply(landing, Syntax::Url)}))
         });
         self.done[first..].iter_mut().for_each(|done| done.step.when = Some(When::SignedOut));
         self.done.last_mut().into_iter().for_each(|done| done.readers.extend(go.clone()));

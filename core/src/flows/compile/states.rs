@@ -4,11 +4,12 @@ use serde_json::json;
 
 use super::Compiler;
 use crate::model::changes::Effect;
-use crate::model::memory::recording::{Entry, Gesture, Kind};
+use crate::model::memory::recording::{Entry, Gesture};
 use crate::model::memory::site::Quirk;
 use crate::model::requests::Transport;
 use crate::model::script::step::{Step, When};
 use crate::model::script::target::{Query, Target};
+use crate::model::script::traits::Kind;
 use crate::model::text::meaning::{is_irreversible, listed, words};
 use crate::model::text::naming::slug;
 use crate::model::text::pattern::origin_of;

@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use super::Compiler;
 use super::made_up::id_tokens;
-use crate::model::memory::recording::{Facts, Kind};
+use crate::model::memory::recording::Facts;
 use crate::model::script::likeness::Recorded;
 use crate::model::script::step::Step;
 use crate::model::script::target::Target;
+use crate::model::script::traits::Kind;
 use crate::model::text::template::{slots, strings, without_slots};
 use crate::model::to_json;
 

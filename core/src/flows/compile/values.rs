@@ -12,7 +12,7 @@ use crate::model::memory::recording::{Entry, Facts};
 use crate::model::script::step::Step;
 use crate::model::text::address::looks_like_id;
 use crate::model::text::quote;
-use crate::model::text::template::{Slot, Source, literal, slots};
+use crate::model::text::template::{Slot, SlotKind, literal, slots};
 
 /// A field's text that is shorter than this may begin the new text by chance.
 const TELLING: usize = 8;
@@ -93,7 +93,7 @@ impl Compiler<'_> {
             is_whole.then(|| name.clone()).or(cell.map(|(path, _)| format!("{name}.{path}")))
         });
         if let Some(name) = read_whole {
-            let slot = Slot { source: Source::Out, name: &name }.to_string();
+            let slot = Slot { kind: SlotKind::Out, name: &name }.to_string();
             self.lifts.add(text, &slot, HashSet::new());
             return Some(slot);
         }
@@ -134,7 +134,7 @@ impl Compiler<'_> {
                 (name, old)
             }
         };
-        let kept = Slot { source: Source::Out, name: &name }.to_string();
+        let kept = Slot { kind: SlotKind::Out, name: &name }.to_string();
         let (is_appended, added) =
             text.strip_prefix(&old).map_or((false, &text[..text.len() - old.len()]), |it| (true, it));
         // The line break between the old text and the new is the task's own.

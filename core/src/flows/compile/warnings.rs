@@ -1,9 +1,10 @@
 //! Says what a flow cannot promise, so that nothing is dropped in silence.
 
 use crate::model::memory::flow::{Flow, SideEffects};
-use crate::model::memory::recording::{Entry, Kind, Recording};
+use crate::model::memory::recording::{Entry, Recording};
 use crate::model::script::step::Step;
-use crate::model::text::template::{Slot, Source, strings};
+use crate::model::script::traits::Kind;
+use crate::model::text::template::{Slot, SlotKind, strings};
 use crate::model::to_json;
 
 pub(super) fn of_recording(recording: &Recording, entries: &[Entry]) -> Vec<String> {
@@ -21,7 +22,7 @@ pub(super) fn of_recording(recording: &Recording, entries: &[Entry]) -> Vec<Stri
 /// `named` is the arguments that the caller asked for.
 pub(super) fn of_arguments<'a>(flow: &'a Flow, named: impl Iterator<Item = &'a String>) -> Vec<String> {
     let has = |value: serde_json::Value, name: &str| {
-        strings(&value).iter().any(|text| text.contains(&Slot { source: Source::Arg, name }.to_string()))
+        strings(&value).iter().any(|text| text.contains(&Slot { kind: SlotKind::Arg, name }.to_string()))
     };
     let acts = |name: &str| {
         has(to_json(&flow.sign_in), name) || flow.steps.iter().any(|it| has(to_json(&it.params), name))

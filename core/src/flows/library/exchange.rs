@@ -10,15 +10,15 @@ use crate::flows::Offer;
 use crate::model::changes::Effect;
 use crate::model::limits::{STEPS, check_json};
 use crate::model::memory::flow::{Argument, Cause, Flow, SideEffects, Status};
-use crate::model::memory::recording::Kind;
 use crate::model::memory::sign_in::{ACCOUNT, SignIn};
 use crate::model::parse::{parse, unknown};
 use crate::model::requests::RequestPattern;
 use crate::model::script::step::{Step, When, check_format};
+use crate::model::script::traits::Kind;
 use crate::model::text::naming::slug;
 use crate::model::text::pattern::parse_origin;
 use crate::model::text::quote;
-use crate::model::text::template::{Source, slots, strings};
+use crate::model::text::template::{SlotKind, slots, strings};
 use crate::model::to_json;
 use crate::steps::{Catalogue, Workspace};
 
@@ -143,7 +143,7 @@ fn check_step(step: &Step, args: &BTreeMap<String, Argument>, catalogue: &Catalo
         .try_for_each(|text| RequestPattern::parse(text).map(drop))?;
     let texts = strings(&to_json(step));
     let used =
-        texts.iter().flat_map(|text| slots(text)).filter(|it| it.source == Source::Arg).map(|it| it.name);
+        texts.iter().flat_map(|text| slots(text)).filter(|it| it.kind == SlotKind::Arg).map(|it| it.name);
     let guard = if let Some(When::Arg(name)) = &step.when { Some(name.as_str()) } else { None };
     match used.chain(guard).find(|name| !args.contains_key(*name)) {
         Some(name) => Err(Error::bad_input(unknown("argument", name, args.keys().map(String::as_str)))),

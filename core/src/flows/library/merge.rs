@@ -9,7 +9,7 @@ use crate::model::requests::Proof;
 use crate::model::script::likeness::Recorded;
 use crate::model::script::step::{Step, When};
 use crate::model::text::naming::unused;
-use crate::model::text::template::{Slot, Source, slots, strings};
+use crate::model::text::template::{Slot, SlotKind, slots, strings};
 use crate::model::to_json;
 
 /// `base`, with what `other` adds to it. A field that only one of them fills is optional.
@@ -99,7 +99,7 @@ fn gist(step: &Step) -> Value {
 
 fn args_of(step: &Step) -> Vec<String> {
     let names = |text: &String| {
-        Vec::from_iter(slots(text).filter(|it| it.source == Source::Arg).map(|it| it.name.to_owned()))
+        Vec::from_iter(slots(text).filter(|it| it.kind == SlotKind::Arg).map(|it| it.name.to_owned()))
     };
     // A commit carries an argument only if it is given.
     let recorded = step.recorded.clone().map(|recorded| Recorded { commits: Vec::new(), ..recorded });
@@ -144,7 +144,7 @@ impl Merger<'_> {
     fn with_new_proofs(&self, ours: &Step, theirs: &Step) -> Step {
         let mut step = ours.clone();
         let is_new = |proof: &&Proof| {
-            slots(&proof.value).any(|it| it.source == Source::Arg && !self.base.args.contains_key(it.name))
+            slots(&proof.value).any(|it| it.kind == SlotKind::Arg && !self.base.args.contains_key(it.name))
         };
         for commit in step.recorded.iter_mut().flat_map(|it| &mut it.commits) {
             let twin =
@@ -208,10 +208,10 @@ impl Merger<'_> {
             let is_taken =
                 |name: &str| self.merged.args.contains_key(name) || self.other.args.contains_key(name);
             let name = unused(&crate::model::text::naming::identifier(label, "checked"), is_taken);
-            let slot = Slot { source: Source::Arg, name: &name }.to_string();
+            let slot = Slot { kind: SlotKind::Arg, name: &name }.to_string();
             (name, step.params.insert(key.to_owned(), slot.into()).unwrap_or(true.into()).to_string())
         } else {
-            let name = slots(step.text_param(key)?).find(|slot| slot.source == Source::Arg)?.name.to_owned();
+            let name = slots(step.text_param(key)?).find(|slot| slot.kind == SlotKind::Arg)?.name.to_owned();
             (of.steps.iter().filter(|other| args_of(other).contains(&name)).count() == 1).then_some(())?;
             (name.clone(), of.args.get(&name)?.example.clone())
         };

@@ -10,13 +10,13 @@ use crate::error::{Error, Result};
 use crate::flows::Offer;
 use crate::model::changes::Effect;
 use crate::model::memory::flow::{Cause, Flow, SideEffects, Status};
-use crate::model::memory::recording::Kind;
 use crate::model::parse::{parse, unknown};
 use crate::model::requests::{Commit, RequestPattern};
 use crate::model::script::step::{Step, When};
+use crate::model::script::traits::Kind;
 use crate::model::text::naming::is_argument_name;
 use crate::model::text::quote;
-use crate::model::text::template::{Part, Slot, Source, Writer, map_strings, parts, slots, strings};
+use crate::model::text::template::{Part, Slot, SlotKind, Writer, map_strings, parts, slots, strings};
 use crate::model::to_json;
 use crate::steps::{Context, Tool};
 
@@ -145,8 +145,8 @@ impl ReviseFlow {
             for part in parts(template) {
                 match part {
                     Part::Text(text) => written.text(text),
-                    Part::Slot(Slot { source: Source::Arg, name }) => {
-                        written.slot(Slot { source: Source::Arg, name: &renamed(name) })
+                    Part::Slot(Slot { kind: SlotKind::Arg, name }) => {
+                        written.slot(Slot { kind: SlotKind::Arg, name: &renamed(name) })
                     }
                     Part::Slot(slot) => written.slot(slot),
                 }
@@ -154,7 +154,7 @@ impl ReviseFlow {
             written.0
         };
         let has_old = |text: &str| {
-            slots(text).any(|it| it.source == Source::Arg && self.rename_args.contains_key(it.name))
+            slots(text).any(|it| it.kind == SlotKind::Arg && self.rename_args.contains_key(it.name))
         };
         let steps = map_strings(&to_json(&flow.steps), |_, text, _| {
             if has_old(text) { in_template(text) } else { text.to_owned() }
@@ -248,13 +248,13 @@ fn tidy(flow: &mut Flow) -> Result<()> {
     let account = flow.sign_in.as_ref().map(|sign_in| &sign_in.account);
     let followed: Vec<String> = flow.args.values().filter_map(|argument| argument.same_as.clone()).collect();
     flow.args.retain(|name, _| {
-        has(to_json((&acts, account)), Slot { source: Source::Arg, name }) || followed.contains(name)
+        has(to_json((&acts, account)), Slot { kind: SlotKind::Arg, name }) || followed.contains(name)
     });
     let outputs: Vec<String> = flow.steps.iter().filter_map(|step| step.output.clone()).collect();
-    let is_known = |slot: Slot| match slot.source {
-        Source::Arg => flow.args.contains_key(slot.name),
-        Source::Out => outputs.iter().any(|output| slot.name.split('.').next() == Some(output)),
-        Source::Secret => true,
+    let is_known = |slot: Slot| match slot.kind {
+        SlotKind::Arg => flow.args.contains_key(slot.name),
+        SlotKind::Out => outputs.iter().any(|output| slot.name.split('.').next() == Some(output)),
+        SlotKind::Secret => true,
     };
     for commit in flow.steps.iter_mut().flat_map(|step| &mut step.recorded).flat_map(|it| &mut it.commits) {
         commit.carries.retain(|proof| slots(&proof.value).all(is_known));

@@ -8,7 +8,7 @@ use crate::model::memory::recording::Facts;
 use crate::model::script::likeness::Likeness;
 use crate::model::script::step::{Args, Step};
 use crate::model::script::target::Target;
-use crate::model::text::template::{Slot, Source, escape, map_strings};
+use crate::model::text::template::{Slot, SlotKind, escape, map_strings};
 use crate::model::to_json;
 
 /// The step, aimed at the element of `facts`. There is none unless some target finds that element for the
@@ -20,7 +20,7 @@ pub(super) fn repaired(step: &Step, facts: &Facts, args: &Args) -> Option<Step> 
     let (needed, mut lifts) = (slot_names(&old), Lifts::default());
     let in_name = to_json(step.recorded.as_ref().map(|it| (&it.element.name, &it.element.row))).to_string();
     for (name, value) in args {
-        let slot = Slot { source: Source::Arg, name }.to_string();
+        let slot = Slot { kind: SlotKind::Arg, name }.to_string();
         if needed.contains(&slot) || in_name.contains(&slot) {
             lifts.add(value, &slot, HashSet::new());
         }

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 pub(super) use typesafe::{Choices, Question};
 
-use super::outcome::TokensUsed;
+use super::browsed::TokensUsed;
 use crate::deadline::Deadline;
 use crate::error::Result;
 use crate::model::chat::{Model, ModelReply, ModelRequest};

@@ -10,6 +10,7 @@ use crate::model::requests::{Exchange, Refusal};
 use crate::model::script::likeness::Likeness;
 use crate::model::script::step::{Identity, Step};
 use crate::model::script::target::Target;
+use crate::model::script::traits::Kind;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -44,23 +45,6 @@ pub(crate) enum Gesture {
     Fill,
     /// It pressed a button or a key, or ran code.
     Press,
-}
-
-/// What a tool is for, which decides what a report and a flow keep of it.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Kind {
-    /// Does something, and reports what changed.
-    #[default]
-    Act,
-    /// Does something, and returns a value.
-    Compute,
-    /// Returns data from the page, which may be the task's answer.
-    Read,
-    /// Shows the page to the caller, in lines that page text cannot forge.
-    Look,
-    /// Runs steps or manages a task, and cannot be a step itself.
-    Call,
 }
 
 /// One step, or one field of a form.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::is_default;
 use crate::model::script::step::Step;
-use crate::model::text::template::{Slot, Source};
+use crate::model::text::template::{Slot, SlotKind};
 
 /// The argument by which a sign-in's steps type the user's name.
 pub(crate) const ACCOUNT: &str = "account";
@@ -32,7 +32,7 @@ pub(crate) struct SignIn {
 impl SignIn {
     /// Tells it from the site's other sign-ins: by the account, or by the secrets if the user's name is one of them.
     pub fn key(&self) -> String {
-        let slots = self.secrets.keys().map(|name| Slot { source: Source::Secret, name }.to_string());
+        let slots = self.secrets.keys().map(|name| Slot { kind: SlotKind::Secret, name }.to_string());
         if self.account.is_empty() { slots.collect() } else { self.account.clone() }
     }
 

@@ -3,10 +3,10 @@ use url::Url;
 
 use super::{awkward_text, seeded};
 use crate::model::text::pattern::{percent_decode, regex};
-use crate::model::text::template::{Landing, Writer, escape, fill, literal, parts};
+use crate::model::text::template::{Syntax, Writer, escape, fill, literal, parts};
 
-fn filled(template: &str, landing: Landing, value: &str) -> String {
-    fill(template, landing, &mut |_| Ok(value.to_owned())).unwrap()
+fn filled(template: &str, syntax: Syntax, value: &str) -> String {
+    fill(template, syntax, &mut |_| Ok(value.to_owned())).unwrap()
 }
 
 proptest! {
@@ -27,21 +27,21 @@ proptest! {
             }
         }
         let expected: String = pieces.iter().map(|piece| piece.as_deref().unwrap_or("§")).collect();
-        prop_assert_eq!(filled(&writer.0, Landing::Text, "§"), expected);
+        prop_assert_eq!(filled(&writer.0, Syntax::Text, "§"), expected);
     }
 
     #[test]
     fn a_value_stays_text_where_it_lands(value in awkward_text()) {
         prop_assume!(value != "." && value != "..");
-        let url = Url::parse(&filled("https://a.test/${ARG:x}/?q=${ARG:x}&z", Landing::Url, &value))?;
+        let url = Url::parse(&filled("https://a.test/${ARG:x}/?q=${ARG:x}&z", Syntax::Url, &value))?;
         let segments: Vec<String> = url.path_segments().unwrap().map(percent_decode).collect();
         prop_assert_eq!(segments, [value.as_str(), ""]);
         let query: Vec<String> = url.query_pairs().map(|(_, value)| value.into_owned()).collect();
         prop_assert_eq!(query, [value.as_str(), ""]);
 
-        let pattern = regex(&filled("^${ARG:x}$", Landing::Regex, &value))?;
+        let pattern = regex(&filled("^${ARG:x}$", Syntax::Regex, &value))?;
         prop_assert!(pattern.is_match(&value) && !pattern.is_match(&(value.clone() + "a")));
-        let script = filled("\"${ARG:x}\"", Landing::Script, &value);
+        let script = filled("\"${ARG:x}\"", Syntax::Script, &value);
         prop_assert_eq!(serde_json::from_str::<String>(&script)?, value);
     }
 }

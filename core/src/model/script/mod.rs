@@ -5,3 +5,4 @@ pub(crate) mod likeness;
 pub(crate) mod recipe;
 pub(crate) mod step;
 pub(crate) mod target;
+pub(crate) mod traits;

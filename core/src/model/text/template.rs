@@ -11,7 +11,7 @@ use super::quote;
 use crate::error::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Source {
+pub(crate) enum SlotKind {
     Arg,
     Secret,
     Out,
@@ -19,19 +19,19 @@ pub(crate) enum Source {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Slot<'a> {
-    pub source: Source,
+    pub kind: SlotKind,
     pub name: &'a str,
 }
 
 impl fmt::Display for Slot<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (prefix, _) = PREFIXES.iter().find(|(_, source)| *source == self.source).ok_or(fmt::Error)?;
+        let (prefix, _) = PREFIXES.iter().find(|(_, kind)| *kind == self.kind).ok_or(fmt::Error)?;
         write!(f, "{prefix}{}}}", self.name)
     }
 }
 
-const PREFIXES: [(&str, Source); 3] =
-    [("${ARG:", Source::Arg), ("${SECRET:", Source::Secret), ("${OUT:", Source::Out)];
+const PREFIXES: [(&str, SlotKind); 3] =
+    [("${ARG:", SlotKind::Arg), ("${SECRET:", SlotKind::Secret), ("${OUT:", SlotKind::Out)];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Part<'a> {
@@ -63,9 +63,9 @@ pub(crate) fn parts(template: &str) -> Vec<Part<'_>> {
 
 /// The placeholder that `text` starts with, and what follows it.
 fn placeholder(text: &str) -> Option<(Part<'_>, &str)> {
-    let slot = PREFIXES.iter().find_map(|(prefix, source)| {
+    let slot = PREFIXES.iter().find_map(|(prefix, kind)| {
         let (name, after) = text.strip_prefix(prefix)?.split_once('}')?;
-        Some((Part::Slot(Slot { source: *source, name }), after))
+        Some((Part::Slot(Slot { kind: *kind, name }), after))
     });
     slot.or_else(|| Some((Part::Text("$"), text.strip_prefix(DOLLAR)?)))
 }
@@ -108,7 +108,7 @@ pub(crate) fn escape(text: &str) -> String {
 
 /// Where a value lands, which decides how it is encoded so that it stays text.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Landing {
+pub(crate) enum Syntax {
     Text,
     Url,
     Css,
@@ -116,7 +116,7 @@ pub(crate) enum Landing {
     Regex,
 }
 
-impl Landing {
+impl Syntax {
     fn of(key: &str, value: &Value, parent: Self) -> Self {
         match key {
             _ if parent == Self::Css => parent,
@@ -160,7 +160,7 @@ impl Landing {
 /// Fills every slot in one pass, so that a value is never expanded again.
 pub(crate) fn fill(
     template: &str,
-    landing: Landing,
+    syntax: Syntax,
     lookup: &mut impl FnMut(Slot) -> Result<String>,
 ) -> Result<String> {
     let (mut filled, mut components) = (String::new(), Vec::new());
@@ -169,8 +169,8 @@ pub(crate) fn fill(
             Part::Text(text) => filled.push_str(text),
             Part::Slot(slot) => {
                 components
-                    .extend((landing == Landing::Url && !filled.is_empty()).then_some((filled.len(), slot)));
-                filled.push_str(&landing.encode(&lookup(slot)?, &filled));
+                    .extend((syntax == Syntax::Url && !filled.is_empty()).then_some((filled.len(), slot)));
+                filled.push_str(&syntax.encode(&lookup(slot)?, &filled));
             }
         }
     }
@@ -197,16 +197,16 @@ fn refuse_dot_segments(url: &str, slots: &[(usize, Slot)]) -> Result<()> {
 /// Visits each string in `value`, with its key and where it lands.
 pub(crate) fn visit_strings<F>(value: &mut Value, visit: &mut F) -> Result<()>
 where
-    F: FnMut(&str, &mut String, Landing) -> Result<()>,
+    F: FnMut(&str, &mut String, Syntax) -> Result<()>,
 {
-    let mut pending = vec![("", value, Landing::Text)];
-    while let Some((key, value, landing)) = pending.pop() {
+    let mut pending = vec![("", value, Syntax::Text)];
+    while let Some((key, value, syntax)) = pending.pop() {
         match value {
-            Value::String(text) => visit(key, text, landing)?,
-            Value::Array(items) => pending.extend(items.iter_mut().rev().map(|item| (key, item, landing))),
+            Value::String(text) => visit(key, text, syntax)?,
+            Value::Array(items) => pending.extend(items.iter_mut().rev().map(|item| (key, item, syntax))),
             Value::Object(fields) => pending.extend(fields.iter_mut().rev().map(|(key, field)| {
-                let landing = Landing::of(key, field, landing);
-                (key.as_str(), field, landing)
+                let syntax = Syntax::of(key, field, syntax);
+                (key.as_str(), field, syntax)
             })),
             _ => {}
         }
@@ -214,10 +214,10 @@ where
     Ok(())
 }
 
-pub(crate) fn map_strings(value: &Value, mut change: impl FnMut(&str, &str, Landing) -> String) -> Value {
+pub(crate) fn map_strings(value: &Value, mut change: impl FnMut(&str, &str, Syntax) -> String) -> Value {
     let mut value = value.clone();
-    let _ = visit_strings(&mut value, &mut |key, text, landing| {
-        *text = change(key, text, landing);
+    let _ = visit_strings(&mut value, &mut |key, text, syntax| {
+        *text = change(key, text, syntax);
         Ok(())
     });
     value
@@ -256,16 +256,16 @@ pub(crate) fn refuse_stand_in(text: &str) -> Result<()> {
 mod tests {
     use super::*;
 
-    fn filled(template: &str, landing: Landing, value: &str) -> String {
-        fill(template, landing, &mut |_| Ok(value.to_owned())).unwrap()
+    fn filled(template: &str, syntax: Syntax, value: &str) -> String {
+        fill(template, syntax, &mut |_| Ok(value.to_owned())).unwrap()
     }
 
     #[test]
     fn a_value_is_never_expanded_again() {
-        assert_eq!(filled("a ${ARG:x} b", Landing::Text, "${SECRET:pass}"), "a ${SECRET:pass} b");
-        assert_eq!(filled("$${ARG:x} `${y}` ${ARG:x", Landing::Text, "!"), "${ARG:x} `${y}` ${ARG:x");
+        assert_eq!(filled("a ${ARG:x} b", Syntax::Text, "${SECRET:pass}"), "a ${SECRET:pass} b");
+        assert_eq!(filled("$${ARG:x} `${y}` ${ARG:x", Syntax::Text, "!"), "${ARG:x} `${y}` ${ARG:x");
         for text in ["${ARG:x}", "$${ARG:x}", "$$", "${${"] {
-            assert_eq!(filled(&escape(text), Landing::Text, "!"), text);
+            assert_eq!(filled(&escape(text), Syntax::Text, "!"), text);
         }
     }
 
@@ -274,19 +274,19 @@ mod tests {
         for (template, value) in
             [("/a/${ARG:x}/b", ".."), ("/a/${ARG:x}", "."), ("/a/%2e${ARG:x}?q", "."), ("/..${ARG:x}/", "")]
         {
-            let refused = fill(template, Landing::Url, &mut |_| Ok(value.to_owned())).unwrap_err();
+            let refused = fill(template, Syntax::Url, &mut |_| Ok(value.to_owned())).unwrap_err();
             assert!(refused.to_string().starts_with("${ARG:x} would make"), "{refused}");
         }
-        assert_eq!(filled("/../a${ARG:x}/./?q=/${ARG:x}", Landing::Url, ".."), "/../a.././?q=/..");
-        assert_eq!(filled("${ARG:x}/b", Landing::Url, "http://a/.."), "http://a/../b");
+        assert_eq!(filled("/../a${ARG:x}/./?q=/${ARG:x}", Syntax::Url, ".."), "/../a.././?q=/..");
+        assert_eq!(filled("${ARG:x}/b", Syntax::Url, "http://a/.."), "http://a/../b");
     }
 
     #[test]
     fn a_value_is_encoded_for_where_it_lands() {
-        assert_eq!(filled("http://a/?q=${ARG:x}", Landing::Url, "é+&/"), "http://a/?q=%C3%A9%2B%26%2F");
-        assert_eq!(filled("${OUT:x}/edit", Landing::Url, "http://a/1"), "http://a/1/edit");
-        assert_eq!(filled("[a=\"${ARG:x}\"]", Landing::Css, "b\"]"), "[a=\"b\\22 \\5d \"]");
-        assert_eq!(filled("f('${ARG:x}')", Landing::Script, "'a"), "f('\\u0027\\u0061')");
-        assert_eq!(filled("^${ARG:x}$", Landing::Regex, "a+b"), "^a\\+b$");
+        assert_eq!(filled("http://a/?q=${ARG:x}", Syntax::Url, "é+&/"), "http://a/?q=%C3%A9%2B%26%2F");
+        assert_eq!(filled("${OUT:x}/edit", Syntax::Url, "http://a/1"), "http://a/1/edit");
+        assert_eq!(filled("[a=\"${ARG:x}\"]", Syntax::Css, "b\"]"), "[a=\"b\\22 \\5d \"]");
+        assert_eq!(filled("f('${ARG:x}')", Syntax::Script, "'a"), "f('\\u0027\\u0061')");
+        assert_eq!(filled("^${ARG:x}$", Syntax::Regex, "a+b"), "^a\\+b$");
     }
 }

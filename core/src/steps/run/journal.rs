@@ -4,14 +4,14 @@ use super::Progress;
 use crate::error::{Error, Result};
 use crate::model::canonical;
 use crate::model::changes::{Changes, Effect};
-use crate::model::memory::recording::Kind;
 use crate::model::run::journal::{Input, JournalStep};
 use crate::model::run::report::StepLine;
 use crate::model::script::step::Step;
+use crate::model::script::traits::Kind;
 use crate::model::text::template::map_strings;
 use crate::steps::Context;
 use crate::steps::Performed;
-use crate::steps::gesture::could_write;
+use crate::steps::roles::gesture::could_write;
 
 impl Progress {
     /// What the step does, apart from how long it may take and how it is checked.

@@ -21,19 +21,19 @@ pub(crate) use signing_in::SharedSignIn;
 
 use super::Context;
 use super::Performed;
-use super::plan::Bindings;
+use super::bindings::Bindings;
 use super::replay_checks::named;
 use crate::error::{Code, Error, Result};
 use crate::model::canonical;
 use crate::model::changes::{Changes, Effect};
-use crate::model::memory::recording::Kind;
 use crate::model::memory::sign_in::SignIn;
 use crate::model::requests::Sides;
 use crate::model::run::journal::{Head, JournalStep};
 use crate::model::run::report::{Datum, Disposition, Outcome, Report};
 use crate::model::script::step::{Args, OnError, Step};
+use crate::model::script::traits::Kind;
 use crate::page::{Errand, Page};
-use signing_in::{Doorway, Way};
+use signing_in::{SignInState, Way};
 use summary::Summary;
 
 const MOST_WARNINGS: usize = 20;
@@ -79,7 +79,7 @@ struct Progress {
     screenshot: Option<Vec<u8>>,
     /// Its own steps that sign in were found to be needless.
     is_signed_in: bool,
-    doorway: Doorway,
+    sign_in_state: SignInState,
     drift: Drift,
 }
 

@@ -14,7 +14,7 @@ use crate::model::changes::Effect;
 use crate::model::run::journal::Head;
 use crate::model::run::report::{Datum, Outcome, Recovery, Report};
 use crate::model::script::step::Step;
-use crate::model::text::template::{Source, escape, map_strings, slots, strings};
+use crate::model::text::template::{SlotKind, escape, map_strings, slots, strings};
 use crate::model::to_json;
 use crate::steps::Performed;
 use crate::steps::{Context, Workspace};
@@ -84,7 +84,7 @@ impl OpenRun {
             return Ok(Opened::Answered(report));
         }
         progress.bindings.args.clear();
-        progress.bindings.secret_origins.extend(cx.gate.iter().flat_map(|gate| gate.recorded.clone()));
+        progress.bindings.secret_origins.extend(cx.guard.iter().flat_map(|guard| guard.recorded.clone()));
         let (origin, last) = (origin.map(str::to_owned), Performed::with(Ok(Value::Null)));
         Ok(Opened::Going(Box::new(Self { progress, origin, reads: VecDeque::new(), last })))
     }
@@ -102,7 +102,7 @@ impl OpenRun {
         let progress = &mut self.progress;
         if let Some(origin) = &self.origin {
             for text in strings(&to_json(&step.params)) {
-                let secrets = slots(&text).filter(|slot| slot.source == Source::Secret);
+                let secrets = slots(&text).filter(|slot| slot.kind == SlotKind::Secret);
                 progress
                     .bindings
                     .secret_origins
@@ -117,7 +117,7 @@ impl OpenRun {
         cx.workspace.blocks_writes = was_blocking;
         self.last = performed?;
         progress.note(progress.steps.len() - 1, &self.last, cx);
-        cx.gate.iter().for_each(|gate| gate.note_all(&self.last.secrets));
+        cx.guard.iter().for_each(|guard| guard.note_all(&self.last.secrets));
         // The code has the values, and thousands of them must not pile up here.
         progress.summary.condense();
         let reads = progress.report.data.drain(..);

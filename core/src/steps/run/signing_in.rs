@@ -9,23 +9,23 @@ use super::skipping::{look, shows};
 use super::{Progress, Replay};
 use crate::error::{Code, Error, Result};
 use crate::model::changes::{Effect, Wall};
-use crate::model::memory::recording::Kind;
 use crate::model::memory::sign_in::{ACCOUNT, SignIn};
 use crate::model::parse::parse;
 use crate::model::requests::{Exchange, Transport};
 use crate::model::run::journal::JournalStep;
 use crate::model::script::step::{Step, When};
+use crate::model::script::traits::Kind;
 use crate::model::text::address::without_query;
 use crate::model::text::pattern::origin_of;
 use crate::model::text::quote;
 use crate::model::to_json;
 use crate::page::Page;
-use crate::steps::plan::Bindings;
+use crate::steps::bindings::Bindings;
 use crate::steps::{Context, Performed};
 
 /// What a run has done about signing in. It does each at most once.
 #[derive(Default)]
-pub(super) struct Doorway {
+pub(super) struct SignInState {
     has_signed_in: bool,
     has_borrowed: bool,
     /// It went to the sign-in page, and found no form there.
@@ -85,7 +85,7 @@ impl Progress {
         else {
             return Ok(());
         };
-        let Doorway { has_signed_in, has_borrowed, has_checked } = self.doorway;
+        let SignInState { has_signed_in, has_borrowed, has_checked } = self.sign_in_state;
         if i > 0 || has_signed_in || has_borrowed || has_checked {
             return Ok(());
         }
@@ -135,13 +135,13 @@ impl Progress {
             || (wall == Some(Wall::Login) && was_redirected(performed))
             || (is_lost && is_unauthorized);
         let is_known =
-            cx.workspace.roles.credentials.account_on(&origin).is_some() || self.doorway.has_checked;
+            cx.workspace.roles.credentials.account_on(&origin).is_some() || self.sign_in_state.has_checked;
         // A page for visitors may lack no more than the control that the flow needs.
         let may_be_visitor = own.is_some() && !is_known && (is_lost || wall == Some(Wall::Forbidden));
         // A visitor's page may have the form in a corner, and a flow that was recorded as a visitor has met it.
         let is_asked = is_turned_away || (shows_form && (own.is_some() || wall.is_some() || is_lost));
         match sign_in {
-            Some(sign_in) if (is_asked || may_be_visitor) && !self.doorway.has_signed_in => {
+            Some(sign_in) if (is_asked || may_be_visitor) && !self.sign_in_state.has_signed_in => {
                 let last = self.sign_in(&sign_in, shows_form, cx)?;
                 let is_back =
                     |last: &Performed| i == 0 && performed.result.is_ok() && has_loaded(last, performed);
@@ -152,7 +152,7 @@ impl Progress {
                 Ok(Way::On)
             }
             _ if is_turned_away && performed.result.is_ok()
-                || is_asked && self.doorway.has_signed_in && wall.is_some() =>
+                || is_asked && self.sign_in_state.has_signed_in && wall.is_some() =>
             {
                 let advice = match sign_in {
                     Some(_) => "it asks again after signing in. Ask a person.",
@@ -163,7 +163,7 @@ impl Progress {
                 Err(Error::new(Code::LoginFailed, format!("the site asks for a sign-in, and {advice}")))
             }
             Some(SignIn { account, .. })
-                if is_first && !account.is_empty() && !self.doorway.has_signed_in =>
+                if is_first && !account.is_empty() && !self.sign_in_state.has_signed_in =>
             {
                 check_account(&origin, &account, true, cx).map(|()| Way::On)
             }
@@ -191,11 +191,11 @@ impl Progress {
             return self.take_steps(sign_in, shows_form, cx);
         };
         shared.refusal.clone().map_or(Ok(()), Err)?;
-        let is_newer = shared.round > round && !self.doorway.has_borrowed;
+        let is_newer = shared.round > round && !self.sign_in_state.has_borrowed;
         let last = match shared.state.as_ref().filter(|(key, _)| is_newer && *key == sign_in.key()) {
             Some((_, state)) => {
                 look(None, cx, |page| page.load_state(&mut parse(state)?))?;
-                self.doorway.has_borrowed = true;
+                self.sign_in_state.has_borrowed = true;
                 self.note_account(sign_in, cx);
                 None
             }
@@ -236,7 +236,7 @@ impl Progress {
                 .result
                 .map_err(failed)?;
             if !awaits_form(sign_in, cx)? {
-                self.doorway.has_checked = true;
+                self.sign_in_state.has_checked = true;
                 return Ok(None);
             }
         }
@@ -247,7 +247,7 @@ impl Progress {
             .check_untried(&attempt)
             .map_err(|it| Error::new(Code::LoginFailed, it.to_string()))?;
         bindings.validate(&sign_in.steps, 0, cx.workspace).map_err(failed)?;
-        self.doorway.has_signed_in = true;
+        self.sign_in_state.has_signed_in = true;
         let mut last: Option<Performed> = None;
         for (n, step) in sign_in.steps.iter().enumerate() {
             // A site that remembers the device asks for no code.

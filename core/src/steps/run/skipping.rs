@@ -10,7 +10,7 @@ use crate::model::run::journal::{Input, JournalStep};
 use crate::model::run::report::StepLine;
 use crate::model::script::step::{Step, When};
 use crate::model::script::target::Target;
-use crate::model::text::template::{Source, slots};
+use crate::model::text::template::{SlotKind, slots};
 use crate::page::{Errand, Page};
 use crate::steps::Context;
 
@@ -83,7 +83,7 @@ impl Progress {
             });
         let url = cx.workspace.tabs.current_url().unwrap_or_default();
         if let Some((_, user)) =
-            typed.filter(|(written, _)| slots(written).all(|it| it.source != Source::Secret))
+            typed.filter(|(written, _)| slots(written).all(|it| it.kind != SlotKind::Secret))
         {
             check_account(&url, user, is_signed_in, cx)?;
         }

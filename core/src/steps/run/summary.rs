@@ -3,10 +3,10 @@
 use serde_json::Value;
 
 use crate::model::changes::{Changes, Effect};
-use crate::model::memory::recording::Kind;
 use crate::model::requests::Role;
 use crate::model::run::report::{Disposition, Failure, Outcome, Recovery, Report, model_text};
 use crate::model::script::step::Step;
+use crate::model::script::traits::Kind;
 use crate::model::text::{json_line, plural, quote, short_url};
 use crate::steps::Performed;
 use crate::steps::checks;

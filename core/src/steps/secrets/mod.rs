@@ -3,7 +3,7 @@
 mod file;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod fuzzing;
-mod gate;
+mod guard;
 #[cfg(test)]
 mod properties;
 mod redaction;
@@ -23,14 +23,14 @@ use crate::model::script::step::Step;
 use crate::model::text::naming::{identifier, unused};
 use crate::model::text::pattern::{origin_matches, parse_origin};
 use crate::model::text::plain;
-use crate::model::text::template::{Slot, Source, slots};
+use crate::model::text::template::{Slot, SlotKind, slots};
 use crate::model::to_json;
 use crate::page::Touch;
 use redaction::Redactor;
 use totp::Totp;
 
 pub(crate) use file::from_dotenv;
-pub(super) use gate::Gate;
+pub(super) use guard::SecretGuard;
 
 #[derive(Clone, Default)]
 pub(crate) struct Vault {
@@ -94,7 +94,7 @@ impl Vault {
 
     /// How a step names each secret that is held.
     pub fn slots(&self) -> Vec<String> {
-        self.secrets.keys().map(|name| Slot { source: Source::Secret, name }.to_string()).collect()
+        self.secrets.keys().map(|name| Slot { kind: SlotKind::Secret, name }.to_string()).collect()
     }
 
     /// Whether a step could name it. The host's source is not asked until one does.
@@ -157,7 +157,13 @@ impl Vault {
     }
 
     /// Makes a secret of each literal that went into a password field, and puts its slot in `kept`.
-    pub(super) fn learn_passwords(&mut self, kept: &mut Step, filled: &Step, touches: &[Touch], gate: &Gate) {
+    pub(super) fn learn_passwords(
+        &mut self,
+        kept: &mut Step,
+        filled: &Step,
+        touches: &[Touch],
+        guard: &SecretGuard,
+    ) {
         for (n, touch) in
             touches.iter().enumerate().filter(|(_, touch)| touch.tool == "type" && touch.facts.password)
         {
@@ -181,8 +187,8 @@ impl Vault {
                     self.add(name.clone(), Secret::new(value));
                     self.first_used.extend(touch.origin.clone().map(|origin| (name.clone(), origin)));
                 }
-                gate.note(&name, touch.origin.as_deref());
-                *template = Slot { source: Source::Secret, name: &name }.to_string().into();
+                guard.note(&name, touch.origin.as_deref());
+                *template = Slot { kind: SlotKind::Secret, name: &name }.to_string().into();
             }
             kept.params = if let Value::Object(params) = params { params } else { continue };
         }

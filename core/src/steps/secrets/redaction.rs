@@ -6,7 +6,7 @@ use encoding_rs::WINDOWS_1252;
 use regex::{Regex, RegexBuilder};
 
 use crate::model::text::charset::in_any_encoding;
-use crate::model::text::template::{Slot, Source};
+use crate::model::text::template::{Slot, SlotKind};
 
 /// A shorter secret is replaced only where it stands as a word, or every result would be in shreds.
 const SHORT: usize = 6;
@@ -66,7 +66,7 @@ impl Redactor {
         let spellings = RegexBuilder::new(&pattern).size_limit(64 << 20).build().ok();
         self.secrets.push(Known {
             value: value.to_owned(),
-            slot: Slot { source: Source::Secret, name }.to_string(),
+            slot: Slot { kind: SlotKind::Secret, name }.to_string(),
             spellings,
         });
         self.secrets.sort_by_key(|known| std::cmp::Reverse(known.value.len()));

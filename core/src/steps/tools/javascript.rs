@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::paging::{Budget, json_line};
 use crate::error::{Code, Error, Result};
 use crate::model::config::Policy;
-use crate::model::memory::recording::Kind;
+use crate::model::script::traits::Kind;
 use crate::model::text::tokens;
 use crate::steps::{Catalogue, Context, Tool};
 

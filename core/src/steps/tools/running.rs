@@ -7,9 +7,9 @@ use serde::Deserialize;
 
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
-use crate::model::memory::recording::Kind;
 use crate::model::run::report::Report;
 use crate::model::script::step::{Script, Step, check_format, numbered_steps};
+use crate::model::script::traits::Kind;
 use crate::model::values::Scalar;
 use crate::steps::{Catalogue, Context, Run, Tool};
 

@@ -11,7 +11,7 @@ pub(crate) use intent::{Closeness, Intent};
 
 use crate::error::Result;
 use crate::flows::Offer;
-use crate::model::memory::recording::Kind;
+use crate::model::script::traits::Kind;
 use crate::model::text::pattern::parse_origin;
 use crate::steps::{Context, Tool, Workspace};
 

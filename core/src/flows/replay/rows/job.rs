@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::outcome::{RowOutcome, Status, is_done};
+use super::results::{RowOutcome, Status, is_done};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error};
 use crate::model::changes::Effect;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use sha2::{Digest, Sha256};
 
 use super::columns::Row;
-use super::outcome::RowOutcome;
+use super::results::RowOutcome;
 use crate::error::Result;
 use crate::model::run::journal::{JournalStep, StoredRun};
 use crate::model::script::step::Args;
@@ -44,7 +44,7 @@ pub(super) fn plan(store: &Store, row: &Row, identity: &str, redo: bool) -> Resu
 }
 
 fn left_no_trace(run: &StoredRun) -> bool {
-    !run.report.as_ref().is_some_and(super::outcome::is_done)
+    !run.report.as_ref().is_some_and(super::results::is_done)
         && !run.steps.iter().any(JournalStep::may_have_written)
 }
 

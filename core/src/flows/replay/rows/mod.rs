@@ -7,7 +7,7 @@ pub(crate) mod fuzzing;
 mod job;
 mod keys;
 mod objects;
-mod outcome;
+mod results;
 mod table;
 
 use std::collections::BTreeMap;
@@ -29,8 +29,8 @@ use crate::steps::{SharedSignIn, Workspace};
 use columns::{Columns, Row};
 use job::Job;
 use keys::Plan;
-pub(crate) use outcome::Summary;
-use outcome::{RowOutcome, Status};
+pub(crate) use results::Summary;
+use results::{RowOutcome, Status};
 
 const MOST_JOBS: usize = 64;
 /// How often the calling thread looks up from waiting, to see whether it has been cancelled.
@@ -81,14 +81,14 @@ impl Rows {
 type OnRow<'a> = &'a mut dyn FnMut(&Value) -> ControlFlow<()>;
 
 /// The rows' outcomes so far.
-struct Ledger<'a> {
+struct Tally<'a> {
     outcomes: Vec<RowOutcome>,
     finished: usize,
     stopped: Option<Error>,
     on_row: OnRow<'a>,
 }
 
-impl Ledger<'_> {
+impl Tally<'_> {
     fn enter(&mut self, index: usize, outcome: RowOutcome) {
         if outcome.status != Status::NotRun {
             self.finished += 1;
@@ -129,11 +129,11 @@ pub(crate) fn run(workspace: &mut Workspace, request: &Rows, on_row: OnRow) -> R
         }
     };
     let outcomes = rows.iter().map(|row| RowOutcome::not_run(row.line)).collect();
-    let mut ledger = Ledger { outcomes, finished: 0, stopped: None, on_row };
-    dispatch(workspace, request, &rows, plan, &mut ledger);
-    match ledger.stopped {
-        Some(error) if ledger.finished == 0 => Err(error),
-        stopped => Ok(Summary::new(ledger.outcomes, columns.ignored, stopped)),
+    let mut tally = Tally { outcomes, finished: 0, stopped: None, on_row };
+    dispatch(workspace, request, &rows, plan, &mut tally);
+    match tally.stopped {
+        Some(error) if tally.finished == 0 => Err(error),
+        stopped => Ok(Summary::new(tally.outcomes, columns.ignored, stopped)),
     }
 }
 
@@ -143,7 +143,7 @@ fn dispatch(
     request: &Rows,
     rows: &[Row],
     plan: impl Fn(&mut Workspace, usize) -> Result<Plan>,
-    ledger: &mut Ledger,
+    tally: &mut Tally,
 ) {
     let (call, cancel) = (Deadline::after(Duration::MAX), &Cancel::new());
     let (report, reports) = mpsc::channel();
@@ -155,16 +155,16 @@ fn dispatch(
         loop {
             if call.is_cancelled() {
                 cancel.cancel();
-                ledger.stop(Error::new(Code::Cancelled, "it was cancelled."));
+                tally.stop(Error::new(Code::Cancelled, "it was cancelled."));
             }
-            let has_room = busy < most && ledger.stopped.is_none();
+            let has_room = busy < most && tally.stopped.is_none();
             match has_room
                 .then(|| waiting.next())
                 .flatten()
                 .map(|(index, row)| (index, row, plan(workspace, index)))
             {
-                Some((_, _, Err(error))) => ledger.stop(error),
-                Some((index, _, Ok(Plan::Report(outcome)))) => ledger.enter(index, *outcome),
+                Some((_, _, Err(error))) => tally.stop(error),
+                Some((index, _, Ok(Plan::Report(outcome)))) => tally.enter(index, *outcome),
                 Some((index, Row { line, args }, Ok(Plan::Run { key }))) => {
                     let params = json!({"name": request.flow, "args": args, "origin": request.origin, "idempotencyKey": key});
                     let (mut job, report) =
@@ -182,8 +182,8 @@ fn dispatch(
                     let (outcome, stop) = ran.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
                     (busy, most) = (busy - 1, request.jobs);
                     idle.push(job);
-                    stop.into_iter().for_each(|why| ledger.stop(why));
-                    ledger.enter(index, outcome);
+                    stop.into_iter().for_each(|why| tally.stop(why));
+                    tally.enter(index, outcome);
                 }
             }
         }

@@ -11,7 +11,7 @@ use super::scrub::Scrubber;
 use crate::error::{Error, Result};
 use crate::model::config::{Policy, is_header};
 use crate::model::limits::SHOWN_BODY;
-use crate::model::memory::recording::Kind;
+use crate::model::script::traits::Kind;
 use crate::model::text::{fitting, quote, short_url, tokens};
 use crate::page::network::{Fetched, Header, Outgoing};
 use crate::steps::tools::paging::Budget;

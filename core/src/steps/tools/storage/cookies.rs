@@ -7,7 +7,7 @@ use url::Url;
 use super::Done;
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
-use crate::model::memory::recording::Kind;
+use crate::model::script::traits::Kind;
 use crate::model::text::{plural, quote};
 use crate::page::storage::{Cookie, SameSite};
 use crate::steps::tools::paging::{Budget, Paged, page_of_items};

@@ -3,15 +3,15 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Acted;
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
-use crate::model::memory::recording::Kind;
 use crate::model::script::target::Target;
+use crate::model::script::traits::Kind;
 use crate::page::{self, Button, Modifier, Point};
+use crate::steps::tools::acted::Acted;
 use crate::steps::{Catalogue, Context, Tool};
 
-pub(super) fn register(catalogue: &mut Catalogue) {
+pub(in crate::steps::tools) fn register(catalogue: &mut Catalogue) {
     catalogue.add::<Click>().add::<Hover>().add::<Scroll>();
 }
 

@@ -12,7 +12,7 @@ use crate::page::Admit;
 type Origins = BTreeMap<String, Vec<String>>;
 
 #[derive(Clone)]
-pub(in crate::steps) struct Gate {
+pub(in crate::steps) struct SecretGuard {
     vault: Arc<Mutex<Vault>>,
     /// Each secret of the step, with its value.
     secrets: BTreeMap<String, String>,
@@ -22,7 +22,7 @@ pub(in crate::steps) struct Gate {
     used: Arc<Mutex<Origins>>,
 }
 
-impl Gate {
+impl SecretGuard {
     pub fn new(
         vault: &Arc<Mutex<Vault>>,
         secrets: BTreeMap<String, String>,
@@ -39,18 +39,18 @@ impl Gate {
     }
 
     pub fn admit(&self) -> Option<Admit> {
-        let gate = Some(self).filter(|gate| !gate.secrets.is_empty())?.clone();
+        let guard = Some(self).filter(|guard| !guard.secrets.is_empty())?.clone();
         Some(Box::new(move |origin, text| {
             // A form may hold a secret for one frame and plain text for another.
-            let carried: Vec<_> = gate
+            let carried: Vec<_> = guard
                 .secrets
                 .iter()
                 .filter(|(_, value)| text.is_none_or(|text| text.contains(*value)))
                 .collect();
             for (name, _) in &carried {
-                let recorded = gate.recorded.get(*name).map(Vec::as_slice).unwrap_or_default();
-                gate.vault.lock().admit(name, origin, recorded, gate.may_bind)?;
-                gate.note(name, origin);
+                let recorded = guard.recorded.get(*name).map(Vec::as_slice).unwrap_or_default();
+                guard.vault.lock().admit(name, origin, recorded, guard.may_bind)?;
+                guard.note(name, origin);
             }
             Ok(!carried.is_empty())
         }))

@@ -6,19 +6,19 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Acted;
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
-use crate::model::memory::recording::Kind;
 use crate::model::requests::RequestLine;
 use crate::model::script::target::Target;
+use crate::model::script::traits::Kind;
 use crate::model::text::pattern::UrlGlob;
 use crate::model::text::quote;
 use crate::model::values::OneOrMany;
 use crate::page::waiting::Presence;
+use crate::steps::tools::acted::Acted;
 use crate::steps::{Catalogue, Context, Tool};
 
-pub(super) fn register(catalogue: &mut Catalogue) {
+pub(in crate::steps::tools) fn register(catalogue: &mut Catalogue) {
     catalogue.add::<WaitForSelector>().add::<WaitForResponse>().add::<WaitForNetworkIdle>();
     catalogue.add::<WaitForFunction>().add::<WaitForHuman>();
 }

@@ -4,19 +4,19 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Acted;
 use crate::error::{Code, Error, Result};
 use crate::model::config::Policy;
-use crate::model::memory::recording::Kind;
 use crate::model::script::step::Params;
 use crate::model::script::target::Target;
+use crate::model::script::traits::Kind;
 use crate::model::text::pattern::origin_of;
-use crate::model::text::template::{Slot, Source};
+use crate::model::text::template::{Slot, SlotKind};
 use crate::model::values::Scalar;
 use crate::page::{Chord, Click, Page};
+use crate::steps::tools::acted::Acted;
 use crate::steps::{Catalogue, Context, Tool};
 
-pub(super) fn register(catalogue: &mut Catalogue) {
+pub(in crate::steps::tools) fn register(catalogue: &mut Catalogue) {
     catalogue.add::<Login>();
 }
 
@@ -61,7 +61,7 @@ pub(in crate::steps) fn expand_secret_names(params: &mut Params) {
             let slot = if name.starts_with("${SECRET:") {
                 name.to_owned()
             } else {
-                Slot { source: Source::Secret, name }.to_string()
+                Slot { kind: SlotKind::Secret, name }.to_string()
             };
             field.shift_remove("secret");
             field.insert("value".to_owned(), slot.into());

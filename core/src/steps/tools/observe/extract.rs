@@ -6,20 +6,20 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::paging::{Budget, Paged, Rest, json_line, page_of_items};
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
-use crate::model::memory::recording::Kind;
 use crate::model::parse::parse;
 use crate::model::script::target::Target;
+use crate::model::script::traits::Kind;
 use crate::model::text::plural;
 use crate::page::{Page, Pages, Paging, RowQuery};
+use crate::steps::tools::paging::{Budget, Paged, Rest, json_line, page_of_items};
 use crate::steps::{Catalogue, Context, Tool};
 
 const MOST_ROWS: usize = 100_000;
 const MOST_PAGES: usize = 200;
 
-pub(super) fn register(catalogue: &mut Catalogue) {
+pub(in crate::steps::tools) fn register(catalogue: &mut Catalogue) {
     catalogue.add::<Extract>();
 }
 

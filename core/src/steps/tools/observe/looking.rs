@@ -3,16 +3,16 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::paging::Budget;
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
-use crate::model::memory::recording::Kind;
 use crate::model::script::target::check_role;
+use crate::model::script::traits::Kind;
 use crate::model::text::pattern::regex;
 use crate::page::{Digest, Findings, Needle};
+use crate::steps::tools::paging::Budget;
 use crate::steps::{Catalogue, Context, Tool};
 
-pub(super) fn register(catalogue: &mut Catalogue) {
+pub(in crate::steps::tools) fn register(catalogue: &mut Catalogue) {
     catalogue.add::<Scout>().add::<Find>();
 }
 

@@ -3,12 +3,12 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Acted;
 use crate::error::Result;
-use crate::model::memory::recording::Kind;
+use crate::model::script::traits::Kind;
+use crate::steps::tools::acted::Acted;
 use crate::steps::{Catalogue, Context, Tool};
 
-pub(super) fn register(catalogue: &mut Catalogue) {
+pub(in crate::steps::tools) fn register(catalogue: &mut Catalogue) {
     catalogue.add::<Dialog>();
 }
 

@@ -5,17 +5,17 @@ use std::path::{Component, Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Acted;
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
-use crate::model::memory::recording::Kind;
 use crate::model::script::target::Target;
+use crate::model::script::traits::Kind;
 use crate::model::text::quote;
 use crate::model::values::OneOrMany;
 use crate::page::transfer::{Folder, Saved, Source};
+use crate::steps::tools::acted::Acted;
 use crate::steps::{Catalogue, Context, Tool};
 
-pub(super) fn register(catalogue: &mut Catalogue) {
+pub(in crate::steps::tools) fn register(catalogue: &mut Catalogue) {
     catalogue.add::<Upload>().add::<Download>();
 }
 
@@ -97,7 +97,7 @@ struct Download {
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "SavedFile")]
-pub(super) struct SavedFile {
+pub(in crate::steps::tools) struct SavedFile {
     text: String,
     #[serde(flatten)]
     file: Saved,

@@ -1,7 +1,10 @@
 //! Gives each request that may change something its role, by what caused it and what it carries.
 
-use super::credentials::Credentials;
-use super::gesture::{entered, followed_link, gesture_of};
+mod credentials;
+pub(super) mod gesture;
+
+pub(crate) use credentials::SIGNING_IN;
+
 use crate::model::memory::recording::{Facts, Gesture};
 use crate::model::requests::{
     Cause, Exchange, Habits, Role, Sides, Transport, find_value, is_token_operation,
@@ -11,6 +14,8 @@ use crate::model::text::address::without_query;
 use crate::model::text::meaning::{orders_the_irreversible, words};
 use crate::model::text::pattern::{after_host, percent_decode};
 use crate::page::Trace;
+use credentials::Credentials;
+use gesture::{entered, followed_link, gesture_of};
 
 /// How many entered values are looked for in requests.
 const MOST_UNSENT: usize = 50;

@@ -3,17 +3,17 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::paging::{Budget, Paged, json_line, page_of_items};
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
-use crate::model::memory::recording::Kind;
 use crate::model::parse::unknown;
 use crate::model::script::target::Target;
+use crate::model::script::traits::Kind;
 use crate::model::to_json;
 use crate::page::listing::{Listed, PROPERTIES};
+use crate::steps::tools::paging::{Budget, Paged, json_line, page_of_items};
 use crate::steps::{Catalogue, Context, Tool};
 
-pub(super) fn register(catalogue: &mut Catalogue) {
+pub(in crate::steps::tools) fn register(catalogue: &mut Catalogue) {
     catalogue.add::<GetElements>();
 }
 

@@ -3,16 +3,16 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::paging::{Budget, Paged, page_of};
 use crate::error::{Code, Error, Result};
 use crate::model::config::Policy;
-use crate::model::memory::recording::Kind;
 use crate::model::script::target::Target;
+use crate::model::script::traits::Kind;
 use crate::model::text::pattern::{percent_decode, regex};
 use crate::model::text::quote;
+use crate::steps::tools::paging::{Budget, Paged, page_of};
 use crate::steps::{Catalogue, Context, Tool};
 
-pub(super) fn register(catalogue: &mut Catalogue) {
+pub(in crate::steps::tools) fn register(catalogue: &mut Catalogue) {
     catalogue.add::<GetText>().add::<GetUrl>();
 }
 

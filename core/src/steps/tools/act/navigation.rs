@@ -3,14 +3,14 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Acted;
 use crate::error::Result;
 use crate::model::config::Policy;
-use crate::model::memory::recording::Kind;
+use crate::model::script::traits::Kind;
 use crate::page::WaitUntil;
+use crate::steps::tools::acted::Acted;
 use crate::steps::{Catalogue, Context, Tool};
 
-pub(super) fn register(catalogue: &mut Catalogue) {
+pub(in crate::steps::tools) fn register(catalogue: &mut Catalogue) {
     catalogue.add::<Navigate>().add::<GoBack>().add::<GoForward>().add::<Reload>();
 }
 

@@ -3,15 +3,15 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::paging::{Budget, Paged, page_of, page_of_items};
 use crate::error::Result;
-use crate::model::memory::recording::Kind;
 use crate::model::script::target::Target;
+use crate::model::script::traits::Kind;
 use crate::model::text::quote;
 use crate::page::documents::Link;
+use crate::steps::tools::paging::{Budget, Paged, page_of, page_of_items};
 use crate::steps::{Catalogue, Context, Tool};
 
-pub(super) fn register(catalogue: &mut Catalogue) {
+pub(in crate::steps::tools) fn register(catalogue: &mut Catalogue) {
     catalogue.add::<GetMarkdown>().add::<GetHtml>().add::<ExtractLinks>();
 }
 

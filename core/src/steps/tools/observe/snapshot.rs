@@ -5,13 +5,13 @@ use std::num::NonZeroUsize;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::paging::{Budget, Paged, page_of_items};
 use crate::error::Result;
-use crate::model::memory::recording::Kind;
 use crate::model::script::target::Target;
+use crate::model::script::traits::Kind;
+use crate::steps::tools::paging::{Budget, Paged, page_of_items};
 use crate::steps::{Catalogue, Context, Tool};
 
-pub(super) fn register(catalogue: &mut Catalogue) {
+pub(in crate::steps::tools) fn register(catalogue: &mut Catalogue) {
     catalogue.add::<Snapshot>().add::<Diff>();
 }
 

@@ -12,7 +12,7 @@ pub(crate) const SIGNING_IN: [&str; 8] =
 const NOT_SIGNING_IN: [&str; 7] = ["signup", "register", "create", "delete", "remove", "change", "reset"];
 
 #[derive(Default)]
-pub(super) struct Credentials {
+pub(in crate::steps) struct Credentials {
     /// What has been typed and not yet submitted, by its field.
     typed: HashMap<(u64, u32), Typed>,
     /// The origin of those fields.
@@ -27,7 +27,7 @@ pub(super) struct Credentials {
 }
 
 /// An origin, and the credentials that were tried there.
-pub(super) type Attempt = (Option<String>, Vec<String>);
+pub(in crate::steps) type Attempt = (Option<String>, Vec<String>);
 
 #[derive(PartialEq)]
 enum Typed {

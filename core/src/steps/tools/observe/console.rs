@@ -3,18 +3,18 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::paging::{Budget, Paged, page_of_items};
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
-use crate::model::memory::recording::Kind;
+use crate::model::script::traits::Kind;
 use crate::model::text::{clip, quote, short_url};
 use crate::model::to_json;
 use crate::page::console::{Level, Message};
+use crate::steps::tools::paging::{Budget, Paged, page_of_items};
 use crate::steps::{Catalogue, Context, Tool};
 
 const LONGEST_MESSAGE: usize = 10_000;
 
-pub(super) fn register(catalogue: &mut Catalogue) {
+pub(in crate::steps::tools) fn register(catalogue: &mut Catalogue) {
     catalogue.add::<CaptureConsole>();
 }
 

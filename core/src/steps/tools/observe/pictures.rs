@@ -6,17 +6,17 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::transfer::SavedFile;
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
-use crate::model::memory::recording::Kind;
 use crate::model::script::target::Target;
+use crate::model::script::traits::Kind;
 use crate::model::text::plural;
 use crate::page::pictures::{Area, Format, Mark, Picture, Shot};
 use crate::page::transfer::{Folder, Saved};
+use crate::steps::tools::act::transfer::SavedFile;
 use crate::steps::{Catalogue, Context, Tool};
 
-pub(super) fn register(catalogue: &mut Catalogue) {
+pub(in crate::steps::tools) fn register(catalogue: &mut Catalogue) {
     catalogue.add::<Screenshot>().add::<SavePdf>();
 }
 

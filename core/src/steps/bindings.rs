@@ -11,12 +11,12 @@ use super::catalogue::{Declaration, Ready};
 use super::{Replay, Workspace};
 use crate::error::{Error, Result};
 use crate::model::limits::FILLED;
-use crate::model::memory::recording::Kind;
 use crate::model::parse::{parse, unknown};
 use crate::model::requests::Proof;
 use crate::model::script::step::{Args, Params, Step, When, expand_selector};
+use crate::model::script::traits::Kind;
 use crate::model::text::template::{
-    Landing, Part, Slot, Source, Writer, fill, parts, refuse_stand_in, slots, visit_strings,
+    Part, Slot, SlotKind, Syntax, Writer, fill, parts, refuse_stand_in, slots, visit_strings,
 };
 use crate::model::to_json;
 
@@ -84,7 +84,7 @@ pub(super) struct Filled {
 }
 
 /// Applies `change` to every template in the step.
-fn map_templates(step: &Step, mut change: impl FnMut(&mut String, Landing) -> Result<()>) -> Result<Step> {
+fn map_templates(step: &Step, mut change: impl FnMut(&mut String, Syntax) -> Result<()>) -> Result<Step> {
     let mut step = step.clone();
     if step.tool == "login" {
         super::tools::expand_secret_names(&mut step.params);
@@ -92,12 +92,12 @@ fn map_templates(step: &Step, mut change: impl FnMut(&mut String, Landing) -> Re
     let mut args = step.runs_function().then(|| step.params.shift_remove("args")).flatten();
     if let Some(args) = &mut args {
         // The names of a function's arguments say nothing of where they land.
-        visit_strings(args, &mut |_, text, _| change(text, Landing::Text))?;
+        visit_strings(args, &mut |_, text, _| change(text, Syntax::Text))?;
     }
     let mut json = to_json(step);
     for key in ["params", "pre", "expect", "fallbacks", "recorded", "when"] {
         json.get_mut(key)
-            .map_or(Ok(()), |part| visit_strings(part, &mut |_, text, landing| change(text, landing)))?;
+            .map_or(Ok(()), |part| visit_strings(part, &mut |_, text, syntax| change(text, syntax)))?;
     }
     let mut step: Step = parse(&json)?;
     step.params.extend(args.map(|args| ("args".to_owned(), args)));
@@ -110,7 +110,7 @@ fn without_secrets(template: &str) -> String {
     for part in parts(template) {
         match part {
             Part::Text(text) => kept.text(text),
-            Part::Slot(slot @ Slot { source: Source::Secret, .. }) => kept.text(&slot.to_string()),
+            Part::Slot(slot @ Slot { kind: SlotKind::Secret, .. }) => kept.text(&slot.to_string()),
             Part::Slot(slot) => kept.slot(slot),
         }
     }
@@ -138,10 +138,10 @@ impl Bindings {
         output: impl Fn(&str) -> Result<String>,
     ) -> Result<Filled> {
         let mut secrets = BTreeMap::new();
-        let mut lookup = |Slot { source, name }: Slot| match source {
-            Source::Arg => self.arg(name),
-            Source::Out => output(name),
-            Source::Secret => {
+        let mut lookup = |Slot { kind, name }: Slot| match kind {
+            SlotKind::Arg => self.arg(name),
+            SlotKind::Out => output(name),
+            SlotKind::Secret => {
                 // A one-time code must not change halfway through a step.
                 let known = secrets.get(name).cloned();
                 known
@@ -150,12 +150,12 @@ impl Bindings {
             }
         };
         let mut metered = meter();
-        let step = map_templates(&self.without_absent_proofs(step), |text, landing| {
+        let step = map_templates(&self.without_absent_proofs(step), |text, syntax| {
             refuse_stand_in(text)?;
             if step.runs_function() {
                 *text = without_secrets(text);
             }
-            fill(text, landing, &mut |slot| metered(lookup(slot)?)).map(|filled| *text = filled)
+            fill(text, syntax, &mut |slot| metered(lookup(slot)?)).map(|filled| *text = filled)
         })?;
         Ok(Filled { step, secrets })
     }
@@ -163,13 +163,13 @@ impl Bindings {
     /// The step as a recording keeps it: with this run's arguments in place, and its other placeholders intact.
     pub fn with_args(&self, step: &Step) -> Result<Step> {
         let mut metered = meter();
-        let mut step = map_templates(&self.without_absent_proofs(step), |text, landing| {
+        let mut step = map_templates(&self.without_absent_proofs(step), |text, syntax| {
             let mut kept = Writer::default();
             for part in parts(text) {
                 match part {
                     Part::Text(text) => kept.text(text),
-                    Part::Slot(Slot { source: Source::Arg, name }) => {
-                        kept.text(&landing.encode(&metered(self.arg(name)?)?, &kept.0));
+                    Part::Slot(Slot { kind: SlotKind::Arg, name }) => {
+                        kept.text(&syntax.encode(&metered(self.arg(name)?)?, &kept.0));
                     }
                     Part::Slot(slot) => kept.slot(slot),
                 }
@@ -182,13 +182,13 @@ impl Bindings {
 
     /// A text that may have arguments in it.
     pub fn fill_text(&self, template: &str) -> Result<String> {
-        fill(template, Landing::Text, &mut |slot| self.arg(slot.name))
+        fill(template, Syntax::Text, &mut |slot| self.arg(slot.name))
     }
 
     /// A commit need not carry an optional argument that was not given.
     fn without_absent_proofs<'a>(&self, step: &'a Step) -> Cow<'a, Step> {
         let is_given = |proof: &Proof| {
-            slots(&proof.value).all(|it| it.source != Source::Arg || self.args.contains_key(it.name))
+            slots(&proof.value).all(|it| it.kind != SlotKind::Arg || self.args.contains_key(it.name))
         };
         let mut step = Cow::Borrowed(step);
         if !step.recorded.iter().flat_map(|it| &it.commits).flat_map(|it| &it.carries).all(is_given) {

@@ -10,7 +10,7 @@ use crate::model::text::template::strings;
 use crate::page::Trace;
 
 /// `last` is the gesture before it, and `url` is where the tab is now.
-pub(super) fn gesture_of(step: &Step, trace: &Trace, last: Gesture, url: &str) -> Gesture {
+pub(in crate::steps) fn gesture_of(step: &Step, trace: &Trace, last: Gesture, url: &str) -> Gesture {
     let facts = || trace.touches.iter().map(|touch| &touch.facts);
     let searches = !trace.touches.is_empty() && facts().all(|it| it.searches);
     let browses = |it: &Facts| {
@@ -32,7 +32,7 @@ pub(super) fn gesture_of(step: &Step, trace: &Trace, last: Gesture, url: &str) -
 }
 
 /// Whether the element is a link, and the tab went where it points.
-pub(super) fn followed_link(facts: &Facts, trace: &Trace, url: &str) -> bool {
+pub(in crate::steps) fn followed_link(facts: &Facts, trace: &Trace, url: &str) -> bool {
     let is_stub = |href: &str| href.ends_with('#') || facts.setting.url.as_deref() == Some(href);
     let was_loaded = |href: &str| {
         let mut pages = trace.ledger.exchanges().iter().filter(|it| it.transport == Transport::Document);
@@ -42,7 +42,7 @@ pub(super) fn followed_link(facts: &Facts, trace: &Trace, url: &str) -> bool {
 }
 
 /// What the step entered in each element that it used.
-pub(super) fn entered(step: &Step) -> Vec<Vec<String>> {
+pub(in crate::steps) fn entered(step: &Step) -> Vec<Vec<String>> {
     let texts = |value: &Value| if value.is_number() { vec![value.to_string()] } else { strings(value) };
     match step.params.get("fields").and_then(Value::as_array) {
         Some(fields) => fields.iter().map(|field| texts(&field["value"])).collect(),
@@ -53,7 +53,7 @@ pub(super) fn entered(step: &Step) -> Vec<Vec<String>> {
 }
 
 /// Whether an action has to count as a write when nobody saw what came of it. Going to an address sends a GET.
-pub(super) fn could_write(step: &Step) -> bool {
+pub(in crate::steps) fn could_write(step: &Step) -> bool {
     match step.tool.as_str() {
         "navigate" | "open_tab" => step.text_param("url").is_some_and(acts_by_get),
         "login"
