@@ -6,12 +6,15 @@ use crate::cdp::message;
 use crate::flows::{Naming, compile};
 use crate::model::script::target::Ref;
 use crate::page::digest::{Digest, RefSource};
+use crate::steps::Catalogue;
 use crate::store::Store;
 
 /// Gives a function that compiles the store's first waiting recording, and counts the flow's steps.
 pub fn compiler(home: &Path) -> Option<impl Fn() -> Option<usize> + use<>> {
     let recording = Store::open(home).ok()?.unswept_recordings().ok()?.into_iter().next()?.recording?;
-    Some(move || Some(compile(&recording, &Naming::default()).ok()?.flow.steps.len()))
+    let mut catalogue = Catalogue::default();
+    crate::steps::register(&mut catalogue);
+    Some(move || Some(compile(&recording, &Naming::default(), &catalogue).ok()?.flow.steps.len()))
 }
 
 struct NodeNumbers;

@@ -12,7 +12,7 @@ use serde_json::Value;
 use crate::error::Result;
 use crate::model::run::report::model_text;
 use crate::model::script::step::Params;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Kind};
 use crate::steps::{Catalogue, Context, Tool};
 use crate::task;
 use params::Browser;
@@ -38,6 +38,7 @@ pub(crate) struct Relayed {
 impl Tool for Browser {
     const NAME: &str = "browser";
     const KIND: Kind = Kind::Call;
+    const ACTION: Action = Action::Relay;
     type Output = Relayed;
 
     fn run(self, cx: &mut Context) -> Result<Relayed> {

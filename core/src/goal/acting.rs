@@ -9,7 +9,8 @@ use crate::error::{Code, Result};
 use crate::model::changes::Effect;
 use crate::model::parse::{parse, unknown};
 use crate::model::run::report::{Outcome, Recovery, Report, model_text};
-use crate::model::script::traits::Kind;
+use crate::model::script::traits;
+use crate::model::script::traits::{Gives, Kind, Traits};
 use crate::model::text::template::strings;
 use crate::model::text::{clip, fitting, json_line, quote};
 use crate::model::to_json;
@@ -41,7 +42,7 @@ impl GoalLoop<'_> {
         self.note_steps(&report, &actions);
         let mut has_learnt = false;
         for datum in &report.data {
-            let is_data = self.workspace.catalogue.get(&datum.tool).is_ok_and(|tool| tool.kind != Kind::Act);
+            let is_data = self.traits_of(&datum.tool).kind != Kind::Act;
             has_learnt |= is_data && self.guards.is_new(&model_text(&datum.result));
         }
         self.keep_picture(&report);
@@ -62,9 +63,13 @@ impl GoalLoop<'_> {
         Ok(())
     }
 
+    fn traits_of(&self, tool: &str) -> Traits {
+        self.workspace.catalogue.get(tool).map(|tool| tool.traits).unwrap_or_default()
+    }
+
     fn vet(&self, action: &Action) -> Result<(), String> {
         self.toolbox.check(&action.tool)?;
-        if action.tool == "scroll" && !self.guards.allows_scrolling() {
+        if self.traits_of(&action.tool).action == traits::Action::Scroll && !self.guards.allows_scrolling() {
             return Err("scrolling is withdrawn, since it has shown nothing new.".to_owned());
         }
         if self.unanswered_writes.contains(action) {
@@ -157,7 +162,11 @@ impl GoalLoop<'_> {
 
     /// Pixels cannot be redacted, so no picture leaves a session that holds a secret.
     fn keep_picture(&mut self, report: &Report) {
-        let shot = report.data.iter().rfind(|datum| datum.tool == "screenshot").map(|datum| &datum.result);
+        let shot = report
+            .data
+            .iter()
+            .rfind(|datum| self.traits_of(&datum.tool).gives == Gives::Picture)
+            .map(|datum| &datum.result);
         let Some((kind, data)) = shot.and_then(|shot| shot["mimeType"].as_str().zip(shot["data"].as_str()))
         else {
             return;

@@ -13,6 +13,7 @@ use crate::model::changes::Effect;
 use crate::model::limits::MACRO_STEPS;
 use crate::model::run::report::Report;
 use crate::model::script::step::Step;
+use crate::model::script::traits::Action;
 use crate::model::text::pattern::{origin_matches, origin_of};
 use crate::model::text::template::literal;
 use crate::model::text::{clip, quote, short_url};
@@ -89,17 +90,18 @@ impl Job {
         if !TOOLS.split(' ').any(|tool| tool == step.tool) || step.params.contains_key("tab") {
             return Err(Error::not_allowed(format!("a macro cannot use {}.", quote(&step.tool, 40))));
         }
-        if self.is_read_only && matches!(step.tool.as_str(), "run_js" | "wait_for_function" | "upload") {
+        let action = cx.workspace.catalogue.traits(step).action;
+        if self.is_read_only && (action.runs_code() || action.uploads()) {
             return Err(Error::not_allowed(format!(
                 "{name} is read-only, and this call counts as a write. Read with locators or page.extract, or \
                  save the macro as mutating."
             )));
         }
         let Some(origin) = &self.origin else { return Ok(()) };
-        let url = match step.tool.as_str() {
-            "navigate" => step.text_param("url").and_then(literal),
+        let url = match action {
+            Action::Open => step.text_param("url").and_then(literal),
             // It only leaves a page, and the next step is checked where it lands.
-            "go_back" => return Ok(()),
+            Action::History(..0) => return Ok(()),
             _ => cx.workspace.tabs.current_url(),
         };
         if url.as_deref().and_then(origin_of).is_some_and(|actual| origin_matches(origin, &actual)) {

@@ -17,7 +17,7 @@ use crate::model::memory::flow::SideEffects;
 use crate::model::memory::macros::Macro;
 use crate::model::parse::parse;
 use crate::model::run::report::Report;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Impact, Kind, Param, Parameters};
 use crate::model::text::{fitting, json_line, quote, tokens};
 use crate::steps::{Catalogue, Context, Tool};
 
@@ -86,6 +86,7 @@ struct RunMacro {
 impl Tool for RunMacro {
     const NAME: &str = "run_macro";
     const KIND: Kind = Kind::Compute;
+    const ACTION: Action = Action::Function { is_stored: true };
     const TIME: Duration = TIME;
     type Output = MacroReport;
 
@@ -120,6 +121,8 @@ struct RunCode {
 impl Tool for RunCode {
     const NAME: &str = "run_code";
     const KIND: Kind = Kind::Compute;
+    const ACTION: Action = Action::Function { is_stored: false };
+    const PARAMS: Parameters = &[("code", Param::Code)];
     const TIME: Duration = TIME;
     type Output = MacroReport;
 
@@ -170,6 +173,7 @@ struct ListMacros {
 impl Tool for ListMacros {
     const NAME: &str = "list_macros";
     const KIND: Kind = Kind::Call;
+    const IMPACT: Impact = Impact::None;
     type Output = MacroList;
 
     fn run(self, cx: &mut Context) -> Result<MacroList> {
@@ -187,6 +191,7 @@ struct ShowMacro {
 impl Tool for ShowMacro {
     const NAME: &str = "show_macro";
     const KIND: Kind = Kind::Call;
+    const IMPACT: Impact = Impact::None;
     type Output = ShownMacro;
 
     fn run(self, cx: &mut Context) -> Result<ShownMacro> {

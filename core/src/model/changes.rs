@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::requests::{RequestLine, Role};
 use super::text::{plural, quote, short_url};
+use crate::model::text::texts::texts;
 
 /// What a step did to the site. In doubt, it is a write.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -35,6 +36,8 @@ pub(crate) struct Alert {
     pub is_old: bool,
 }
 
+texts!(Alert { text; handle, error, is_old });
+
 impl fmt::Display for Alert {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {} {}", self.handle, if self.error { "error" } else { "alert" }, quote(&self.text, 200))
@@ -52,6 +55,8 @@ pub(crate) struct Dialog {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub accepted: Option<bool>,
 }
+
+texts!(Dialog { message; kind, accepted });
 
 impl fmt::Display for Dialog {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -126,6 +131,8 @@ pub(crate) struct Changes {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
 }
+
+texts!(Changes { url, matched, value, copied, requests, alerts, dialogs, modal, warnings; opened_tab, closed_tab, wall });
 
 impl Changes {
     pub fn lines(&self) -> Vec<String> {

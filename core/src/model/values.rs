@@ -36,3 +36,12 @@ impl<T> OneOrMany<T> {
         }
     }
 }
+
+/// What a value means for a checkbox.
+pub(crate) fn truth(value: &Value) -> Option<bool> {
+    match value.as_str().map_or_else(|| value.to_string(), str::to_lowercase).as_str() {
+        "true" | "yes" | "on" | "1" => Some(true),
+        "false" | "no" | "off" | "0" => Some(false),
+        _ => None,
+    }
+}

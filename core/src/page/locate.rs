@@ -240,7 +240,27 @@ impl Page {
             self.trace.touches.truncate(touches);
             let (node, first_request) = ((document.id, brief.node), self.trace.ledger.bookmark().exchanges);
             let origin = self.tab.state().frames.origin(&document.frame);
-            self.trace.touches.push(Touch { tool, node, origin, first_request, facts });
+            self.trace.touches.push(Touch {
+                action: {
+                    use crate::model::script::traits::{Action, Field};
+                    match tool {
+                        "click" => Action::Click,
+                        "press_key" => Action::Key,
+                        "hover" => Action::Hover,
+                        "scroll" => Action::Scroll,
+                        "drag" => Action::Drag,
+                        "check" => Action::Fill(Field::Toggle),
+                        "select_option" => Action::Fill(Field::Choice),
+                        "upload" => Action::Fill(Field::File),
+                        "type" => Action::Fill(Field::Text),
+                        _ => Action::Read,
+                    }
+                },
+                node,
+                origin,
+                first_request,
+                facts,
+            });
         }
         Ok(Ok((Located { document, brief }, outcome)))
     }

@@ -146,7 +146,7 @@ pub(crate) struct Trace {
 #[derive(Debug, Clone)]
 pub(crate) struct Touch {
     /// The tool that worked it, which for a form differs from field to field.
-    pub tool: &'static str,
+    pub action: crate::model::script::traits::Action,
     /// The same for the same element: its document, and its number there.
     pub node: (u64, u32),
     /// The origin of its frame.

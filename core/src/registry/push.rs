@@ -99,7 +99,7 @@ fn pack(workspace: &mut Workspace, name: &str, seen: &[Seen], allowed: &[String]
         flow.name.clone_from(&known.name);
     }
     let json = files::parse_json(&flows::export(&flow))?;
-    let findings = sensitive::findings(&json, &workspace.vault.lock(), allowed);
+    let findings = sensitive::findings(&json, &workspace.vault.lock(), workspace.catalogue, allowed);
     if !findings.is_empty() {
         return Err(Error::not_allowed(format!(
             "nothing was pushed, as {name} holds what looks private:\n  {}\nExport it, make each an argument or a \

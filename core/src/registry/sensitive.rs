@@ -5,10 +5,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
+use crate::model::script::traits::{Action, Gives, Param, Traits};
 use crate::model::text::pattern::percent_decode;
 use crate::model::text::template::{strings, without_slots};
 use crate::model::text::{plain, quote};
-use crate::steps::Vault;
+use crate::steps::{Catalogue, Vault};
 
 struct Rule {
     what: &'static str,
@@ -70,11 +71,17 @@ static CREDENTIAL: LazyLock<Option<Regex>> = LazyLock::new(|| {
 });
 
 /// A line for each finding, which says where it is and what it looks like.
-pub(super) fn findings(flow: &Value, vault: &Vault, allowed: &[String]) -> Vec<String> {
+pub(super) fn findings(
+    flow: &Value,
+    vault: &Vault,
+    catalogue: &Catalogue,
+    allowed: &[String],
+) -> Vec<String> {
     let mut search = Search { vault, allowed, found: Vec::new() };
     search.visit(flow, "");
     for (i, step) in flow["steps"].as_array().into_iter().flatten().enumerate() {
-        search.visit_params(step, &format!("steps[{i}]"));
+        let tool = catalogue.get(step["tool"].as_str().unwrap_or_default());
+        search.visit_params(step, tool.map(|tool| tool.traits).unwrap_or_default(), &format!("steps[{i}]"));
     }
     search.found.dedup();
     search.found
@@ -127,25 +134,26 @@ impl Search<'_> {
     }
 
     /// A password looks like any other text, so it is known by where it goes.
-    fn visit_params(&mut self, step: &Value, place: &str) {
+    fn visit_params(&mut self, step: &Value, traits: Traits, place: &str) {
         let names_credential = |text: &str| CREDENTIAL.as_ref().is_some_and(|it| it.is_match(text));
-        let is_stored =
-            step["tool"].as_str().is_some_and(|it| it.contains("cookie") || it.contains("storage"));
+        let is_stored = traits.action == Action::Storage;
         let mut pending = vec![&step["params"]];
         while let Some(value) = pending.pop() {
             pending.extend(value.as_array().into_iter().flatten());
             let aim = [&value["target"], &value["selector"], &step["recorded"]["name"]];
             let is_guarded = is_stored || aim.into_iter().flat_map(strings).any(|it| names_credential(&it));
-            let is_typed = step["tool"] != "select_option";
+            let is_typed = !traits.action.chooses();
             for (key, field) in value.as_object().into_iter().flatten() {
-                let is_value = matches!(key.as_str(), "text" | "value") && is_guarded && is_typed;
+                let is_value = (matches!(key.as_str(), "text" | "value") || traits.role(key) == Param::Value)
+                    && is_guarded
+                    && is_typed;
                 let is_scalar = field.is_string() || field.is_number();
                 let text = plain(field);
                 let is_fixed =
                     !text.is_empty() && without_slots(&text) == text && !self.allowed.contains(&text);
-                // `login` takes the names of secrets, and `extract` selectors.
+                // A sign-in takes the names of secrets, and rows are asked for by selectors.
                 let is_named =
-                    names_credential(key) && !matches!(step["tool"].as_str(), Some("login" | "extract"));
+                    names_credential(key) && traits.action != Action::SignIn && traits.gives != Gives::Rows;
                 if is_scalar && is_fixed && (is_value || is_named) {
                     self.found.push(format!("{place}.params: a fixed value for a credential"));
                 }
@@ -191,7 +199,10 @@ mod tests {
     use super::*;
 
     fn found_in(tool: &str, params: Value) -> String {
-        findings(&json!({"steps": [{"tool": tool, "params": params}]}), &Vault::default(), &[]).join("; ")
+        let mut catalogue = Catalogue::default();
+        crate::steps::register(&mut catalogue);
+        findings(&json!({"steps": [{"tool": tool, "params": params}]}), &Vault::default(), &catalogue, &[])
+            .join("; ")
     }
 
     #[test]

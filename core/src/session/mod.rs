@@ -120,7 +120,7 @@ impl Session {
     /// A script in words, as Markdown: each step's Action, Verify, On Failure and Extract.
     pub fn recipe(script: &Value) -> Result<String> {
         check_json(script)?;
-        parse(script).map(|script| recipe(&script))
+        parse(script).map(|script| recipe(&script, |step| CATALOGUE.traits(step)))
     }
 
     /// How many times this session has waited for one of its tabs to answer. Commands that go out together count

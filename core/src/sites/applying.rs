@@ -13,23 +13,11 @@ use crate::error::{Code, Error, Result};
 use crate::model::parse::parse;
 use crate::model::script::step::Step;
 use crate::model::script::target::Target;
+use crate::model::script::traits::Action;
 use crate::model::text::quote;
 use crate::page::{Errand, Page, Sighting};
 use crate::steps::{Performed, Workspace};
 
-/// The tools before whose first use in a document its quirks are applied.
-const INTERACTIONS: [&str; 10] = [
-    "click",
-    "type",
-    "fill_form",
-    "press_key",
-    "select_option",
-    "check",
-    "hover",
-    "drag",
-    "upload",
-    "download",
-];
 /// For each look, and for each of a quirk's steps.
 const TIME: Duration = Duration::from_secs(5);
 const DOCUMENTS_KEPT: usize = 64;
@@ -48,9 +36,10 @@ impl Applied {
 }
 
 pub(super) fn apply(workspace: &mut Workspace, step: &Step, limit: Deadline) {
+    let action = workspace.catalogue.traits(step).action;
     match step.text_param("url") {
-        Some(url) if step.tool == "login" && opened_ahead(workspace, url, step, limit) => {}
-        None if INTERACTIONS.contains(&step.tool.as_str()) => {}
+        Some(url) if action == Action::SignIn && opened_ahead(workspace, url, step, limit) => {}
+        None if action.uses_controls() => {}
         _ => return,
     }
     let Some((document, url)) = workspace.tabs.document_in(step.text_param("tab")) else { return };
@@ -107,14 +96,14 @@ pub(super) fn reconsider(workspace: &mut Workspace, performed: &Performed) {
 fn sight(workspace: &Workspace, next: &Step, target: &Target, limit: Deadline) -> Option<Sighting> {
     let page =
         Page::open(&workspace.tabs, next.text_param("tab"), Errand::new(limit.within(TIME), TIME)).ok()?;
-    let sighting = page.sight(target, own_target(next).as_ref());
+    let sighting = page.sight(target, own_target(next, &workspace.catalogue.traits(next)).as_ref());
     page.finish();
     sighting.ok()?
 }
 
 /// Runs one of a quirk's steps, ahead of the caller's `next`.
 fn perform(workspace: &mut Workspace, own: &Step, next: &Step, url: &str, limit: Deadline) -> Result<()> {
-    if own.tool == "click" {
+    if workspace.catalogue.traits(own).action == Action::Click {
         let target: Target = parse(own.params.get("target").unwrap_or(&Value::Null))?;
         let wait = json!({"target": target});
         workspace.step("wait_for_selector", wait, limit.within(TIME))?;

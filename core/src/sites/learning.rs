@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use serde_json::Value;
 use url::Url;
 
 use super::memory::Memory;
@@ -15,19 +14,19 @@ use crate::model::memory::site::{Edge, Place, Record, Used};
 use crate::model::parse::parse;
 use crate::model::script::step::Step;
 use crate::model::script::target::{Query, Target};
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Gives, Kind, Param, Traits};
 use crate::model::text::quote;
 use crate::model::text::template::strings;
 use crate::model::to_json;
 use crate::page::{Structure, Touch};
-use crate::steps::{Performed, Workspace};
+use crate::steps::{Catalogue, Performed, Workspace};
 
 /// A page that is too busy to answer in this time goes without a digest.
 const DIGEST_TIME: Duration = Duration::from_secs(3);
 const DIGEST_LINES: usize = 40;
 
 pub(super) fn learn(workspace: &mut Workspace, step: &Step, performed: &Performed) {
-    let tabs = workspace.tabs.clone();
+    let (tabs, catalogue) = (workspace.tabs.clone(), workspace.catalogue);
     let Some(url) = tabs.current_url() else { return };
     let memory = Memory::of(workspace);
     note_values(memory, performed);
@@ -39,9 +38,11 @@ pub(super) fn learn(workspace: &mut Workspace, step: &Step, performed: &Performe
         return;
     }
     let here = memory.place(&url).filter(|_| memory.broken.as_ref() != Some(&url));
-    let left = note_use(memory, step, performed, here.as_ref(), was_broken);
+    let left = note_use(memory, step, performed, here.as_ref(), was_broken, catalogue);
     let soon = performed.trace.deadline.into_iter().fold(Deadline::after(DIGEST_TIME), Deadline::min);
-    let due = here.filter(|place| !soon.passed() && memory.claim_digest(place, step.tool == "scout"));
+    let due = here.filter(|place| {
+        !soon.passed() && memory.claim_digest(place, performed.traits.gives == Gives::Digest)
+    });
     if let Some(place) = &due {
         let structure = tabs.structure(soon).filter(|structure| structure.url == url);
         let digest = structure.map(|structure| digest(memory, place, &structure)).unwrap_or_default();
@@ -55,12 +56,8 @@ pub(super) fn learn(workspace: &mut Workspace, step: &Step, performed: &Performe
 
 /// Remembers what was entered, and the key of a row that was followed, as data.
 fn note_values(memory: &mut Memory, performed: &Performed) {
-    let fields = performed.params.get("fields").and_then(Value::as_array).into_iter().flatten();
-    let entered = ["text", "value", "username"].iter().filter_map(|key| performed.params.get(*key));
-    if performed.kind == Kind::Act {
-        let values = entered.chain(fields.filter_map(|field| field.get("value"))).flat_map(strings);
-        values.for_each(|value| memory.values.add(&value));
-    }
+    let entered = performed.traits.entered(&performed.params).into_iter().flat_map(strings);
+    entered.for_each(|value| memory.values.add(&value));
     for Touch { facts, .. } in &performed.trace.touches {
         let key = || {
             let (link, page) =
@@ -78,17 +75,27 @@ fn note_use(
     performed: &Performed,
     here: Option<&Place>,
     was_broken: bool,
+    catalogue: &Catalogue,
 ) -> bool {
-    let Performed { trace, url_before, effect, .. } = performed;
+    let Performed { trace, traits, url_before, effect, .. } = performed;
     // A step may open a page first, as `login` does, or name another tab.
     let url =
         trace.touches.iter().rev().find_map(|touch| touch.facts.setting.url.as_ref()).unwrap_or(url_before);
     let Some(place) = memory.place(url).filter(|_| !was_broken) else { return false };
-    let own = own_target(step).filter(|_| trace.touches.len() <= 1);
-    let used: Vec<Option<Used>> =
-        trace.touches.iter().map(|touch| used(memory, &place, touch, own.as_ref())).collect();
+    let own = own_target(step, traits).filter(|_| trace.touches.len() <= 1);
+    // A form's field is noted under the tool that would work it alone.
+    let tool = |touch: &Touch| match catalogue.tool_for(touch.action) {
+        Some(tool) if ![traits.action, Action::Read].contains(&touch.action) => tool.name,
+        _ => &step.tool,
+    };
+    let is_read = traits.kind == Kind::Read;
+    let used: Vec<Option<Used>> = trace
+        .touches
+        .iter()
+        .map(|touch| used(memory, &place, &touch.facts, tool(touch), is_read, own.as_ref()))
+        .collect();
     let mut news = Record { inventory: used.iter().flatten().cloned().collect(), ..Record::default() };
-    if step.tool == "extract" && used.is_empty() {
+    if traits.gives == Gives::Rows && used.is_empty() {
         let sieve = Sieve { values: &memory.values, pattern: &place.pattern, subject: "" };
         let has_rows = performed.result.as_ref().is_ok_and(|result| result["total"] != 0);
         let container = own.filter(|target| has_rows && sieve.passes_target(target, None));
@@ -100,8 +107,8 @@ fn note_use(
         }));
     }
     let next = here.filter(|next| **next != place);
-    let is_by_hand = !trace.touches.is_empty() || step.tool == "press_key";
-    if let Some(next) = next.filter(|_| performed.kind != Kind::Read && is_by_hand) {
+    let is_by_hand = !trace.touches.is_empty() || traits.action == Action::Key;
+    if let Some(next) = next.filter(|_| !is_read && is_by_hand) {
         news.edges.push(Edge {
             to: if next.origin == place.origin { next.pattern.clone() } else { next.to_string() },
             tool: step.tool.clone(),
@@ -116,27 +123,35 @@ fn note_use(
     next.is_some()
 }
 
-/// The target as the caller wrote it.
-pub(super) fn own_target(step: &Step) -> Option<Target> {
-    let first_field = step.params.get("fields").and_then(|fields| fields.get(0)?.as_object());
+/// The first element that the step works on, as the caller wrote it.
+pub(super) fn own_target(step: &Step, traits: &Traits) -> Option<Target> {
+    let first_field = traits.param(Param::Fields).and_then(|name| step.params.get(name)?.get(0)?.as_object());
     let params = first_field.unwrap_or(&step.params);
-    match ["target", "selector", "container", "from"].iter().find_map(|key| params.get_key_value(*key))? {
-        (key, Value::String(css)) if key == "selector" => Some(Target::css(css)),
-        (key, value) => {
-            parse(value).ok().or_else(|| value.as_str().filter(|_| key == "container").map(Target::css))
-        }
+    if let Some(css) = params.get("selector") {
+        return css.as_str().map(Target::css);
     }
+    let name = traits.params.iter().find(|(_, role)| role.is_element()).map_or("target", |(name, _)| name);
+    let value = params.get(name)?;
+    let selector = value.as_str().filter(|_| traits.role(name) == Param::TargetOrCss);
+    parse(value).ok().or_else(|| selector.map(Target::css))
 }
 
 /// The best target for a used element that has no data in it, if there is one.
-fn used(memory: &mut Memory, place: &Place, touch: &Touch, own: Option<&Target>) -> Option<Used> {
-    let Facts { identity, href, setting, targets, .. } = &touch.facts;
+fn used(
+    memory: &mut Memory,
+    place: &Place,
+    facts: &Facts,
+    tool: &str,
+    is_read: bool,
+    own: Option<&Target>,
+) -> Option<Used> {
+    let Facts { identity, href, setting, targets, .. } = facts;
     let name = memory.redact(identity.name.as_deref().unwrap_or_default());
     let link = link(memory, href.as_deref());
     let named = Named { role: &identity.role, name: &name, bearings: &setting.bearings, link };
     let sieve = Sieve { values: &memory.values, pattern: &place.pattern, subject: &setting.subject };
     // The name of something that is read is its content.
-    let is_read = touch.tool.starts_with("get_") || touch.tool.starts_with("extract");
+
     let name = Some(name.as_str()).filter(|_| !is_read && sieve.passes(&named));
     let by_name = name.filter(|_| identity.role != "generic").map(|name| {
         Target::from(Query {
@@ -155,7 +170,7 @@ fn used(memory: &mut Memory, place: &Place, touch: &Touch, own: Option<&Target>)
     };
     let target = candidates.into_iter().find(is_clean)?.clone();
     let in_row = in_row && named.link.is_none_or(|(to, has_query)| has_query || to.contains(":id"));
-    Some(Used { tool: touch.tool.to_owned(), target, in_row, uses: 1 })
+    Some(Used { tool: tool.to_owned(), target, in_row, uses: 1 })
 }
 
 fn link(memory: &mut Memory, href: Option<&str>) -> Option<(String, bool)> {

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::model::memory::site::Quirk;
 use crate::model::script::step::Step;
 use crate::model::script::target::{Query, Target};
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Kind};
 use crate::model::text::meaning::{is_irreversible, says};
 use crate::model::text::naming::slug;
 use crate::model::text::quote;
@@ -78,7 +78,9 @@ impl Tool for NoteQuirk {
         let read =
             |(i, step)| harmless(step, cx.workspace).map_err(|error| error.within(format_args!("step {i}")));
         let steps: Vec<Step> = self.steps.into_iter().enumerate().map(read).collect::<Result<_>>()?;
-        let when = self.when.as_ref().map(lasting).transpose()?.or_else(|| own_target(steps.first()?));
+        let when = self.when.as_ref().map(lasting).transpose()?;
+        let when =
+            when.or_else(|| steps.first().and_then(|it| own_target(it, &cx.workspace.catalogue.traits(it))));
         if when.is_none() && !steps.is_empty() {
             return Err(Error::bad_input(
                 "its first step has no target. Give \"when\": what shows that it is needed.",
@@ -103,17 +105,18 @@ impl Tool for NoteQuirk {
 
 fn harmless(Move { tool, params }: Move, workspace: &Workspace) -> Result<Step> {
     let mut step = Step::new(&tool, params.into());
-    let allowed: &[&str] = match tool.as_str() {
-        "click" | "hover" => &["target", "selector"],
-        "scroll" => &["target", "selector", "dx", "dy"],
-        "press_key" if step.text_param("key") == Some("Escape") => &["key"],
+    let traits = workspace.catalogue.traits(&step);
+    let allowed: &[&str] = match traits.action {
+        Action::Click | Action::Hover => &["target", "selector"],
+        Action::Scroll => &["target", "selector", "dx", "dy"],
+        Action::Key if step.text_param("key") == Some("Escape") => &["key"],
         _ => return Err(Error::bad_input("a quirk may only click, hover, scroll or press Escape.")),
     };
     if let Some(key) = step.params.keys().find(|key| !allowed.contains(&key.as_str())) {
         return Err(Error::bad_input(format!("in a quirk, {tool} takes no {}.", quote(key, 40))));
     }
     workspace.validate(&step)?;
-    if let Some(target) = own_target(&step) {
+    if let Some(target) = own_target(&step, &traits) {
         if is_harmful(&target.to_string()) {
             return Err(Error::not_allowed(format!("{target} may change something, and a quirk must not.")));
         }

@@ -11,7 +11,7 @@ use crate::error::{Code, Error, Result};
 use crate::model::memory::sign_in::SignIn;
 use crate::model::memory::site::{Place, Quirk, Record};
 use crate::model::parse::unknown;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Impact, Kind};
 use crate::model::text::pattern::parse_origin;
 use crate::model::text::{plural, quote};
 use crate::steps::{Context, Tool, Workspace};
@@ -104,6 +104,7 @@ fn listed(heading: &str, lines: Vec<String>, most: usize) -> Vec<String> {
 impl Tool for SiteAffordances {
     const NAME: &str = "site_affordances";
     const KIND: Kind = Kind::Call;
+    const IMPACT: Impact = Impact::None;
     type Output = Affordances;
 
     fn run(self, cx: &mut Context) -> Result<Affordances> {
@@ -137,6 +138,7 @@ pub(super) struct Site {
 impl Tool for ShowSite {
     const NAME: &str = "show_site";
     const KIND: Kind = Kind::Call;
+    const IMPACT: Impact = Impact::None;
     type Output = Site;
 
     fn run(self, cx: &mut Context) -> Result<Site> {

@@ -1,24 +1,24 @@
 //! Turns a step as it was written into one that can run, and refuses bad input before any has.
 
-use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::catalogue::{Declaration, Ready};
-use super::{Replay, Workspace};
+use super::{Catalogue, Workspace};
 use crate::error::{Error, Result};
 use crate::model::limits::FILLED;
+use crate::model::memory::sign_in::SignIn;
 use crate::model::parse::{parse, unknown};
-use crate::model::requests::Proof;
+use crate::model::requests::{Proof, Sides};
 use crate::model::script::step::{Args, Params, Step, When, expand_selector};
 use crate::model::script::traits::Kind;
 use crate::model::text::template::{
-    Part, Slot, SlotKind, Syntax, Writer, fill, parts, refuse_stand_in, slots, visit_strings,
+    Part, Slot, SlotKind, Syntax, Writer, fill, parts, refuse_stand_in, slots,
 };
-use crate::model::to_json;
 
 /// What a run's placeholders stand for.
 #[derive(Default)]
@@ -30,6 +30,16 @@ pub(super) struct Bindings {
     pub replay: Option<Replay>,
     /// The id of the run.
     pub run: String,
+}
+
+/// What a flow brings to its run, besides its steps.
+#[derive(Clone)]
+pub(crate) struct Replay {
+    pub origin: String,
+    /// None of its steps may write.
+    pub is_read_only: bool,
+    pub sides: Arc<Sides>,
+    pub sign_in: Option<SignIn>,
 }
 
 /// The parameters that every tool takes.
@@ -83,25 +93,20 @@ pub(super) struct Filled {
     pub secrets: BTreeMap<String, String>,
 }
 
-/// Applies `change` to every template in the step.
-fn map_templates(step: &Step, mut change: impl FnMut(&mut String, Syntax) -> Result<()>) -> Result<Step> {
-    let mut step = step.clone();
-    if step.tool == "login" {
-        super::tools::expand_secret_names(&mut step.params);
-    }
-    let mut args = step.runs_function().then(|| step.params.shift_remove("args")).flatten();
-    if let Some(args) = &mut args {
-        // The names of a function's arguments say nothing of where they land.
-        visit_strings(args, &mut |_, text, _| change(text, Syntax::Text))?;
-    }
-    let mut json = to_json(step);
-    for key in ["params", "pre", "expect", "fallbacks", "recorded", "when"] {
-        json.get_mut(key)
-            .map_or(Ok(()), |part| visit_strings(part, &mut |_, text, syntax| change(text, syntax)))?;
-    }
-    let mut step: Step = parse(&json)?;
-    step.params.extend(args.map(|args| ("args".to_owned(), args)));
-    Ok(step)
+/// The step in its long form, with `change` applied to every template. Gives the first error.
+fn map_templates(
+    mut step: Step,
+    declaration: &Declaration,
+    mut change: impl FnMut(&str, Syntax) -> Result<String>,
+) -> Result<Step> {
+    (declaration.expand)(&mut step.params);
+    let mut changed = Ok(());
+    step.each_template(&declaration.traits, &mut |text, syntax| {
+        if changed.is_ok() {
+            changed = change(text, syntax).map(|new| *text = new);
+        }
+    });
+    changed.map(|()| step)
 }
 
 /// The template with its secrets left as they are written. Code that saw one could spell it past redaction.
@@ -150,33 +155,33 @@ impl Bindings {
             }
         };
         let mut metered = meter();
-        let step = map_templates(&self.without_absent_proofs(step), |text, syntax| {
+        let declaration = workspace.catalogue.get(&step.tool)?;
+        let step = map_templates(self.without_absent_proofs(step), declaration, |text, syntax| {
             refuse_stand_in(text)?;
-            if step.runs_function() {
-                *text = without_secrets(text);
-            }
-            fill(text, syntax, &mut |slot| metered(lookup(slot)?)).map(|filled| *text = filled)
+            let kept = declaration.traits.action.runs_function().then(|| without_secrets(text));
+            fill(kept.as_deref().unwrap_or(text), syntax, &mut |slot| metered(lookup(slot)?))
         })?;
+        step.check_filled()?;
         Ok(Filled { step, secrets })
     }
 
     /// The step as a recording keeps it: with this run's arguments in place, and its other placeholders intact.
-    pub fn with_args(&self, step: &Step) -> Result<Step> {
+    pub fn with_args(&self, step: &Step, catalogue: &Catalogue) -> Result<Step> {
         let mut metered = meter();
-        let mut step = map_templates(&self.without_absent_proofs(step), |text, syntax| {
-            let mut kept = Writer::default();
-            for part in parts(text) {
-                match part {
-                    Part::Text(text) => kept.text(text),
-                    Part::Slot(Slot { kind: SlotKind::Arg, name }) => {
-                        kept.text(&syntax.encode(&metered(self.arg(name)?)?, &kept.0));
+        let mut step =
+            map_templates(self.without_absent_proofs(step), catalogue.get(&step.tool)?, |text, syntax| {
+                let mut kept = Writer::default();
+                for part in parts(text) {
+                    match part {
+                        Part::Text(text) => kept.text(text),
+                        Part::Slot(Slot { kind: SlotKind::Arg, name }) => {
+                            kept.text(&syntax.encode(&metered(self.arg(name)?)?, &kept.0));
+                        }
+                        Part::Slot(slot) => kept.slot(slot),
                     }
-                    Part::Slot(slot) => kept.slot(slot),
                 }
-            }
-            *text = kept.0;
-            Ok(())
-        })?;
+                Ok(kept.0)
+            })?;
         expand_selector(&mut step.params).map(|()| step)
     }
 
@@ -186,15 +191,13 @@ impl Bindings {
     }
 
     /// A commit need not carry an optional argument that was not given.
-    fn without_absent_proofs<'a>(&self, step: &'a Step) -> Cow<'a, Step> {
+    fn without_absent_proofs(&self, step: &Step) -> Step {
         let is_given = |proof: &Proof| {
             slots(&proof.value).all(|it| it.kind != SlotKind::Arg || self.args.contains_key(it.name))
         };
-        let mut step = Cow::Borrowed(step);
-        if !step.recorded.iter().flat_map(|it| &it.commits).flat_map(|it| &it.carries).all(is_given) {
-            let commits = step.to_mut().recorded.iter_mut().flat_map(|it| &mut it.commits);
-            commits.for_each(|commit| commit.carries.retain(is_given));
-        }
+        let mut step = step.clone();
+        let commits = step.recorded.iter_mut().flat_map(|it| &mut it.commits);
+        commits.for_each(|commit| commit.carries.retain(is_given));
         step
     }
 
@@ -251,7 +254,7 @@ impl Bindings {
         let declaration = workspace.catalogue.get(&step.tool)?;
         let uses_output = std::cell::Cell::new(false);
         let validate = || {
-            if declaration.kind == Kind::Call {
+            if declaration.traits.kind == Kind::Call {
                 return Err(Error::bad_input("it cannot be a step. Call it by itself."));
             }
             if step.output.as_ref().is_some_and(|name| name.is_empty() || name.contains(['.', '}'])) {
@@ -276,12 +279,6 @@ impl Bindings {
                     Err(Error::bad_input(unknown("output", name, named.iter().copied())))
                 }
             })?;
-            filled
-                .step
-                .pre
-                .iter()
-                .chain(&filled.step.expect)
-                .try_for_each(|assertion| assertion.check.check_patterns())?;
             let call = Call::read(declaration, filled.step.params)?;
             match call.tool.check(workspace.policy()) {
                 Err(error) if uses_output.get() && error.code() == crate::error::Code::BadInput => Ok(()),

@@ -12,17 +12,25 @@ use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
 use crate::model::parse::{parse, unknown};
-use crate::model::script::step::Step;
-use crate::model::script::traits::Kind;
+use crate::model::script::step::{Params, Step};
+use crate::model::script::traits::{Action, Gives, Impact, Kind, Parameters, Traits};
 use crate::model::to_json;
 
 /// A tool's parameters. The type's doc comment is the tool's description.
 pub(crate) trait Tool: DeserializeOwned + JsonSchema + 'static {
     const NAME: &str;
     const KIND: Kind;
+    const ACTION: Action = Action::Other;
+    const PARAMS: Parameters = &[];
+    const GIVES: Gives = Gives::Other;
+    const IMPACT: Impact =
+        if matches!(Self::KIND, Kind::Look | Kind::Read) { Impact::None } else { Impact::Destructive };
     /// How long a step may take without `timeoutMs`.
     const TIME: Duration = Duration::from_secs(30);
     type Output: Serialize + JsonSchema;
+
+    /// Rewrites a short form of its parameters as the long one, before placeholders are filled in.
+    fn expand(_params: &mut Params) {}
 
     /// In place of `TIME`, where the parameters call for longer.
     fn time(&self) -> Option<Duration> {
@@ -68,7 +76,9 @@ impl<T: Tool> Ready for T {
 
 pub(crate) struct Declaration {
     pub name: &'static str,
-    pub kind: Kind,
+    pub traits: Traits,
+    pub impact: Impact,
+    pub(super) expand: fn(&mut Params),
     pub(super) time: Duration,
     pub(super) read: fn(&Value) -> Result<Box<dyn Ready>>,
     /// Of the parameters, and of the result.
@@ -91,7 +101,9 @@ impl Catalogue {
     pub fn add<T: Tool>(&mut self) -> &mut Self {
         self.tools.push(Declaration {
             name: T::NAME,
-            kind: T::KIND,
+            traits: Traits { kind: T::KIND, action: T::ACTION, params: T::PARAMS, gives: T::GIVES },
+            impact: T::IMPACT,
+            expand: T::expand,
             time: T::TIME,
             read: |params| Ok(Box::new(parse::<T>(params)?)),
             schemas: schemas::<T, T::Output>,
@@ -105,6 +117,16 @@ impl Catalogue {
 
     pub fn all(&self) -> &[Declaration] {
         &self.tools
+    }
+
+    /// Those of the step's tool. One that is not known may do anything.
+    pub fn traits(&self, step: &Step) -> Traits {
+        self.tools.iter().find(|tool| tool.name == step.tool).map(|tool| tool.traits).unwrap_or_default()
+    }
+
+    /// The first tool that does just this.
+    pub fn tool_for(&self, action: Action) -> Option<&Declaration> {
+        self.tools.iter().find(|tool| tool.traits.action == action)
     }
 
     pub fn get(&self, name: &str) -> Result<&Declaration> {

@@ -9,7 +9,7 @@ use super::checks;
 use super::prepared::{Launch, PATIENCE, Prepared};
 use super::recorder::Performance;
 use super::replay_checks::{self, Replayed};
-use super::roles::gesture::could_write;
+
 use super::{Context, Performed, Workspace};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
@@ -36,10 +36,10 @@ impl Workspace {
         if !params.is_object() && !params.is_null() {
             return Err(Error::bad_input("its parameters must be a JSON object").within(tool));
         }
-        if Step::new(tool, Value::Null).runs_function() {
+        if declaration.traits.action.runs_function() {
             return self.call_function(tool, &params);
         }
-        if declaration.kind != Kind::Call {
+        if declaration.traits.kind != Kind::Call {
             return self.step(tool, params, Deadline::after(Duration::MAX));
         }
         let result = Call::read(declaration, Step::new(tool, params).params).and_then(
@@ -79,7 +79,7 @@ impl Workspace {
         let mut performed = Performed::with(Ok(Value::Null));
         let result = self.attempt(i, step, bindings, limit, &mut performed);
         performed.result = result.map_err(|error| error.within(&step.tool));
-        performed.redact(&self.vault.lock(), step);
+        performed.redact(&self.vault.lock());
         performed.took = started.elapsed();
         watchers.iter().for_each(|watcher| watcher.after(self, i, step, &performed));
         performed
@@ -113,9 +113,10 @@ impl Workspace {
         limit: Deadline,
         performed: &mut Performed,
     ) -> Ran {
-        let (Prepared { step, patience, guard, .. }, Launch { tool, tab, errand }) = (prepared, launch);
+        let (Prepared { step, traits, patience, guard, .. }, Launch { tool, tab, errand }) =
+            (prepared, launch);
         let mut cx = Context::new(self, tab, errand);
-        (cx.prepared, cx.guard) = (Some(prepared), step.runs_function().then(|| guard.clone()));
+        (cx.prepared, cx.guard) = (Some(prepared), traits.action.runs_function().then(|| guard.clone()));
         let verdicts = &mut performed.verdicts;
         let mut result = checks::run(&step.pre, Phase::Pre, i, *patience, &mut cx, verdicts).and_then(|()| {
             let value = tool.run(&mut cx)?;
@@ -124,7 +125,7 @@ impl Workspace {
         });
         // Its waits were cut short, so neither its success nor its failure can be believed.
         // A function's own steps have been judged so, and its error says how far they got.
-        let is_cut_short = limit.is_cancelled() && !step.runs_function();
+        let is_cut_short = limit.is_cancelled() && !traits.action.runs_function();
         if is_cut_short && !result.as_ref().is_err_and(|error| error.code() == Code::BrowserLost) {
             result = Err(Error::cancelled(cx.page.as_ref().is_some_and(|page| page.trace.ledger.was_sent())));
             verdicts.clear();
@@ -160,7 +161,7 @@ impl Workspace {
         performed.effect = match () {
             () if wrote || ledger.commits().next().is_some() => Effect::Write,
             () if signs_in => Effect::SignIn,
-            () if ledger.is_in_doubt() && could_write(&prepared.step) => Effect::Write,
+            () if ledger.is_in_doubt() && prepared.traits.could_write(&prepared.step) => Effect::Write,
             () => Effect::Read,
         };
         let values = [self.roles.values(), prepared.args.clone()].concat();
@@ -180,9 +181,10 @@ impl Workspace {
         ran: &Ran,
         performed: &mut Performed,
     ) -> Result<()> {
-        let mut step = bindings.with_args(written)?;
+        let mut step = bindings.with_args(written, self.catalogue)?;
         self.vault.lock().learn_passwords(
             &mut step,
+            &prepared.traits,
             &prepared.step,
             &performed.trace.touches,
             &prepared.guard,
@@ -197,7 +199,8 @@ impl Workspace {
         if let Some(recorder) = &mut self.recorder {
             let (tab, url_after) = self.tabs.current_place().unwrap_or_default();
             let (result, link) = (&ran.result, ran.link.clone());
-            recorder.add(Performance { step, result, performed, gesture, url_after, tab, link });
+            recorder
+                .add(Performance { step, result, performed, gesture, url_after, tab, link }, self.catalogue);
         }
         Ok(())
     }

@@ -9,6 +9,7 @@ use crate::model::changes::Effect;
 use crate::model::requests::{RequestPattern, Role, Sides, acts_by_get};
 use crate::model::script::likeness::Recorded;
 use crate::model::script::step::Step;
+use crate::model::script::traits::Action;
 use crate::model::text::pattern::origin_of;
 use crate::page::{Limit, Permit};
 use crate::store::SiteRequests;
@@ -45,7 +46,12 @@ impl Workspace {
     }
 
     /// `None` if the step is free.
-    pub(super) fn limit_for(&mut self, step: &Step, bindings: &Bindings) -> Result<Option<Limit>> {
+    pub(super) fn limit_for(
+        &mut self,
+        step: &Step,
+        action: Action,
+        bindings: &Bindings,
+    ) -> Result<Option<Limit>> {
         let (recorded, replay) = (step.recorded.as_ref(), bindings.replay.as_ref());
         let is_read_only = replay.is_some_and(|replay| replay.is_read_only);
         let permits = match recorded.and_then(|recorded| Some((recorded, recorded.effect?))) {
@@ -57,7 +63,7 @@ impl Workspace {
             }
             _ if self.blocks_writes => Vec::new(),
             // What a person does meanwhile is the person's own doing, and `login` sends whatever its form is for.
-            _ if matches!(step.tool.as_str(), "wait_for_human" | "login") => return Ok(None),
+            _ if action.may_sign_in() => return Ok(None),
             Some((_, Effect::Read)) => Vec::new(),
             Some((_, Effect::Write)) | None if is_read_only => Vec::new(),
             Some((recorded, _)) if recorded.writes.is_empty() => return Ok(None),

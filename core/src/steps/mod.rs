@@ -16,14 +16,14 @@ mod secrets;
 mod sorting;
 mod tools;
 
-pub(crate) use bindings::common_schema;
+pub(crate) use bindings::{Replay, common_schema};
 pub(crate) use catalogue::{Catalogue, Declaration, Tool, Watcher, schemas};
 pub(crate) use context::{Context, Workspace};
 pub(crate) use performed::Performed;
 pub(crate) use recorder::Recorder;
 pub(crate) use roles::SIGNING_IN;
 pub(crate) use run::{
-    Drift, Halt, OpenRun, Opened, Replay, Run, SharedSignIn, is_going, list_runs, run_page, show_run,
+    Drift, Halt, OpenRun, Opened, Run, SharedSignIn, is_going, list_runs, run_page, show_run,
 };
 #[cfg(any(test, fuzzing))]
 pub(crate) use secrets::fuzzing as secrets_fuzzing;

@@ -10,15 +10,15 @@ use crate::error::Result;
 use crate::model::changes::{Changes, Effect, Wall};
 use crate::model::requests::{Exchange, Refusal};
 use crate::model::run::report::Verdict;
-use crate::model::script::step::{Params, Step};
-use crate::model::script::traits::Kind;
+use crate::model::script::step::Params;
+use crate::model::script::traits::{Gives, Traits};
 use crate::model::text::quote;
 use crate::page::Trace;
 
 /// A step that has been tried. Only its `params`, `trace`, `late` and `url_before` may hold a secret.
 pub(crate) struct Performed {
     pub result: Result<Value>,
-    pub kind: Kind,
+    pub traits: Traits,
     /// With their placeholders filled in.
     pub params: Params,
     pub changes: Changes,
@@ -47,7 +47,7 @@ impl Performed {
             Default::default();
         Self {
             result,
-            kind: Kind::Act,
+            traits: Traits::default(),
             params: Params::new(),
             follows_loss: false,
             secrets: BTreeMap::new(),
@@ -67,7 +67,7 @@ impl Performed {
     /// Whether it sent credentials, and the site turned them down or asked for them again.
     pub fn is_refused_sign_in(&self) -> bool {
         let has_submitted =
-            self.trace.touches.iter().all(|touch| touch.tool != "type") || self.changes.url.is_some();
+            self.trace.touches.iter().all(|touch| !touch.action.types()) || self.changes.url.is_some();
         let is_asked_again = has_submitted && self.changes.wall == Some(Wall::Login);
         self.effect == Effect::SignIn && (self.refusal.is_some() || is_asked_again)
     }
@@ -78,25 +78,21 @@ impl Performed {
         Some(format!("{} {}", element.role, quote(element.name.as_deref().unwrap_or_default(), 80)))
     }
 
-    pub(super) fn redact(&mut self, vault: &Vault, step: &Step) {
+    pub(super) fn redact(&mut self, vault: &Vault) {
         self.result = std::mem::replace(&mut self.result, Ok(Value::Null))
             .map(|mut value| {
                 // A picture's base64 can spell a short secret by chance.
-                let pixels = value.get_mut("data").filter(|_| step.tool == "screenshot").map(Value::take);
+                let pixels =
+                    value.get_mut("data").filter(|_| self.traits.gives == Gives::Picture).map(Value::take);
                 let mut value = vault.redact_json(value);
                 pixels.into_iter().for_each(|pixels| value["data"] = pixels);
                 value
             })
             .map_err(|error| vault.redact_error(error));
-        for verdict in &mut self.verdicts {
-            verdict.expected = vault.redact_json(verdict.expected.take());
-            verdict.actual = vault.redact_json(verdict.actual.take());
-        }
-        self.changes = vault.redact_in(&self.changes).unwrap_or_default();
-        self.refusal = vault.redact_in(&self.refusal).flatten();
-        self.trace.fallbacks_tried = vault.redact_in(&self.trace.fallbacks_tried).unwrap_or_default();
-        if let Some(repair) = &mut self.trace.repair {
-            repair.facts = vault.redact_in(&repair.facts).unwrap_or_default();
-        }
+        vault.redact_in(&mut self.verdicts);
+        vault.redact_in(&mut self.changes);
+        vault.redact_in(&mut self.refusal);
+        vault.redact_in(&mut self.trace.fallbacks_tried);
+        self.trace.repair.iter_mut().for_each(|repair| vault.redact_in(&mut repair.facts));
     }
 }

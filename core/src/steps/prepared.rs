@@ -11,7 +11,7 @@ use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::script::likeness::{Recorded, Wanted};
 use crate::model::script::step::Step;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Kind, Traits};
 use crate::model::text::template::slots;
 use crate::page::{Errand, Limit};
 
@@ -39,6 +39,7 @@ pub(super) struct Launch {
 pub(super) struct Prepared {
     /// With its placeholders filled in.
     pub step: Step,
+    pub traits: Traits,
     pub patience: Duration,
     pub guard: SecretGuard,
     pub limit: Option<Limit>,
@@ -60,7 +61,8 @@ impl Workspace {
     ) -> Result<(Prepared, Launch)> {
         let remarks = std::mem::take(&mut self.remarks);
         let declaration = self.catalogue.get(&written.tool)?;
-        performed.kind = declaration.kind;
+        let traits = declaration.traits;
+        performed.traits = traits;
         let (Filled { step, secrets }, codes) = self.fill_with_unused_codes(written, bindings, deadline)?;
         performed.params.clone_from(&step.params);
         let Call { tool, tab, timeout } = Call::read(declaration, step.params.clone())?;
@@ -70,8 +72,8 @@ impl Workspace {
         }
         let loss = self.tabs.take_loss();
         performed.follows_loss = loss.as_ref().is_some_and(|loss| loss.code() == Code::BrowserLost);
-        let needs_tab = !["navigate", "login", "open_tab", "list_tabs"].contains(&declaration.name);
-        if let Some(loss) = loss.clone().filter(|_| needs_tab) {
+
+        if let Some(loss) = loss.clone().filter(|_| !traits.needs_no_tab()) {
             return Err(loss);
         }
         let remarks: Vec<String> = loss.iter().map(Error::to_string).chain(remarks).collect();
@@ -89,15 +91,16 @@ impl Workspace {
         };
         performed.url_before = self.tabs.current_url().unwrap_or_default();
 
-        let limit = self.limit_for(&step, bindings)?;
+        let limit = self.limit_for(&step, traits.action, bindings)?;
         // A look leaves the last action's limit to run out.
-        if limit.is_some() || matches!(declaration.kind, Kind::Act | Kind::Compute) {
+        if limit.is_some() || matches!(traits.kind, Kind::Act | Kind::Compute) {
             let listens = self.recorder.as_ref().is_some_and(|recorder| !recorder.recording.unprompted);
             self.tabs.limit_writes(limit.clone(), listens, errand.deadline);
         }
         let (args, url_before) = (bindings.args.values().cloned().collect(), performed.url_before.clone());
         let was_redirected = self.tabs.was_redirected();
-        let prepared = Prepared { step, patience, guard, limit, codes, args, url_before, was_redirected };
+        let prepared =
+            Prepared { step, traits, patience, guard, limit, codes, args, url_before, was_redirected };
         Ok((prepared, Launch { tool, tab, errand }))
     }
 

@@ -6,17 +6,19 @@ use serde_json::{Value, json};
 
 use super::Performed;
 use super::roles::gesture::entered;
+use super::{Catalogue, Declaration};
 use super::{Vault, Workspace};
 use crate::error::Result;
 use crate::model::changes::Effect;
 use crate::model::memory::recording::{Entry, Facts, Gesture, Recording, Remark};
 use crate::model::requests::{Cause, Exchange, Field, Role, find_value};
 use crate::model::script::step::{FORMAT, Step};
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Kind, Param, Traits};
 use crate::model::text::address::components;
-use crate::model::text::template::{escape, literal, map_strings, strings};
+use crate::model::text::template::{escape, literal, strings};
+use crate::model::text::texts::Texts;
 use crate::model::text::{clip, plain};
-use crate::model::to_json;
+use crate::model::values::truth;
 use crate::page::Noting;
 
 /// Enough of a read text to find a value in that a later step reuses.
@@ -103,31 +105,42 @@ impl Recorder {
             submission.is_some_and(|it| it.effect == Effect::SignIn)
         };
         let is_typing = move |(n, it): &(usize, &Entry)| {
-            it.ok && matches!(it.step.tool.as_str(), "type" | "select_option") && !signs_in(*n)
+            it.ok && (it.action().types() || it.action().chooses()) && !signs_in(*n)
         };
         let typing = entries.iter().enumerate().filter(is_typing).map(|(_, entry)| entry);
         typing
-            .filter_map(|entry| literal(entry.step.text_param("text").or(entry.step.text_param("value"))?))
+            .filter_map(|entry| literal(entry.traits.value(&entry.step)?))
             .filter(|text| !text.trim().is_empty())
     }
 
-    pub(super) fn add(&mut self, performance: Performance) {
-        let Performance { step, result, performed, gesture, url_after, tab, link } = performance;
-        let Performed { trace, changes, kind, effect, refusal, secrets, .. } = performed;
+    pub(super) fn add(&mut self, performance: Performance, catalogue: &Catalogue) {
+        let Performance { mut step, result, performed, gesture, url_after, tab, link } = performance;
+        let Performed { trace, changes, traits, effect, refusal, secrets, .. } = performed;
+        let has_sent_nothing = result.is_err() && !trace.ledger.was_sent();
+        if has_sent_nothing {
+            forget_input(&mut step, traits, 0);
+        } else if result.is_err() && traits.param(Param::Fields).is_some() {
+            forget_input(&mut step, traits, trace.touches.len());
+        }
         let in_address = step.text_param("url").into_iter().flat_map(components).map(|it| it.value);
         let of_elements =
             trace.touches.iter().flat_map(|it| it.facts.sends.iter().chain(&it.facts.identity.name));
-        let texts = strings(&to_json(&performed.params)).into_iter().chain(entered(&step).concat());
+        let texts = performed.params.values().filter(|_| !has_sent_nothing).flat_map(strings);
+        let texts = texts.chain(entered(&step, traits).concat());
         for text in texts.chain(in_address).chain(of_elements.cloned()).collect::<Vec<_>>() {
             self.used.extend((!self.used.contains(&text)).then_some(text));
         }
         let rows = result.as_ref().ok().and_then(|value| value["rows"].as_array());
-        let text =
-            result.as_ref().ok().filter(|_| *kind == Kind::Read).and_then(|value| value["text"].as_str());
+        let text = result
+            .as_ref()
+            .ok()
+            .filter(|_| traits.kind == Kind::Read)
+            .and_then(|value| value["text"].as_str());
         let alerts = changes.dialogs.iter().filter(|dialog| dialog.kind == "alert");
         let popped_up = alerts.map(|dialog| Remark { text: clip(&dialog.message, 300), error: false });
         let whole = from_page(Entry {
-            kind: *kind,
+            kind: traits.kind,
+            traits: *traits,
             ok: result.is_ok(),
             effect: *effect,
             url_before: performed.url_before.clone(),
@@ -149,9 +162,7 @@ impl Recorder {
             secrets: secrets.clone(),
             ..Entry::default()
         });
-        let Some(fields) =
-            step.params.get("fields").and_then(Value::as_array).filter(|_| step.tool == "fill_form")
-        else {
+        let Some(fields) = form_fields(&step, traits) else {
             return self.recording.entries.push(Entry { step, ..whole });
         };
         // A form is kept as its fields, so that each has its own targets and argument.
@@ -159,7 +170,9 @@ impl Recorder {
             let is_last = n + 1 == trace.touches.len();
             let end = trace.touches.get(n + 1).map_or(whole.requests.len(), |next| next.first_request);
             let requests = whole.requests.get(touch.first_request..end).unwrap_or_default().to_vec();
-            let mut part = field_step(touch.tool, field, &step);
+            let Some((mut part, traits)) = field_step(touch.action, field, &step, catalogue) else {
+                continue;
+            };
             if n == 0 {
                 part.pre.clone_from(&step.pre);
             }
@@ -168,6 +181,7 @@ impl Recorder {
             }
             self.recording.entries.push(Entry {
                 step: part,
+                traits,
                 ok: whole.ok || n < trace.fields_filled,
                 effect: if requests.iter().any(|it| it.line.is_write()) {
                     whole.effect
@@ -184,21 +198,27 @@ impl Recorder {
     /// Adds each request to the action that caused it.
     pub(super) fn add_late(&mut self, exchanges: &[Exchange]) {
         for exchange in exchanges.iter().filter(|exchange| !exchange.line.stopped) {
-            let kept = from_page(Entry { requests: vec![self.pared(exchange)], ..Entry::default() }).requests;
+            let kept = from_page(self.pared(exchange));
             let Some(entry) = self.cause_of(exchange) else { return };
             entry.effect = entry.effect.max(if exchange.is_commit() { Effect::Write } else { Effect::Read });
             entry.ended_early |= exchange.line.role.is_none();
-            entry.requests.extend(kept.into_iter().map(|kept| Exchange { is_late: true, ..kept }));
+            entry.requests.push(Exchange { is_late: true, ..kept });
         }
     }
 
     /// The last action, unless the request comes from an earlier one's timer: then the last whose value it carries.
     fn cause_of(&mut self, exchange: &Exchange) -> Option<&mut Entry> {
-        let is_action = |it: &&mut Entry| it.kind == Kind::Act && !it.step.tool.starts_with("wait_");
+        let is_action = |it: &&mut Entry| {
+            let was_sent = it.ok || it.gesture != Gesture::None || it.action().opens_page();
+            it.kind == Kind::Act && !it.action().waits() && was_sent
+        };
         let mut actions: Vec<&mut Entry> =
             self.recording.entries.iter_mut().rev().filter(is_action).take(20).collect();
         let is_carried = |it: &&mut Entry| {
-            entered(&it.step).concat().iter().any(|value| find_value(&exchange.fields, value).is_some())
+            entered(&it.step, &it.traits)
+                .concat()
+                .iter()
+                .any(|value| find_value(&exchange.fields, value).is_some())
         };
         let place = match exchange.cause {
             Cause::Earlier | Cause::Idle if exchange.is_commit() => actions.iter().position(is_carried),
@@ -231,7 +251,7 @@ impl Recorder {
             }
         }
         fields.append(&mut others);
-        Exchange { fields, ..exchange.clone() }
+        exchange.recorded(fields)
     }
 
     /// The recording, with every secret that is known by now turned into its slot.
@@ -241,18 +261,34 @@ impl Recorder {
         recording.accounts =
             accounts.iter().map(|(origin, name)| (origin.clone(), vault.redact(name))).collect();
         for entry in &mut recording.entries {
-            let mut json = to_json(&*entry);
-            vault.redact_templates(&mut json);
-            // If redaction has broken the entry, it must not be kept with the secret in it.
-            *entry = serde_json::from_value(json).unwrap_or_default();
+            vault.redact_step(&mut entry.step, &entry.traits);
+            vault.redact_in(entry);
         }
         recording
     }
 }
 
 /// Makes templates of the strings that came from the page, so that none can pose as a placeholder.
-fn from_page(entry: Entry) -> Entry {
-    serde_json::from_value(map_strings(&to_json(entry), |_, text, _| escape(text))).unwrap_or_default()
+fn from_page<T: Texts>(value: T) -> T {
+    value.map_texts(|text, _| escape(text))
+}
+
+/// Takes out all that a failed step was to enter, but for its first `reached` fields. Text that reached no field may
+/// have been meant for a password.
+fn forget_input(step: &mut Step, traits: &Traits, reached: usize) {
+    step.params.retain(|name, value| match traits.role(name) {
+        Param::Target | Param::TargetOrCss | Param::Marker | Param::Css | Param::Url => true,
+        Param::Fields => {
+            let fields = value.as_array_mut().into_iter().flatten().skip(reached);
+            fields.filter_map(Value::as_object_mut).for_each(|field| _ = field.shift_remove("value"));
+            true
+        }
+        Param::Value | Param::Code | Param::Regex | Param::Word | Param::Opaque => reached > 0,
+    });
+    if reached == 0 {
+        // They may name the text, too.
+        (step.pre, step.expect, step.recorded) = Default::default();
+    }
 }
 
 /// The first texts of some extracted rows, each with its path in the result.
@@ -265,18 +301,20 @@ fn cells(rows: &[Value]) -> Vec<(String, String)> {
     each.take(CELLS_KEPT).collect()
 }
 
-fn field_step(tool: &str, field: &Value, form: &Step) -> Step {
-    let (target, value) = (&field["target"], &field["value"]);
-    let mut step = match tool {
-        "check" => Step::new(tool, json!({"target": target, "checked": super::tools::truth(value)})),
-        "select_option" => Step::new(tool, json!({"target": target, "value": value})),
-        _ => Step::new(tool, json!({"target": target, "text": plain(value)})),
+fn form_fields<'a>(step: &'a Step, traits: &Traits) -> Option<&'a Vec<Value>> {
+    step.params.get(traits.param(Param::Fields).filter(|_| traits.action == Action::FillForm)?)?.as_array()
+}
+
+/// The step that does to one of the form's fields what the form did.
+fn field_step(action: Action, field: &Value, form: &Step, catalogue: &Catalogue) -> Option<(Step, Traits)> {
+    let Declaration { name, traits, .. } = catalogue.tool_for(action)?;
+    let value = match &field["value"] {
+        value if action.ticks() => truth(value).into(),
+        value if action.types() && !value.is_null() => plain(value).into(),
+        value => value.clone(),
     };
-    step.params.extend(
-        form.params
-            .iter()
-            .filter(|(key, _)| *key != "fields")
-            .map(|(key, value)| (key.clone(), value.clone())),
-    );
-    step
+    let mut step = Step::new(name, json!({"target": field["target"], traits.param(Param::Value)?: value}));
+    let common = form.params.iter().filter(|(name, _)| catalogue.traits(form).role(name) != Param::Fields);
+    step.params.extend(common.map(|(name, value)| (name.clone(), value.clone())));
+    Some((step, *traits))
 }

@@ -61,6 +61,7 @@ impl Context<'_> {
             sorting.had_committed = self.workspace.roles.has_committed();
             self.workspace.roles.note_input(Occasion {
                 step: &prepared.step,
+                traits: &prepared.traits,
                 trace: &page.trace,
                 codes: &Vec::from_iter(prepared.codes.iter().map(|it| it.code.clone())),
                 url_before: &prepared.url_before,

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use crate::error::Code;
 use crate::model::canonical;
 use crate::model::run::gate::GateReason;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Kind};
+use crate::steps::Declaration;
 
 const FLOW_TRIES: u32 = 1;
 const MACRO_TRIES: u32 = 2;
@@ -29,15 +30,15 @@ pub(super) enum Attempt {
 }
 
 impl Attempt {
-    pub fn of(tool: &str, kind: Kind, params: &Value) -> Self {
-        match tool {
-            "run_flow" => {
+    pub fn of(tool: &Declaration, params: &Value) -> Self {
+        match tool.traits.action {
+            Action::Flow => {
                 Self::Flow(canonical::text(json!([params["name"], params["args"], params["version"]])))
             }
-            "run_macro" => Self::Macro(canonical::text(&params["name"])),
-            "batch" | "run_script" | "run_code" => Self::Batch,
-            _ if kind == Kind::Call => Self::Free,
-            _ => Self::Single(step_key(tool, params)),
+            Action::Function { is_stored: true } => Self::Macro(canonical::text(&params["name"])),
+            Action::Function { is_stored: false } | Action::Steps => Self::Batch,
+            _ if tool.traits.kind == Kind::Call => Self::Free,
+            _ => Self::Single(step_key(tool.name, params)),
         }
     }
 }

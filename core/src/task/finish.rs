@@ -10,7 +10,7 @@ use super::guide::Guide;
 use crate::error::Result;
 use crate::flows::{self, Kept, Naming, Offer, Saved};
 use crate::model::memory::recording::Recording;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Impact, Kind};
 use crate::model::text::plural;
 use crate::model::values::Scalar;
 use crate::steps::{Context, Tool};
@@ -47,6 +47,7 @@ pub(super) struct LastTask(pub Option<(Recording, Option<String>)>);
 impl Tool for FinishTask {
     const NAME: &str = "finish_task";
     const KIND: Kind = Kind::Call;
+    const IMPACT: Impact = Impact::Harmless;
     type Output = Finished;
 
     fn run(self, cx: &mut Context) -> Result<Finished> {

@@ -10,7 +10,7 @@ use crate::error::{Code, Error, Result};
 use crate::model::parse::parse;
 use crate::model::run::gate::{Gate, GateAnswer, GateReason, MOST_ROUNDS};
 use crate::model::run::report::{Recovery, model_text};
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Kind, Traits};
 use crate::model::text::{clip, plain};
 use crate::model::to_json;
 use crate::steps::Workspace;
@@ -49,22 +49,24 @@ enum Standing {
 
 /// One call from the agent.
 pub(crate) fn call(workspace: &mut Workspace, tool: &str, params: Value) -> Result<Value> {
-    if tool == "browser" {
+    let declaration = workspace.catalogue.get(tool)?;
+    let Traits { kind, action, .. } = declaration.traits;
+    if action == Action::Relay {
         // It comes back here as the call that it stands for, and counts as that alone.
         return workspace.call(tool, params);
     }
-    let kind = workspace.catalogue.get(tool)?.kind;
+
     let Some(task) = &mut workspace.state::<Guide>().task else {
         return unprompted::call(workspace, tool, params);
     };
-    let (attempt, only_looks) = (Attempt::of(tool, kind, &params), matches!(kind, Kind::Look | Kind::Read));
-    let is_harmless = only_looks || (attempt == Attempt::Free && tool != "start_task");
+    let (attempt, only_looks) = (Attempt::of(declaration, &params), matches!(kind, Kind::Look | Kind::Read));
+    let is_harmless = only_looks || (attempt == Attempt::Free && action != Action::StartTask);
     let refusal = match &task.standing {
         Standing::AtGate(gate) if !is_harmless => format!("the task has stopped at a {gate}"),
         Standing::HandedBack if !is_harmless => {
             "the task was handed back. Call finish_task, and report.".to_owned()
         }
-        Standing::Holding if tool == "start_task" => {
+        Standing::Holding if action == Action::StartTask => {
             "the task is on hold. Call finish_task, and report.".to_owned()
         }
         Standing::Going | Standing::Holding => match task.budgets.refuses(&attempt) {
@@ -152,7 +154,8 @@ fn task_of(workspace: &mut Workspace) -> Option<&mut Task> {
 }
 
 fn may_act(workspace: &Workspace, tool: &str, attempt: &Attempt) -> bool {
-    *attempt != Attempt::Free && workspace.catalogue.get(tool).is_ok_and(|tool| tool.kind != Kind::Look)
+    *attempt != Attempt::Free
+        && workspace.catalogue.get(tool).is_ok_and(|tool| tool.traits.kind != Kind::Look)
 }
 
 /// Puts `advice` in place of what a halted run advises, which does not know of the task's budgets.
@@ -178,7 +181,8 @@ fn with_line(mut result: Value, line: &str) -> Value {
 fn open_if_needed(workspace: &mut Workspace, first_tool: &str, attempt: &Attempt) -> Result<()> {
     let needs_no_page = matches!(attempt, Attempt::Flow(_) | Attempt::Free);
     let url = task_of(workspace).and_then(|task| task.unopened.take_if(|_| !needs_no_page));
-    match url.filter(|_| !["navigate", "open_tab", "login"].contains(&first_tool)) {
+    let opens_its_own = workspace.catalogue.get(first_tool).is_ok_and(|tool| tool.traits.action.opens_page());
+    match url.filter(|_| !opens_its_own) {
         Some(url) => workspace
             .step("navigate", json!({"url": url}), Deadline::after(std::time::Duration::MAX))
             .map(drop),
@@ -238,7 +242,7 @@ pub(crate) fn answer(workspace: &mut Workspace, answer: GateAnswer) -> Result<Va
 }
 
 fn take(workspace: &mut Workspace, gate: Gate, tool: &str, params: Value) -> Result<Value> {
-    let attempt = Attempt::of(tool, workspace.catalogue.get(tool)?.kind, &params);
+    let attempt = Attempt::of(workspace.catalogue.get(tool)?, &params);
     task_of(workspace).into_iter().for_each(|task| task.standing = Standing::Going);
     workspace.forget_refused_logins();
     let result = make(workspace, tool, params, &attempt);

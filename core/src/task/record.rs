@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::flows;
 use crate::model::script::recipe::recipe;
 use crate::model::script::step::Script;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Impact, Kind};
 use crate::model::text::json_line;
 use crate::model::to_json;
 use crate::steps::{Catalogue, Context, Recorder, Tool};
@@ -33,6 +33,7 @@ struct Started {
 impl Tool for RecordStart {
     const NAME: &str = "record_start";
     const KIND: Kind = Kind::Call;
+    const IMPACT: Impact = Impact::Harmless;
     type Output = Started;
 
     fn run(self, cx: &mut Context) -> Result<Started> {
@@ -64,6 +65,7 @@ struct Draft {
 impl Tool for RecordStop {
     const NAME: &str = "record_stop";
     const KIND: Kind = Kind::Call;
+    const IMPACT: Impact = Impact::Harmless;
     type Output = Draft;
 
     fn run(self, cx: &mut Context) -> Result<Draft> {
@@ -73,8 +75,13 @@ impl Tool for RecordStop {
             .filter(|recording| !recording.unprompted)
             .ok_or_else(|| Error::bad_input("nothing is being recorded. Call record_start first."))?;
         (cx.workspace.recorder, cx.workspace.state::<super::guide::Guide>().task) = (None, None);
-        let script = flows::draft(&recording)
+        let catalogue = cx.workspace.catalogue;
+        let script = flows::draft(&recording, catalogue)
             .map_err(|reason| Error::bad_input(format!("the recording makes no script: {reason}.")))?;
-        Ok(Draft { text: json_line(&to_json(&script)), recipe: recipe(&script), script })
+        Ok(Draft {
+            text: json_line(&to_json(&script)),
+            recipe: recipe(&script, |step| catalogue.traits(step)),
+            script,
+        })
     }
 }

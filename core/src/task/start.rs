@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::flows::{self, Intent, Offer};
 use crate::macros::{self, MacroOffer};
 use crate::model::config::Policy;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Impact, Kind};
 use crate::model::text::pattern::origin_of;
 use crate::model::text::template::literal;
 use crate::page::Digest;
@@ -61,6 +61,8 @@ enum Route {
 impl Tool for StartTask {
     const NAME: &str = "start_task";
     const KIND: Kind = Kind::Call;
+    const ACTION: Action = Action::StartTask;
+    const IMPACT: Impact = Impact::Harmless;
     type Output = Started;
 
     fn check(&self, policy: &Policy) -> Result<()> {
@@ -70,7 +72,8 @@ impl Tool for StartTask {
     fn run(self, cx: &mut Context) -> Result<Started> {
         // A session may have signed in before its first task, or in one that it now gives up.
         if let Some(recording) = cx.workspace.recording() {
-            flows::keep_sign_ins(cx.workspace.store()?, &recording)?;
+            let catalogue = cx.workspace.catalogue;
+            flows::keep_sign_ins(cx.workspace.store()?, &recording, catalogue)?;
         }
         cx.workspace.store_open_recording();
         let earlier =

@@ -3,13 +3,14 @@
 use serde_json::Value;
 
 use crate::error::Result;
+use crate::model::script::traits::Action;
 use crate::steps::{Recorder, Workspace};
 
 /// More steps than this are not one task.
 const MOST_ENTRIES: usize = 300;
 
 pub(super) fn call(workspace: &mut Workspace, tool: &str, params: Value) -> Result<Value> {
-    if tool == "run_flow" {
+    if workspace.catalogue.get(tool)?.traits.action == Action::Flow {
         // It is known already, and what follows it cannot be replayed without it.
         workspace.store_open_recording();
     } else if workspace.recorder.is_none() && workspace.policy().record_sessions {

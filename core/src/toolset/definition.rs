@@ -6,33 +6,8 @@ use serde_json::Value;
 
 use super::compact::{Detail, compact, description};
 use super::{BATCH, HELP, Toolset, help};
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Impact, Kind};
 use crate::steps::{Catalogue, common_schema};
-
-/// Tools that run no steps, and only tell what is known.
-const ASKING: [&str; 6] = [HELP, "find_flows", "list_macros", "show_macro", "site_affordances", "show_site"];
-/// Tools that move about, wait or add a file, and send nothing that could change a site.
-const HARMLESS: [&str; 17] = [
-    "start_task",
-    "finish_task",
-    "record_start",
-    "record_stop",
-    "navigate",
-    "go_back",
-    "go_forward",
-    "reload",
-    "open_tab",
-    "hover",
-    "scroll",
-    "wait_for_selector",
-    "wait_for_response",
-    "wait_for_network_idle",
-    "wait_for_human",
-    "screenshot",
-    "save_pdf",
-];
-/// Looks that may also write a file or empty a log.
-const KEEPING: [&str; 3] = ["screenshot", "capture_requests", "capture_console"];
 
 /// A tool as it is offered to a model, in no provider's format.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -52,15 +27,13 @@ pub struct Definition {
 }
 
 impl Definition {
-    fn new(name: &str, kind: Kind, schema: &Schema) -> Self {
-        let only_looks = matches!(kind, Kind::Look | Kind::Read) && !KEEPING.contains(&name);
-        let read_only = only_looks || ASKING.contains(&name);
+    fn new(name: &str, impact: Impact, schema: &Schema) -> Self {
         Self {
             name: name.to_owned(),
             description: description(schema.as_value()),
             parameters: compact(schema, Detail::Brief),
-            read_only,
-            destructive: !read_only && !HARMLESS.contains(&name),
+            read_only: impact == Impact::None,
+            destructive: impact == Impact::Destructive,
         }
     }
 }
@@ -69,18 +42,18 @@ pub(crate) fn definitions(catalogue: &Catalogue, set: Toolset) -> Vec<Definition
     let common = compact(&common_schema(), Detail::Brief);
     let mut all = Vec::new();
     for tool in set.tools(catalogue) {
-        let mut definition = Definition::new(tool.name, tool.kind, &(tool.schemas)().0);
+        let mut definition = Definition::new(tool.name, tool.impact, &(tool.schemas)().0);
         let properties = &mut definition.parameters["properties"];
         if tool.name == BATCH {
             // Some providers cap a tool's own description at 1,024 characters.
             properties["steps"]["description"] = help::step_language(catalogue, set).into();
-        } else if set == Toolset::Full && tool.kind != Kind::Call {
+        } else if set == Toolset::Full && tool.traits.kind != Kind::Call {
             for (name, schema) in common["properties"].as_object().into_iter().flatten() {
                 properties[name]["type"] = schema["type"].clone();
             }
         }
         all.push(definition);
     }
-    all.extend(set.has_help().then(|| Definition::new(HELP, Kind::Call, &help::schema())));
+    all.extend(set.has_help().then(|| Definition::new(HELP, Impact::None, &help::schema())));
     all
 }

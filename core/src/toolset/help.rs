@@ -5,11 +5,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::compact::{Detail, compact, description, part, signature};
-use super::{BATCH, BROWSER, DEFAULT, Toolset};
+use super::{BATCH, DEFAULT, Toolset};
 use crate::error::{Error, Result};
 use crate::model::parse::{parse, unknown};
 use crate::model::script::step::Step;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Kind};
 use crate::steps::{Catalogue, Declaration, common_schema};
 
 /// The steps that most batches are made of.
@@ -47,7 +47,7 @@ pub(super) fn schema() -> Schema {
 
 /// `browser` is left out, since it only says the others in other words.
 pub(super) fn described(catalogue: &Catalogue) -> impl Iterator<Item = &Declaration> {
-    catalogue.all().iter().filter(|tool| tool.name != BROWSER)
+    catalogue.all().iter().filter(|tool| tool.traits.action != Action::Relay)
 }
 
 /// Enough to write a batch without asking.
@@ -89,7 +89,7 @@ pub(crate) fn help(
     if let Some(target) = schema.as_value().pointer("/$defs/Target") {
         lines.push(format!("target: {} {}", description(target), part(&schema, "Query")));
     }
-    if tool.kind != Kind::Call || tool.name == BATCH {
+    if tool.traits.kind != Kind::Call || tool.name == BATCH {
         lines
             .push(format!("Any step also takes: {}", compact(&common_schema(), Detail::Whole)["properties"]));
     } else if needs_own_batch(tool, set) {
@@ -103,12 +103,12 @@ fn summary(tool: &Declaration) -> String {
 }
 
 fn needs_own_batch(tool: &Declaration, set: Toolset) -> bool {
-    set == Toolset::Default && tool.kind == Kind::Call && !DEFAULT.contains(&tool.name)
+    set == Toolset::Default && tool.traits.kind == Kind::Call && !DEFAULT.contains(&tool.name)
 }
 
 fn index(catalogue: &Catalogue, set: Toolset, secrets: &[String]) -> String {
     let mut lines = vec!["Steps:".to_owned()];
-    lines.extend(described(catalogue).filter(|tool| tool.kind != Kind::Call).map(summary));
+    lines.extend(described(catalogue).filter(|tool| tool.traits.kind != Kind::Call).map(summary));
     let lone: Vec<_> = described(catalogue).filter(|tool| needs_own_batch(tool, set)).map(summary).collect();
     lines.extend((!lone.is_empty()).then(|| "As a batch's only step:".to_owned()));
     lines.extend(lone);

@@ -21,7 +21,7 @@ pub use wire::ToolFormat;
 
 use crate::error::{Error, Result};
 use crate::model::parse::{parse, unknown};
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Kind};
 use crate::steps::{Catalogue, Declaration};
 
 const HELP: &str = "help";
@@ -63,7 +63,7 @@ impl Toolset {
         let named = |names: &[&str]| names.iter().filter_map(|name| catalogue.get(name).ok()).collect();
         match self {
             Self::Default => named(&DEFAULT),
-            Self::Full => catalogue.all().iter().filter(|tool| tool.name != BROWSER).collect(),
+            Self::Full => catalogue.all().iter().filter(|tool| tool.traits.action != Action::Relay).collect(),
             Self::Browser => named(&[BROWSER]),
         }
     }
@@ -110,6 +110,6 @@ fn lone_call(catalogue: &Catalogue, batch: &Value) -> Option<Request> {
     }
 
     let Batch { steps: (Step { tool, params },) } = parse(batch).ok()?;
-    let tool = help::described(catalogue).find(|it| it.name == tool && it.kind == Kind::Call)?;
+    let tool = help::described(catalogue).find(|it| it.name == tool && it.traits.kind == Kind::Call)?;
     Some(Request::Tool(tool.name, params))
 }

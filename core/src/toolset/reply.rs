@@ -45,7 +45,7 @@ impl From<&Value> for Reply {
     /// From any tool's result.
     fn from(result: &Value) -> Self {
         let steps = result["data"].as_array().into_iter().flatten();
-        let shots = steps.filter(|datum| datum["tool"] == "screenshot").map(|datum| &datum["result"]);
+        let shots = steps.map(|datum| &datum["result"]);
         let text = model_text(result);
         Self {
             // Anthropic refuses an empty block of text.

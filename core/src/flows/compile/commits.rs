@@ -10,7 +10,7 @@ use crate::model::requests::{
     sounds_like_failure, with_marks,
 };
 use crate::model::script::step::Step;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Kind};
 use crate::model::text::meaning::Meaning;
 use crate::model::text::pattern::origin_of;
 use crate::model::text::template::{SlotKind, Syntax, literal, slots};
@@ -51,11 +51,9 @@ impl Given {
 impl Compiler<'_> {
     /// `step` is what the entry at `i` has compiled to.
     pub(super) fn hold_to_effect(&mut self, step: &mut Step, entries: &[Entry], i: usize) {
-        let entry = &entries[i];
+        let (entry, action) = (&entries[i], entries[i].action());
         // `login` may or may not have to send its form, and nobody knows what code or a person will send.
-        if entry.kind != Kind::Act
-            || matches!(step.tool.as_str(), "login" | "wait_for_function" | "wait_for_human")
-        {
+        if entry.kind != Kind::Act || action.may_sign_in() || action.runs_code() {
             return;
         }
         let commits = self.commits_of(entries, i);
@@ -67,7 +65,7 @@ impl Compiler<'_> {
         let is_error_page =
             |it: &Exchange| it.transport == Transport::Document && it.line.status >= Some(400);
         let has_moved_since = entries.get(i + 1).is_some_and(|next| next.url_before != entry.url_after);
-        let repeats = !commits.is_empty() && matches!(step.tool.as_str(), "type" | "upload" | "scroll");
+        let repeats = !commits.is_empty() && (action.types() || action.uploads() || action == Action::Scroll);
 
         let recorded = step.recorded.get_or_insert_default();
         recorded.errors = errors.map(|it| self.lifts.apply(&it.text, Syntax::Text)).collect();
@@ -100,10 +98,10 @@ impl Compiler<'_> {
             let commit =
                 Commit { request, carries, status: exchange.line.status, optional, late: exchange.is_late };
             // Each key may send one, and the last has the whole value.
-            let is_series = entry.step.tool == "type" || exchange.transport == Transport::Socket;
+            let is_series = entry.action().types() || exchange.transport == Transport::Socket;
             let is_repeat = |it: &&mut Commit| {
                 it.request == commit.request
-                    && (is_series || (entry.step.tool == "upload" && it.carries == commit.carries))
+                    && (is_series || (entry.action().uploads() && it.carries == commit.carries))
             };
             match commits.iter_mut().find(is_repeat) {
                 Some(earlier) if commit.carries.len() < earlier.carries.len() => {
@@ -210,11 +208,11 @@ fn may_exist_already(entries: &[Entry], i: usize) -> bool {
     };
     let (entry, typed) = (&entries[i], i.checked_sub(1).map(|before| &entries[before]));
     let takes_entry =
-        entry.step.tool == "press_key" || entry.element().is_some_and(|it| it.identity.role == "option");
-    let is_suggested = takes_entry && typed.is_some_and(|it| it.step.tool == "type" && is_combobox(it));
+        entry.action() == Action::Key || entry.element().is_some_and(|it| it.identity.role == "option");
+    let is_suggested = takes_entry && typed.is_some_and(|it| it.action().types() && is_combobox(it));
     let on_page =
         entries[i + 1..].iter().take_while(|it| it.gesture != Gesture::None || it.kind != Kind::Act);
-    (is_suggested || (entry.step.tool == "select_option" && is_combobox(entry)))
+    (is_suggested || (entry.action().chooses() && is_combobox(entry)))
         && entry.url_after == entry.url_before
         && on_page.into_iter().any(|it| it.gesture == Gesture::Press && it.commits().next().is_some())
 }

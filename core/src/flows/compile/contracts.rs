@@ -9,7 +9,7 @@ use crate::model::requests::{Exchange, Landing, Role};
 use crate::model::script::assertion::{Assertion, Check, CountCheck, NetworkCheck, UrlCheck};
 use crate::model::script::step::Step;
 use crate::model::script::target::Target;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Kind};
 use crate::model::text::address::{Component, components, replace_components, without_query};
 use crate::model::text::meaning::listed;
 use crate::model::text::naming::slug;
@@ -54,8 +54,8 @@ pub(super) fn landing(entry: &Entry, lifts: &Lifts) -> Option<String> {
 pub(super) fn note_varying(step: &Step, entry: &Entry, lifts: &mut Lifts) {
     let element = entry.elements.first();
     let is_in_row = element.is_some_and(|element| !element.likeness.row.is_empty());
-    let is_search = step.tool == "press_key" && entry.effect == Effect::Read;
-    if step.is_picked() || step.tool == "select_option" {
+    let is_search = entry.action() == Action::Key && entry.effect == Effect::Read;
+    if step.is_picked() || entry.action().chooses() {
         lifts.varying.extend(
             element.iter().flat_map(|element| &element.keys).flat_map(|key| [key.clone(), slug(key)]),
         );
@@ -90,8 +90,8 @@ pub(super) fn note_varying(step: &Step, entry: &Entry, lifts: &mut Lifts) {
 /// A step that led to another page must lead there again. Where an address that was asked for leads depends on
 /// whether the session is signed in.
 pub(super) fn destination(step: &Step, entry: &Entry, lifts: &Lifts) -> Option<Assertion> {
-    let is_asked_for =
-        step.params.contains_key("url") || step.tool.starts_with("wait_") || step.tool.ends_with("_tab");
+    let is_asked_for = step.params.contains_key("url")
+        || matches!(entry.action(), Action::Wait(_) | Action::Open | Action::Tabs);
     url_check(entry, lifts).filter(|_| entry.kind == Kind::Act && !is_asked_for)
 }
 
@@ -114,8 +114,9 @@ pub(super) fn add_candidates(step: &mut Step, entry: &Entry, lifts: &Lifts) {
         let is_answered =
             |it: &&Exchange| it.line.status.is_some_and(|status| status < 400) && !it.has_role(Role::Side);
         let answered = || entry.requests.iter().filter(is_answered).map(|it| &it.line);
-        let first = answered().next().filter(|_| !step.tool.starts_with("go_"));
-        let write = answered().find(|it| it.is_write()).filter(|_| step.tool != "login");
+        let first =
+            answered().next().filter(|_| !matches!(entry.action(), Action::History(pages) if pages != 0));
+        let write = answered().find(|it| it.is_write()).filter(|_| entry.action() != Action::SignIn);
         let late = || late_read(entry, lifts).or_else(|| request_check(first?, lifts));
         expect.extend(write.map_or_else(late, |write| request_check(write, lifts)));
     }

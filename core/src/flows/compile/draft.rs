@@ -3,22 +3,24 @@
 use serde_json::json;
 
 use super::lift::Lifts;
-use super::{Compiler, Product, needed, opens_a_page};
+use super::{Compiler, Product, needed};
 use crate::model::memory::recording::{Entry, Recording};
 use crate::model::script::step::{FORMAT, Script, Step};
 use crate::model::text::pattern::origin_of;
+use crate::steps::Catalogue;
 
 /// A script with the values as they were typed, which starts on the page where the recording did.
-pub(crate) fn draft(recording: &Recording) -> Result<Script, String> {
-    let mut entries = needed(recording).0;
+pub(crate) fn draft(recording: &Recording, catalogue: &Catalogue) -> Result<Script, String> {
+    let mut entries = needed(recording, catalogue).0;
     let first = entries.first().ok_or("no step was recorded")?;
-    if !opens_a_page(first) {
+    if !first.action().opens_page() {
         let url = first.url_before.clone();
         origin_of(&url).ok_or("it did not begin on a web page")?;
         let step = Step::new("navigate", json!({"url": url}));
         entries.insert(
             0,
             Entry {
+                traits: catalogue.traits(&step),
                 step,
                 ok: true,
                 url_before: url.clone(),

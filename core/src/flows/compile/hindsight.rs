@@ -6,7 +6,6 @@ use crate::model::memory::recording::{Entry, Gesture};
 use crate::model::requests::{Cause, Exchange, Habits, Refusal, Role, Transport, find_value};
 use crate::model::script::traits::Kind;
 use crate::model::text::template::{literal, strings};
-use crate::model::to_json;
 
 /// Brings up to date an entry from before there were roles.
 pub(super) fn upgraded(entry: &Entry) -> Entry {
@@ -45,9 +44,8 @@ pub(super) fn review(entries: &mut [Entry], all: &[Entry]) {
 }
 
 fn entered(entry: &Entry) -> Vec<String> {
-    let given =
-        ["text", "value", "paths"].iter().filter_map(|key| entry.step.params.get(*key)).flat_map(strings);
-    let sent = entry.elements.iter().flat_map(|it| strings(&to_json(&it.sends)));
+    let given = entry.entered().into_iter().flat_map(strings);
+    let sent = entry.elements.iter().flat_map(|it| it.sends.clone());
     given.chain(sent).filter_map(|template| literal(&template)).collect()
 }
 
@@ -55,7 +53,7 @@ pub(super) fn set_role(entry: &mut Entry, n: usize, role: Role) {
     entry.requests[n].line.role = Some(role);
     let has = |role| entry.requests.iter().any(|it| it.has_role(role) && !it.renews_token);
     // Code may have written in ways that its requests do not show.
-    if entry.kind == Kind::Act && entry.step.tool != "wait_for_function" {
+    if entry.kind == Kind::Act && !entry.action().runs_code() {
         entry.effect = match () {
             () if has(Role::Commit) => Effect::Write,
             () if has(Role::SignIn) => Effect::SignIn,
@@ -77,7 +75,7 @@ impl Review<'_> {
         let Exchange { transport, line, is_partial, .. } = self.request;
         matches!(transport, Transport::Script | Transport::Beacon)
             && !matches!(line.method.as_str(), "GET" | "DELETE")
-            && !(*is_partial && self.entries[self.i].step.tool == "upload")
+            && !(*is_partial && self.entries[self.i].action().uploads())
             && self.entries[self.i].kind == Kind::Act
     }
 

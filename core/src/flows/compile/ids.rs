@@ -5,11 +5,12 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 
 use super::Compiler;
+use super::Done;
 use super::lift::replace_words;
 use super::made_up::{id_tokens, is_made_up, is_page_word, mentions, reader};
 use crate::model::changes::Effect;
 use crate::model::memory::recording::{Entry, Facts};
-use crate::model::script::assertion::Assertion;
+use crate::model::script::assertion::{Assertion, Check, TextCheck};
 use crate::model::script::step::Step;
 use crate::model::script::target::Target;
 use crate::model::text::address::{Component, components, looks_like_id};
@@ -27,15 +28,17 @@ impl<'a> Compiler<'a> {
             .iter()
             .rev()
             .take_while(|done| done.entry.effect != Effect::SignIn)
-            .any(|done| done.step.tool == "type")
+            .any(|done| done.entry.action().types())
     }
 
     /// Whether every run so far has come the same way, whatever its arguments.
     pub(super) fn is_about_one_record(&self) -> bool {
         let since_signing_in =
             || self.done.iter().rev().take_while(|done| done.entry.effect != Effect::SignIn);
-        let varies = |step: &Step| step.is_picked() || matches!(step.tool.as_str(), "type" | "select_option");
-        !self.has_written() && !since_signing_in().any(|done| varies(&done.step))
+        let varies = |done: &Done| {
+            done.step.is_picked() || done.entry.action().types() || done.entry.action().chooses()
+        };
+        !self.has_written() && !since_signing_in().any(varies)
     }
 
     /// Whether the caller brought this value to the task, or saw it before anything was written.
@@ -187,22 +190,18 @@ impl<'a> Compiler<'a> {
     /// The caller's check with values lifted. One that holds an id which the next run will not have is loosened to
     /// any id, if it is on a text, and is otherwise dropped.
     pub(super) fn portable(&self, assertion: &Assertion) -> Option<Assertion> {
-        let mut lifted = self.lifted(&to_json(assertion));
+        let mut lifted = self.lifted(assertion.clone());
         let has_id = |text: &String| {
             text.contains('/')
                 && components(text).iter().any(|it| looks_like_id(&it.value) && !self.was_known(&it.value))
         };
-        let ids = self.ids_in(&lifted["contains"], &Facts::default());
-        if let Some(text) = lifted["contains"]
-            .as_str()
-            .filter(|_| lifted["assert"] == "text" && !ids.is_empty() && lifted["matches"].is_null())
-        {
-            lifted["matches"] = with_any_id(text, &ids).into();
-            lifted.as_object_mut()?.shift_remove("contains");
+        if let Check::Text(TextCheck { contains, matches: matches @ None, .. }) = &mut lifted.check {
+            let ids = self.ids_in(&to_json(&contains), &Facts::default());
+            *matches = contains.take_if(|_| !ids.is_empty()).map(|text| with_any_id(&text, &ids));
         }
-        let is_portable =
-            self.ids_in(&lifted, &Facts::default()).is_empty() && !strings(&lifted).iter().any(has_id);
-        is_portable.then(|| serde_json::from_value(lifted).ok()).flatten()
+        let json = to_json(&lifted);
+        (self.ids_in(&json, &Facts::default()).is_empty() && !strings(&json).iter().any(has_id))
+            .then_some(lifted)
     }
 }
 

@@ -223,6 +223,7 @@ impl Lifts {
     pub fn apply(&self, template: &str, syntax: Syntax) -> String {
         match syntax {
             Syntax::Url => self.apply_to_url(template),
+            Syntax::Word => template.to_owned(),
             _ => self.apply_to_text(template, syntax, false),
         }
     }

@@ -38,7 +38,7 @@ pub(super) fn mentions(text: &str, token: &str) -> bool {
 pub(super) fn reader(entry: &Entry, step: &Step, id: &str) -> Option<Step> {
     from_url(entry, id)
         .or_else(|| {
-            let pattern = text_pattern(entry.text.as_deref().filter(|_| step.tool == "get_text")?, id)?;
+            let pattern = text_pattern(entry.text.as_deref().filter(|_| entry.reads_text())?, id)?;
             let mut reader = Step { output: None, pre: Vec::new(), expect: Vec::new(), ..step.clone() };
             reader.params.insert("match".to_owned(), pattern.into());
             Some(reader)

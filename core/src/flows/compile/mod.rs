@@ -22,7 +22,7 @@ mod warnings;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 pub(crate) use draft::draft;
 pub(crate) use naming::Naming;
@@ -38,11 +38,13 @@ use crate::model::script::assertion::Assertion;
 use crate::model::script::recipe;
 use crate::model::script::step::{FORMAT, Step, When};
 use crate::model::script::target::Target;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Gives, Kind, Param, Traits};
 use crate::model::text::naming::{slug, unused};
 use crate::model::text::pattern::origin_of;
-use crate::model::text::template::{Slot, SlotKind, Syntax, map_strings, slots, strings};
+use crate::model::text::template::{Slot, SlotKind, Syntax, slots, strings};
+use crate::model::text::texts::Texts;
 use crate::model::to_json;
+use crate::steps::Catalogue;
 use commits::Given;
 use lift::Lifts;
 use prune::prune;
@@ -59,24 +61,35 @@ pub(crate) struct Compiled {
 }
 
 /// The entries that the task needed, and the sign-ins among them.
-fn needed(recording: &Recording) -> (Vec<Entry>, Vec<Found>) {
-    let all: Vec<Entry> = recording.entries.iter().map(hindsight::upgraded).collect();
+fn needed(recording: &Recording, catalogue: &Catalogue) -> (Vec<Entry>, Vec<Found>) {
+    let with_traits = |entry: Entry| Entry { traits: catalogue.traits(&entry.step), ..entry };
+    let all: Vec<Entry> = recording.entries.iter().map(hindsight::upgraded).map(with_traits).collect();
     let mut entries = prune(&all);
-    let sign_ins = sign_in::find(recording, &mut entries);
+    let sign_ins = sign_in::find(recording, &mut entries, catalogue);
     hindsight::review(&mut entries, &all);
     (entries, sign_ins)
 }
 
 /// Each sign-in that worked and can be repeated, with its origin, whatever came of the task.
-pub(super) fn sign_ins(recording: &Recording) -> Vec<(String, SignIn)> {
-    needed(recording).1.into_iter().filter_map(|found| Some((found.origin, found.sign_in?))).collect()
+pub(super) fn sign_ins(recording: &Recording, catalogue: &Catalogue) -> Vec<(String, SignIn)> {
+    needed(recording, catalogue)
+        .1
+        .into_iter()
+        .filter_map(|found| Some((found.origin, found.sign_in?)))
+        .collect()
 }
 
 /// The flow, or the reason that this recording makes none.
-pub(crate) fn compile(recording: &Recording, naming: &Naming) -> Result<Compiled, String> {
-    let (whole, mut sign_ins) = needed(recording);
+pub(crate) fn compile(
+    recording: &Recording,
+    naming: &Naming,
+    catalogue: &Catalogue,
+) -> Result<Compiled, String> {
+    let (whole, mut sign_ins) = needed(recording, catalogue);
     match whole.iter().filter(|entry| entry.kind != Kind::Look).count() {
-        _ if !whole.first().is_some_and(opens_a_page) => return Err(NO_PAGE.to_owned()),
+        _ if !whole.first().is_some_and(|first| first.action().opens_page()) => {
+            return Err(NO_PAGE.to_owned());
+        }
         1 => return Err("it is too short: it only opened a page".to_owned()),
         2 if recording.unprompted => {
             return Err("it is too short: with no task, a flow takes 3 steps".to_owned());
@@ -135,7 +148,7 @@ pub(crate) fn compile(recording: &Recording, naming: &Naming) -> Result<Compiled
     let warnings = [
         warnings::of_recording(recording, &entries),
         compiler.warnings,
-        warnings::of_arguments(&flow, named),
+        warnings::of_arguments(&flow, named, catalogue),
     ];
     let has_cookie = whole[0].sent_cookie || recording.accounts.contains_key(&flow.origin);
     let began_signed_in =
@@ -155,7 +168,7 @@ fn secrets_of(steps: &[Step], entries: &[Entry], origin: &str) -> BTreeMap<Strin
     let templates = strings(&to_json(steps));
     let typed = templates.iter().flat_map(|it| slots(it)).filter(|slot| slot.kind == SlotKind::Secret);
     // A function's code names its secrets in its own way.
-    let functions = entries.iter().filter(|entry| entry.step.runs_function());
+    let functions = entries.iter().filter(|entry| entry.action().runs_function());
     let names =
         typed.map(|slot| slot.name).chain(functions.flat_map(|it| it.secrets.keys()).map(String::as_str));
     let with_origins = |name: &str| {
@@ -167,10 +180,6 @@ fn secrets_of(steps: &[Step], entries: &[Entry], origin: &str) -> BTreeMap<Strin
         (name.to_owned(), origins)
     };
     names.map(with_origins).collect()
-}
-
-fn opens_a_page(entry: &Entry) -> bool {
-    matches!(entry.step.tool.as_str(), "navigate" | "open_tab" | "login")
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -200,6 +209,8 @@ struct Compiler<'a> {
 struct Done<'a> {
     entry: &'a Entry,
     step: Step,
+    /// What the step does, which may not be what the entry did: an address may have become its link.
+    action: Action,
     readers: Vec<Step>,
 }
 
@@ -229,7 +240,8 @@ impl<'a> Compiler<'a> {
     fn add_all(&mut self, entries: &'a [Entry], sign_ins: &[Range<usize>]) -> Result<(), String> {
         for i in 0..entries.len() {
             self.add(entries, i)?;
-            if let Some(range) = sign_ins.iter().find(|it| it.end == i + 1 && entries[i].step.tool != "login")
+            if let Some(range) =
+                sign_ins.iter().find(|it| it.end == i + 1 && entries[i].action() != Action::SignIn)
             {
                 self.mark_sign_in(range.len(), entries.get(i + 1));
             }
@@ -251,19 +263,24 @@ impl<'a> Compiler<'a> {
     fn add(&mut self, entries: &'a [Entry], i: usize) -> Result<(), String> {
         let entry = &entries[i];
         let when = entry.step.when.clone().filter(|it| matches!(it, When::Visible(_) | When::Hidden(_)));
-        let when = serde_json::from_value(self.lifted(&to_json(when))).unwrap_or_default();
+        let when = self.lifted(when);
         let mut step = Step { fallbacks: Vec::new(), recorded: None, when, ..entry.step.clone() };
         self.lifts.meet_url(&entry.url_before);
-        match self.link_instead(entry) {
+        let link = self.link_instead(entry);
+        match link {
             Some(link) => {
                 (step.tool, step.params) = ("click".to_owned(), Default::default());
-                self.aim(&mut step, "target", link, Kind::Act)?;
+                self.aim(&mut step, "target", link, Traits { action: Action::Click, ..Traits::default() })?;
             }
             None => self.compile_params(&mut step, entry)?,
         }
-        Self::store_toggle(&mut step, entry);
+        let action = if link.is_some() { Action::Click } else { entry.action() };
+        let action = Self::store_toggle(&mut step, action, entry);
         // The budget was for the model that did the task, and a flow gives every row.
-        if step.tool == "extract" && self.product == Product::Flow && !step.params.contains_key("cursor") {
+        if entry.traits.gives == Gives::Rows
+            && self.product == Product::Flow
+            && !step.params.contains_key("cursor")
+        {
             step.params.shift_remove("maxTokens");
         }
         self.relate_tab(&mut step);
@@ -275,16 +292,16 @@ impl<'a> Compiler<'a> {
             self.hold_to_effect(&mut step, entries, i);
         }
         if self.product == Product::Flow {
-            self.store_state(&mut step, entries, i);
+            self.store_state(&mut step, action, entries, i);
         }
         if entry.kind != Kind::Act && step.output.is_none() {
-            step.output = Some(self.output_name(match step.tool.as_str() {
-                "extract" => "rows",
-                "run_js" => "value",
-                tool => tool.trim_start_matches("get_").trim_start_matches("extract_"),
+            step.output = Some(self.output_name(match entry.traits.gives {
+                Gives::Rows => "rows",
+                Gives::Value => "value",
+                _ => step.tool.trim_start_matches("get_").trim_start_matches("extract_"),
             }));
         }
-        self.done.push(Done { entry, step, readers: Vec::new() });
+        self.done.push(Done { entry, step, action, readers: Vec::new() });
         // Its checks may name what it made, so they are lifted once it counts as done.
         let expect = self.kept_checks(expect, entry.ok);
         self.add_checks(expect);
@@ -298,7 +315,7 @@ impl<'a> Compiler<'a> {
         let answer = self
             .done
             .iter_mut()
-            .rfind(|done| done.step.tool == "dialog")
+            .rfind(|done| done.entry.action() == Action::Answer)
             .and_then(|done| done.step.recorded.as_mut());
         if let Some(answer) = answer.filter(|answer| answer.question.is_none()) {
             answer.question =
@@ -342,39 +359,36 @@ impl<'a> Compiler<'a> {
     }
 
     fn compile_params(&mut self, step: &mut Step, entry: &Entry) -> Result<(), String> {
-        let keys: Vec<&str> = ["target", "container", "from", "to", "marker"]
-            .into_iter()
-            .filter(|key| step.params.contains_key(*key))
-            .collect();
         if let Some(url) = entry.step.text_param("url") {
             self.read_ids_in(url)?;
         }
-        let mut elements = entry.elements.iter();
-        for (key, value) in
-            entry.step.params.iter().filter(|(key, _)| !["tab", "key", "button"].contains(&key.as_str()))
-        {
-            if !keys.contains(&key.as_str()) {
-                step.params[key] = self.lifted(&json!({key: value}))[key].take();
+        let traits = entry.traits;
+        for (name, value) in &mut step.params {
+            if !traits.role(name).is_element() {
+                self.lift_param(value, traits.role(name));
             }
         }
-        for key in keys {
-            match elements.next().filter(|_| key != "marker") {
-                Some(element) => self.aim(step, key, element, entry.kind)?,
-                None if has_ref(&step.params[key]) => {
+        let mut elements = entry.elements.iter();
+        for &(name, role) in traits.params.iter().filter(|(name, _)| entry.step.params.contains_key(*name)) {
+            match role.is_element().then(|| elements.next()).flatten() {
+                Some(element) => self.aim(step, name, element, entry.traits)?,
+                None if (role.is_element() || role == Param::Marker) && has_ref(&step.params[name]) => {
                     return Err(format!("its {} step depends on a ref, which no replay has", step.tool));
                 }
-                None => step.params[key] = self.lifted(&json!({key: step.params[key]}))[key].take(),
+                None if role.is_element() => self.lift_param(&mut step.params[name], role),
+                None => {}
             }
         }
         self.lift_values(step, entry);
         Ok(())
     }
 
-    fn lifted(&self, value: &Value) -> Value {
-        map_strings(value, |key, text, syntax| match key {
-            "role" | "assert" | "method" | "state" | "onFail" | "waitUntil" => text.to_owned(),
-            _ => self.lifts.apply(text, syntax),
-        })
+    fn lift_param(&self, value: &mut Value, role: Param) {
+        role.each_text(value, &mut |text, syntax| *text = self.lifts.apply(text, syntax));
+    }
+
+    fn lifted<T: Texts>(&self, value: T) -> T {
+        value.map_texts(|text, syntax| self.lifts.apply(text, syntax))
     }
 
     fn output_name(&self, wanted: &str) -> String {

@@ -73,7 +73,7 @@ fn home_of(name: &str, value: &str, entries: &[Entry]) -> Option<String> {
 
 /// Whether the entry typed, chose or uploaded just this.
 pub(super) fn enters(entry: &Entry, value: &str) -> bool {
-    let given = ["text", "value", "paths"].iter().filter_map(|key| entry.step.params.get(*key));
+    let given = entry.entered().into_iter();
     given
         .flat_map(|it| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice))
         .any(|it| plain(it) == value)
@@ -103,7 +103,7 @@ pub(super) fn describe(entries: &[Entry], steps: &[Step]) -> String {
     let url = wrote
         .or(entries.last())
         .map_or("", |entry| entry.url_before.split(['?', '#']).next().unwrap_or_default());
-    let typed: Vec<&str> = entries.iter().filter_map(|entry| entry.step.text_param("text")).collect();
+    let typed: Vec<&str> = entries.iter().filter_map(Entry::typed).collect();
     let words = components(url)
         .into_iter()
         .map(|it| it.value)

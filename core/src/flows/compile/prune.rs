@@ -3,7 +3,7 @@
 use super::made_up::mentions;
 use crate::model::changes::Effect;
 use crate::model::memory::recording::Entry;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Kind, Param};
 use crate::model::text::address::looks_like_id;
 
 pub(super) fn prune(entries: &[Entry]) -> Vec<Entry> {
@@ -27,7 +27,7 @@ pub(super) fn prune(entries: &[Entry]) -> Vec<Entry> {
                     && !names_a_part(&entry)
                     && !is_typed_back(&entry, &entries[i..]) => {}
             Kind::Read if kept.last().is_some_and(|last| last.step == entry.step) => {}
-            _ if entry.step.tool == "go_back"
+            _ if entry.action() == Action::History(-1)
                 && kept.last().is_some_and(|last| is_wrong_turn(last, &entry)) =>
             {
                 _ = kept.pop()
@@ -48,25 +48,22 @@ pub(super) fn prune(entries: &[Entry]) -> Vec<Entry> {
 }
 
 fn names_a_part(entry: &Entry) -> bool {
-    ["target", "container", "match"].iter().any(|key| entry.step.params.contains_key(*key))
+    let roles = entry.step.params.keys().map(|name| entry.traits.role(name));
+    roles.into_iter().any(|role| role.is_element() || role == Param::Regex)
 }
 
 /// Whether a later step typed an id that it read.
 fn is_typed_back(read: &Entry, later: &[Entry]) -> bool {
-    let mut typed =
-        later.iter().filter(|it| it.ok && it.step.tool == "type").filter_map(|it| it.step.text_param("text"));
+    let mut typed = later.iter().filter(|it| it.ok).filter_map(Entry::typed);
     typed.any(|text| {
         text.len() >= 3 && looks_like_id(text) && read.text.as_ref().is_some_and(|it| mentions(it, text))
     })
 }
 
 fn is_wrong_turn(went: &Entry, came_back: &Entry) -> bool {
-    let is_visit = went.step.tool == "navigate" || went.elements.iter().any(|element| element.href.is_some());
+    let is_visit =
+        went.action() == Action::Open || went.elements.iter().any(|element| element.href.is_some());
     is_visit && went.effect == Effect::Read && went.url_before == came_back.url_after
-}
-
-fn fills_a_field(entry: &Entry) -> bool {
-    matches!(entry.step.tool.as_str(), "type" | "select_option" | "check")
 }
 
 /// A form that was turned down comes back as a new document, so elements are compared by how they are found.
@@ -82,14 +79,14 @@ fn is_same_action(a: &Entry, b: &Entry) -> bool {
 
 /// Removes what `next` corrects: an earlier value of the same field, or a submission that was turned down.
 fn drop_superseded(kept: &mut Vec<Entry>, next: &Entry) {
-    let is_submit = |entry: &Entry| matches!(entry.step.tool.as_str(), "click" | "press_key");
+    let is_submit = |entry: &Entry| entry.action().presses();
     let is_refusal = |entry: &Entry| is_submit(entry) && entry.was_refused();
     // The attempt at the form that is going on: its fields, its refusals, and the reading of its errors.
     let in_attempt = |(i, entry): &(usize, &Entry)| {
         let reads_error = entry.kind == Kind::Read
             && entry.step.output.is_none()
             && i.checked_sub(1).is_some_and(|before| is_refusal(&kept[before]));
-        (fills_a_field(entry) && entry.effect == Effect::Read) || is_refusal(entry) || reads_error
+        (entry.action().sets_field() && entry.effect == Effect::Read) || is_refusal(entry) || reads_error
     };
     let start = kept.iter().enumerate().rev().take_while(in_attempt).last().map_or(kept.len(), |(i, _)| i);
     let attempt = kept.split_off(start);
@@ -101,14 +98,12 @@ fn drop_superseded(kept: &mut Vec<Entry>, next: &Entry) {
     // A field that no longer shows its earlier value has taken it, as one for tags does, and is being added to.
     let held = next.elements.first().and_then(|field| field.held.as_deref()).unwrap_or_default();
     let was_refused = attempt.iter().any(Entry::was_refused);
-    let still_shows = |entry: &Entry| match entry.step.tool.as_str() {
-        "select_option" => {
-            entry.step.text_param("value").is_some_and(|value| value.eq_ignore_ascii_case(held))
-        }
-        tool => tool == "check" || !held.is_empty(),
+    let still_shows = |entry: &Entry| match entry.action().chooses() {
+        true => entry.traits.value(&entry.step).is_some_and(|value| value.eq_ignore_ascii_case(held)),
+        false => entry.action().ticks() || !held.is_empty(),
     };
     let corrects = |entry: &Entry| {
-        fills_a_field(next)
+        next.action().sets_field()
             && !next.step.appends()
             && is_same_action(entry, next)
             && (was_refused || still_shows(entry))
@@ -116,6 +111,6 @@ fn drop_superseded(kept: &mut Vec<Entry>, next: &Entry) {
     kept.extend(
         attempt
             .into_iter()
-            .filter(|entry| if submits_again { fills_a_field(entry) } else { !corrects(entry) }),
+            .filter(|entry| if submits_again { entry.action().sets_field() } else { !corrects(entry) }),
     );
 }

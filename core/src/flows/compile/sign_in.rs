@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::hindsight::set_role;
 use super::lift::Lifts;
-use super::{Compiler, Naming, Product, opens_a_page, secrets_of};
+use super::{Compiler, Naming, Product, secrets_of};
 use crate::model::changes::{Effect, Wall};
 use crate::model::memory::flow::Argument;
 use crate::model::memory::recording::{Entry, Facts, Recording};
@@ -14,13 +14,12 @@ use crate::model::memory::sign_in::{ACCOUNT, SignIn};
 use crate::model::requests::{Role, Transport, with_marks};
 use crate::model::script::likeness::Recorded;
 use crate::model::script::step::{Step, When};
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Awaited, Kind};
 use crate::model::text::address::{Component, components, looks_like_id, without_query};
 use crate::model::text::meaning::says;
 use crate::model::text::pattern::origin_of;
-use crate::model::text::template::{Slot, SlotKind, Syntax, escape, literal, map_strings};
-use crate::model::to_json;
-use crate::steps::SIGNING_IN;
+use crate::model::text::template::{Slot, SlotKind, Syntax, escape, literal};
+use crate::steps::{Catalogue, SIGNING_IN};
 
 /// A sign-in that a recording holds.
 pub(super) struct Found {
@@ -35,7 +34,7 @@ pub(super) struct Found {
 }
 
 /// The sign-ins that worked. The entries of each get the role and the effect of one.
-pub(super) fn find(recording: &Recording, entries: &mut [Entry]) -> Vec<Found> {
+pub(super) fn find(recording: &Recording, entries: &mut [Entry], catalogue: &Catalogue) -> Vec<Found> {
     let (mut found, mut from) = (Vec::new(), 0);
     while let Some(range) = next_range(entries, from) {
         from = range.end;
@@ -52,10 +51,10 @@ pub(super) fn find(recording: &Recording, entries: &mut [Entry]) -> Vec<Found> {
         let asked = entries[..=range.start].iter().rev().find_map(|it| it.step.text_param("url"));
         let Some(origin) = origin_of(asked.unwrap_or(&own[0].url_before)) else { continue };
         let is_user =
-            |it: &&Entry| it.step.tool == "type" && it.element().is_some_and(|it| !it.password && !it.code);
+            |it: &&Entry| it.action().types() && it.element().is_some_and(|it| !it.password && !it.code);
         let user_field = own.iter().find(is_user).and_then(Entry::element).cloned();
         found.push(Found {
-            sign_in: compile(recording, own, asked, &origin),
+            sign_in: compile(recording, own, asked, &origin, catalogue),
             entries: range,
             origin,
             user_field,
@@ -65,15 +64,15 @@ pub(super) fn find(recording: &Recording, entries: &mut [Entry]) -> Vec<Found> {
 }
 
 fn fills(entry: &Entry) -> bool {
-    let is_quiet = entry.commits().all(|it| it.transport == Transport::Socket || entry.step.tool == "type");
+    let is_quiet = entry.commits().all(|it| it.transport == Transport::Socket || entry.action().types());
     let is_tab = entry.step.text_param("key") == Some("Tab");
     let ticks = entry.element().is_some_and(|it| it.checked.is_some());
-    is_quiet && (matches!(entry.step.tool.as_str(), "type" | "check" | "select_option") || is_tab || ticks)
+    is_quiet && (entry.action().sets_field() || is_tab || ticks)
 }
 
 fn next_range(entries: &[Entry], from: usize) -> Option<Range<usize>> {
     let first_sent = from + entries[from..].iter().position(|entry| entry.effect == Effect::SignIn)?;
-    if entries[first_sent].step.tool == "login" {
+    if entries[first_sent].action() == Action::SignIn {
         return Some(first_sent..first_sent + 1);
     }
     // Back over the fields of the form that the entry at `end` sent.
@@ -84,21 +83,20 @@ fn next_range(entries: &[Entry], from: usize) -> Option<Range<usize>> {
         end - entries[from..end].iter().rev().take_while(is_on_form).count()
     };
     let mut start = form_start(first_sent);
-    let texts = |range: Range<usize>| entries[range].iter().filter(|it| it.step.tool == "type").count();
+    let texts = |range: Range<usize>| entries[range].iter().filter(|it| it.action().types()).count();
     if let Some(next) = start.checked_sub(1).filter(|next| *next > from && texts(start..first_sent + 1) == 1)
     {
         // The name may have been asked for on a page of its own.
         let clues = format!("{} {}", entries[next].url_before, entries[next].url_after);
         let is_named = says(&clues, &SIGNING_IN) || entries[next].wall == Some(Wall::Login);
-        if matches!(entries[next].step.tool.as_str(), "click" | "press_key")
-            && is_named
-            && texts(form_start(next)..next) == 1
-        {
+        if entries[next].action().presses() && is_named && texts(form_start(next)..next) == 1 {
             start = form_start(next);
         }
     }
     let opens_form = |it: &Entry| {
-        it.step.tool == "click" && it.effect == Effect::Read && says(it.name(), &["login", "logon", "signin"])
+        it.action() == Action::Click
+            && it.effect == Effect::Read
+            && says(it.name(), &["login", "logon", "signin"])
     };
     start -= entries[from..start].iter().rev().take_while(|it| opens_form(it)).count();
     let rest = entries[first_sent..].iter().take_while(|it| it.effect == Effect::SignIn || fills(it));
@@ -108,10 +106,15 @@ fn next_range(entries: &[Entry], from: usize) -> Option<Range<usize>> {
 }
 
 /// `asked` is the address that the task had opened last.
-fn compile(recording: &Recording, entries: &[Entry], asked: Option<&str>, origin: &str) -> Option<SignIn> {
-    let is_read_out = |it: &Entry| {
-        it.element().is_some_and(|it| it.code) && it.step.text_param("text").and_then(literal).is_some()
-    };
+fn compile(
+    recording: &Recording,
+    entries: &[Entry],
+    asked: Option<&str>,
+    origin: &str,
+    catalogue: &Catalogue,
+) -> Option<SignIn> {
+    let is_read_out =
+        |it: &Entry| it.element().is_some_and(|it| it.code) && it.typed().and_then(literal).is_some();
     let mut compiler = Compiler::new(recording, entries, Product::SignIn, Lifts::default());
     compiler.add_all(entries, &[]).ok().filter(|()| !entries.iter().any(is_read_out))?;
     let (mut steps, args) = compiler.steps();
@@ -125,9 +128,9 @@ fn compile(recording: &Recording, entries: &[Entry], asked: Option<&str>, origin
             }
             None => return None,
         };
-        steps =
-            serde_json::from_value(map_strings(&to_json(&steps), |_, text, _| text.replace(&slot, &with)))
-                .ok()?;
+        for step in &mut steps {
+            step.each_template(&catalogue.traits(step), &mut |text, _| *text = text.replace(&slot, &with));
+        }
     }
     let password = entries
         .iter()
@@ -164,17 +167,17 @@ fn compile(recording: &Recording, entries: &[Entry], asked: Option<&str>, origin
 pub(super) fn take_out(entries: &[Entry], found: &Found) -> Option<(Vec<Entry>, bool)> {
     let Range { start, end } = found.entries;
     let (before, own, after) = (&entries[..start], &entries[start..end], &entries[end..]);
-    let sign_in = found.sign_in.as_ref().filter(|_| own[0].step.tool != "login")?;
-    let opener = before.iter().rposition(opens_a_page)?;
+    let sign_in = found.sign_in.as_ref().filter(|_| own[0].action() != Action::SignIn)?;
+    let opener = before.iter().rposition(|it| it.action().opens_page())?;
     let (asked, last) = (before[opener].step.text_param("url")?, own.last()?);
-    if after.first().is_some_and(opens_a_page) {
+    if after.first().is_some_and(|it| it.action().opens_page()) {
         let has_written = before.iter().any(|it| it.effect == Effect::Write || it.step.output.is_some());
         let is_the_same = after[0].step.text_param("url") == Some(asked);
         return (!has_written).then(|| (after.to_vec(), !is_the_same));
     }
     let only_arrives = |it: &Entry| {
-        let waits = it.kind != Kind::Act || it.step.tool.starts_with("wait_for_s");
-        opens_a_page(it) || waits || it.element().is_some_and(|it| it.closed_overlay)
+        let waits = it.kind != Kind::Act || it.action() == Action::Wait(Awaited::Page);
+        it.action().opens_page() || waits || it.element().is_some_and(|it| it.closed_overlay)
     };
     before.iter().all(only_arrives).then_some(())?;
     let landed = components(&last.url_after);
@@ -200,7 +203,7 @@ pub(super) fn take_out(entries: &[Entry], found: &Found) -> Option<(Vec<Entry>, 
     if !is_back {
         opening.step.params.insert("url".to_owned(), last.url_after.clone().into());
     }
-    let dismissals = before[opener + 1..].iter().filter(|it| it.step.tool == "click").cloned();
+    let dismissals = before[opener + 1..].iter().filter(|it| it.action() == Action::Click).cloned();
     Some(([opening].into_iter().chain(dismissals).chain(after.iter().cloned()).collect(), !is_back))
 }
 
@@ -237,7 +240,7 @@ impl Compiler<'_> {
             first.checked_sub(1).and_then(|opener| self.done[opener].entry.step.text_param("url"));
         // A session that skips the form has to get to where the form led by itself.
         let is_elsewhere = asked_for != Some(landing) && *landing != self.done[first].entry.url_before;
-        let must_go = is_elsewhere && next.is_some_and(|next| next.step.tool != "navigate");
+        let must_go = is_elsewhere && next.is_some_and(|next| next.action() != Action::Open);
         let go = (must_go && self.unstable_parts(landing).is_empty()).then(|| Step {
             when: Some(When::SignedIn),
             recorded: Some(Recorded { effect: Some(Effect::Read), ..Recorded::default() }),

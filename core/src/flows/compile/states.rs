@@ -9,7 +9,7 @@ use crate::model::memory::site::Quirk;
 use crate::model::requests::Transport;
 use crate::model::script::step::{Step, When};
 use crate::model::script::target::{Query, Target};
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Field, Kind};
 use crate::model::text::meaning::{is_irreversible, listed, words};
 use crate::model::text::naming::slug;
 use crate::model::text::pattern::origin_of;
@@ -33,14 +33,15 @@ pub(super) struct Dismissal {
 /// Whether the entry at `i` only sent a dialog or a banner away, on the way to something else.
 pub(super) fn dismissal(entries: &[Entry], i: usize) -> Option<Dismissal> {
     let entry = &entries[i];
-    let closes =
-        |entry: &Entry| entry.step.tool == "click" && entry.element().is_some_and(|it| it.closed_overlay);
+    let closes = |entry: &Entry| {
+        entry.action() == Action::Click && entry.element().is_some_and(|it| it.closed_overlay)
+    };
     let has_sequel = i + 1 < entries.len() && entry.url_after == entry.url_before;
     if !closes(entry) || !has_sequel || is_irreversible(entry.name()) {
         return None;
     }
     let mut inputs = entries[..i].iter().rev().filter(|it| it.kind == Kind::Act && !closes(it));
-    let last = inputs.find(|it| !it.step.tool.starts_with("wait_"));
+    let last = inputs.find(|it| !it.action().waits());
     let is_first = last.is_none_or(|it| {
         it.gesture == Gesture::None || (it.url_after != it.url_before && !it.opened_modal) || has_new_page(it)
     });
@@ -59,22 +60,25 @@ fn has_new_page(entry: &Entry) -> bool {
 }
 
 impl Compiler<'_> {
-    /// A click on a box meant the state that it left, and not the opposite of whatever a replay finds.
-    pub(super) fn store_toggle(step: &mut Step, entry: &Entry) {
+    /// A click on a box meant the state that it left, and not the opposite of whatever a replay finds. Gives what the
+    /// step now does.
+    pub(super) fn store_toggle(step: &mut Step, action: Action, entry: &Entry) -> Action {
         let toggle = entry.element().filter(|it| it.flipped || it.identity.role == "checkbox");
-        if let Some(was) = toggle.and_then(|it| it.checked).filter(|_| is_plain_click(step)) {
-            step.tool = "check".to_owned();
-            step.params.insert("checked".to_owned(), (!was).into());
-        }
+        let Some(was) = toggle.and_then(|it| it.checked).filter(|_| is_plain_click(step, action)) else {
+            return action;
+        };
+        step.tool = "check".to_owned();
+        step.params.insert("checked".to_owned(), (!was).into());
+        Action::Fill(Field::Toggle)
     }
 
     /// `step` is what the entry at `i` has compiled to.
-    pub(super) fn store_state(&mut self, step: &mut Step, entries: &[Entry], i: usize) {
+    pub(super) fn store_state(&mut self, step: &mut Step, action: Action, entries: &[Entry], i: usize) {
         let (entry, Some(element)) = (&entries[i], entries[i].element()) else { return };
         if element.revealed {
             self.skip_opener(step);
         }
-        if !is_plain_click(step) {
+        if !is_plain_click(step, action) {
             return;
         }
         if let Some(was) = element.expanded.filter(|_| element.flipped && entry.effect == Effect::Read) {
@@ -114,7 +118,7 @@ impl Compiler<'_> {
     fn skip_opener(&mut self, step: &Step) {
         let only_opens = |done: &&mut super::Done| {
             let (entry, recorded) = (done.entry, done.step.recorded.as_ref());
-            is_plain_click(&done.step)
+            is_plain_click(&done.step, done.action)
                 && !(done.step.is_picked() || done.step.optional || entry.opened_modal)
                 && entry.effect == Effect::Read
                 && entry.url_after == entry.url_before
@@ -127,8 +131,8 @@ impl Compiler<'_> {
     }
 }
 
-fn is_plain_click(step: &Step) -> bool {
-    step.tool == "click"
+fn is_plain_click(step: &Step, action: Action) -> bool {
+    action == Action::Click
         && step.params.keys().all(|key| matches!(key.as_str(), "target" | "timeoutMs" | "tab"))
 }
 

@@ -8,7 +8,7 @@ use crate::model::memory::recording::Facts;
 use crate::model::script::likeness::Recorded;
 use crate::model::script::step::Step;
 use crate::model::script::target::Target;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Kind, Traits};
 use crate::model::text::template::{slots, strings, without_slots};
 use crate::model::to_json;
 
@@ -45,7 +45,7 @@ impl Compiler<'_> {
         step: &mut Step,
         key: &str,
         element: &Facts,
-        kind: Kind,
+        Traits { kind, action, .. }: Traits,
     ) -> Result<(), String> {
         let own =
             step.params.get(key).and_then(|target| serde_json::from_value::<Target>(target.clone()).ok());
@@ -90,7 +90,8 @@ impl Compiler<'_> {
                 element.identity.role
             ));
         };
-        if step.tool != "drag" {
+        // A step has room for what was recorded of one element.
+        if action != Action::Drag {
             step.fallbacks = choose_fallbacks(&first, targets);
             let mut found = self.lifts.apply_to_likeness(&element.likeness, first.is_in_row());
             found.name.take_if(|_| kind != Kind::Act);

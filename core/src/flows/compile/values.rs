@@ -10,6 +10,7 @@ use super::{Compiler, Product};
 use crate::model::memory::flow::Argument;
 use crate::model::memory::recording::{Entry, Facts};
 use crate::model::script::step::Step;
+use crate::model::script::traits::{Action, Field, Param};
 use crate::model::text::address::looks_like_id;
 use crate::model::text::quote;
 use crate::model::text::template::{Slot, SlotKind, literal, slots};
@@ -22,38 +23,37 @@ const WHOLE: usize = 10_000_000;
 impl Compiler<'_> {
     /// Puts a slot in place of each text, choice and file that the entry gave.
     pub(super) fn lift_values(&mut self, step: &mut Step, entry: &Entry) {
-        let key = match step.tool.as_str() {
-            "type" => "text",
-            "select_option" => "value",
-            "upload" => "paths",
-            "dialog" => "promptText",
-            _ => return,
-        };
+        let action = entry.action();
+        let is_given = action == Action::Answer || (action.fills() && !action.ticks());
+        let Some(key) = entry.traits.param(Param::Value).filter(|_| is_given) else { return };
         let field = entry.element().cloned().unwrap_or_default();
         let mut lifted = |written: &Value| {
             let value = if written.is_number() { written.to_string() } else { literal(written.as_str()?)? };
-            let template = self.slot_for(Some(&value).filter(|it| !it.trim().is_empty())?, step, &field)?;
+            let template =
+                self.slot_for(Some(&value).filter(|it| !it.trim().is_empty())?, action, step, &field)?;
             self.given.push(Given::new(&template, &value, Some(&field)));
             Some(Value::from(template))
         };
         let slots = match entry.step.params.get(key) {
-            Some(Value::Array(paths)) if key == "paths" => paths.iter().map(lifted).collect(),
+            Some(Value::Array(paths)) if action.uploads() => paths.iter().map(lifted).collect(),
             written => written.and_then(&mut lifted),
         };
         step.params.extend(slots.map(|slots| (key.to_owned(), slots)));
     }
 
-    fn slot_for(&mut self, value: &str, step: &Step, field: &Facts) -> Option<String> {
+    fn slot_for(&mut self, value: &str, action: Action, step: &Step, field: &Facts) -> Option<String> {
         let labelled = |label: &str| Facts { label: Some(label.to_owned()), ..field.clone() };
-        Some(match step.tool.as_str() {
-            "type" if self.product == Product::Draft => self.read_back(value)?,
+        Some(match action {
+            Action::Fill(Field::Text) if self.product == Product::Draft => self.read_back(value)?,
             _ if self.product == Product::Draft => return None,
-            "type" => match self.read_back(value).or_else(|| self.added_to(value, step, field)) {
-                Some(template) => template,
-                None => self.typed(value, field),
-            },
-            "select_option" => self.lifts.chosen(value, field),
-            "upload" => self.lifts.typed(value, &labelled("file")),
+            Action::Fill(Field::Text) => {
+                match self.read_back(value).or_else(|| self.added_to(value, step, field)) {
+                    Some(template) => template,
+                    None => self.typed(value, field),
+                }
+            }
+            Action::Fill(Field::Choice) => self.lifts.chosen(value, field),
+            Action::Fill(Field::File) => self.lifts.typed(value, &labelled("file")),
             _ => self.lifts.typed(value, &labelled("prompt text")),
         })
     }
@@ -88,8 +88,8 @@ impl Compiler<'_> {
             let name = done.step.output.as_ref()?;
             let cell =
                 done.entry.cells.iter().find(|(_, cell)| cell == text).filter(|_| done.entry.rows == Some(1));
-            let is_whole = done.step.tool == "get_text"
-                && done.entry.text.as_deref().map(str::trim) == Some(text.trim());
+            let is_whole =
+                done.entry.reads_text() && done.entry.text.as_deref().map(str::trim) == Some(text.trim());
             is_whole.then(|| name.clone()).or(cell.map(|(path, _)| format!("{name}.{path}")))
         });
         if let Some(name) = read_whole {
@@ -97,9 +97,8 @@ impl Compiler<'_> {
             self.lifts.add(text, &slot, HashSet::new());
             return Some(slot);
         }
-        let is_in = |entry: &Entry| {
-            entry.step.tool == "get_text" && entry.text.as_ref().is_some_and(|it| mentions(it, text))
-        };
+        let is_in =
+            |entry: &Entry| entry.reads_text() && entry.text.as_ref().is_some_and(|it| mentions(it, text));
         // A short text that names a part of the page is about one thing, and a list has any word by chance.
         let is_line =
             |entry: &Entry| is_in(entry) && entry.text.as_ref().is_some_and(|it| !it.contains('\n'));
@@ -118,7 +117,7 @@ impl Compiler<'_> {
                 && (text.starts_with(old) || text.ends_with(old))
         };
         (self.lifts.slot_of(text).is_none() && !step.appends()).then_some(())?;
-        let read = self.done.iter().rev().filter(|done| done.step.tool == "get_text");
+        let read = self.done.iter().rev().filter(|done| done.entry.reads_text());
         let read =
             read.filter_map(|done| Some((done.step.output.clone()?, literal(done.entry.text.as_ref()?)?)));
         let (name, old) = match read.into_iter().find(|(_, old)| is_kept(&old.as_str())) {

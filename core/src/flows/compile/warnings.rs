@@ -6,6 +6,7 @@ use crate::model::script::step::Step;
 use crate::model::script::traits::Kind;
 use crate::model::text::template::{Slot, SlotKind, strings};
 use crate::model::to_json;
+use crate::steps::Catalogue;
 
 pub(super) fn of_recording(recording: &Recording, entries: &[Entry]) -> Vec<String> {
     let last = recording.entries.iter().rfind(|entry| entry.kind != Kind::Look).filter(|entry| !entry.ok);
@@ -20,7 +21,11 @@ pub(super) fn of_recording(recording: &Recording, entries: &[Entry]) -> Vec<Stri
 }
 
 /// `named` is the arguments that the caller asked for.
-pub(super) fn of_arguments<'a>(flow: &'a Flow, named: impl Iterator<Item = &'a String>) -> Vec<String> {
+pub(super) fn of_arguments<'a>(
+    flow: &'a Flow,
+    named: impl Iterator<Item = &'a String>,
+    catalogue: &Catalogue,
+) -> Vec<String> {
     let has = |value: serde_json::Value, name: &str| {
         strings(&value).iter().any(|text| text.contains(&Slot { kind: SlotKind::Arg, name }.to_string()))
     };
@@ -31,7 +36,7 @@ pub(super) fn of_arguments<'a>(flow: &'a Flow, named: impl Iterator<Item = &'a S
         true => format!("the argument {name} is only checked, and reaches no action"),
         false => format!("the value of {name} reaches no action, so it is not an argument"),
     });
-    let entered = |step: &Step| to_json(["text", "value", "paths"].map(|key| step.params.get(key)));
+    let entered = |step: &Step| to_json(catalogue.traits(step).entered(&step.params));
     let is_proved = |name: &str| {
         flow.steps.iter().any(|it| {
             has(to_json(it.recorded.as_ref().map(|it| &it.commits)), name) || has(to_json(it.target()), name)

@@ -14,7 +14,7 @@ use crate::model::memory::sign_in::{ACCOUNT, SignIn};
 use crate::model::parse::{parse, unknown};
 use crate::model::requests::RequestPattern;
 use crate::model::script::step::{Step, When, check_format};
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Kind, Traits};
 use crate::model::text::naming::slug;
 use crate::model::text::pattern::parse_origin;
 use crate::model::text::quote;
@@ -97,7 +97,7 @@ fn read(json: &Value, catalogue: &Catalogue) -> Result<Flow> {
         .try_for_each(|it| check_sign_in(it, &flow, catalogue))
         .map_err(|error| error.within("signIn"))?;
     let writes = |step: &Step| {
-        ["run_js", "run_code", "run_macro", "wait_for_function"].contains(&step.tool.as_str())
+        catalogue.traits(step).action.runs_code()
             || step.recorded.as_ref().is_some_and(|recorded| recorded.effect == Some(Effect::Write))
     };
     if flow.steps.iter().any(writes) {
@@ -120,8 +120,9 @@ fn check_sign_in(sign_in: &SignIn, flow: &Flow, catalogue: &Catalogue) -> Result
         let within = |error: Error| error.within(format_args!("step {i}"));
         check_step(step, &args, catalogue).map_err(within)?;
         let effect = step.recorded.as_ref().and_then(|recorded| recorded.effect);
-        let is_held = matches!(effect, Some(Effect::Read | Effect::SignIn)) || step.tool == "login";
-        if !is_held || catalogue.get(&step.tool)?.kind != Kind::Act {
+        let Traits { kind, action, .. } = catalogue.traits(step);
+        let is_held = matches!(effect, Some(Effect::Read | Effect::SignIn)) || action == Action::SignIn;
+        if !is_held || kind != Kind::Act {
             return Err(within(Error::bad_input("it may only read or sign in. Export the flow again.")));
         }
     }
@@ -129,7 +130,7 @@ fn check_sign_in(sign_in: &SignIn, flow: &Flow, catalogue: &Catalogue) -> Result
 }
 
 fn check_step(step: &Step, args: &BTreeMap<String, Argument>, catalogue: &Catalogue) -> Result<()> {
-    if catalogue.get(&step.tool)?.kind == Kind::Call {
+    if catalogue.get(&step.tool)?.traits.kind == Kind::Call {
         return Err(Error::bad_input(format!("{} cannot be a step.", step.tool)));
     }
     if step.target().is_some_and(|target| !target.is_durable()) {

@@ -13,7 +13,7 @@ use crate::model::memory::recording::Recording;
 use crate::model::memory::sign_in::SignIn;
 use crate::model::script::step::Args;
 use crate::model::text::template::escape;
-use crate::steps::Workspace;
+use crate::steps::{Catalogue, Workspace};
 use crate::store::{Store, StoredFlow};
 
 /// What came of one recording: a flow, or the reason that there is none.
@@ -27,9 +27,11 @@ pub(crate) struct Saved {
 }
 
 /// A sign-in that worked belongs to its site, whatever came of the task around it.
-pub(crate) fn keep_sign_ins(store: &Store, recording: &Recording) -> Result<()> {
+pub(crate) fn keep_sign_ins(store: &Store, recording: &Recording, catalogue: &Catalogue) -> Result<()> {
     if recording.entries.iter().any(|entry| entry.effect == Effect::SignIn) {
-        sign_ins(recording).iter().try_for_each(|(origin, sign_in)| store.save_sign_in(origin, sign_in))?;
+        sign_ins(recording, catalogue)
+            .iter()
+            .try_for_each(|(origin, sign_in)| store.save_sign_in(origin, sign_in))?;
     }
     Ok(())
 }
@@ -41,10 +43,12 @@ pub(crate) fn keep(
     success: bool,
     naming: &Naming,
 ) -> Result<Kept> {
-    let compiled = if success { compile(recording, naming) } else { Err("the task failed".to_owned()) };
+    let catalogue = workspace.catalogue;
+    let compiled =
+        if success { compile(recording, naming, catalogue) } else { Err("the task failed".to_owned()) };
     save(workspace, recording, compiled, naming, |store, flow| {
         store.mark_swept(id)?;
-        flow.map(|flow| place(store, flow)).transpose()
+        flow.map(|flow| place(store, flow, catalogue)).transpose()
     })
 }
 
@@ -55,7 +59,8 @@ pub(crate) fn keep_again(
     made: Option<&str>,
     naming: &Naming,
 ) -> Result<Kept> {
-    save(workspace, recording, compile(recording, naming), naming, |store, flow| {
+    let catalogue = workspace.catalogue;
+    save(workspace, recording, compile(recording, naming, catalogue), naming, |store, flow| {
         let Some(flow) = flow else { return Ok(None) };
         let made = made.and_then(|name| store.flow(name).ok()).filter(|it| it.status() != Status::Rejected);
         match made {
@@ -68,7 +73,7 @@ pub(crate) fn keep_again(
                 let is_spare =
                     |it: &StoredFlow| !it.is_approved() || it.flow.side_effects == SideEffects::ReadOnly;
                 made.filter(is_spare).map(|made| store.remove_flow(&made.flow.name)).transpose()?;
-                place(store, flow).map(Some)
+                place(store, flow, catalogue).map(Some)
             }
         }
     })
@@ -83,9 +88,9 @@ fn save(
     put: impl FnOnce(&Store, Option<Flow>) -> Result<Option<StoredFlow>>,
 ) -> Result<Kept> {
     let origin = compiled.as_ref().map_or("", |compiled| &compiled.flow.origin);
-    let had = workspace.store()?.flow_names_on(origin)?;
+    let (had, catalogue) = (workspace.store()?.flow_names_on(origin)?, workspace.catalogue);
     let stored = workspace.store()?.atomically(|store| {
-        keep_sign_ins(store, recording)?;
+        keep_sign_ins(store, recording, catalogue)?;
         compiled.iter_mut().try_for_each(|compiled| inherit_sign_in(store, recording, compiled))?;
         let flow = compiled.as_ref().ok().map(|compiled| &compiled.flow);
         let stored = put(store, flow.cloned())?;
@@ -128,7 +133,7 @@ fn inherit_sign_in(store: &Store, recording: &Recording, compiled: &mut Compiled
     Ok(())
 }
 
-fn place(store: &Store, flow: Flow) -> Result<StoredFlow> {
+fn place(store: &Store, flow: Flow, catalogue: &Catalogue) -> Result<StoredFlow> {
     let (is_ready, intent) = (store.needs_no_approval(&flow)?, Intent::of(&flow.intent));
     let is_for_the_same =
         |it: &StoredFlow| it.flow.name == flow.name || Intent::of(&it.flow.intent).is_same(&intent);
@@ -144,8 +149,11 @@ fn place(store: &Store, flow: Flow) -> Result<StoredFlow> {
             current.proposed.map(|revision| store.revision(&current.flow.name, revision)).transpose()?;
         // What is proposed must not bring a stranger's steps, or a repair, into something that looks recorded.
         let bases = [Some(current), proposed.as_ref().filter(|it| it.cause == Cause::Merged)];
-        let merged: Vec<_> =
-            bases.into_iter().flatten().filter_map(|base| Some((base, merge(&base.flow, &flow)?))).collect();
+        let merged: Vec<_> = bases
+            .into_iter()
+            .flatten()
+            .filter_map(|base| Some((base, merge(&base.flow, &flow, catalogue)?)))
+            .collect();
         let is_alike = is_for_the_same(current);
         let covering = merged.iter().find(|(base, merged)| *merged == base.flow);
         match (covering, merged.last()) {

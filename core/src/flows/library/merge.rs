@@ -8,17 +8,19 @@ use crate::model::memory::sign_in::SignIn;
 use crate::model::requests::Proof;
 use crate::model::script::likeness::Recorded;
 use crate::model::script::step::{Step, When};
+use crate::model::script::traits::Param;
 use crate::model::text::naming::unused;
 use crate::model::text::template::{Slot, SlotKind, slots, strings};
 use crate::model::to_json;
+use crate::steps::Catalogue;
 
 /// `base`, with what `other` adds to it. A field that only one of them fills is optional.
-pub(super) fn merge(base: &Flow, other: &Flow) -> Option<Flow> {
-    let (ours, theirs) = (stretches(&base.steps), stretches(&other.steps));
+pub(super) fn merge(base: &Flow, other: &Flow, catalogue: &Catalogue) -> Option<Flow> {
+    let (ours, theirs) = (stretches(&base.steps, catalogue), stretches(&other.steps, catalogue));
     if (&base.origin, base.side_effects, ours.len()) != (&other.origin, other.side_effects, theirs.len()) {
         return None;
     }
-    let mut merger = Merger { merged: Flow { steps: Vec::new(), ..base.clone() }, base, other };
+    let mut merger = Merger { merged: Flow { steps: Vec::new(), ..base.clone() }, base, other, catalogue };
     for (ours, theirs) in ours.iter().zip(&theirs) {
         merger.add_sign_in(ours, theirs)?;
         merger.add_fields(ours, theirs)?;
@@ -44,14 +46,14 @@ struct Stretch<'a> {
     end: Option<&'a Step>,
 }
 
-fn stretches(steps: &[Step]) -> Vec<Stretch<'_>> {
+fn stretches<'a>(steps: &'a [Step], catalogue: &Catalogue) -> Vec<Stretch<'a>> {
     let (mut done, mut open) = (Vec::new(), Stretch::default());
     for step in steps {
         let only_fills = !step.optional
             && step.recorded.as_ref().is_some_and(|recorded| recorded.effect == Some(Effect::Read));
         if step.when.as_ref().is_some_and(When::is_about_signing_in) && open.fields.is_empty() {
             open.sign_in.push(step);
-        } else if value_key(step).is_some() && only_fills {
+        } else if catalogue.traits(step).action.sets_field() && only_fills {
             open.fields.push(step);
         } else {
             done.push(Stretch { end: Some(step), ..std::mem::take(&mut open) });
@@ -59,15 +61,6 @@ fn stretches(steps: &[Step]) -> Vec<Stretch<'_>> {
     }
     done.push(open);
     done
-}
-
-fn value_key(step: &Step) -> Option<&'static str> {
-    match step.tool.as_str() {
-        "type" => Some("text"),
-        "select_option" => Some("value"),
-        "check" => Some("checked"),
-        _ => None,
-    }
 }
 
 /// Which element a step works on, however its target puts it.
@@ -110,6 +103,7 @@ struct Merger<'a> {
     merged: Flow,
     base: &'a Flow,
     other: &'a Flow,
+    catalogue: &'a Catalogue,
 }
 
 impl Merger<'_> {
@@ -180,7 +174,9 @@ impl Merger<'_> {
             let kept = match twin.map(|place| unmatched.remove(place)) {
                 Some(twin) if gist(twin) == gist(step) => (*step).clone(),
                 // A box that has become an argument covers either state.
-                Some(_) if step.tool == "check" && step.when.is_some() => (*step).clone(),
+                Some(_) if self.catalogue.traits(step).action.ticks() && step.when.is_some() => {
+                    (*step).clone()
+                }
                 Some(_) => return None,
                 None if step.when.is_some() => (*step).clone(),
                 None => self.optional(step, self.base)?,
@@ -202,8 +198,9 @@ impl Merger<'_> {
 
     /// The step, made to run only if its argument is given. A field whose value other steps need cannot be.
     fn optional(&mut self, step: &Step, of: &Flow) -> Option<Step> {
-        let (mut step, key) = (step.clone(), value_key(step)?);
-        let (name, example) = if step.tool == "check" {
+        let traits = self.catalogue.traits(step);
+        let (mut step, key) = (step.clone(), traits.param(Param::Value)?);
+        let (name, example) = if traits.action.ticks() {
             let label = step.recorded.as_ref()?.element.name.as_deref()?;
             let is_taken =
                 |name: &str| self.merged.args.contains_key(name) || self.other.args.contains_key(name);

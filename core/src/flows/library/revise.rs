@@ -10,15 +10,15 @@ use crate::error::{Error, Result};
 use crate::flows::Offer;
 use crate::model::changes::Effect;
 use crate::model::memory::flow::{Cause, Flow, SideEffects, Status};
-use crate::model::parse::{parse, unknown};
+use crate::model::parse::unknown;
 use crate::model::requests::{Commit, RequestPattern};
 use crate::model::script::step::{Step, When};
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Awaited, Kind};
 use crate::model::text::naming::is_argument_name;
 use crate::model::text::quote;
-use crate::model::text::template::{Part, Slot, SlotKind, Writer, map_strings, parts, slots, strings};
+use crate::model::text::template::{Part, Slot, SlotKind, Writer, parts, slots, strings};
 use crate::model::to_json;
-use crate::steps::{Context, Tool};
+use crate::steps::{Catalogue, Context, Tool};
 
 /// Correct a flow without doing its task again. Steps and checks count from 0, as they are before this call.
 #[derive(Deserialize, JsonSchema)]
@@ -80,6 +80,7 @@ impl Tool for ReviseFlow {
     type Output = Revised;
 
     fn run(self, cx: &mut Context) -> Result<Revised> {
+        let catalogue = cx.workspace.catalogue;
         let stored = cx.workspace.store()?.atomically(|store| {
             let current = store.flow(&self.name)?;
             if current.status() == Status::Rejected {
@@ -89,7 +90,7 @@ impl Tool for ReviseFlow {
             let proposed =
                 current.proposed.map(|revision| store.revision(&self.name, revision)).transpose()?;
             let base = proposed.as_ref().filter(|it| it.cause == Cause::Revised).unwrap_or(&current);
-            let flow = self.apply(base.flow.clone())?;
+            let flow = self.apply(base.flow.clone(), catalogue)?;
             if flow.fingerprint() == base.flow.fingerprint() {
                 return Err(Error::bad_input(
                     "that changes nothing. Give an argument, a step, a check or a role.",
@@ -107,7 +108,7 @@ impl Tool for ReviseFlow {
 }
 
 impl ReviseFlow {
-    fn apply(&self, mut flow: Flow) -> Result<Flow> {
+    fn apply(&self, mut flow: Flow, catalogue: &Catalogue) -> Result<Flow> {
         self.roles.iter().try_for_each(|proposal| proposal.apply(&mut flow))?;
         for &i in &self.optional_steps {
             let step = step_at(&mut flow, i)?;
@@ -123,11 +124,11 @@ impl ReviseFlow {
         self.drop_steps.iter().try_for_each(|i| step_at(&mut flow, *i).map(drop))?;
         let kept = flow.steps.into_iter().enumerate().filter(|(i, _)| !self.drop_steps.contains(i));
         flow.steps = kept.map(|(_, step)| step).collect();
-        tidy(&mut flow)?;
-        self.rename(flow)
+        tidy(&mut flow, catalogue)?;
+        self.rename(flow, catalogue)
     }
 
-    fn rename(&self, mut flow: Flow) -> Result<Flow> {
+    fn rename(&self, mut flow: Flow, catalogue: &Catalogue) -> Result<Flow> {
         let renamed = |name: &str| self.rename_args.get(name).map_or(name, String::as_str).to_owned();
         for (old, new) in &self.rename_args {
             if !flow.args.contains_key(old) {
@@ -156,11 +157,12 @@ impl ReviseFlow {
         let has_old = |text: &str| {
             slots(text).any(|it| it.kind == SlotKind::Arg && self.rename_args.contains_key(it.name))
         };
-        let steps = map_strings(&to_json(&flow.steps), |_, text, _| {
-            if has_old(text) { in_template(text) } else { text.to_owned() }
-        });
-        flow.steps = parse(&steps)?;
         for step in &mut flow.steps {
+            step.each_template(&catalogue.traits(step), &mut |text, _| {
+                if has_old(text) {
+                    *text = in_template(text);
+                }
+            });
             if let Some(When::Arg(name)) = &mut step.when {
                 *name = renamed(name);
             }
@@ -237,7 +239,7 @@ impl ProposedRole {
 }
 
 /// Takes out what the dropped steps leave behind, and refuses a flow that cannot run without them.
-fn tidy(flow: &mut Flow) -> Result<()> {
+fn tidy(flow: &mut Flow, catalogue: &Catalogue) -> Result<()> {
     if flow.steps.first().is_none_or(|first| !first.params.contains_key("url")) {
         return Err(Error::bad_input("a flow must begin by opening a page. Keep that step."));
     }
@@ -268,16 +270,10 @@ fn tidy(flow: &mut Flow) -> Result<()> {
     }
     let may_write = |step: &Step| match step.recorded.as_ref().and_then(|recorded| recorded.effect) {
         Some(effect) => effect == Effect::Write,
-        None => matches!(
-            step.tool.as_str(),
-            "run_js"
-                | "run_code"
-                | "run_macro"
-                | "wait_for_function"
-                | "wait_for_human"
-                | "fetch"
-                | "download"
-        ),
+        None => {
+            let action = catalogue.traits(step).action;
+            action.runs_code() || matches!(action, Action::Request | Action::Wait(Awaited::Person))
+        }
     };
     let writes = flow.commits().next().is_some()
         || (flow.side_effects == SideEffects::Mutating && flow.steps.iter().any(may_write));

@@ -19,7 +19,7 @@ use crate::model::parse::unknown;
 use crate::model::requests::Sides;
 use crate::model::run::report::{OfferedRepair, Outcome, Report};
 use crate::model::script::step::Args;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Kind};
 use crate::model::text::pattern::{after_host, origin_matches, origin_of, parse_origin};
 use crate::model::text::{plain, quote};
 use crate::model::to_json;
@@ -46,6 +46,7 @@ pub(super) struct RunFlow {
 impl Tool for RunFlow {
     const NAME: &str = "run_flow";
     const KIND: Kind = Kind::Call;
+    const ACTION: Action = Action::Flow;
     type Output = Report;
 
     fn run(self, cx: &mut Context) -> Result<Report> {

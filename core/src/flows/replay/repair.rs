@@ -8,15 +8,15 @@ use crate::model::memory::recording::Facts;
 use crate::model::script::likeness::Likeness;
 use crate::model::script::step::{Args, Step};
 use crate::model::script::target::Target;
-use crate::model::text::template::{Slot, SlotKind, escape, map_strings};
+use crate::model::text::template::{Slot, SlotKind, escape};
+use crate::model::text::texts::Texts;
 use crate::model::to_json;
 
 /// The step, aimed at the element of `facts`. There is none unless some target finds that element for the
 /// same reason as the old one did: not by its place, and by the same arguments and the same row.
 pub(super) fn repaired(step: &Step, facts: &Facts, args: &Args) -> Option<Step> {
     let (old, key) = (step.target()?, step.target_key()?);
-    let facts: Facts =
-        serde_json::from_value(map_strings(&to_json(facts), |_, text, _| escape(text))).ok()?;
+    let facts = facts.clone().map_texts(|text, _| escape(text));
     let (needed, mut lifts) = (slot_names(&old), Lifts::default());
     let in_name = to_json(step.recorded.as_ref().map(|it| (&it.element.name, &it.element.row))).to_string();
     for (name, value) in args {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::site::Setting;
 use crate::model::changes::{Alert, Effect, Wall};
@@ -10,7 +11,8 @@ use crate::model::requests::{Exchange, Refusal};
 use crate::model::script::likeness::Likeness;
 use crate::model::script::step::{Identity, Step};
 use crate::model::script::target::Target;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Gives, Kind, Traits};
+use crate::model::text::texts::texts;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -53,6 +55,9 @@ pub(crate) enum Gesture {
 pub(crate) struct Entry {
     pub step: Step,
     pub kind: Kind,
+    /// Those of its tool. They are not stored, and the compiler looks them up.
+    #[serde(skip)]
+    pub traits: Traits,
     pub ok: bool,
     pub effect: Effect,
     pub url_before: String,
@@ -88,12 +93,20 @@ pub(crate) struct Entry {
     pub secrets: BTreeMap<String, Vec<String>>,
 }
 
+// Its step is the caller's own template, and has its own visitor.
+texts!(Entry {
+    url_before, url_after, elements, link, requests, refusal, alerts, question, cells, text;
+    step, traits, kind, ok, effect, tab, gesture, wall, sent_cookie, opened_modal, ended_early, rows, secrets
+});
+
 /// A message that the page showed after a step.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Remark {
     pub text: String,
     pub error: bool,
 }
+
+texts!(Remark { text; error });
 
 impl From<&Alert> for Remark {
     fn from(alert: &Alert) -> Self {
@@ -150,13 +163,40 @@ pub(crate) struct Facts {
     pub setting: Setting,
 }
 
+texts!(Facts {
+    identity, likeness, label, held, overlay, sends, keys, targets, href, standing;
+    password, new_password, exact, narrowed_exactly, checked, expanded, flipped, closed_overlay, revealed, searches,
+    submits, code, setting
+});
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Standing {
     pub name: String,
     pub href: Option<String>,
 }
 
+texts!(Standing { name, href });
+
 impl Entry {
+    pub fn action(&self) -> Action {
+        self.traits.action
+    }
+
+    /// The template of the text that it typed.
+    pub fn typed(&self) -> Option<&str> {
+        self.traits.typed(&self.step)
+    }
+
+    /// Each text, choice and file that it entered.
+    pub fn entered(&self) -> Vec<&Value> {
+        self.traits.entered(&self.step.params)
+    }
+
+    /// Whether it read an element's text.
+    pub fn reads_text(&self) -> bool {
+        self.traits.gives == Gives::Text
+    }
+
     /// Whether the site or the page turned down what the step submitted. A wall may be the task's next page.
     pub fn was_refused(&self) -> bool {
         match self.refusal {

@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 
 use crate::model::text::address::components;
 use crate::model::text::meaning::{listed, says, words};
+use crate::model::text::texts::texts;
 use crate::model::text::{clip, json_line};
 
 const MOST_IDS: usize = 20;
@@ -25,6 +26,8 @@ pub(crate) struct Answer {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ids: Vec<String>,
 }
+
+texts!(Answer { failure, ids; error_status });
 
 impl Answer {
     pub fn read(body: &str) -> Self {

@@ -7,6 +7,7 @@ use super::Proof;
 use crate::model::is_default;
 use crate::model::text::address::{Component, components, without_query};
 use crate::model::text::meaning::says;
+use crate::model::text::texts::texts;
 
 /// A part of an address that says one of these is no record's name.
 const SETBACKS: [&str; 10] =
@@ -32,6 +33,8 @@ pub(crate) struct Commit {
     #[serde(default, skip_serializing_if = "is_default")]
     pub late: bool,
 }
+
+texts!(Commit { request, carries; status, optional, late });
 
 /// The path and query of the page that a commit led to. `*` is any value, and `{n}` one with a digit in it.
 pub(crate) struct Landing<'a>(pub &'a str);

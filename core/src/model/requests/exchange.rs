@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Answer, Field, Sent};
 use super::{RequestLine, is_safe_method};
 use crate::model::is_default;
+use crate::model::text::texts::{Texts, Visit, texts};
 
 /// The method that stands for what was sent on a WebSocket.
 pub(crate) const FRAME: &str = "WS";
@@ -90,7 +91,7 @@ pub(crate) struct Exchange {
     /// It is no GET, or its address gives an order; and it is neither a GraphQL query nor listed by the host.
     #[serde(skip)]
     pub may_change: bool,
-    #[serde(skip)]
+    #[serde(skip_serializing_if = "is_default")]
     pub renews_token: bool,
     /// It came from a shared or service worker, or from a tab that the step was not in.
     #[serde(skip)]
@@ -114,7 +115,31 @@ pub(crate) struct Exchange {
     pub permit: Option<u64>,
 }
 
+texts!(Exchange {
+    line, fields, answer;
+    cause, transport, is_hop, is_late, is_partial, may_change, renews_token, is_elsewhere, is_open, was_dropped,
+    was_resent, stop, serial, permit
+});
+
 impl Exchange {
+    /// What a recording keeps of it, with these fields.
+    pub fn recorded(&self, fields: Vec<Field>) -> Self {
+        let Self { cause, transport, is_hop, is_late, is_partial, renews_token, .. } = *self;
+        let (line, answer) = (self.line.clone(), self.answer.clone());
+        Self {
+            line,
+            cause,
+            transport,
+            is_hop,
+            is_late,
+            fields,
+            is_partial,
+            answer,
+            renews_token,
+            ..Self::default()
+        }
+    }
+
     pub fn of(sent: &Sent) -> Self {
         let operation = sent.operation();
         Self {
@@ -174,6 +199,15 @@ pub(crate) enum Refusal {
     Body(String, String),
     Wall(String),
     Message(String),
+}
+
+impl Texts for Refusal {
+    fn each_text(&mut self, visit: Visit) {
+        match self {
+            Self::Status(text) | Self::Wall(text) | Self::Message(text) => text.each_text(visit),
+            Self::Body(request, text) => [request, text].into_iter().for_each(|it| it.each_text(visit)),
+        }
+    }
 }
 
 impl Refusal {

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::model::text::address::{components, looks_like_id};
+use crate::model::text::texts::texts;
 
 /// JSON in a string in JSON is common, and a third level is not.
 const DEEPEST_NESTING: u8 = 2;
@@ -19,6 +20,8 @@ pub(crate) struct Field {
     pub at: String,
     pub value: String,
 }
+
+texts!(Field { at, value });
 
 impl Field {
     /// The last part of its place: `title` for `field:issue[title]` and for `json:/issue/title`.

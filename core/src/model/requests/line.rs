@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::exchange::{FRAME, Role};
 use crate::model::text::short_url;
+use crate::model::text::texts::texts;
 
 /// One request, or one hop of a redirect.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -30,6 +31,8 @@ pub(crate) struct RequestLine {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub role: Option<Role>,
 }
+
+texts!(RequestLine { url, operation; method, status, reads, stopped, role });
 
 impl RequestLine {
     /// Whether it left the browser as a commit or a sign-in. Without a role, its method decides.

@@ -12,6 +12,7 @@ use crate::model::is_default;
 use crate::model::text::pattern::{fits_glob, percent_decode};
 use crate::model::text::quote;
 use crate::model::text::readback::kept;
+use crate::model::text::texts::texts;
 
 /// A shorter value stands inside other text by chance.
 const TELLING: usize = 3;
@@ -28,6 +29,8 @@ pub(crate) struct Proof {
     #[serde(default, skip_serializing_if = "is_default")]
     pub inside: bool,
 }
+
+texts!(Proof { value, at; inside });
 
 /// What pages send in place of what was entered: an option's value for its label, and a file's name for its path.
 #[derive(Default)]

@@ -9,6 +9,7 @@ use crate::error::Code;
 use crate::model::changes::Effect;
 use crate::model::script::target::Target;
 use crate::model::text::json_line;
+use crate::model::text::texts::texts;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -96,6 +97,8 @@ pub(crate) struct Verdict {
     pub pass: bool,
     pub disposition: Disposition,
 }
+
+texts!(Verdict { expected, actual; i, phase, assert, pass, disposition });
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

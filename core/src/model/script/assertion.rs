@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::model::is_default;
 use crate::model::parse::parse;
 use crate::model::text::pattern::{UrlGlob, regex};
+use crate::model::text::texts::{Texts, Visit, texts};
 use crate::model::values::{OneOrMany, Scalar};
 
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
@@ -26,6 +27,8 @@ pub(crate) struct Assertion {
     #[serde(default, skip_serializing_if = "is_default")]
     pub candidate: bool,
 }
+
+texts!(Assertion { check; on_fail, candidate });
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase", deny_unknown_fields)]
@@ -51,6 +54,18 @@ pub(crate) enum Check {
     Count(CountCheck),
 }
 
+impl Texts for Check {
+    fn each_text(&mut self, visit: Visit) {
+        match self {
+            Self::Network(check) => check.each_text(visit),
+            Self::Url(check) => check.each_text(visit),
+            Self::Selector(check) => check.each_text(visit),
+            Self::Text(check) => check.each_text(visit),
+            Self::Count(check) => check.each_text(visit),
+        }
+    }
+}
+
 /// Some request that this step caused fits every field given.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -72,6 +87,8 @@ pub(crate) struct NetworkCheck {
     pub body: Option<BodyCheck>,
 }
 
+texts!(NetworkCheck { method as Word, url as Url, resource_types as Word, body; status, settle_ms });
+
 /// The response's text, or the JSON value at `pointer`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -84,6 +101,8 @@ pub(crate) struct BodyCheck {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub contains: Option<String>,
 }
+
+texts!(BodyCheck { pointer, equals, contains });
 
 fn null_counts<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Option<Value>, D::Error> {
     Value::deserialize(input).map(Some)
@@ -107,6 +126,8 @@ pub(crate) struct UrlCheck {
     pub equals: Option<String>,
 }
 
+texts!(UrlCheck { path, path_equals, hash, query, contains, equals });
+
 /// Parameters that the query must have, as an object or as `a=1&b=2`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected an object of parameters, or text such as \"a=1&b=2\"")]
@@ -116,6 +137,15 @@ pub(crate) enum QueryCheck {
     Text(String),
 }
 
+impl Texts for QueryCheck {
+    fn each_text(&mut self, visit: Visit) {
+        match self {
+            Self::Pairs(pairs) => pairs.values_mut().for_each(|value| value.0.each_text(visit)),
+            Self::Text(text) => text.each_text(visit),
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SelectorCheck {
@@ -123,6 +153,8 @@ pub(crate) struct SelectorCheck {
     #[serde(default)]
     pub state: Presence,
 }
+
+texts!(SelectorCheck { target; state });
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -153,6 +185,8 @@ pub(crate) struct TextCheck {
     pub matches: Option<String>,
 }
 
+texts!(TextCheck { target, contains, equals, matches as Regex });
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct CountCheck {
@@ -164,6 +198,8 @@ pub(crate) struct CountCheck {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub equals: Option<usize>,
 }
+
+texts!(CountCheck { target; min, max, equals });
 
 impl Check {
     pub fn layer(&self) -> &'static str {
@@ -196,11 +232,18 @@ impl Check {
         Err(Error::bad_input(format!("a {} check needs {needs}", self.layer())))
     }
 
-    pub fn check_patterns(&self) -> Result<()> {
+    /// Refuses a pattern or a target that cannot be used, now that its placeholders are filled in.
+    pub fn check_filled(&self) -> Result<()> {
         match self {
-            Self::Text(TextCheck { matches: Some(pattern), .. }) => regex(pattern).map(drop),
-            Self::Network(NetworkCheck { url: Some(glob), .. }) => UrlGlob::new(glob).map(drop),
-            _ => Ok(()),
+            Self::Network(check) => check.url.iter().try_for_each(|glob| UrlGlob::new(glob).map(drop)),
+            Self::Url(_) => Ok(()),
+            Self::Text(TextCheck { target, matches, .. }) => {
+                target.iter().try_for_each(Target::check)?;
+                matches.iter().try_for_each(|pattern| regex(pattern).map(drop))
+            }
+            Self::Selector(SelectorCheck { target, .. }) | Self::Count(CountCheck { target, .. }) => {
+                target.check()
+            }
         }
     }
 }

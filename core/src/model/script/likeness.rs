@@ -8,6 +8,7 @@ use crate::model::changes::{Effect, Wall};
 use crate::model::is_default;
 use crate::model::requests::Commit;
 use crate::model::text::meaning::{Meaning, is_irreversible, words};
+use crate::model::text::texts::texts;
 
 /// What a step and its element were when recorded.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -51,6 +52,8 @@ pub(crate) struct Recorded {
     pub expands: Option<bool>,
 }
 
+texts!(Recorded { element, writes, question, commits, lands, errors; effect, repeats, pinned, clean, wall, expands });
+
 /// What an element is to a person, and what its author marked it with.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
@@ -79,6 +82,8 @@ pub(crate) struct Likeness {
     pub marks: Marks,
 }
 
+texts!(Likeness { role as Word, name, area, row, column, marks; in_dialog, twins });
+
 /// Attributes that tend to outlast a redesign.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
@@ -97,6 +102,8 @@ pub(crate) struct Marks {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub link: Option<String>,
 }
+
+texts!(Marks { field, test_id, id, autocomplete, link });
 
 impl Marks {
     /// By the most telling mark that both have. Ids come and go, so one that differs says nothing.

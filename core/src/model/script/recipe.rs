@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::assertion::{Assertion, Check, OnFail};
 use super::step::{OnError, Script, Step, expand_selector};
 use super::target::Target;
+use crate::model::script::traits::{Kind, Traits};
 use crate::model::text::{json_line, quote};
 use crate::model::to_json;
 
@@ -37,7 +38,7 @@ fn field(key: &str, value: &Value) -> String {
 }
 
 /// Markdown with each step's Action, Verify, On Failure and Extract. Callers' text stands only in code spans.
-pub(crate) fn recipe(script: &Script) -> String {
+pub(crate) fn recipe(script: &Script, traits: impl Fn(&Step) -> Traits) -> String {
     let mut text = format!("# {}\n", code(script.name.as_deref().unwrap_or("script")));
     for (i, step) in script.steps.iter().enumerate() {
         let label = step.label.as_deref().map(|label| format!(": {}", code(label))).unwrap_or_default();
@@ -51,7 +52,7 @@ pub(crate) fn recipe(script: &Script) -> String {
             OnError::Halt => "stop; if the action was sent, look before repeating it",
             OnError::Continue => "go on to the next step",
         };
-        let reads = step.tool.starts_with("get_") || step.tool.starts_with("extract");
+        let reads = traits(step).kind == Kind::Read;
         let extract = step.output.as_deref().map_or_else(
             || if reads { "its result" } else { "nothing" }.to_owned(),
             |name| format!("its result, as {}", code(name)),

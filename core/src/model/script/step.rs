@@ -14,7 +14,9 @@ use crate::model::is_default;
 use crate::model::limits::STEPS;
 use crate::model::parse::parse;
 use crate::model::requests::RequestPattern;
+use crate::model::script::traits::Traits;
 use crate::model::text::template::{slots, strings};
+use crate::model::text::texts::{Texts, Visit, texts};
 
 /// The format of whatever uses nothing that a later one added, so that earlier releases can read it.
 pub(crate) const FORMAT: u32 = 1;
@@ -76,6 +78,14 @@ pub(crate) enum When {
     Hidden(Target),
 }
 
+impl Texts for When {
+    fn each_text(&mut self, visit: Visit) {
+        if let Self::Visible(target) | Self::Hidden(target) = self {
+            target.each_text(visit);
+        }
+    }
+}
+
 impl When {
     pub fn is_about_signing_in(&self) -> bool {
         matches!(self, Self::SignedOut | Self::SignedIn)
@@ -100,6 +110,8 @@ pub(crate) struct Identity {
     pub name: Option<String>,
 }
 
+texts!(Identity { role as Word, name });
+
 impl Step {
     pub fn new(tool: &str, params: Value) -> Self {
         let mut params = if let Value::Object(params) = params { params } else { Params::new() };
@@ -116,9 +128,37 @@ impl Step {
         }
     }
 
-    /// Whether it hands its parameters to a macro's code, which runs steps of its own.
-    pub fn runs_function(&self) -> bool {
-        matches!(self.tool.as_str(), "run_code" | "run_macro")
+    /// Visits each of its templates. `traits` are those of its tool.
+    pub fn each_template(&mut self, traits: &Traits, visit: Visit) {
+        let Self {
+            params,
+            pre,
+            expect,
+            fallbacks,
+            recorded,
+            when,
+            tool: _,
+            label: _,
+            output: _,
+            on_error: _,
+            optional: _,
+        } = self;
+        params.iter_mut().for_each(|(name, value)| traits.role(name).each_text(value, visit));
+        pre.each_text(visit);
+        expect.each_text(visit);
+        fallbacks.each_text(visit);
+        recorded.each_text(visit);
+        when.each_text(visit);
+    }
+
+    /// Refuses what its placeholders' values have made unusable, but for its parameters, which its tool reads.
+    pub fn check_filled(&self) -> Result<()> {
+        self.pre.iter().chain(&self.expect).try_for_each(|assertion| assertion.check.check_filled())?;
+        self.fallbacks.iter().try_for_each(Target::check)?;
+        match &self.when {
+            Some(When::Visible(target) | When::Hidden(target)) => target.check(),
+            _ => Ok(()),
+        }
     }
 
     /// Whether it adds to a field's text, and does not replace it.

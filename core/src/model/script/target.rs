@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::model::is_default;
 use crate::model::parse::{parse, unknown};
 use crate::model::text::quote;
+use crate::model::text::texts::{Texts, Visit, texts};
 
 /// ARIA's concrete roles, and `clickable` and `iframe` for what has none.
 pub(crate) const ROLES: &str = "alert alertdialog application article banner blockquote button caption cell \
@@ -56,6 +57,14 @@ pub(crate) enum Target {
     Query(Box<Query>),
 }
 
+impl Texts for Target {
+    fn each_text(&mut self, visit: Visit) {
+        if let Self::Query(query) = self {
+            query.each_text(visit);
+        }
+    }
+}
+
 /// Exactly one of `role`, `label`, `text`, `placeholder`, `testId` and `css`, and what narrows it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -89,6 +98,8 @@ pub(crate) struct Query {
     #[serde(default, skip_serializing_if = "is_default")]
     pub exact: bool,
 }
+
+texts!(Query { role as Word, name, label, text, placeholder, test_id, css as Css, within, has; nth, exact });
 
 impl Target {
     pub fn css(selector: &str) -> Self {
@@ -153,9 +164,16 @@ impl Target {
         }
     }
 
+    /// Refuses one that a placeholder's value has left with nothing to look for.
+    pub fn check(&self) -> Result<()> {
+        let Some(query) = self.query() else { return Ok(()) };
+        query.check()?;
+        query.within.iter().chain(&query.has).try_for_each(Self::check)
+    }
+
     fn from_json(value: &Value) -> Result<Self> {
         match value {
-            Value::Object(_) => parse::<Query>(value)?.checked().map(Self::from),
+            Value::Object(_) => parse::<Query>(value).and_then(|query| query.check().map(|()| query.into())),
             Value::String(text) => {
                 let number = text.trim_start_matches('@').strip_prefix('e').and_then(|n| n.parse().ok());
                 number.map(|number| Self::Ref(Ref(number))).ok_or_else(|| {
@@ -190,15 +208,15 @@ impl Query {
         .filter_map(|(kind, value)| Some((kind, value.as_deref()?)))
     }
 
-    fn checked(self) -> Result<Self> {
+    fn check(&self) -> Result<()> {
         let problem = match self.kinds().collect::<Vec<_>>()[..] {
             _ if self.name.is_some() && self.role.is_none() => {
                 "\"name\" needs a \"role\" beside it".to_owned()
             }
             _ if self.has.as_ref().is_some_and(|has| !has.is_durable()) => "\"has\" takes no ref".to_owned(),
             [(kind, value)] if value.trim().is_empty() => format!("\"{kind}\" is empty"),
-            [("role", role)] => return check_role(role).map(|()| self),
-            [_] => return Ok(self),
+            [("role", role)] => return check_role(role),
+            [_] => return Ok(()),
             _ => "give exactly one of role, label, text, placeholder, testId and css".to_owned(),
         };
         Err(Error::bad_input(problem))

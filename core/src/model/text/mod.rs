@@ -7,6 +7,7 @@ pub(crate) mod naming;
 pub(crate) mod pattern;
 pub(crate) mod readback;
 pub(crate) mod template;
+pub(crate) mod texts;
 
 /// `text` on one line, in quotes, cut to `limit` characters.
 pub(crate) fn quote(text: &str, limit: usize) -> String {

@@ -106,7 +106,7 @@ pub(crate) fn escape(text: &str) -> String {
     text.replace("${", "$${")
 }
 
-/// Where a value lands, which decides how it is encoded so that it stays text.
+/// The language that a string is written in, which decides how a value is encoded there so that it stays text.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Syntax {
     Text,
@@ -114,22 +114,11 @@ pub(crate) enum Syntax {
     Css,
     Script,
     Regex,
+    /// A word from a fixed list, such as a role. It is filled in as text, and is never lifted or redacted.
+    Word,
 }
 
 impl Syntax {
-    fn of(key: &str, value: &Value, parent: Self) -> Self {
-        match key {
-            _ if parent == Self::Css => parent,
-            "url" => Self::Url,
-            "css" | "selector" => Self::Css,
-            "container" if value.is_string() => Self::Css,
-            "fields" if value.is_object() => Self::Css,
-            "code" => Self::Script,
-            "regex" | "match" | "matches" => Self::Regex,
-            _ => Self::Text,
-        }
-    }
-
     /// `written` is what stands before it.
     pub fn encode(self, value: &str, written: &str) -> String {
         let escaped = |write: fn(&mut String, char) -> fmt::Result| {
@@ -140,7 +129,7 @@ impl Syntax {
             out
         };
         match self {
-            Self::Text => value.to_owned(),
+            Self::Text | Self::Word => value.to_owned(),
             // At the start it is the URL, or its base; anywhere else it is one component.
             Self::Url if written.is_empty() => value.to_owned(),
             Self::Url => percent_encode(value),
@@ -192,35 +181,6 @@ fn refuse_dot_segments(url: &str, slots: &[(usize, Slot)]) -> Result<()> {
         slots = &slots[within..];
     }
     Ok(())
-}
-
-/// Visits each string in `value`, with its key and where it lands.
-pub(crate) fn visit_strings<F>(value: &mut Value, visit: &mut F) -> Result<()>
-where
-    F: FnMut(&str, &mut String, Syntax) -> Result<()>,
-{
-    let mut pending = vec![("", value, Syntax::Text)];
-    while let Some((key, value, syntax)) = pending.pop() {
-        match value {
-            Value::String(text) => visit(key, text, syntax)?,
-            Value::Array(items) => pending.extend(items.iter_mut().rev().map(|item| (key, item, syntax))),
-            Value::Object(fields) => pending.extend(fields.iter_mut().rev().map(|(key, field)| {
-                let syntax = Syntax::of(key, field, syntax);
-                (key.as_str(), field, syntax)
-            })),
-            _ => {}
-        }
-    }
-    Ok(())
-}
-
-pub(crate) fn map_strings(value: &Value, mut change: impl FnMut(&str, &str, Syntax) -> String) -> Value {
-    let mut value = value.clone();
-    let _ = visit_strings(&mut value, &mut |key, text, syntax| {
-        *text = change(key, text, syntax);
-        Ok(())
-    });
-    value
 }
 
 pub(crate) fn strings(value: &Value) -> Vec<String> {

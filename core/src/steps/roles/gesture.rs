@@ -3,30 +3,35 @@
 use serde_json::Value;
 
 use crate::model::memory::recording::{Facts, Gesture};
-use crate::model::requests::{Transport, acts_by_get};
+use crate::model::requests::Transport;
 use crate::model::script::step::Step;
+use crate::model::script::traits::{Action, Traits};
 use crate::model::text::address::without_query;
 use crate::model::text::template::strings;
 use crate::page::Trace;
 
 /// `last` is the gesture before it, and `url` is where the tab is now.
-pub(in crate::steps) fn gesture_of(step: &Step, trace: &Trace, last: Gesture, url: &str) -> Gesture {
+pub(in crate::steps) fn gesture_of(
+    step: &Step,
+    action: Action,
+    trace: &Trace,
+    last: Gesture,
+    url: &str,
+) -> Gesture {
     let facts = || trace.touches.iter().map(|touch| &touch.facts);
     let searches = !trace.touches.is_empty() && facts().all(|it| it.searches);
     let browses = |it: &Facts| {
         (it.expanded.is_some() && it.flipped) || it.identity.role == "tab" || followed_link(it, trace, url)
     };
-    match (step.tool.as_str(), step.text_param("key")) {
-        ("type" | "select_option" | "check" | "fill_form" | "click" | "press_key", _) if searches => {
+    match (action, step.text_param("key")) {
+        _ if searches && (action.presses() || (action.fills() && !action.uploads())) => Gesture::Search,
+        _ if action.fills() => Gesture::Fill,
+        (Action::Key, Some("Enter")) if last == Gesture::Search && trace.touches.is_empty() => {
             Gesture::Search
         }
-        ("type" | "select_option" | "check" | "fill_form" | "upload", _) => Gesture::Fill,
-        ("press_key", Some("Enter")) if last == Gesture::Search && trace.touches.is_empty() => {
-            Gesture::Search
-        }
-        ("hover" | "scroll" | "extract" | "get_text", _) | ("press_key", Some("Escape")) => Gesture::Browse,
-        ("click", _) if facts().any(browses) => Gesture::Browse,
-        ("navigate" | "open_tab" | "go_back" | "go_forward" | "reload", _) => Gesture::None,
+        (Action::Hover | Action::Scroll | Action::Read, _) | (Action::Key, Some("Escape")) => Gesture::Browse,
+        (Action::Click, _) if facts().any(browses) => Gesture::Browse,
+        (Action::Open | Action::History(_), _) => Gesture::None,
         _ => Gesture::Press,
     }
 }
@@ -42,26 +47,7 @@ pub(in crate::steps) fn followed_link(facts: &Facts, trace: &Trace, url: &str) -
 }
 
 /// What the step entered in each element that it used.
-pub(in crate::steps) fn entered(step: &Step) -> Vec<Vec<String>> {
+pub(in crate::steps) fn entered(step: &Step, traits: &Traits) -> Vec<Vec<String>> {
     let texts = |value: &Value| if value.is_number() { vec![value.to_string()] } else { strings(value) };
-    match step.params.get("fields").and_then(Value::as_array) {
-        Some(fields) => fields.iter().map(|field| texts(&field["value"])).collect(),
-        None => {
-            ["text", "value", "paths"].iter().filter_map(|key| step.params.get(*key)).map(texts).collect()
-        }
-    }
-}
-
-/// Whether an action has to count as a write when nobody saw what came of it. Going to an address sends a GET.
-pub(in crate::steps) fn could_write(step: &Step) -> bool {
-    match step.tool.as_str() {
-        "navigate" | "open_tab" => step.text_param("url").is_some_and(acts_by_get),
-        "login"
-        | "extract"
-        | "get_text"
-        | "wait_for_selector"
-        | "wait_for_response"
-        | "wait_for_network_idle" => false,
-        _ => true,
-    }
+    traits.entered(&step.params).into_iter().map(texts).collect()
 }

@@ -10,6 +10,7 @@ use crate::model::requests::{
     Cause, Exchange, Habits, Role, Sides, Transport, find_value, is_token_operation,
 };
 use crate::model::script::step::Step;
+use crate::model::script::traits::{Action, Traits};
 use crate::model::text::address::without_query;
 use crate::model::text::meaning::{orders_the_irreversible, words};
 use crate::model::text::pattern::{after_host, percent_decode};
@@ -45,6 +46,7 @@ struct Input {
 /// What is known of a step whose input has been sent.
 pub(super) struct Occasion<'a> {
     pub step: &'a Step,
+    pub traits: &'a Traits,
     pub trace: &'a Trace,
     /// The one-time codes that it typed.
     pub codes: &'a [String],
@@ -67,27 +69,34 @@ impl Roles {
         self.entered.iter().map(|(value, _)| value.clone()).collect()
     }
 
-    pub fn note_input(&mut self, Occasion { step, trace, codes, url_before, was_redirected, url }: Occasion) {
-        let gesture = gesture_of(step, trace, self.input.gesture, url);
+    pub fn note_input(
+        &mut self,
+        Occasion { step, traits, trace, codes, url_before, was_redirected, url }: Occasion,
+    ) {
+        let gesture = gesture_of(step, traits.action, trace, self.input.gesture, url);
         if gesture == Gesture::None {
             (self.entered, self.has_unsent_file) = Default::default();
         }
-        for (touch, values) in trace.touches.iter().zip(entered(step)).filter(|(it, _)| it.tool != "check") {
-            if let ("type", [text]) = (touch.tool, &values[..]) {
+        for (touch, values) in
+            trace.touches.iter().zip(entered(step, traits)).filter(|(it, _)| !it.action.ticks())
+        {
+            if let [text] = &values[..]
+                && touch.action.types()
+            {
                 self.credentials.note_typing(touch, text, codes.contains(text));
             }
             let values = values.into_iter().chain(touch.facts.sends.clone());
             self.entered.extend(values.map(|value| (value, touch.facts.searches)));
-            self.has_unsent_file |= touch.tool == "upload";
+            self.has_unsent_file |= touch.action.uploads();
         }
         self.entered.drain(..self.entered.len().saturating_sub(MOST_UNSENT));
-        let control = trace.touches.last().filter(|it| it.tool == "click").map(|it| it.facts.clone());
+        let control = trace.touches.last().filter(|it| it.action == Action::Click).map(|it| it.facts.clone());
         let control = control.unwrap_or_default();
         self.input = Input {
             gesture,
             followed_link: followed_link(&control, trace, url),
             control,
-            is_login: step.tool == "login",
+            is_login: traits.action == Action::SignIn,
             page: (url_before.to_owned(), was_redirected),
             has_committed: false,
         };

@@ -1,5 +1,7 @@
 //! Writes each step down before it is sent, and again when it has ended.
 
+use serde_json::Value;
+
 use super::Progress;
 use crate::error::{Error, Result};
 use crate::model::canonical;
@@ -8,30 +10,31 @@ use crate::model::run::journal::{Input, JournalStep};
 use crate::model::run::report::StepLine;
 use crate::model::script::step::Step;
 use crate::model::script::traits::Kind;
-use crate::model::text::template::map_strings;
-use crate::steps::Context;
+
 use crate::steps::Performed;
-use crate::steps::roles::gesture::could_write;
+use crate::steps::{Catalogue, Context};
 
 impl Progress {
-    /// What the step does, apart from how long it may take and how it is checked.
-    pub(super) fn action(&self, step: &Step, without_text: bool) -> Option<String> {
-        let mut params = self.bindings.with_args(step).ok()?.params;
+    /// What the step does, apart from how long it may take and how it is checked. Stored runs hold this hash.
+    pub(super) fn action(&self, step: &Step, without_text: bool, catalogue: &Catalogue) -> Option<String> {
+        let (mut params, traits) =
+            (self.bindings.with_args(step, catalogue).ok()?.params, catalogue.traits(step));
         params.shift_remove("timeoutMs");
-        let is_text = |key: &str| without_text && matches!(key, "text" | "value");
-        let params = map_strings(
-            &params.into(),
-            |key, text, _| if is_text(key) { String::new() } else { text.to_owned() },
-        );
+        if without_text {
+            let typed = traits.entered_mut(&mut params, 0).filter(|_| traits.action.types());
+            typed.into_iter().for_each(|text| *text = "".into());
+            params.iter_mut().for_each(|(name, value)| blank_texts(name, value));
+        }
         Some(canonical::hash((&self.report.run_id, &step.tool, params)))
     }
 
     /// If the host dies from here on, the journal says that the step may have been sent.
     pub(super) fn announce(&self, i: usize, step: &Step, cx: &mut Context) -> Result<()> {
-        if !matches!(cx.workspace.catalogue.get(&step.tool)?.kind, Kind::Act | Kind::Compute) {
+        let traits = cx.workspace.catalogue.get(&step.tool)?.traits;
+        if !matches!(traits.kind, Kind::Act | Kind::Compute) {
             return Ok(());
         }
-        let effect = if could_write(step) { Effect::Write } else { Effect::Read };
+        let effect = if traits.could_write(step) { Effect::Write } else { Effect::Read };
         let entry = JournalStep::of(StepLine::unfinished(i, &step.tool, effect), Input::Unknown);
         cx.workspace.store()?.journal(&self.report.run_id, &entry)
     }
@@ -59,14 +62,15 @@ impl Progress {
         let typed_password = trace.touches.iter().any(|touch| touch.facts.password)
             || (result.is_err() && !trace.ledger.was_sent());
         let late = performed.late.iter().filter(|it| it.is_commit()).map(|it| it.line.clone());
-        let requests: Vec<_> = late.chain(trace.ledger.lines()).collect();
+        let mut requests: Vec<_> = late.chain(trace.ledger.lines()).collect();
+        cx.workspace.vault.lock().redact_in(&mut requests);
         let entry = JournalStep {
             refused: trace.ledger.commits().any(|commit| commit.refusal().is_some()),
             line: line.clone(),
             input: if trace.ledger.was_sent() { Input::Sent } else { Input::NotSent },
-            action: self.action(step, typed_password),
+            action: self.action(step, typed_password, cx.workspace.catalogue),
             typed_password,
-            requests: cx.workspace.vault.lock().redact_in(&requests).unwrap_or_default(),
+            requests,
             verdicts: verdicts.clone(),
         };
         // If this is lost, the announcement stands, which errs on the safe side. The next one halts the run.
@@ -83,5 +87,14 @@ impl Progress {
         (entry.line.effect, line.effect) = (Effect::Write, Effect::Write);
         entry.requests.extend_from_slice(&changes.requests);
         let _ = cx.workspace.store().and_then(|store| store.journal(&self.report.run_id, entry));
+    }
+}
+
+fn blank_texts(name: &str, value: &mut Value) {
+    match value {
+        Value::String(text) if matches!(name, "text" | "value") => text.clear(),
+        Value::Array(items) => items.iter_mut().for_each(|item| blank_texts(name, item)),
+        Value::Object(fields) => fields.iter_mut().for_each(|(name, field)| blank_texts(name, field)),
+        _ => {}
     }
 }

@@ -11,7 +11,6 @@ mod skipping;
 mod summary;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use drift::Drift;
@@ -21,13 +20,12 @@ pub(crate) use signing_in::SharedSignIn;
 
 use super::Context;
 use super::Performed;
+use super::Replay;
 use super::bindings::Bindings;
 use super::replay_checks::named;
 use crate::error::{Code, Error, Result};
 use crate::model::canonical;
 use crate::model::changes::{Changes, Effect};
-use crate::model::memory::sign_in::SignIn;
-use crate::model::requests::Sides;
 use crate::model::run::journal::{Head, JournalStep};
 use crate::model::run::report::{Datum, Disposition, Outcome, Report};
 use crate::model::script::step::{Args, OnError, Step};
@@ -54,16 +52,6 @@ pub(crate) struct Run {
     /// For a flow: where its recording used each secret.
     pub secret_origins: BTreeMap<String, Vec<String>>,
     pub replay: Option<Replay>,
-}
-
-/// What a flow brings to its run, besides its steps.
-#[derive(Clone)]
-pub(crate) struct Replay {
-    pub origin: String,
-    /// None of its steps may write.
-    pub is_read_only: bool,
-    pub sides: Arc<Sides>,
-    pub sign_in: Option<SignIn>,
 }
 
 /// A run that is under way.
@@ -246,7 +234,7 @@ impl Progress {
         }
         let late = cx.workspace.take_late_requests(None);
         crate::steps::sorting::tell_late(&late, &mut changes);
-        let changes = cx.workspace.vault.lock().redact_in(&changes).unwrap_or_default();
+        cx.workspace.vault.lock().redact_in(&mut changes);
         if late.iter().any(|it| it.is_commit()) {
             self.note_trailing_write(&changes, cx);
         }
@@ -321,7 +309,7 @@ impl Progress {
 
     /// Adds step `i` to the journal and the report.
     fn note(&mut self, i: usize, performed: &Performed, cx: &mut Context) {
-        let Performed { result, kind, changes, verdicts, refusal, effect, .. } = performed;
+        let Performed { result, traits, changes, verdicts, refusal, effect, .. } = performed;
         self.warn_of(changes);
         if performed.trace.is_absent {
             return self.skip(i, cx);
@@ -342,7 +330,7 @@ impl Progress {
         let report = &mut self.report;
         if let Ok(result) = result {
             self.bindings.outputs.extend(step.output.clone().map(|name| (name, result.clone())));
-            report.data.extend((*kind != Kind::Act).then(|| Datum {
+            report.data.extend((traits.kind != Kind::Act).then(|| Datum {
                 i,
                 tool: step.tool.clone(),
                 result: result.clone(),

@@ -14,7 +14,8 @@ use crate::model::changes::Effect;
 use crate::model::run::journal::Head;
 use crate::model::run::report::{Datum, Outcome, Recovery, Report};
 use crate::model::script::step::Step;
-use crate::model::text::template::{SlotKind, escape, map_strings, slots, strings};
+use crate::model::text::template::{SlotKind, escape, slots, strings};
+use crate::model::text::texts::Texts;
 use crate::model::to_json;
 use crate::steps::Performed;
 use crate::steps::{Context, Workspace};
@@ -56,7 +57,7 @@ impl Workspace {
     /// A direct call of `run_code` or `run_macro`, in which nothing is a placeholder.
     pub(in crate::steps) fn call_function(&mut self, tool: &str, params: &Value) -> Result<Value> {
         self.state::<Halted>().0 = None;
-        let params = map_strings(params, |_, text, _| escape(text));
+        let params = params.clone().map_texts(|text, _| escape(text));
         let result = self.step(tool, params, Deadline::after(Duration::MAX));
         self.state::<Halted>().0.take().map_or(result, Ok)
     }

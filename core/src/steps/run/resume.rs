@@ -9,7 +9,7 @@ use crate::model::run::journal::{Input, JournalStep, StoredRun};
 use crate::model::run::report::{Disposition, Outcome, Recovery, Report, Verdict};
 use crate::model::script::assertion::{Assertion, Check, OnFail};
 use crate::model::script::step::Step;
-use crate::steps::{Context, checks};
+use crate::steps::{Catalogue, Context, checks};
 
 impl Progress {
     pub(super) fn resume(&mut self, id: &str, from: Option<usize>, cx: &mut Context) -> Result<Start> {
@@ -30,7 +30,7 @@ impl Progress {
         self.head.request.clone_from(&stored.head.request);
         self.bindings.outputs.clone_from(&earlier.outputs);
         if !redo {
-            self.refuse_patches(&stored, from, boundary)?;
+            self.refuse_patches(&stored, from, boundary, cx.workspace.catalogue)?;
         }
         self.bindings.validate(&self.steps, from, cx.workspace)?;
 
@@ -47,7 +47,9 @@ impl Progress {
 
         let mut journal = stored.steps.clone();
         let mut verdicts = Vec::new();
-        if let Some(sent) = journal.last_mut().filter(|step| !redo && from == boundary && self.was_sent(step))
+        if let Some(sent) = journal
+            .last_mut()
+            .filter(|step| !redo && from == boundary && self.was_sent(step, cx.workspace.catalogue))
         {
             match self.verify(sent, cx) {
                 Ok(passed) => verdicts = passed,
@@ -67,24 +69,33 @@ impl Progress {
         Ok(Start::At(from))
     }
 
-    fn is_unchanged(&self, done: &JournalStep) -> bool {
-        self.steps.get(done.line.i).is_some_and(|step| self.action(step, done.typed_password) == done.action)
+    fn is_unchanged(&self, done: &JournalStep, catalogue: &Catalogue) -> bool {
+        self.steps
+            .get(done.line.i)
+            .is_some_and(|step| self.action(step, done.typed_password, catalogue) == done.action)
     }
 
     /// Whether running the script's step now would repeat this one. One that wrote nothing may be replaced.
-    fn was_sent(&self, step: &JournalStep) -> bool {
-        step.input != Input::NotSent && (step.may_have_written() || self.is_unchanged(step))
+    fn was_sent(&self, step: &JournalStep, catalogue: &Catalogue) -> bool {
+        step.input != Input::NotSent && (step.may_have_written() || self.is_unchanged(step, catalogue))
     }
 
-    fn refuse_patches(&self, stored: &StoredRun, from: usize, boundary: usize) -> Result<()> {
+    fn refuse_patches(
+        &self,
+        stored: &StoredRun,
+        from: usize,
+        boundary: usize,
+        catalogue: &Catalogue,
+    ) -> Result<()> {
         let is_fixed = |step: &&JournalStep| {
             step.line.i < boundary || (step.input != Input::NotSent && step.may_have_written())
         };
-        let problem = match stored.steps.iter().filter(is_fixed).find(|step| !self.is_unchanged(step)) {
-            Some(step) => format!("step {} was already sent, and this script changes it", step.line.i),
-            None if from < boundary => format!("step {from} is already done"),
-            None => return Ok(()),
-        };
+        let problem =
+            match stored.steps.iter().filter(is_fixed).find(|step| !self.is_unchanged(step, catalogue)) {
+                Some(step) => format!("step {} was already sent, and this script changes it", step.line.i),
+                None if from < boundary => format!("step {from} is already done"),
+                None => return Ok(()),
+            };
         Err(Error::bad_input(format!(
             "{problem}. Patch only the checks of step {boundary}, or what has not been sent."
         )))

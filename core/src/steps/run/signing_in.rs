@@ -14,7 +14,7 @@ use crate::model::parse::parse;
 use crate::model::requests::{Exchange, Transport};
 use crate::model::run::journal::JournalStep;
 use crate::model::script::step::{Step, When};
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Kind};
 use crate::model::text::address::without_query;
 use crate::model::text::pattern::origin_of;
 use crate::model::text::quote;
@@ -126,7 +126,10 @@ impl Progress {
         let is_first = i == 0 && own.is_some() && performed.result.is_ok();
         let has_written =
             performed.effect == Effect::Write || self.journal.iter().any(JournalStep::may_have_written);
-        if !(wall.is_some() || is_lost || is_first) || has_written || self.steps[i..].iter().any(signs_in) {
+        if !(wall.is_some() || is_lost || is_first)
+            || has_written
+            || self.steps[i..].iter().any(|it| signs_in(it, cx))
+        {
             return Ok(Way::On);
         }
         let sign_in = self.way_in(cx)?;
@@ -228,7 +231,12 @@ impl Progress {
             ..Bindings::default()
         };
         let failed = |error: Error| error.within("signing in");
-        if !is_at_form && sign_in.steps.first().is_some_and(|step| step.tool != "login") {
+        if !is_at_form
+            && sign_in
+                .steps
+                .first()
+                .is_some_and(|step| cx.workspace.catalogue.traits(step).action != Action::SignIn)
+        {
             let visit = Step::new("navigate", json!({"url": sign_in.url}));
             let recorded = Some(parse(&json!({"effect": Effect::Read}))?);
             cx.workspace
@@ -266,7 +274,7 @@ impl Progress {
             let is_last = n + 1 == sign_in.steps.len();
             let stays = is_last
                 && performed.result.is_ok()
-                && !look(None, cx, |page| awaits(page, |page| Ok(!is_form(sign_in, page)?)))?;
+                && !look(None, cx, |page| awaits(page, |page| Ok(!is_form(sign_in, page, cx)?)))?;
             match &performed.result {
                 Err(error) if performed.effect == Effect::Read || error.code() == Code::BrowserLost => {
                     return Err(failed(error.clone()));
@@ -297,9 +305,9 @@ impl Progress {
 }
 
 /// Whether the flow has its own way in here.
-fn signs_in(step: &Step) -> bool {
+fn signs_in(step: &Step, cx: &Context) -> bool {
     step.when == Some(When::SignedOut)
-        || matches!(step.tool.as_str(), "login" | "wait_for_human")
+        || cx.workspace.catalogue.traits(step).action.may_sign_in()
         || step.recorded.as_ref().is_some_and(|recorded| recorded.effect == Some(Effect::SignIn))
 }
 
@@ -315,7 +323,7 @@ fn was_redirected(performed: &Performed) -> bool {
         .get("url")
         .and_then(Value::as_str)
         .or(pages(performed).next().map(|it| &*it.line.url));
-    performed.kind == Kind::Act
+    performed.traits.kind == Kind::Act
         && landed.is_some()
         && asked.is_some_and(|asked| {
             Some(without_query(asked).trim_end_matches('/')) != landed.map(|it| it.trim_end_matches('/'))
@@ -332,14 +340,14 @@ fn has_loaded(last: &Performed, opening: &Performed) -> bool {
 }
 
 fn shows_form(sign_in: &SignIn, cx: &Context) -> Result<bool> {
-    look(None, cx, |page| is_form(sign_in, page))
+    look(None, cx, |page| is_form(sign_in, page, cx))
 }
 
 /// A page that is drawn by a script may take a moment to make up its mind.
 fn awaits_form(sign_in: &SignIn, cx: &Context) -> Result<bool> {
     look(None, cx, |page| match without_query(&page.url()) == without_query(&sign_in.url) {
-        true => awaits(page, |page| is_form(sign_in, page)),
-        false => is_form(sign_in, page),
+        true => awaits(page, |page| is_form(sign_in, page, cx)),
+        false => is_form(sign_in, page, cx),
     })
 }
 
@@ -356,9 +364,9 @@ fn awaits(page: &mut Page, holds: impl Fn(&mut Page) -> Result<bool>) -> Result<
 
 /// Whether the page has each control that the sign-in uses there, up to its first click. The button is asked for
 /// first, since a form that adds a user has the fields too.
-fn is_form(sign_in: &SignIn, page: &mut Page) -> Result<bool> {
-    let end =
-        sign_in.steps.iter().position(|step| step.tool == "click").map_or(sign_in.steps.len(), |at| at + 1);
+fn is_form(sign_in: &SignIn, page: &mut Page, cx: &Context) -> Result<bool> {
+    let is_click = |step: &Step| cx.workspace.catalogue.traits(step).action == Action::Click;
+    let end = sign_in.steps.iter().position(is_click).map_or(sign_in.steps.len(), |at| at + 1);
     let targets: Vec<_> = sign_in.steps[..end].iter().filter_map(Step::target).collect();
     targets.iter().rev().try_fold(!targets.is_empty(), |is_so, target| Ok(is_so && shows(page, target)?))
 }

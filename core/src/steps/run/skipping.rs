@@ -36,8 +36,10 @@ impl Progress {
     pub(super) fn skip(&mut self, i: usize, cx: &mut Context) {
         let step = &self.steps[i];
         let line = StepLine { ok: true, skipped: true, ..StepLine::unfinished(i, &step.tool, Effect::Read) };
-        let entry =
-            JournalStep { action: self.action(step, false), ..JournalStep::of(line.clone(), Input::NotSent) };
+        let entry = JournalStep {
+            action: self.action(step, false, cx.workspace.catalogue),
+            ..JournalStep::of(line.clone(), Input::NotSent)
+        };
         // Nothing was sent, so nothing is at risk if this is lost.
         let _ = cx.workspace.store().and_then(|store| store.journal(&self.report.run_id, &entry));
         self.journal.push(entry);
@@ -77,10 +79,10 @@ impl Progress {
             }
         })?;
         // The user's name is the first text that is typed. One that is a secret is not kept.
-        let typed =
-            rest.iter().take(signing_in.len()).zip(&signing_in).find_map(|(written, filled)| {
-                Some((written.text_param("text")?, filled.text_param("text")?))
-            });
+        let typed = rest.iter().take(signing_in.len()).zip(&signing_in).find_map(|(written, filled)| {
+            let traits = cx.workspace.catalogue.traits(written);
+            traits.typed(written).zip(traits.typed(filled))
+        });
         let url = cx.workspace.tabs.current_url().unwrap_or_default();
         if let Some((_, user)) =
             typed.filter(|(written, _)| slots(written).all(|it| it.kind != SlotKind::Secret))

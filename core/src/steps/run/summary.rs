@@ -6,7 +6,7 @@ use crate::model::changes::{Changes, Effect};
 use crate::model::requests::Role;
 use crate::model::run::report::{Disposition, Failure, Outcome, Recovery, Report, model_text};
 use crate::model::script::step::Step;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Gives, Kind};
 use crate::model::text::{json_line, plural, quote, short_url};
 use crate::steps::Performed;
 use crate::steps::checks;
@@ -23,14 +23,14 @@ pub(super) struct Summary {
 
 impl Summary {
     pub fn add(&mut self, i: usize, step: &Step, performed: &Performed) {
-        let Performed { result, kind, changes, verdicts, .. } = performed;
+        let Performed { result, traits, changes, verdicts, .. } = performed;
         self.remarks.extend(performed.notice.clone());
         let mut odd = changes.clone();
         let standing = &mut self.standing;
         if odd.url.take().is_some() {
             (standing.alerts, standing.modal, standing.wall) = (Vec::new(), None, None);
         }
-        if *kind == Kind::Act {
+        if traits.kind == Kind::Act {
             standing.modal = odd.modal.take();
         }
         standing.wall = odd.wall.take().or(standing.wall);
@@ -49,9 +49,9 @@ impl Summary {
         if !remarks.is_empty() {
             self.remarks.push(format!("{}: {}", step.place(i), remarks.join("; ")));
         }
-        self.ends_in_scout = step.tool == "scout" && result.is_ok();
+        self.ends_in_scout = traits.gives == Gives::Digest && result.is_ok();
         let name = step.output.as_ref().unwrap_or(&step.tool);
-        match (result, kind) {
+        match (result, traits.kind) {
             (Ok(value), Kind::Look) => self.data.push(model_text(value)),
             (Ok(value), Kind::Read | Kind::Compute) => self.data.push(format!("{name}: {}", as_data(value))),
             _ => {}

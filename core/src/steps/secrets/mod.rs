@@ -12,19 +12,18 @@ mod totp;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::error::{Error, Result};
 use crate::model::config::{Secret, SecretSource};
 use crate::model::parse::unknown;
 use crate::model::script::step::Step;
+use crate::model::script::traits::Traits;
 use crate::model::text::naming::{identifier, unused};
 use crate::model::text::pattern::{origin_matches, parse_origin};
 use crate::model::text::plain;
-use crate::model::text::template::{Slot, SlotKind, slots};
-use crate::model::to_json;
+use crate::model::text::template::{Slot, SlotKind, Syntax, slots};
+use crate::model::text::texts::Texts;
 use crate::page::Touch;
 use redaction::Redactor;
 use totp::Totp;
@@ -160,38 +159,38 @@ impl Vault {
     pub(super) fn learn_passwords(
         &mut self,
         kept: &mut Step,
+        traits: &Traits,
         filled: &Step,
         touches: &[Touch],
         guard: &SecretGuard,
     ) {
-        for (n, touch) in
-            touches.iter().enumerate().filter(|(_, touch)| touch.tool == "type" && touch.facts.password)
+        let typed = touches.iter().zip(traits.entered(&filled.params)).enumerate();
+        for (n, (touch, value)) in
+            typed.filter(|(_, (touch, _))| touch.action.types() && touch.facts.password)
         {
-            let place =
-                if kept.tool == "fill_form" { format!("/fields/{n}/value") } else { "/text".to_owned() };
-            let mut params = Value::Object(std::mem::take(&mut kept.params));
-            let typed = to_json(&filled.params).pointer(&place).map(plain);
+            let value = plain(value);
             let is_literal =
                 |template: &&mut Value| slots(template.as_str().unwrap_or_default()).next().is_none();
-            if let Some((template, value)) =
-                params.pointer_mut(&place).filter(is_literal).zip(typed.filter(|it| !it.is_empty()))
+            if let Some(template) = traits.entered_mut(&mut kept.params, n).filter(is_literal)
+                && !value.is_empty()
             {
-                let known = self
-                    .secrets
-                    .iter()
-                    .find(|(_, secret)| secret.value == value)
-                    .map(|(name, _)| name.clone());
-                let label = identifier(touch.facts.label.as_deref().unwrap_or_default(), "password");
-                let name = known.unwrap_or_else(|| unused(&label, |name| self.has(name)));
-                if !self.has(&name) {
-                    self.add(name.clone(), Secret::new(value));
-                    self.first_used.extend(touch.origin.clone().map(|origin| (name.clone(), origin)));
-                }
+                let name = self.adopt(value, touch);
                 guard.note(&name, touch.origin.as_deref());
                 *template = Slot { kind: SlotKind::Secret, name: &name }.to_string().into();
             }
-            kept.params = if let Value::Object(params) = params { params } else { continue };
         }
+    }
+
+    /// The name of the secret with this value. If there is none, one is made, and bound to the field's origin.
+    fn adopt(&mut self, value: String, field: &Touch) -> String {
+        if let Some((name, _)) = self.secrets.iter().find(|(_, secret)| secret.value == value) {
+            return name.clone();
+        }
+        let label = identifier(field.facts.label.as_deref().unwrap_or_default(), "password");
+        let name = unused(&label, |name| self.has(name));
+        self.add(name.clone(), Secret::new(value));
+        self.first_used.extend(field.origin.clone().map(|origin| (name.clone(), origin)));
+        name
     }
 
     pub fn redact(&self, text: &str) -> String {
@@ -202,51 +201,26 @@ impl Vault {
         error.map_text(|text| self.redact(text))
     }
 
-    pub fn redact_json(&self, value: Value) -> Value {
-        match value {
-            _ if self.redactor.is_empty() => value,
-            Value::String(text) => self.redact(&text).into(),
-            Value::Array(items) => items.into_iter().map(|item| self.redact_json(item)).collect(),
-            Value::Object(fields) => {
-                fields.into_iter().map(|(key, field)| (key, self.redact_json(field))).collect()
-            }
-            other => other,
+    pub fn redact_json(&self, mut value: Value) -> Value {
+        self.redact_in(&mut value);
+        value
+    }
+
+    pub(super) fn redact_in(&self, value: &mut impl Texts) {
+        if !self.redactor.is_empty() {
+            value.each_text(&mut |text, syntax| self.redact_unless_own(text, syntax));
         }
     }
 
-    /// A redacted copy, unless redaction has made it unreadable.
-    pub(super) fn redact_in<T: Serialize + DeserializeOwned>(&self, value: &T) -> Option<T> {
-        serde_json::from_value(self.redact_json(to_json(value))).ok()
+    pub(super) fn redact_step(&self, step: &mut Step, traits: &Traits) {
+        step.each_template(traits, &mut |text, syntax| self.redact_unless_own(text, syntax));
+        self.redact_in(&mut step.label);
     }
 
-    /// Redacts a recording's entry, but for the words that are Wellworn's own.
-    pub(super) fn redact_templates(&self, value: &mut Value) {
-        match value {
-            Value::String(text) => *text = self.redact(text),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.redact_templates(item)),
-            Value::Object(fields) => {
-                let is_own = |key: &str| {
-                    [
-                        "tool",
-                        "kind",
-                        "effect",
-                        "role",
-                        "assert",
-                        "method",
-                        "secrets",
-                        "cause",
-                        "transport",
-                        "gesture",
-                        "wall",
-                    ]
-                    .contains(&key)
-                };
-                fields
-                    .iter_mut()
-                    .filter(|(key, _)| !is_own(key))
-                    .for_each(|(_, field)| self.redact_templates(field));
-            }
-            _ => {}
+    /// A secret may be spelt like one of Wellworn's own words, which must stay readable.
+    fn redact_unless_own(&self, text: &mut String, syntax: Syntax) {
+        if syntax != Syntax::Word {
+            *text = self.redact(text);
         }
     }
 }

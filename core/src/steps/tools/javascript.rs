@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::paging::{Budget, json_line};
 use crate::error::{Code, Error, Result};
 use crate::model::config::Policy;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Gives, Kind, Param, Parameters};
 use crate::model::text::tokens;
 use crate::steps::{Catalogue, Context, Tool};
 
@@ -35,6 +35,9 @@ struct Returned {
 impl Tool for RunJs {
     const NAME: &str = "run_js";
     const KIND: Kind = Kind::Compute;
+    const ACTION: Action = Action::Code;
+    const PARAMS: Parameters = &[("code", Param::Code)];
+    const GIVES: Gives = Gives::Value;
     type Output = Returned;
 
     fn check(&self, policy: &Policy) -> Result<()> {

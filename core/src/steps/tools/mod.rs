@@ -9,9 +9,6 @@ mod paging;
 mod running;
 mod storage;
 
-pub(super) use act::forms::truth;
-pub(super) use act::login::expand_secret_names;
-
 use super::Catalogue;
 
 pub(crate) fn register(catalogue: &mut Catalogue) {

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::model::config::Policy;
 use crate::model::run::report::Report;
 use crate::model::script::step::{Script, Step, check_format, numbered_steps};
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Kind};
 use crate::model::values::Scalar;
 use crate::steps::{Catalogue, Context, Run, Tool};
 
@@ -30,6 +30,7 @@ struct Batch {
 impl Tool for Batch {
     const NAME: &str = "batch";
     const KIND: Kind = Kind::Call;
+    const ACTION: Action = Action::Steps;
     type Output = Report;
 
     fn run(self, cx: &mut Context) -> Result<Report> {
@@ -57,6 +58,7 @@ struct RunScript {
 impl Tool for RunScript {
     const NAME: &str = "run_script";
     const KIND: Kind = Kind::Call;
+    const ACTION: Action = Action::Steps;
     type Output = Report;
 
     fn check(&self, _: &Policy) -> Result<()> {

@@ -11,7 +11,7 @@ pub(crate) use intent::{Closeness, Intent};
 
 use crate::error::Result;
 use crate::flows::Offer;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Impact, Kind};
 use crate::model::text::pattern::parse_origin;
 use crate::steps::{Context, Tool, Workspace};
 
@@ -71,6 +71,7 @@ pub(crate) struct Candidates {
 impl Tool for FindFlows {
     const NAME: &str = "find_flows";
     const KIND: Kind = Kind::Call;
+    const IMPACT: Impact = Impact::None;
     type Output = Candidates;
 
     fn run(self, cx: &mut Context) -> Result<Candidates> {

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::error::Result;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Kind, Param, Parameters};
 use crate::steps::tools::acted::Acted;
 use crate::steps::{Catalogue, Context, Tool};
 
@@ -24,6 +24,8 @@ struct Dialog {
 impl Tool for Dialog {
     const NAME: &str = "dialog";
     const KIND: Kind = Kind::Act;
+    const ACTION: Action = Action::Answer;
+    const PARAMS: Parameters = &[("promptText", Param::Value)];
     type Output = Acted;
 
     fn run(self, cx: &mut Context) -> Result<Acted> {

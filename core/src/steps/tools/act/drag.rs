@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use crate::error::Result;
 use crate::model::script::target::Target;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Kind, Param, Parameters};
 use crate::page::Point;
 use crate::page::drag::End;
 use crate::steps::tools::acted::Acted;
@@ -30,6 +30,8 @@ struct Drag {
 impl Tool for Drag {
     const NAME: &str = "drag";
     const KIND: Kind = Kind::Act;
+    const ACTION: Action = Action::Drag;
+    const PARAMS: Parameters = &[("from", Param::Target), ("to", Param::Target)];
     type Output = Acted;
 
     fn run(self, cx: &mut Context) -> Result<Acted> {

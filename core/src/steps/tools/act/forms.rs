@@ -7,9 +7,9 @@ use serde_json::Value;
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
 use crate::model::script::target::Target;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Field, Kind, Param, Parameters};
 use crate::model::text::plural;
-use crate::model::values::{OneOrMany, Scalar};
+use crate::model::values::{OneOrMany, Scalar, truth};
 use crate::page::{Chord, FieldKind, Page};
 use crate::steps::tools::acted::Acted;
 use crate::steps::{Catalogue, Context, Tool};
@@ -32,6 +32,8 @@ struct Type {
 impl Tool for Type {
     const NAME: &str = "type";
     const KIND: Kind = Kind::Act;
+    const ACTION: Action = Action::Fill(Field::Text);
+    const PARAMS: Parameters = &[("target", Param::Target), ("text", Param::Value)];
     type Output = Acted;
 
     fn run(self, cx: &mut Context) -> Result<Acted> {
@@ -46,32 +48,23 @@ impl Tool for Type {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct FillForm {
-    fields: Vec<Field>,
+    fields: Vec<FormField>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(rename = "Field")]
-struct Field {
+struct FormField {
     target: Target,
     /// Text, an option's label, or true or false.
     value: OneOrMany<Scalar>,
-}
-
-/// What a value means for a checkbox.
-pub(in crate::steps) fn truth(value: &Value) -> Option<bool> {
-    match value.as_str().map_or_else(|| value.to_string(), str::to_lowercase).as_str() {
-        "true" | "yes" | "on" | "1" => Some(true),
-        "false" | "no" | "off" | "0" => Some(false),
-        _ => None,
-    }
 }
 
 fn texts(values: &OneOrMany<Scalar>) -> Vec<String> {
     values.as_slice().iter().map(|value| value.0.clone()).collect()
 }
 
-impl Field {
+impl FormField {
     fn fill(&self, page: &mut Page) -> Result<()> {
         match (page.field_kind(&self.target)?, &self.value) {
             (FieldKind::List, values) => page.select(&self.target, &texts(values)),
@@ -94,6 +87,8 @@ impl Field {
 impl Tool for FillForm {
     const NAME: &str = "fill_form";
     const KIND: Kind = Kind::Act;
+    const ACTION: Action = Action::FillForm;
+    const PARAMS: Parameters = &[("fields", Param::Fields)];
     type Output = Acted;
 
     fn check(&self, _: &Policy) -> Result<()> {
@@ -128,6 +123,8 @@ struct PressKey {
 impl Tool for PressKey {
     const NAME: &str = "press_key";
     const KIND: Kind = Kind::Act;
+    const ACTION: Action = Action::Key;
+    const PARAMS: Parameters = &[("target", Param::Target), ("key", Param::Word)];
     type Output = Acted;
 
     fn check(&self, _: &Policy) -> Result<()> {
@@ -150,6 +147,8 @@ struct SelectOption {
 impl Tool for SelectOption {
     const NAME: &str = "select_option";
     const KIND: Kind = Kind::Act;
+    const ACTION: Action = Action::Fill(Field::Choice);
+    const PARAMS: Parameters = &[("target", Param::Target), ("value", Param::Value)];
     type Output = Acted;
 
     fn run(self, cx: &mut Context) -> Result<Acted> {
@@ -176,6 +175,8 @@ fn truth_or_text<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Option<bo
 impl Tool for Check {
     const NAME: &str = "check";
     const KIND: Kind = Kind::Act;
+    const ACTION: Action = Action::Fill(Field::Toggle);
+    const PARAMS: Parameters = &[("target", Param::Target), ("checked", Param::Value)];
     type Output = Acted;
 
     fn run(self, cx: &mut Context) -> Result<Acted> {

@@ -8,7 +8,7 @@ use crate::error::{Code, Error, Result};
 use crate::model::config::Policy;
 use crate::model::script::step::Params;
 use crate::model::script::target::Target;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Kind, Param, Parameters};
 use crate::model::text::pattern::origin_of;
 use crate::model::text::template::{Slot, SlotKind};
 use crate::model::values::Scalar;
@@ -46,7 +46,7 @@ struct Credential {
 
 /// Rewrites a secret's name as its slot, so that it is checked, bound and recorded as any other is. Fields
 /// may also be given as `{"Label": "secret"}`.
-pub(in crate::steps) fn expand_secret_names(params: &mut Params) {
+fn expand_secret_names(params: &mut Params) {
     let Some(fields) = params.get_mut("fields") else { return };
     if let Value::Object(by_label) = fields {
         *fields = by_label
@@ -72,7 +72,18 @@ pub(in crate::steps) fn expand_secret_names(params: &mut Params) {
 impl Tool for Login {
     const NAME: &str = "login";
     const KIND: Kind = Kind::Act;
+    const ACTION: Action = Action::SignIn;
+    const PARAMS: Parameters = &[
+        ("url", Param::Url),
+        ("fields", Param::Fields),
+        ("submit", Param::Marker),
+        ("marker", Param::Marker),
+    ];
     type Output = Acted;
+
+    fn expand(params: &mut Params) {
+        expand_secret_names(params);
+    }
 
     fn check(&self, policy: &Policy) -> Result<()> {
         if self.fields.is_empty() {

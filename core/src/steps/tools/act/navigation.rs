@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use crate::error::Result;
 use crate::model::config::Policy;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Impact, Kind, Param, Parameters};
 use crate::page::WaitUntil;
 use crate::steps::tools::acted::Acted;
 use crate::steps::{Catalogue, Context, Tool};
@@ -25,6 +25,9 @@ struct Navigate {
 impl Tool for Navigate {
     const NAME: &str = "navigate";
     const KIND: Kind = Kind::Act;
+    const ACTION: Action = Action::Open;
+    const PARAMS: Parameters = &[("url", Param::Url), ("waitUntil", Param::Word)];
+    const IMPACT: Impact = Impact::Harmless;
     type Output = Acted;
 
     fn check(&self, policy: &Policy) -> Result<()> {
@@ -37,9 +40,9 @@ impl Tool for Navigate {
     }
 }
 
-/// Declares a tool that takes only `waitUntil`.
+/// Declares a tool that moves by so many pages in the tab's history.
 macro_rules! history_tool {
-    ($(#[$doc:meta])* $tool:ident, $name:literal, $go:expr) => {
+    ($(#[$doc:meta])* $tool:ident, $name:literal, $pages:literal) => {
         $(#[$doc])*
         #[derive(Deserialize, JsonSchema)]
         #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -50,11 +53,16 @@ macro_rules! history_tool {
         impl Tool for $tool {
             const NAME: &str = $name;
             const KIND: Kind = Kind::Act;
+            const ACTION: Action = Action::History($pages);
+            const PARAMS: Parameters = &[("waitUntil", Param::Word)];
+            const IMPACT: Impact = Impact::Harmless;
             type Output = Acted;
 
             fn run(self, cx: &mut Context) -> Result<Acted> {
-                let go: fn(&mut crate::page::Page, Option<WaitUntil>) -> Result<()> = $go;
-                cx.act(|page| go(page, self.wait_until))
+                cx.act(|page| match $pages {
+                    0 => page.reload(self.wait_until),
+                    pages => page.traverse(pages, self.wait_until),
+                })
             }
         }
     };
@@ -62,13 +70,13 @@ macro_rules! history_tool {
 
 history_tool! {
     /// Go back one page.
-    GoBack, "go_back", |page, until| page.traverse(-1, until)
+    GoBack, "go_back", -1
 }
 history_tool! {
     /// Go forward one page.
-    GoForward, "go_forward", |page, until| page.traverse(1, until)
+    GoForward, "go_forward", 1
 }
 history_tool! {
     /// Load the page again. Refused if that would send a form again.
-    Reload, "reload", |page, until| page.reload(until)
+    Reload, "reload", 0
 }

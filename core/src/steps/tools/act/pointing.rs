@@ -6,7 +6,7 @@ use serde::Deserialize;
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
 use crate::model::script::target::Target;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Impact, Kind, Param, Parameters};
 use crate::page::{self, Button, Modifier, Point};
 use crate::steps::tools::acted::Acted;
 use crate::steps::{Catalogue, Context, Tool};
@@ -33,6 +33,9 @@ struct Click {
 impl Tool for Click {
     const NAME: &str = "click";
     const KIND: Kind = Kind::Act;
+    const ACTION: Action = Action::Click;
+    const PARAMS: Parameters =
+        &[("target", Param::Target), ("button", Param::Word), ("modifiers", Param::Word)];
     type Output = Acted;
 
     fn check(&self, _: &Policy) -> Result<()> {
@@ -62,6 +65,9 @@ struct Hover {
 impl Tool for Hover {
     const NAME: &str = "hover";
     const KIND: Kind = Kind::Act;
+    const ACTION: Action = Action::Hover;
+    const PARAMS: Parameters = &[("target", Param::Target)];
+    const IMPACT: Impact = Impact::Harmless;
     type Output = Acted;
 
     fn run(self, cx: &mut Context) -> Result<Acted> {
@@ -83,6 +89,9 @@ struct Scroll {
 impl Tool for Scroll {
     const NAME: &str = "scroll";
     const KIND: Kind = Kind::Act;
+    const ACTION: Action = Action::Scroll;
+    const PARAMS: Parameters = &[("target", Param::Target)];
+    const IMPACT: Impact = Impact::Harmless;
     type Output = Acted;
 
     fn check(&self, _: &Policy) -> Result<()> {

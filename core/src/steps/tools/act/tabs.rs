@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result};
 use crate::model::changes::Changes;
 use crate::model::config::Policy;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Impact, Kind, Param, Parameters};
 use crate::page::{TabInfo, WaitUntil};
 use crate::steps::tools::acted::Acted;
 use crate::steps::{Catalogue, Context, Tool};
@@ -37,6 +37,9 @@ struct Opened {
 impl Tool for OpenTab {
     const NAME: &str = "open_tab";
     const KIND: Kind = Kind::Act;
+    const ACTION: Action = Action::Open;
+    const PARAMS: Parameters = &[("url", Param::Url), ("waitUntil", Param::Word)];
+    const IMPACT: Impact = Impact::Harmless;
     type Output = Opened;
 
     fn check(&self, policy: &Policy) -> Result<()> {
@@ -75,6 +78,7 @@ struct TabList {
 impl Tool for ListTabs {
     const NAME: &str = "list_tabs";
     const KIND: Kind = Kind::Look;
+    const ACTION: Action = Action::Tabs;
     type Output = TabList;
 
     fn run(self, cx: &mut Context) -> Result<TabList> {
@@ -92,6 +96,7 @@ struct CloseTab {}
 impl Tool for CloseTab {
     const NAME: &str = "close_tab";
     const KIND: Kind = Kind::Act;
+    const ACTION: Action = Action::Tabs;
     type Output = Acted;
 
     fn run(self, cx: &mut Context) -> Result<Acted> {

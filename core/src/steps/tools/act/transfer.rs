@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
 use crate::model::script::target::Target;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Field, Kind, Param, Parameters};
 use crate::model::text::quote;
 use crate::model::values::OneOrMany;
 use crate::page::transfer::{Folder, Saved, Source};
@@ -31,6 +31,8 @@ struct Upload {
 impl Tool for Upload {
     const NAME: &str = "upload";
     const KIND: Kind = Kind::Act;
+    const ACTION: Action = Action::Fill(Field::File);
+    const PARAMS: Parameters = &[("target", Param::Target), ("paths", Param::Value)];
     type Output = Acted;
 
     fn check(&self, policy: &Policy) -> Result<()> {
@@ -113,6 +115,8 @@ impl Tool for Download {
     const NAME: &str = "download";
     // It acts, and its result is also a run's data.
     const KIND: Kind = Kind::Compute;
+    const ACTION: Action = Action::Request;
+    const PARAMS: Parameters = &[("target", Param::Target), ("url", Param::Url)];
     type Output = SavedFile;
 
     fn check(&self, policy: &Policy) -> Result<()> {

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::model::config::Policy;
 use crate::model::requests::RequestLine;
 use crate::model::script::target::Target;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Awaited, Impact, Kind, Param, Parameters};
 use crate::model::text::pattern::UrlGlob;
 use crate::model::text::quote;
 use crate::model::values::OneOrMany;
@@ -35,6 +35,9 @@ struct WaitForSelector {
 impl Tool for WaitForSelector {
     const NAME: &str = "wait_for_selector";
     const KIND: Kind = Kind::Act;
+    const ACTION: Action = Action::Wait(Awaited::Page);
+    const PARAMS: Parameters = &[("target", Param::Target), ("state", Param::Word)];
+    const IMPACT: Impact = Impact::Harmless;
     type Output = Acted;
 
     fn run(self, cx: &mut Context) -> Result<Acted> {
@@ -66,6 +69,9 @@ struct Answered {
 impl Tool for WaitForResponse {
     const NAME: &str = "wait_for_response";
     const KIND: Kind = Kind::Act;
+    const ACTION: Action = Action::Wait(Awaited::Page);
+    const PARAMS: Parameters = &[("url", Param::Url), ("method", Param::Word)];
+    const IMPACT: Impact = Impact::Harmless;
     type Output = Answered;
 
     fn check(&self, _: &Policy) -> Result<()> {
@@ -98,6 +104,8 @@ struct WaitForNetworkIdle {
 impl Tool for WaitForNetworkIdle {
     const NAME: &str = "wait_for_network_idle";
     const KIND: Kind = Kind::Act;
+    const ACTION: Action = Action::Wait(Awaited::Page);
+    const IMPACT: Impact = Impact::Harmless;
     type Output = Acted;
 
     fn run(self, cx: &mut Context) -> Result<Acted> {
@@ -131,6 +139,8 @@ struct Held {
 impl Tool for WaitForFunction {
     const NAME: &str = "wait_for_function";
     const KIND: Kind = Kind::Act;
+    const ACTION: Action = Action::Wait(Awaited::Code);
+    const PARAMS: Parameters = &[("code", Param::Code)];
     type Output = Held;
 
     fn check(&self, policy: &Policy) -> Result<()> {
@@ -158,6 +168,9 @@ struct WaitForHuman {
 impl Tool for WaitForHuman {
     const NAME: &str = "wait_for_human";
     const KIND: Kind = Kind::Act;
+    const ACTION: Action = Action::Wait(Awaited::Person);
+    const PARAMS: Parameters = &[("marker", Param::Marker)];
+    const IMPACT: Impact = Impact::Harmless;
     const TIME: Duration = Duration::from_secs(300);
     type Output = Acted;
 

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::model::config::Policy;
 use crate::model::limits::SHOWN_BODY;
 use crate::model::parse::unknown;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Impact, Kind};
 use crate::model::text::pattern::UrlGlob;
 use crate::model::text::{plural, quote, short_url};
 use crate::page::network::{Captured, Header};
@@ -130,6 +130,8 @@ impl CaptureRequests {
 impl Tool for CaptureRequests {
     const NAME: &str = "capture_requests";
     const KIND: Kind = Kind::Look;
+    const ACTION: Action = Action::Read;
+    const IMPACT: Impact = Impact::Destructive;
     type Output = Requests;
 
     fn check(&self, policy: &Policy) -> Result<()> {

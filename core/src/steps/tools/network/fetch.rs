@@ -11,7 +11,7 @@ use super::scrub::Scrubber;
 use crate::error::{Error, Result};
 use crate::model::config::{Policy, is_header};
 use crate::model::limits::SHOWN_BODY;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Kind, Param, Parameters};
 use crate::model::text::{fitting, quote, short_url, tokens};
 use crate::page::network::{Fetched, Header, Outgoing};
 use crate::steps::tools::paging::Budget;
@@ -86,6 +86,8 @@ impl Fetch {
 impl Tool for Fetch {
     const NAME: &str = "fetch";
     const KIND: Kind = Kind::Compute;
+    const ACTION: Action = Action::Request;
+    const PARAMS: Parameters = &[("url", Param::Url), ("method", Param::Word)];
     type Output = Answer;
 
     fn check(&self, policy: &Policy) -> Result<()> {

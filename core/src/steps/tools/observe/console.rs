@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Impact, Kind};
 use crate::model::text::{clip, quote, short_url};
 use crate::model::to_json;
 use crate::page::console::{Level, Message};
@@ -55,6 +55,8 @@ fn line(message: &Message) -> String {
 impl Tool for CaptureConsole {
     const NAME: &str = "capture_console";
     const KIND: Kind = Kind::Look;
+    const ACTION: Action = Action::Read;
+    const IMPACT: Impact = Impact::Destructive;
     type Output = Messages;
 
     fn check(&self, _: &Policy) -> Result<()> {

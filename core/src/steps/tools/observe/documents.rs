@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
 use crate::model::script::target::Target;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Kind, Param, Parameters};
 use crate::model::text::quote;
 use crate::page::documents::Link;
 use crate::steps::tools::paging::{Budget, Paged, page_of, page_of_items};
@@ -28,6 +28,8 @@ struct GetMarkdown {
 impl Tool for GetMarkdown {
     const NAME: &str = "get_markdown";
     const KIND: Kind = Kind::Read;
+    const ACTION: Action = Action::Read;
+    const PARAMS: Parameters = &[("target", Param::Target)];
     type Output = Paged;
 
     fn run(self, cx: &mut Context) -> Result<Paged> {
@@ -62,6 +64,8 @@ struct GetHtml {
 impl Tool for GetHtml {
     const NAME: &str = "get_html";
     const KIND: Kind = Kind::Read;
+    const ACTION: Action = Action::Read;
+    const PARAMS: Parameters = &[("target", Param::Target)];
     type Output = Paged;
 
     fn run(self, cx: &mut Context) -> Result<Paged> {
@@ -95,6 +99,8 @@ struct Links {
 impl Tool for ExtractLinks {
     const NAME: &str = "extract_links";
     const KIND: Kind = Kind::Read;
+    const ACTION: Action = Action::Read;
+    const PARAMS: Parameters = &[("target", Param::Target)];
     type Output = Links;
 
     fn run(self, cx: &mut Context) -> Result<Links> {

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::model::config::Policy;
 use crate::model::parse::parse;
 use crate::model::script::target::Target;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Gives, Kind, Param, Parameters};
 use crate::model::text::plural;
 use crate::page::{Page, Pages, Paging, RowQuery};
 use crate::steps::tools::paging::{Budget, Paged, Rest, json_line, page_of_items};
@@ -91,6 +91,10 @@ struct Rows {
 impl Tool for Extract {
     const NAME: &str = "extract";
     const KIND: Kind = Kind::Read;
+    const ACTION: Action = Action::Read;
+    const PARAMS: Parameters =
+        &[("container", Param::TargetOrCss), ("fields", Param::Css), ("next", Param::TargetOrCss)];
+    const GIVES: Gives = Gives::Rows;
     type Output = Rows;
 
     fn time(&self) -> Option<Duration> {

@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::model::config::Policy;
 use crate::model::parse::unknown;
 use crate::model::script::target::Target;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Kind, Param, Parameters};
 use crate::model::to_json;
 use crate::page::listing::{Listed, PROPERTIES};
 use crate::steps::tools::paging::{Budget, Paged, json_line, page_of_items};
@@ -45,6 +45,8 @@ struct Elements {
 impl Tool for GetElements {
     const NAME: &str = "get_elements";
     const KIND: Kind = Kind::Read;
+    const ACTION: Action = Action::Read;
+    const PARAMS: Parameters = &[("target", Param::Target)];
     type Output = Elements;
 
     fn check(&self, _: &Policy) -> Result<()> {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
 use crate::model::script::target::check_role;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Gives, Kind, Param, Parameters};
 use crate::model::text::pattern::regex;
 use crate::page::{Digest, Findings, Needle};
 use crate::steps::tools::paging::Budget;
@@ -27,6 +27,8 @@ struct Scout {
 impl Tool for Scout {
     const NAME: &str = "scout";
     const KIND: Kind = Kind::Look;
+    const ACTION: Action = Action::Read;
+    const GIVES: Gives = Gives::Digest;
     type Output = Digest;
 
     fn run(self, cx: &mut Context) -> Result<Digest> {
@@ -62,6 +64,8 @@ impl Find {
 impl Tool for Find {
     const NAME: &str = "find";
     const KIND: Kind = Kind::Look;
+    const ACTION: Action = Action::Read;
+    const PARAMS: Parameters = &[("role", Param::Word), ("regex", Param::Regex)];
     type Output = Findings;
 
     fn check(&self, _: &Policy) -> Result<()> {

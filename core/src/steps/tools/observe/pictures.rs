@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
 use crate::model::script::target::Target;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Gives, Impact, Kind, Param, Parameters};
 use crate::model::text::plural;
 use crate::page::pictures::{Area, Format, Mark, Picture, Shot};
 use crate::page::transfer::{Folder, Saved};
@@ -72,6 +72,10 @@ struct Image {
 impl Tool for Screenshot {
     const NAME: &str = "screenshot";
     const KIND: Kind = Kind::Look;
+    const ACTION: Action = Action::Read;
+    const PARAMS: Parameters = &[("target", Param::Target), ("format", Param::Word)];
+    const GIVES: Gives = Gives::Picture;
+    const IMPACT: Impact = Impact::Harmless;
     type Output = Image;
 
     fn check(&self, _: &Policy) -> Result<()> {
@@ -143,6 +147,8 @@ enum Paper {
 impl Tool for SavePdf {
     const NAME: &str = "save_pdf";
     const KIND: Kind = Kind::Compute;
+    const PARAMS: Parameters = &[("paper", Param::Word)];
+    const IMPACT: Impact = Impact::Harmless;
     type Output = SavedFile;
 
     fn check(&self, _: &Policy) -> Result<()> {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Code, Error, Result};
 use crate::model::config::Policy;
 use crate::model::script::target::Target;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Gives, Kind, Param, Parameters};
 use crate::model::text::pattern::{percent_decode, regex};
 use crate::model::text::quote;
 use crate::steps::tools::paging::{Budget, Paged, page_of};
@@ -41,6 +41,9 @@ struct GetText {
 impl Tool for GetText {
     const NAME: &str = "get_text";
     const KIND: Kind = Kind::Read;
+    const ACTION: Action = Action::Read;
+    const PARAMS: Parameters = &[("target", Param::Target), ("match", Param::Regex)];
+    const GIVES: Gives = Gives::Text;
     type Output = Paged;
 
     fn check(&self, _: &Policy) -> Result<()> {
@@ -73,6 +76,8 @@ struct Address {
 impl Tool for GetUrl {
     const NAME: &str = "get_url";
     const KIND: Kind = Kind::Read;
+    const ACTION: Action = Action::Read;
+    const PARAMS: Parameters = &[("match", Param::Regex)];
     type Output = Address;
 
     fn check(&self, _: &Policy) -> Result<()> {

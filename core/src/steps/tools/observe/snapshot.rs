@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::error::Result;
 use crate::model::script::target::Target;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Kind, Param, Parameters};
 use crate::steps::tools::paging::{Budget, Paged, page_of_items};
 use crate::steps::{Catalogue, Context, Tool};
 
@@ -36,6 +36,8 @@ struct Snapshot {
 impl Tool for Snapshot {
     const NAME: &str = "snapshot";
     const KIND: Kind = Kind::Look;
+    const ACTION: Action = Action::Read;
+    const PARAMS: Parameters = &[("target", Param::Target)];
     type Output = Paged;
 
     fn run(self, cx: &mut Context) -> Result<Paged> {
@@ -58,6 +60,7 @@ struct Diff {
 impl Tool for Diff {
     const NAME: &str = "diff";
     const KIND: Kind = Kind::Look;
+    const ACTION: Action = Action::Read;
     type Output = Paged;
 
     fn run(self, cx: &mut Context) -> Result<Paged> {

@@ -7,7 +7,7 @@ use url::Url;
 use super::Done;
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Kind, Param, Parameters};
 use crate::model::text::{plural, quote};
 use crate::page::storage::{Cookie, SameSite};
 use crate::steps::tools::paging::{Budget, Paged, page_of_items};
@@ -58,6 +58,8 @@ struct Cookies {
 impl Tool for GetCookies {
     const NAME: &str = "get_cookies";
     const KIND: Kind = Kind::Look;
+    const ACTION: Action = Action::Storage;
+    const PARAMS: Parameters = &[("url", Param::Url)];
     type Output = Cookies;
 
     fn check(&self, policy: &Policy) -> Result<()> {
@@ -107,6 +109,8 @@ struct SetCookie {
 impl Tool for SetCookie {
     const NAME: &str = "set_cookie";
     const KIND: Kind = Kind::Act;
+    const ACTION: Action = Action::Storage;
+    const PARAMS: Parameters = &[("url", Param::Url), ("value", Param::Value)];
     type Output = Done;
 
     fn check(&self, policy: &Policy) -> Result<()> {
@@ -158,6 +162,8 @@ struct DeleteCookie {
 impl Tool for DeleteCookie {
     const NAME: &str = "delete_cookie";
     const KIND: Kind = Kind::Act;
+    const ACTION: Action = Action::Storage;
+    const PARAMS: Parameters = &[("url", Param::Url)];
     type Output = Done;
 
     fn check(&self, policy: &Policy) -> Result<()> {
@@ -185,6 +191,8 @@ struct ClearCookies {
 impl Tool for ClearCookies {
     const NAME: &str = "clear_cookies";
     const KIND: Kind = Kind::Act;
+    const ACTION: Action = Action::Storage;
+    const PARAMS: Parameters = &[("url", Param::Url)];
     type Output = Done;
 
     fn check(&self, policy: &Policy) -> Result<()> {

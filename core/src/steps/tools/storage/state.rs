@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::model::config::Policy;
 use crate::model::limits::TEXT_FILE;
 use crate::model::parse::parse;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Kind};
 use crate::model::text::{plural, quote};
 use crate::model::to_json;
 use crate::page::storage::State;
@@ -55,6 +55,7 @@ struct SaveState {
 impl Tool for SaveState {
     const NAME: &str = "save_state";
     const KIND: Kind = Kind::Compute;
+    const ACTION: Action = Action::Storage;
     type Output = Moved;
 
     fn check(&self, policy: &Policy) -> Result<()> {
@@ -81,6 +82,7 @@ struct LoadState {
 impl Tool for LoadState {
     const NAME: &str = "load_state";
     const KIND: Kind = Kind::Compute;
+    const ACTION: Action = Action::Storage;
     type Output = Moved;
 
     fn check(&self, policy: &Policy) -> Result<()> {

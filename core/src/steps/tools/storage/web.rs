@@ -8,7 +8,7 @@ use super::Done;
 use crate::error::{Code, Error, Result};
 use crate::model::config::Policy;
 use crate::model::parse::unknown;
-use crate::model::script::traits::Kind;
+use crate::model::script::traits::{Action, Kind, Param, Parameters};
 use crate::model::text::{plural, quote};
 use crate::page::storage::{Area, Edit, Item};
 use crate::steps::tools::paging::{Budget, Paged, page_of, page_of_items};
@@ -45,6 +45,8 @@ struct Items {
 impl Tool for GetStorage {
     const NAME: &str = "get_storage";
     const KIND: Kind = Kind::Read;
+    const ACTION: Action = Action::Storage;
+    const PARAMS: Parameters = &[("area", Param::Word)];
     type Output = Items;
 
     fn check(&self, policy: &Policy) -> Result<()> {
@@ -87,6 +89,8 @@ struct SetStorage {
 impl Tool for SetStorage {
     const NAME: &str = "set_storage";
     const KIND: Kind = Kind::Act;
+    const ACTION: Action = Action::Storage;
+    const PARAMS: Parameters = &[("area", Param::Word), ("value", Param::Value)];
     type Output = Done;
 
     fn check(&self, policy: &Policy) -> Result<()> {
@@ -111,6 +115,8 @@ struct DeleteStorage {
 impl Tool for DeleteStorage {
     const NAME: &str = "delete_storage";
     const KIND: Kind = Kind::Act;
+    const ACTION: Action = Action::Storage;
+    const PARAMS: Parameters = &[("area", Param::Word)];
     type Output = Done;
 
     fn check(&self, policy: &Policy) -> Result<()> {
@@ -133,6 +139,8 @@ struct ClearStorage {
 impl Tool for ClearStorage {
     const NAME: &str = "clear_storage";
     const KIND: Kind = Kind::Act;
+    const ACTION: Action = Action::Storage;
+    const PARAMS: Parameters = &[("area", Param::Word)];
     type Output = Done;
 
     fn check(&self, policy: &Policy) -> Result<()> {
