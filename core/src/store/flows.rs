@@ -15,6 +15,9 @@ use crate::model::to_json;
 pub(crate) const MOST_FAILURES: u32 = 3;
 
 const CURRENT: &str = "r.revision = f.revision";
+const NAMESAKE: &str = "name = ? AND origin = ? AND r.revision = f.revision";
+const TWINS: &str = "fingerprint = ? AND r.revision = f.revision ORDER BY f.id";
+const UNHASHED: &str = "fingerprint IS NULL";
 
 /// One revision, and how its flow stands.
 #[derive(Clone)]
@@ -82,10 +85,11 @@ impl Store {
 
     fn write_revision(&self, id: i64, flow: Flow, cause: Cause, is_approved: bool) -> Result<StoredFlow> {
         let flow = flow.versioned();
-        let approved = is_approved.then(|| flow.fingerprint());
+        let fingerprint = flow.fingerprint();
+        let approved = is_approved.then_some(&fingerprint);
         self.db.execute(
-            "INSERT INTO flow_revisions (flow, revision, cause, approved, body) VALUES (?, ?, ?, ?, ?)",
-            (id, flow.revision, plain(&to_json(cause)), approved, to_json(&flow).to_string()),
+            "INSERT INTO flow_revisions (flow, revision, cause, approved, fingerprint, body) VALUES (?, ?, ?, ?, ?, ?)",
+            (id, flow.revision, plain(&to_json(cause)), approved, &fingerprint, to_json(&flow).to_string()),
         )?;
         self.revision(&flow.name, flow.revision)
     }
@@ -128,6 +132,23 @@ impl Store {
     pub fn flows_on(&self, origin: &str) -> Result<Vec<StoredFlow>> {
         let found = self.revisions_where(&format!("{CURRENT} AND origin = ? ORDER BY f.id"), [origin])?;
         Ok(found.into_iter().flatten().collect())
+    }
+
+    /// The flow of the same site and name as this one.
+    pub fn namesake(&self, flow: &Flow) -> Result<Option<StoredFlow>> {
+        let found = self.revisions_where(NAMESAKE, (&flow.name, &flow.origin))?;
+        Ok(found.into_iter().flatten().next())
+    }
+
+    /// The first flow that does just what this one does, whatever it is called.
+    pub fn twin(&self, flow: &Flow) -> Result<Option<StoredFlow>> {
+        for StoredFlow { id, flow, .. } in self.revisions_where(UNHASHED, [])?.into_iter().flatten() {
+            let fill = "UPDATE flow_revisions SET fingerprint = ? WHERE flow = ? AND revision = ?";
+            self.db.prepare_cached(fill)?.execute((flow.fingerprint(), id, flow.revision))?;
+        }
+        let fingerprint = flow.fingerprint();
+        let found = self.revisions_where(TWINS, [&fingerprint])?;
+        Ok(found.into_iter().flatten().find(|it| it.flow.fingerprint() == fingerprint))
     }
 
     pub fn flow_names_on(&self, origin: &str) -> Result<Vec<String>> {
@@ -209,10 +230,7 @@ impl Store {
     }
 
     fn revisions_where(&self, condition: &str, params: impl Params) -> Result<Vec<Result<StoredFlow>>> {
-        let mut query = self.db.prepare_cached(&format!(
-            "SELECT f.id, name, body, cause, created_at, approved, f.rejected OR r.rejected, {CURRENT}, proposed, failures
-             FROM flows f JOIN flow_revisions r ON r.flow = f.id WHERE {condition}"
-        ))?;
+        let mut query = self.db.prepare_cached(&selecting(condition))?;
         let rows = query.query_map(params, |row| {
             let name: String = row.get(1)?;
             let flow = serde_json::from_str::<Flow>(&row.get::<_, String>(2)?)
@@ -236,5 +254,46 @@ impl Store {
             }))
         })?;
         Ok(rows.collect::<Result<_, _>>()?)
+    }
+}
+
+fn selecting(condition: &str) -> String {
+    format!(
+        "SELECT f.id, name, body, cause, created_at, approved, f.rejected OR r.rejected, {CURRENT}, proposed, failures
+         FROM flows f JOIN flow_revisions r ON r.flow = f.id WHERE {condition}"
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use rusqlite::StatementStatus;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn looking_for_a_twin_or_a_namesake_reads_no_other_flow() {
+        let home = tempfile::tempdir().unwrap();
+        let store = Store::open(home.path()).unwrap();
+        let flow = |n: usize| -> Flow {
+            let steps = json!([{"tool": "navigate", "params": {"url": format!("https://a.test/{n}")}}]);
+            let flow = json!({"version": 1, "name": format!("f{n}"), "intent": "", "origin": "https://a.test", "sideEffects": "read-only", "steps": steps});
+            parse(&flow).unwrap()
+        };
+        let work_to_find = |n| {
+            assert_eq!(
+                store.twin(&flow(n)).unwrap().unwrap().flow.name,
+                store.namesake(&flow(n)).unwrap().unwrap().flow.name
+            );
+            let work = |condition| {
+                store.db.prepare_cached(&selecting(condition)).unwrap().reset_status(StatementStatus::VmStep)
+            };
+            [UNHASHED, TWINS, NAMESAKE].map(work)
+        };
+        (0..3).for_each(|n| _ = store.add_flow(flow(n), Cause::Imported, false).unwrap());
+        let among_few = work_to_find(1);
+        (3..100).for_each(|n| _ = store.add_flow(flow(n), Cause::Imported, false).unwrap());
+        // Where an entry stands in its index makes a difference of a step or two.
+        assert!(work_to_find(50).iter().zip(among_few).all(|(many, few)| few > 0 && *many < few + 5));
     }
 }

@@ -37,7 +37,7 @@ const MIGRATIONS: &[&str] = &[
         include_str!("migrations/1/sites.sql"),
         include_str!("migrations/1/macros.sql"),
     ),
-    include_str!("migrations/2/sites.sql"),
+    concat!(include_str!("migrations/2/sites.sql"), include_str!("migrations/2/flows.sql")),
 ];
 const PATIENCE: Duration = Duration::from_secs(10);
 

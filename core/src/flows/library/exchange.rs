@@ -34,13 +34,11 @@ pub(crate) fn export(flow: &Flow) -> String {
 pub(crate) fn import(workspace: &mut Workspace, json: &Value) -> Result<Offer> {
     let flow = read(json, workspace.catalogue)?;
     let stored = workspace.store()?.atomically(|store| {
-        let (known, fingerprint, intent) =
-            (store.flows_on(&flow.origin)?, flow.fingerprint(), flow.intent.clone());
-        let twin = known.iter().find(|it| it.flow.fingerprint() == fingerprint);
-        let stored = match (twin, known.iter().find(|it| it.flow.name == flow.name)) {
-            (Some(twin), _) => twin.clone(),
-            (_, Some(namesake)) if namesake.status() == Status::Rejected => namesake.clone(),
-            (_, Some(namesake)) => return revise(store, namesake, flow, Cause::Imported, false),
+        let intent = flow.intent.clone();
+        let stored = match (store.twin(&flow)?, store.namesake(&flow)?) {
+            (Some(twin), _) => twin,
+            (_, Some(namesake)) if namesake.status() == Status::Rejected => namesake,
+            (_, Some(namesake)) => return revise(store, &namesake, flow, Cause::Imported, false),
             _ => {
                 let added = store.add_flow(flow, Cause::Imported, false)?;
                 store.add_wording(&added, &intent).map(|()| added)?
