@@ -48,7 +48,7 @@ impl Tool for Browser {
         let Route { tool, params, modes, receipt } = Route::of(self, common)?;
         modes.iter().try_for_each(|mode| mode.check(cx.workspace))?;
 
-        let result = task::call(cx.workspace, tool, params.into())?;
+        let result = task::call(cx.workspace, tool, params.into(), cx.mode)?.into_json();
         let mut text = result["text"].as_str().map_or_else(|| model_text(&result), str::to_owned);
         let mut fields = if let Value::Object(fields) = result { fields } else { Params::new() };
         fields.shift_remove("text");

@@ -7,24 +7,25 @@ use super::reply::Action;
 use super::turns::{End, GoalLoop, Turn};
 use crate::error::{Code, Result};
 use crate::model::changes::Effect;
-use crate::model::parse::{parse, unknown};
+use crate::model::parse::unknown;
 use crate::model::run::report::{Outcome, Recovery, Report, model_text};
 use crate::model::script::traits;
 use crate::model::script::traits::{Gives, Kind, Traits};
 use crate::model::text::template::strings;
 use crate::model::text::{clip, fitting, json_line, quote};
 use crate::model::to_json;
+use crate::steps::Output;
 use crate::task;
 
 const RESULT_TOKENS: usize = 5000;
 
 impl GoalLoop<'_> {
     /// One call of the task, in what is left of the goal's time.
-    pub fn call(&mut self, tool: &str, mut params: Value) -> Result<Value> {
+    pub fn call(&mut self, tool: &str, mut params: Value) -> Result<Output> {
         if self.is_timed {
             params["timeoutMs"] = json!(self.deadline.remaining().as_millis() as u64 + 1);
         }
-        task::call(self.workspace, tool, params)
+        task::call(self.workspace, tool, params, self.mode)
     }
 
     pub fn act(&mut self, actions: Vec<Action>) -> Turn {
@@ -112,7 +113,7 @@ impl GoalLoop<'_> {
     /// There is no report if the call was refused, in which case the model is told why.
     fn run_steps(&mut self, tool: &str, params: Value) -> Result<Option<Report>, End> {
         let report: Report = match self.call(tool, params) {
-            Ok(report) => parse(&report)?,
+            Ok(report) => report.take()?,
             Err(error) if matches!(error.code(), Code::Cancelled | Code::NoBrowser) => {
                 return Err(error.into());
             }

@@ -7,8 +7,10 @@ use super::prompt::Ask;
 use super::reply::{self, Move, Reply};
 use super::turns::{End, GoalLoop};
 use crate::error::Result;
+use crate::flows::Offer;
 use crate::model::text::{plain, quote};
-use crate::task;
+use crate::steps::Output;
+use crate::task::{self, Finished};
 
 impl GoalLoop<'_> {
     /// The answer as the caller gets it, or what the model has to mend.
@@ -87,17 +89,18 @@ impl GoalLoop<'_> {
         if let Some((recorder, intent)) = self.workspace.recorder.as_mut().zip(self.intent.take()) {
             recorder.recording.intent = intent;
         }
-        let finished = task::call(self.workspace, "finish_task", json!({"success": success}));
+        let finished = task::call(self.workspace, "finish_task", json!({"success": success}), self.mode);
         let kept = finished
-            .and_then(|finished| finished["flow"]["name"].as_str().map_or(Ok(()), |it| self.keep(it)));
+            .and_then(Output::take)
+            .and_then(|Finished { flow, .. }| flow.map_or(Ok(()), |it| self.keep(it)));
         self.browsed.warnings.extend(kept.err().map(|error| format!("the task was not stored: {error}")));
     }
 
     /// The flow is kept in general words. The prompt's own must find it too.
-    fn keep(&mut self, flow: &str) -> Result<()> {
-        self.browsed.flow = self.offer(flow);
-        let wording = self.redact(&self.goal.words);
+    fn keep(&mut self, flow: Offer) -> Result<()> {
+        let (name, wording) = (flow.name.clone(), self.redact(&self.goal.words));
+        self.browsed.flow = Some(flow);
         let store = self.workspace.store()?;
-        store.add_wording(&store.flow(flow)?, &wording)
+        store.add_wording(&store.flow(&name)?, &wording)
     }
 }

@@ -9,6 +9,7 @@ use crate::error::{Code, Result};
 use crate::model::parse::parse;
 use crate::model::run::report::model_text;
 use crate::model::text::quote;
+use crate::steps::Output;
 
 const SCOUT_TOKENS: usize = 1200;
 const TEXT_TOKENS: usize = 800;
@@ -45,9 +46,9 @@ impl GoalLoop<'_> {
         let params = json!({"maxTokens": SCOUT_TOKENS});
         let scouted = match self.view {
             // The guide opens the task's URL, if a flow had put that off.
-            None => self.call("scout", params),
+            None => self.call("scout", params).map(Output::into_json),
             // The loop's own looks are not the model's to pay for, as when a dialog makes them fail.
-            Some(_) => self.workspace.step("scout", params, self.deadline),
+            Some(_) => self.workspace.step("scout", params, self.deadline, self.mode),
         };
         let view = match scouted.and_then(|digest| parse::<View>(&digest)) {
             Ok(view) => View { text: format!("{}{}", view.text, self.page_text()), ..view },
@@ -68,9 +69,12 @@ impl GoalLoop<'_> {
 
     /// It is kept from the recorder, or every turn would leave a read in the flow.
     fn page_text(&mut self) -> String {
-        let recorder = self.workspace.recorder.take();
-        let read = self.workspace.step("get_text", json!({"maxTokens": TEXT_TOKENS}), self.deadline);
-        self.workspace.recorder = recorder;
+        let read = self.workspace.step(
+            "get_text",
+            json!({"maxTokens": TEXT_TOKENS}),
+            self.deadline,
+            self.mode.unrecorded(),
+        );
         read.map(|text| format!("\nall text: {}", quote(&model_text(&text), usize::MAX))).unwrap_or_default()
     }
 }

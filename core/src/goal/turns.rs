@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::browsed::{Browsed, Observation, StopReason};
@@ -16,10 +15,9 @@ use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::flows::Offer;
 use crate::model::chat::ModelReply;
-use crate::model::parse::parse;
-use crate::model::text::{clip, plain};
-use crate::steps::Workspace;
-use crate::task;
+use crate::model::text::clip;
+use crate::steps::{Mode, Workspace};
+use crate::task::{self, Route, Started};
 
 /// A deadline further off than this is the one that a call without `timeoutMs` has.
 const UNTIMED: Duration = Duration::from_secs(300 * 24 * 3600);
@@ -27,6 +25,7 @@ const UNTIMED: Duration = Duration::from_secs(300 * 24 * 3600);
 pub(super) struct GoalLoop<'a> {
     pub workspace: &'a mut Workspace,
     pub deadline: Deadline,
+    pub mode: Mode,
     pub is_timed: bool,
     pub goal: Goal,
     pub models: Models,
@@ -77,23 +76,11 @@ impl From<Error> for End {
 /// A turn after which the loop goes on, or else its end.
 pub(super) type Turn = Result<(), End>;
 
-/// What the loop needs of `start_task`'s result.
-#[derive(Deserialize)]
-struct Started {
-    route: String,
-    flows: Vec<Offered>,
-}
-
-#[derive(Deserialize)]
-struct Offered {
-    name: String,
-    runnable: bool,
-}
-
 impl<'a> GoalLoop<'a> {
     pub fn new(
         workspace: &'a mut Workspace,
         deadline: Deadline,
+        mode: Mode,
         goal: Goal,
         models: Models,
         steps: u32,
@@ -107,6 +94,7 @@ impl<'a> GoalLoop<'a> {
             steps_left: steps as usize,
             workspace,
             deadline,
+            mode,
             goal,
             models,
             toolbox,
@@ -138,23 +126,16 @@ impl<'a> GoalLoop<'a> {
 
     pub fn start(&mut self) -> Result<()> {
         let params = json!({"intent": self.goal.words, "url": self.goal.url});
-        let result = self.call("start_task", params)?;
-        let Started { route, flows } = parse(&result)?;
-        let runnable = flows.iter().filter(|flow| flow.runnable);
-        self.offers = runnable.filter_map(|flow| self.offer(&flow.name)).collect();
+        let Started { text, route, flows, .. } = self.call("start_task", params)?.take()?;
+        self.offers = flows.into_iter().filter(|flow| flow.runnable).collect();
         // One that was recorded on another record's page would act on that record.
         self.offers.retain(|offer| offer.suits(&self.goal.url));
         self.view = None;
-        self.awaits_flow = route == "flow" && !self.offers.is_empty();
-        if route == "macro" {
-            self.last_result = plain(&result["text"]);
+        self.awaits_flow = route == Route::Flow && !self.offers.is_empty();
+        if route == Route::Macro {
+            self.last_result = text;
         }
         Ok(())
-    }
-
-    pub fn offer(&mut self, name: &str) -> Option<Offer> {
-        let stored = self.workspace.store().ok()?.flow(name).ok()?;
-        Some(Offer::new(&stored, &self.workspace.vault.lock()))
     }
 
     fn turn(&mut self) -> Turn {

@@ -15,9 +15,10 @@ use crate::model::run::report::Report;
 use crate::model::script::step::Step;
 use crate::model::script::traits::Action;
 use crate::model::text::pattern::{origin_matches, origin_of};
-use crate::model::text::template::literal;
+use crate::model::text::template::{literal, strings};
 use crate::model::text::{clip, quote, short_url};
-use crate::steps::{Context, Halt, OpenRun, Opened};
+use crate::steps::Key;
+use crate::steps::{Context, FunctionRun, Halt, Opened};
 
 const LOG_LINES: usize = 50;
 /// The tools behind `page`. The code is not trusted to keep to them.
@@ -32,12 +33,12 @@ pub(super) struct Job {
     /// The only site that it may work on.
     pub origin: Option<String>,
     pub is_read_only: bool,
-    pub idempotency_key: Option<String>,
+    pub key: Option<Key>,
 }
 
-struct Runner<'a> {
+struct Server<'a> {
     job: &'a Job,
-    run: OpenRun,
+    run: FunctionRun,
     /// What the function returned, or else what it last asked to keep.
     value: Value,
     logs: VecDeque<String>,
@@ -63,26 +64,22 @@ impl Job {
     pub fn execute(&self, cx: &mut Context) -> Result<Report> {
         cx.tab.take().map(|tab| cx.workspace.tabs.switch_to(&tab)).transpose()?;
         let sandbox = Sandbox::start(&self.program)?;
-        let (origin, key) = (self.origin.as_deref(), self.idempotency_key.as_deref());
-        let run = match OpenRun::begin(&self.name, origin, &self.program, key, cx)? {
+
+        let run = match FunctionRun::begin(&self.name, self.origin.as_deref(), self.key.as_ref(), cx)? {
             Opened::Going(run) => *run,
             Opened::Answered(report) => return Ok(*report),
         };
-        let mut runner = Runner { job: self, run, value: Value::Null, logs: VecDeque::new(), failed: None };
-        // A recording keeps the call. Its steps would be one pass through its loops and branches.
-        let recorder = cx.workspace.recorder.take();
-        let end = runner.serve(sandbox, cx);
-        cx.workspace.recorder = recorder;
-        let halt = match end {
+        let mut server = Server { job: self, run, value: Value::Null, logs: VecDeque::new(), failed: None };
+        let halt = match server.serve(sandbox, cx) {
             End::Returned => None,
             End::Halted(halt) => Some(halt),
             End::Abandoned(error) => return Err(error),
         };
         // Whatever it did this time, a flow that replays it may write.
-        cx.wrote = halt.is_none() || runner.run.has_written();
-        let outputs = [("value", runner.value), ("logs", Vec::from(runner.logs).into())]
-            .map(|(name, output)| (name.to_owned(), cx.workspace.vault.lock().redact_json(output)));
-        Ok(runner.run.finish(Map::from_iter(outputs), halt, cx))
+        cx.wrote = halt.is_none() || server.run.has_written();
+        let outputs = [("value", server.value), ("logs", Vec::from(server.logs).into())]
+            .map(|(name, output)| (name.to_owned(), cx.redactor.redact_json(output)));
+        Ok(server.run.finish(Map::from_iter(outputs), halt, cx))
     }
 
     fn admit(&self, step: &Step, cx: &Context) -> Result<()> {
@@ -97,6 +94,17 @@ impl Job {
                  save the macro as mutating."
             )));
         }
+        let entered = cx
+            .workspace
+            .catalogue
+            .traits(step)
+            .entered(&step.params)
+            .into_iter()
+            .chain(step.params.get("url"));
+        entered
+            .flat_map(strings)
+            .filter_map(|it| literal(&it))
+            .try_for_each(|text| cx.redactor.redactions().refuse_in(&text))?;
         let Some(origin) = &self.origin else { return Ok(()) };
         let url = match action {
             Action::Open => step.text_param("url").and_then(literal),
@@ -125,7 +133,7 @@ impl Job {
     }
 }
 
-impl Runner<'_> {
+impl Server<'_> {
     fn serve(&mut self, mut sandbox: Sandbox, cx: &mut Context) -> End {
         loop {
             let request = sandbox.next(cx.deadline).map_err(|error| halt(error, false, Place::default()));
@@ -176,7 +184,7 @@ impl Runner<'_> {
         if let Err(error) = admitted {
             return Err(halt(error, false, place));
         }
-        let performed = self.run.perform(step, self.job.is_read_only, cx).map_err(End::Abandoned)?;
+        let performed = self.run.perform(&step, self.job.is_read_only, cx).map_err(End::Abandoned)?;
         self.failed = performed.result.as_ref().err().cloned();
         let error = match &performed.result {
             Ok(_) if self.job.is_read_only && performed.effect == Effect::Write => {

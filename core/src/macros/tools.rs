@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::library::{self, Author, MacroList, Saved};
@@ -16,9 +16,11 @@ use crate::model::config::Policy;
 use crate::model::memory::flow::SideEffects;
 use crate::model::memory::macros::Macro;
 use crate::model::parse::parse;
-use crate::model::run::report::Report;
+use crate::model::run::report::FunctionReport;
 use crate::model::script::traits::{Action, Impact, Kind, Param, Parameters};
+use crate::model::text::template::strings;
 use crate::model::text::{fitting, json_line, quote, tokens};
+use crate::steps::Key;
 use crate::steps::{Catalogue, Context, Tool};
 
 const TIME: Duration = Duration::from_secs(300);
@@ -30,23 +32,10 @@ pub(crate) fn register(catalogue: &mut Catalogue) {
     catalogue.add::<RunMacro>().add::<RunCode>().add::<SaveMacro>().add::<ListMacros>().add::<ShowMacro>();
 }
 
-/// A run's report, and what its function gave.
-#[derive(Serialize, JsonSchema)]
-#[schemars(rename = "MacroReport")]
-struct MacroReport {
-    #[serde(flatten)]
-    report: Report,
-    /// What the function returned. After a halt, what it last gave to `page.keep`.
-    value: Value,
-    /// The last lines that it wrote to `console`.
-    logs: Vec<String>,
-}
-
-fn execute(job: &Job, max_tokens: Option<usize>, cx: &mut Context) -> Result<MacroReport> {
+fn execute(job: &Job, max_tokens: Option<usize>, cx: &mut Context) -> Result<FunctionReport> {
     let mut report = job.execute(cx)?;
     let value = report.outputs.shift_remove("value").unwrap_or_default();
-    let logs: Vec<String> =
-        report.outputs.shift_remove("logs").and_then(|it| parse(&it).ok()).unwrap_or_default();
+    let logs: Vec<String> = report.outputs.shift_remove("logs").iter().flat_map(strings).collect();
     for line in &logs[logs.len().saturating_sub(LOG_LINES)..] {
         report.text += &format!("\nlog: {}", quote(line, 200));
     }
@@ -60,14 +49,16 @@ fn execute(job: &Job, max_tokens: Option<usize>, cx: &mut Context) -> Result<Mac
                 &format!("…\n[about {} more tokens: return less, or raise maxTokens]", tokens(left));
         }
     }
-    let result = MacroReport { report, value, logs };
+    let result = FunctionReport { report, value, logs };
     let Some(failure) = &result.report.failure else { return Ok(result) };
     if failure.code == Code::Cancelled {
         return Err(Error::cancelled_run(&result.report.run_id, &result.report.text));
     }
-    cx.workspace.answer_halt_with(&result);
+
     let (done, run) = (failure.steps_completed, &result.report.run_id);
-    Err(Error::new(failure.code, format!("{} (run {run}, steps done: {done})", failure.error)))
+    let error = Error::new(failure.code, format!("{} (run {run}, steps done: {done})", failure.error));
+    cx.halted = Some(result);
+    Err(error)
 }
 
 /// Run a stored or built-in macro. list_macros shows them.
@@ -88,9 +79,9 @@ impl Tool for RunMacro {
     const KIND: Kind = Kind::Compute;
     const ACTION: Action = Action::Function { is_stored: true };
     const TIME: Duration = TIME;
-    type Output = MacroReport;
+    type Output = FunctionReport;
 
-    fn run(self, cx: &mut Context) -> Result<MacroReport> {
+    fn run(self, cx: &mut Context) -> Result<FunctionReport> {
         let stored = library::find(cx.workspace, &self.name)?;
         let MacroOffer { name, origin, side_effects, params, reasons, .. } = MacroOffer::new(&stored);
         if stored.is_pending() {
@@ -99,7 +90,10 @@ impl Tool for RunMacro {
         let mut program = Program::new(&stored.definition.code)?;
         arguments::bind(&mut program, &params, self.args)?;
         let is_read_only = side_effects == SideEffects::ReadOnly;
-        let job = Job { name, program, origin, is_read_only, idempotency_key: self.idempotency_key };
+        // The key holds though the macro's code is replaced.
+        let key = self.idempotency_key.map(Key::new).transpose()?;
+        let key = key.map(|key| key.bound_to((Self::NAME, &name, &program.args)).or_to_function(&program));
+        let job = Job { name, program, origin, is_read_only, key };
         execute(&job, self.max_tokens, cx)
     }
 }
@@ -124,17 +118,17 @@ impl Tool for RunCode {
     const ACTION: Action = Action::Function { is_stored: false };
     const PARAMS: Parameters = &[("code", Param::Code)];
     const TIME: Duration = TIME;
-    type Output = MacroReport;
+    type Output = FunctionReport;
 
     fn check(&self, _: &Policy) -> Result<()> {
         sandbox::check_syntax(&self.code)
     }
 
-    fn run(self, cx: &mut Context) -> Result<MacroReport> {
+    fn run(self, cx: &mut Context) -> Result<FunctionReport> {
         let (name, mut program) = (Self::NAME.to_owned(), Program::new(&self.code)?);
         program.args = self.args;
-        let job =
-            Job { name, program, origin: None, is_read_only: false, idempotency_key: self.idempotency_key };
+        let key = self.idempotency_key.map(Key::new).transpose()?.map(|key| key.or_to_function(&program));
+        let job = Job { name, program, origin: None, is_read_only: false, key };
         execute(&job, self.max_tokens, cx)
     }
 }

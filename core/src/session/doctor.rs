@@ -2,24 +2,45 @@
 
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::json;
 
 use crate::browser::find_executable;
 use crate::deadline::Deadline;
 use crate::error::Result;
-use crate::steps::Workspace;
+use crate::steps::{Mode, Workspace};
 
-pub(super) fn examine(workspace: &mut Workspace) -> Value {
-    let checks = [("store", store(workspace)), ("browser", browser(workspace))];
-    let detail = |found: &Result<String>| found.clone().unwrap_or_else(|error| error.to_string());
-    let lines = checks.iter().map(|(name, found)| {
-        format!("{} {name}: {}", if found.is_ok() { "ok  " } else { "FAIL" }, detail(found))
-    });
-    json!({
-        "ok": checks.iter().all(|(_, found)| found.is_ok()),
-        "text": lines.collect::<Vec<_>>().join("\n"),
-        "checks": checks.iter().map(|(name, found)| json!({"name": name, "ok": found.is_ok(), "detail": detail(found)})).collect::<Value>(),
-    })
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Diagnosis {
+    ok: bool,
+    text: String,
+    checks: Vec<Finding>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Finding")]
+struct Finding {
+    name: &'static str,
+    ok: bool,
+    detail: String,
+}
+
+pub(super) fn examine(workspace: &mut Workspace) -> Diagnosis {
+    let finding = |(name, found): (_, Result<String>)| Finding {
+        name,
+        ok: found.is_ok(),
+        detail: found.unwrap_or_else(|error| error.to_string()),
+    };
+    let checks = Vec::from([("store", store(workspace)), ("browser", browser(workspace))].map(finding));
+    let line = |Finding { name, ok, detail }: &Finding| {
+        format!("{} {name}: {detail}", if *ok { "ok  " } else { "FAIL" })
+    };
+    Diagnosis {
+        ok: checks.iter().all(|it| it.ok),
+        text: checks.iter().map(line).collect::<Vec<_>>().join("\n"),
+        checks,
+    }
 }
 
 fn store(workspace: &mut Workspace) -> Result<String> {
@@ -36,7 +57,7 @@ fn browser(workspace: &mut Workspace) -> Result<String> {
         None => find_executable(config, &tabs.settings.home)?.display().to_string(),
     };
     let tab = tabs.open(None, deadline)?;
-    let scouted = workspace.step("scout", json!({}), deadline);
+    let scouted = workspace.step("scout", json!({}), deadline, Mode::default());
     tabs.close(Some(&tab), deadline)?;
     scouted.and_then(|_| Ok(format!("{} ({place})", tabs.context(deadline)?.product())))
 }

@@ -2,13 +2,29 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
 
 use super::Session;
 use crate::error::{Error, Result};
 use crate::flows::{self, Offer, Shown, Stats};
 use crate::model::memory::flow::Status;
 use crate::model::to_json;
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct FlowList {
+    text: String,
+    flows: Vec<Offer>,
+    /// The names of those that were rejected.
+    rejected: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Imported {
+    text: String,
+    flow: Offer,
+}
 
 impl Session {
     /// Compiles the finished tasks that have not been yet. Gives `flows`, and `skipped` with reasons.
@@ -35,7 +51,7 @@ impl Session {
             let mut lines: Vec<String> = offers.iter().map(Offer::to_string).collect();
             lines.extend(offers.is_empty().then(|| "no flows".to_owned()));
             lines.extend((!rejected.is_empty()).then(|| format!("rejected: {}", rejected.join(", "))));
-            Ok(json!({"text": lines.join("\n"), "flows": offers, "rejected": rejected}))
+            Ok(to_json(FlowList { text: lines.join("\n"), flows: offers, rejected }))
         })
     }
 
@@ -102,7 +118,7 @@ impl Session {
     pub fn import_flow(&self, flow: &Value) -> Result<Value> {
         self.with(|workspace| {
             let offer = flows::import(workspace, flow)?;
-            Ok(json!({"text": offer.to_string(), "flow": offer}))
+            Ok(to_json(Imported { text: offer.to_string(), flow: offer }))
         })
     }
 

@@ -2,13 +2,25 @@
 
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
 
 use super::Session;
 use crate::browser::{self, Browser, Install, Installed};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::config::BrowserConfig;
+use crate::model::to_json;
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct InstalledBrowser {
+    text: String,
+    version: String,
+    path: String,
+    /// False if it was there already.
+    downloaded: bool,
+}
 
 impl Session {
     /// Fetches Chrome for Testing into the home folder, where sessions then find it, and starts it once as a trial.
@@ -32,6 +44,6 @@ impl Session {
             if error.code() == Code::Cancelled { error } else { Error::new(Code::NoBrowser, message) }
         })?;
         let text = format!("{} {version} at {path}", if was_there { "already have" } else { "installed" });
-        Ok(json!({"text": text, "version": version.to_string(), "path": path, "downloaded": !was_there}))
+        Ok(to_json(InstalledBrowser { text, version: version.to_string(), path, downloaded: !was_there }))
     }
 }

@@ -1,5 +1,7 @@
 //! The facade: a session owns its tabs, its recording and a handle on the store.
 
+#[cfg(test)]
+mod declarations;
 mod doctor;
 mod flows;
 mod host;
@@ -28,14 +30,17 @@ use crate::model::config::{Config, LiveViewPort};
 use crate::model::limits::{admit, check_json};
 use crate::model::parse::parse;
 use crate::model::script::recipe::recipe;
+use crate::model::to_json;
 use crate::page::{HumanWait, Settings, Tabs};
-use crate::steps::{self, Catalogue, Vault, Workspace};
+use crate::steps::{self, Catalogue, Mode, Output, Vault, Workspace};
 use crate::store;
 pub use host::Host;
 use idle::IdleWatch;
 pub use progress::Progress;
 
-static CATALOGUE: Lazy<Catalogue> = Lazy::new(|| {
+static CATALOGUE: Lazy<Catalogue> = Lazy::new(catalogue);
+
+fn catalogue() -> Catalogue {
     let mut catalogue = Catalogue::default();
     steps::register(&mut catalogue);
     crate::flows::register(&mut catalogue);
@@ -46,7 +51,7 @@ static CATALOGUE: Lazy<Catalogue> = Lazy::new(|| {
     crate::goal::register(&mut catalogue);
     catalogue.watch(progress::Reporter);
     catalogue
-});
+}
 
 /// One agent's browser: its own tabs, cookies and secrets.
 ///
@@ -62,6 +67,10 @@ pub struct Session {
 impl Session {
     /// Checks the settings and reads the secrets. Nothing is started or written yet.
     pub fn new(config: Config) -> Result<Self> {
+        Self::with_tools(&CATALOGUE, config)
+    }
+
+    fn with_tools(catalogue: &'static Catalogue, config: Config) -> Result<Self> {
         config.check()?;
         let Config { home, secrets, secrets_file, secret_source, browser, page, mut policy, goal } = config;
         // Copies of one `Config` must not share it.
@@ -69,7 +78,7 @@ impl Session {
         let vault = Vault::load(secrets, secrets_file.as_deref(), secret_source)?;
         let idle_timeout = browser.idle_timeout;
         let mut workspace =
-            Workspace::new(&CATALOGUE, Settings { home: store::home(home)?, browser, page, policy }, vault);
+            Workspace::new(catalogue, Settings { home: store::home(home)?, browser, page, policy }, vault);
         let live_view = LiveView::of(&mut workspace);
         *workspace.state() = goal;
         let (tabs, workspace) = (workspace.tabs.clone(), Arc::new(Mutex::new(workspace)));
@@ -83,7 +92,8 @@ impl Session {
     pub fn call(&self, tool: &str, params: Value) -> Result<Value> {
         let params = admit(params).map_err(|error| error.within(tool))?;
         let workspace = self.await_turn().map_err(|error| error.within(tool))?;
-        self.work_in(workspace, |workspace| crate::task::call(workspace, tool, params))
+        self.work_in(workspace, |workspace| crate::task::call(workspace, tool, params, Mode::default()))
+            .map(Output::into_json)
     }
 
     /// The `wait_for_human` step that is on, or that begins within `timeout`. It does not wait its turn, so
@@ -99,12 +109,12 @@ impl Session {
 
     /// The latest runs on this store, newest first, under `runs`.
     pub fn list_runs(&self) -> Result<Value> {
-        self.with(|workspace| steps::list_runs(workspace.store()?))
+        self.with(|workspace| steps::list_runs(workspace.store()?).map(to_json))
     }
 
     /// A run's report. For one whose process died, it is made from the journal.
     pub fn show_run(&self, id: &str) -> Result<Value> {
-        self.with(|workspace| steps::show_run(workspace.store()?, id))
+        self.with(|workspace| steps::show_run(workspace.store()?, id).map(to_json))
     }
 
     /// A run as one HTML page: steps, timings, verdicts, and the page at the failure.
@@ -112,9 +122,10 @@ impl Session {
         self.with(|workspace| steps::run_page(workspace.store()?, id))
     }
 
-    /// Lets the next `resume` of this run send steps again. This is for a person or the host, and is not a tool.
+    /// Lets the next `resume` of this run send steps again, and frees its idempotency key if it wrote nothing.
+    /// This is for a person or the host, and is not a tool.
     pub fn allow_redo(&self, id: &str) {
-        self.with(|workspace| workspace.redo = Some(id.to_owned()));
+        self.with(|workspace| workspace.allow_redo(id));
     }
 
     /// A script in words, as Markdown: each step's Action, Verify, On Failure and Extract.
@@ -131,7 +142,7 @@ impl Session {
 
     /// Tries the store and the browser. Gives `ok`, and `checks` with what each found.
     pub fn doctor(&self) -> Value {
-        self.with(doctor::examine)
+        to_json(self.with(doctor::examine))
     }
 
     fn with<T>(&self, work: impl FnOnce(&mut Workspace) -> T) -> T {

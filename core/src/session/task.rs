@@ -5,7 +5,9 @@ use serde_json::Value;
 use super::Session;
 use crate::error::Result;
 use crate::model::run::gate::GateAnswer;
+use crate::model::run::report::{Outcome, Report};
 use crate::model::to_json;
+use crate::steps::Mode;
 use crate::task;
 
 impl Session {
@@ -27,8 +29,8 @@ impl Session {
             let report = task::begin(workspace, intent).and_then(|()| {
                 // A store that cannot be opened should stop the run before it writes, not after.
                 workspace.store()?;
-                let report = workspace.call("run_script", params)?;
-                task::end(workspace, report["outcome"] != "halted").map(|_| report)
+                let report: Report = workspace.call("run_script", params, Mode::default())?.take()?;
+                task::end(workspace, report.outcome != Outcome::Halted).map(|_| to_json(report))
             });
             workspace.recorder = earlier;
             report

@@ -16,7 +16,7 @@ use crate::model::script::target::Target;
 use crate::model::script::traits::Action;
 use crate::model::text::quote;
 use crate::page::{Errand, Page, Sighting};
-use crate::steps::{Performed, Workspace};
+use crate::steps::{Mode, Performed, Workspace};
 
 /// For each look, and for each of a quirk's steps.
 const TIME: Duration = Duration::from_secs(5);
@@ -26,7 +26,6 @@ const DOCUMENTS_KEPT: usize = 64;
 #[derive(Default)]
 pub(super) struct Applied {
     documents: VecDeque<u64>,
-    pub is_under_way: bool,
 }
 
 impl Applied {
@@ -35,17 +34,19 @@ impl Applied {
     }
 }
 
-pub(super) fn apply(workspace: &mut Workspace, step: &Step, limit: Deadline) {
+/// Gives a line for each quirk that it tried.
+pub(super) fn apply(workspace: &mut Workspace, step: &Step, limit: Deadline) -> Vec<String> {
+    let mut remarks = Vec::new();
     let action = workspace.catalogue.traits(step).action;
     match step.text_param("url") {
         Some(url) if action == Action::SignIn && opened_ahead(workspace, url, step, limit) => {}
         None if action.uses_controls() => {}
-        _ => return,
+        _ => return remarks,
     }
-    let Some((document, url)) = workspace.tabs.document_in(step.text_param("tab")) else { return };
+    let Some((document, url)) = workspace.tabs.document_in(step.text_param("tab")) else { return remarks };
     let documents = &mut workspace.state::<Applied>().documents;
     if documents.contains(&document) {
-        return;
+        return remarks;
     }
     documents.truncate(DOCUMENTS_KEPT - 1);
     documents.push_front(document);
@@ -56,24 +57,13 @@ pub(super) fn apply(workspace: &mut Workspace, step: &Step, limit: Deadline) {
         if sight(workspace, step, when, limit).is_none_or(|sighting| sighting.holds_other) {
             continue;
         }
-        let done = aside(workspace, |workspace| {
-            quirk.steps.iter().try_for_each(|own| perform(workspace, own, step, &url, limit))
-        });
-        workspace.remarks.push(match done {
+        let done = quirk.steps.iter().try_for_each(|own| perform(workspace, own, step, &url, limit));
+        remarks.push(match done {
             Ok(()) => format!("applied quirk {}", quirk.name),
             Err(error) => format!("quirk {} failed: {}", quirk.name, quote(&error.to_string(), 200)),
         });
     }
-}
-
-/// Runs steps that are not the caller's: unrecorded, unlearnt, and with writes blocked.
-fn aside(workspace: &mut Workspace, steps: impl FnOnce(&mut Workspace) -> Result<()>) -> Result<()> {
-    workspace.state::<Applied>().is_under_way = true;
-    let recorder = workspace.recorder.take();
-    let done = workspace.without_writes(steps);
-    workspace.recorder = recorder;
-    workspace.state::<Applied>().is_under_way = false;
-    done
+    remarks
 }
 
 /// `login` opens its page and acts in one step. If that page has quirks it is opened ahead for them, since most
@@ -83,7 +73,7 @@ fn opened_ahead(workspace: &mut Workspace, url: &str, next: &Step, limit: Deadli
     let quirks = memory.place(url).map(|place| memory.quirks(&place)).unwrap_or_default();
     let visit = json!({"url": url, "tab": next.text_param("tab")});
     quirks.iter().any(|quirk| !quirk.steps.is_empty())
-        && aside(workspace, |workspace| workspace.step("navigate", visit, limit).map(drop)).is_ok()
+        && workspace.step("navigate", visit, limit, Mode::ASIDE).is_ok()
 }
 
 /// A banner that came late is in the way, so the next interaction gives the quirks another turn.
@@ -106,7 +96,7 @@ fn perform(workspace: &mut Workspace, own: &Step, next: &Step, url: &str, limit:
     if workspace.catalogue.traits(own).action == Action::Click {
         let target: Target = parse(own.params.get("target").unwrap_or(&Value::Null))?;
         let wait = json!({"target": target});
-        workspace.step("wait_for_selector", wait, limit.within(TIME))?;
+        workspace.step("wait_for_selector", wait, limit.within(TIME), Mode::ASIDE)?;
         // A selector does not say what it finds, and the site may have changed since the quirk was noted.
         let page_of = |url: &str| url.split(['?', '#']).next().map(str::to_owned);
         let is_safe =
@@ -123,5 +113,5 @@ fn perform(workspace: &mut Workspace, own: &Step, next: &Step, url: &str, limit:
             )));
         }
     }
-    workspace.step(&own.tool, own.params.clone().into(), limit.within(TIME)).map(drop)
+    workspace.step(&own.tool, own.params.clone().into(), limit.within(TIME), Mode::ASIDE).map(drop)
 }

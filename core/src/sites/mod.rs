@@ -21,8 +21,7 @@ use crate::model::memory::site::Place;
 use crate::model::script::step::Step;
 use crate::model::text::pattern::origin_of;
 use crate::model::text::quote;
-use crate::steps::{Catalogue, Context, Performed, Watcher, Workspace};
-use applying::Applied;
+use crate::steps::{Catalogue, Context, Mode, Performed, Watcher, Workspace};
 use memory::{Memory, PATIENCE};
 
 pub(crate) fn register(catalogue: &mut Catalogue) {
@@ -34,23 +33,16 @@ pub(crate) fn register(catalogue: &mut Catalogue) {
 struct Visitor;
 
 impl Watcher for Visitor {
-    fn before(&self, workspace: &mut Workspace, step: &Step, limit: Deadline) {
-        if !is_in_quirk(workspace) {
-            applying::apply(workspace, step, limit);
-        }
+    fn before(&self, workspace: &mut Workspace, step: &Step, limit: Deadline, mode: Mode) -> Vec<String> {
+        if mode.is_aside { Vec::new() } else { applying::apply(workspace, step, limit) }
     }
 
     fn after(&self, workspace: &mut Workspace, _: usize, step: &Step, performed: &Performed) {
-        if !is_in_quirk(workspace) {
+        if !performed.mode.is_aside {
             applying::reconsider(workspace, performed);
             learning::learn(workspace, step, performed);
         }
     }
-}
-
-/// Whether the step under way is a quirk's, and not the caller's.
-pub(crate) fn is_in_quirk(workspace: &mut Workspace) -> bool {
-    workspace.state::<Applied>().is_under_way
 }
 
 /// Each origin of which something is known, with its number of records.

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::catalogue::{Declaration, Ready};
-use super::{Catalogue, Workspace};
+use super::{Catalogue, Redactions, Workspace};
 use crate::error::{Error, Result};
 use crate::model::limits::FILLED;
 use crate::model::memory::sign_in::SignIn;
@@ -16,6 +16,7 @@ use crate::model::parse::{parse, unknown};
 use crate::model::requests::{Proof, Sides};
 use crate::model::script::step::{Args, Params, Step, When, expand_selector};
 use crate::model::script::traits::Kind;
+use crate::model::text::plain;
 use crate::model::text::template::{
     Part, Slot, SlotKind, Syntax, Writer, fill, parts, refuse_stand_in, slots,
 };
@@ -24,7 +25,8 @@ use crate::model::text::template::{
 #[derive(Default)]
 pub(super) struct Bindings {
     pub args: Args,
-    pub outputs: Map<String, Value>,
+    /// Each named result as its tool gave it, with what the tool itself had redacted.
+    pub outputs: BTreeMap<String, (Value, Redactions)>,
     /// For a flow: where its recording used each secret.
     pub secret_origins: BTreeMap<String, Vec<String>>,
     pub replay: Option<Replay>,
@@ -91,6 +93,10 @@ pub(super) struct Filled {
     pub step: Step,
     /// The secrets that it holds, with the values that were put in.
     pub secrets: BTreeMap<String, String>,
+    /// The secrets in the outputs that were put in, as they are spelt there.
+    pub carried: Vec<(String, String)>,
+    /// For a function, which is given those outputs redacted.
+    pub redactions: Redactions,
 }
 
 /// The step in its long form, with `change` applied to every template. Gives the first error.
@@ -142,10 +148,17 @@ impl Bindings {
         workspace: &Workspace,
         output: impl Fn(&str) -> Result<String>,
     ) -> Result<Filled> {
-        let mut secrets = BTreeMap::new();
+        let declaration = workspace.catalogue.get(&step.tool)?;
+        let runs_function = declaration.traits.action.runs_function();
+        let (mut secrets, mut carried, mut redactions) = (BTreeMap::new(), Vec::new(), Redactions::default());
         let mut lookup = |Slot { kind, name }: Slot| match kind {
             SlotKind::Arg => self.arg(name),
-            SlotKind::Out => output(name),
+            SlotKind::Out if runs_function => {
+                output(name).map(|text| workspace.vault.lock().redact_noting(&text, &mut redactions))
+            }
+            SlotKind::Out => {
+                output(name).inspect(|text| carried.extend(workspace.vault.lock().secrets_in(text)))
+            }
             SlotKind::Secret => {
                 // A one-time code must not change halfway through a step.
                 let known = secrets.get(name).cloned();
@@ -155,14 +168,13 @@ impl Bindings {
             }
         };
         let mut metered = meter();
-        let declaration = workspace.catalogue.get(&step.tool)?;
         let step = map_templates(self.without_absent_proofs(step), declaration, |text, syntax| {
             refuse_stand_in(text)?;
-            let kept = declaration.traits.action.runs_function().then(|| without_secrets(text));
+            let kept = runs_function.then(|| without_secrets(text));
             fill(kept.as_deref().unwrap_or(text), syntax, &mut |slot| metered(lookup(slot)?))
         })?;
         step.check_filled()?;
-        Ok(Filled { step, secrets })
+        Ok(Filled { step, secrets, carried, redactions })
     }
 
     /// The step as a recording keeps it: with this run's arguments in place, and its other placeholders intact.
@@ -213,7 +225,8 @@ impl Bindings {
     /// `name` is a result's `value` or `text`, and `name.rows.0.title` is a part of that result.
     fn output(&self, reference: &str) -> Result<String> {
         let mut path = reference.split('.');
-        let result = path.next().and_then(|name| self.outputs.get(name));
+        let named = path.next().and_then(|name| self.outputs.get(name));
+        let result = named.map(|(result, _)| result);
         if path.clone().next().is_none() && result.is_some_and(|result| result.get("remaining").is_some()) {
             let message = format!("${{OUT:{reference}}} was cut to its budget. Raise that step's maxTokens.");
             return Err(Error::bad_input(message));
@@ -224,13 +237,11 @@ impl Bindings {
                 value.get(key).or_else(|| value.get(key.parse::<usize>().ok()?))
             })
         };
-        match main.and_then(follow).or_else(|| result.and_then(follow)) {
-            Some(Value::String(text)) => Ok(text.clone()),
-            Some(Value::Null) | None => {
-                Err(Error::bad_input(format!("${{OUT:{reference}}} has no value: its step gave none there.")))
-            }
-            Some(other) => Ok(other.to_string()),
-        }
+        let found = main.and_then(follow).or_else(|| result.and_then(follow)).filter(|it| !it.is_null());
+        let (value, (_, redactions)) = found.zip(named).ok_or_else(|| {
+            Error::bad_input(format!("${{OUT:{reference}}} has no value: its step gave none there."))
+        })?;
+        redactions.undo(&plain(value)).map_err(|error| error.within(format_args!("${{OUT:{reference}}}")))
     }
 
     /// Checks a whole run. What depends on an earlier step's value is checked again when it is known.

@@ -7,14 +7,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Context, Performed, Workspace};
+use super::{Context, Mode, Output, Performed, Workspace};
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
 use crate::model::parse::{parse, unknown};
 use crate::model::script::step::{Params, Step};
 use crate::model::script::traits::{Action, Gives, Impact, Kind, Parameters, Traits};
-use crate::model::to_json;
 
 /// A tool's parameters. The type's doc comment is the tool's description.
 pub(crate) trait Tool: DeserializeOwned + JsonSchema + 'static {
@@ -27,7 +26,7 @@ pub(crate) trait Tool: DeserializeOwned + JsonSchema + 'static {
         if matches!(Self::KIND, Kind::Look | Kind::Read) { Impact::None } else { Impact::Destructive };
     /// How long a step may take without `timeoutMs`.
     const TIME: Duration = Duration::from_secs(30);
-    type Output: Serialize + JsonSchema;
+    type Output: Serialize + JsonSchema + 'static;
 
     /// Rewrites a short form of its parameters as the long one, before placeholders are filled in.
     fn expand(_params: &mut Params) {}
@@ -48,7 +47,10 @@ pub(crate) trait Tool: DeserializeOwned + JsonSchema + 'static {
 /// How a higher layer follows the steps of every session. A step is given as it was written, with its
 /// placeholders. What a watcher keeps between steps goes in [`Workspace::state`].
 pub(crate) trait Watcher: Send + Sync {
-    fn before(&self, _workspace: &mut Workspace, _step: &Step, _limit: Deadline) {}
+    /// Gives what it did, for the step's result to mention.
+    fn before(&self, _workspace: &mut Workspace, _step: &Step, _limit: Deadline, _mode: Mode) -> Vec<String> {
+        Vec::new()
+    }
 
     fn after(&self, _workspace: &mut Workspace, _i: usize, _step: &Step, _performed: &Performed) {}
 }
@@ -57,7 +59,7 @@ pub(crate) trait Watcher: Send + Sync {
 pub(super) trait Ready {
     fn time(&self) -> Option<Duration>;
     fn check(&self, policy: &Policy) -> Result<()>;
-    fn run(self: Box<Self>, cx: &mut Context) -> Result<Value>;
+    fn run(self: Box<Self>, cx: &mut Context) -> Result<Output>;
 }
 
 impl<T: Tool> Ready for T {
@@ -69,8 +71,8 @@ impl<T: Tool> Ready for T {
         Tool::check(self, policy)
     }
 
-    fn run(self: Box<Self>, cx: &mut Context) -> Result<Value> {
-        Tool::run(*self, cx).map(to_json)
+    fn run(self: Box<Self>, cx: &mut Context) -> Result<Output> {
+        Tool::run(*self, cx).map(Output::of)
     }
 }
 

@@ -5,15 +5,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use serde_json::Value;
 
 use super::prepared::Prepared;
 use super::roles::Roles;
 use super::{Catalogue, Recorder, Vault};
+use super::{Mode, Redactor};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::changes::Changes;
 use crate::model::config::Policy;
 use crate::model::memory::recording::{Facts, Recording};
+use crate::model::run::report::FunctionReport;
 use crate::page::{Errand, Page, Settings, Tabs};
 use crate::store::Store;
 
@@ -27,10 +30,7 @@ pub(crate) struct Workspace {
     pub recorder: Option<Recorder>,
     pub(super) roles: Roles,
     /// The run whose next resumption may send a step again, by the host's leave.
-    pub redo: Option<String>,
-    /// What a watcher did before a step, for that step's result to mention.
-    pub remarks: Vec<String>,
-    pub(super) blocks_writes: bool,
+    pub(super) redo: Option<String>,
     store: Option<Store>,
     states: Vec<Box<dyn Any + Send>>,
 }
@@ -40,19 +40,7 @@ impl Workspace {
         let (tabs, vault) = (Tabs::new(settings), Arc::new(Mutex::new(vault)));
         let (recorder, roles, redo, store, states) = Default::default();
         let id = uuid::Uuid::new_v4().to_string();
-        Self {
-            id,
-            catalogue,
-            tabs,
-            vault,
-            recorder,
-            roles,
-            redo,
-            remarks: Vec::new(),
-            blocks_writes: false,
-            store,
-            states,
-        }
+        Self { id, catalogue, tabs, vault, recorder, roles, redo, store, states }
     }
 
     pub fn policy(&self) -> &Policy {
@@ -61,8 +49,13 @@ impl Workspace {
 
     /// The recording so far, with no secret in it.
     pub fn recording(&mut self) -> Option<Recording> {
-        self.take_late_requests(None);
+        self.take_late_requests(None, Mode::default());
         Some(self.recorder.as_ref()?.redacted(&self.vault.lock(), self.roles.credentials.accounts()))
+    }
+
+    /// The recorder, if one is on and steps in this mode are recorded.
+    pub(super) fn recorder_in(&mut self, mode: Mode) -> Option<&mut Recorder> {
+        self.recorder.as_mut().filter(|_| !mode.is_unrecorded)
     }
 
     /// Lets a sign-in be tried again with credentials that were refused.
@@ -89,6 +82,7 @@ impl Workspace {
 /// One tool's call.
 pub(crate) struct Context<'a> {
     pub workspace: &'a mut Workspace,
+    pub mode: Mode,
     /// The tab that the caller named.
     pub tab: Option<String>,
     /// For a tool that runs steps, this is far off unless the caller gave `timeoutMs`.
@@ -97,6 +91,9 @@ pub(crate) struct Context<'a> {
     pub timeout: Option<Duration>,
     /// The tool may have changed something in a way that its requests do not show.
     pub wrote: bool,
+    /// For a function that halted: its report. To a run that is a failed step, and to a direct caller a result.
+    pub halted: Option<FunctionReport>,
+    pub redactor: Redactor,
     /// What the page did, for a tool that acts.
     pub(super) changes: Changes,
     /// For `navigate`: the link that leads to the same address.
@@ -111,11 +108,14 @@ pub(crate) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub(super) fn new(workspace: &'a mut Workspace, tab: Option<String>, errand: Errand) -> Self {
+    pub(super) fn new(workspace: &'a mut Workspace, mode: Mode, tab: Option<String>, errand: Errand) -> Self {
         let (deadline, changes) = (errand.deadline, Changes::default());
         Self {
+            redactor: Redactor::new(&workspace.vault),
             workspace,
+            mode,
             tab,
+            halted: None,
             deadline,
             timeout: None,
             wrote: false,
@@ -144,7 +144,13 @@ impl<'a> Context<'a> {
         self.page().map(drop)
     }
 
+    /// One step by itself, as a part of this call.
+    pub fn step(&mut self, tool: &str, params: Value) -> Result<Value> {
+        self.workspace.step(tool, params, self.deadline, self.mode)
+    }
+
+    /// For a tool that cuts or searches a text, either of which could split a secret. See [`Redactor`].
     pub fn redact(&self, text: &str) -> String {
-        self.workspace.vault.lock().redact(text)
+        self.redactor.redact(text)
     }
 }

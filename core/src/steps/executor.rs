@@ -5,10 +5,12 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 use super::bindings::{Bindings, Call};
-use super::checks;
 use super::prepared::{Launch, PATIENCE, Prepared};
 use super::recorder::Performance;
 use super::replay_checks::{self, Replayed};
+use super::{Mode, Output, checks};
+use crate::model::text::template::escape;
+use crate::model::text::texts::Texts;
 
 use super::{Context, Performed, Workspace};
 use crate::deadline::Deadline;
@@ -31,22 +33,26 @@ struct Ran {
 
 impl Workspace {
     /// One call of any tool.
-    pub fn call(&mut self, tool: &str, params: Value) -> Result<Value> {
+    pub fn call(&mut self, tool: &str, params: Value, mode: Mode) -> Result<Output> {
         let declaration = self.catalogue.get(tool)?;
         if !params.is_object() && !params.is_null() {
             return Err(Error::bad_input("its parameters must be a JSON object").within(tool));
         }
+        let unlimited = Deadline::after(Duration::MAX);
         if declaration.traits.action.runs_function() {
-            return self.call_function(tool, &params);
+            // In a direct call of a function, nothing is a placeholder.
+            let Performed { result, halted, .. } =
+                self.perform_alone(tool, params.map_texts(|text, _| escape(text)), unlimited, mode)?;
+            return halted.map_or_else(|| result.map(Output::of), |report| Ok(Output::of(report)));
         }
         if declaration.traits.kind != Kind::Call {
-            return self.step(tool, params, Deadline::after(Duration::MAX));
+            return self.step(tool, params, unlimited, mode).map(Output::of);
         }
         let result = Call::read(declaration, Step::new(tool, params).params).and_then(
             |Call { tool, tab, timeout }| {
                 tool.check(self.policy())?;
                 let errand = Errand::new(Deadline::after(timeout.unwrap_or(Duration::MAX)), PATIENCE);
-                let mut cx = Context::new(self, tab, errand);
+                let mut cx = Context::new(self, mode, tab, errand);
                 cx.timeout = timeout;
                 tool.run(&mut cx)
             },
@@ -55,10 +61,13 @@ impl Workspace {
     }
 
     /// One step by itself, whose failure is an error and not a report.
-    pub fn step(&mut self, tool: &str, params: Value, limit: Deadline) -> Result<Value> {
-        let (step, bindings) = (Step::new(tool, params), Bindings::default());
-        bindings.validate_step(&step, &[], self)?;
-        self.perform(0, &step, &bindings, limit).result
+    pub fn step(&mut self, tool: &str, params: Value, limit: Deadline, mode: Mode) -> Result<Value> {
+        self.perform_alone(tool, params, limit, mode)?.result
+    }
+
+    fn perform_alone(&mut self, tool: &str, params: Value, limit: Deadline, mode: Mode) -> Result<Performed> {
+        let step = Step::new(tool, params);
+        self.validate(&step).map(|()| self.perform(0, &step, &Bindings::default(), limit, mode))
     }
 
     /// Refuses a step that could not run by itself.
@@ -72,12 +81,14 @@ impl Workspace {
         step: &Step,
         bindings: &Bindings,
         limit: Deadline,
+        mode: Mode,
     ) -> Performed {
         let watchers = &self.catalogue.watchers;
-        watchers.iter().for_each(|watcher| watcher.before(self, step, limit));
+        let notices = watchers.iter().flat_map(|watcher| watcher.before(self, step, limit, mode)).collect();
         let started = Instant::now();
-        let mut performed = Performed::with(Ok(Value::Null));
+        let mut performed = Performed { mode, notices, ..Performed::with(Ok(Value::Null)) };
         let result = self.attempt(i, step, bindings, limit, &mut performed);
+        performed.raw = result.as_ref().ok().filter(|_| step.output.is_some()).cloned();
         performed.result = result.map_err(|error| error.within(&step.tool));
         performed.redact(&self.vault.lock());
         performed.took = started.elapsed();
@@ -113,13 +124,14 @@ impl Workspace {
         limit: Deadline,
         performed: &mut Performed,
     ) -> Ran {
-        let (Prepared { step, traits, patience, guard, .. }, Launch { tool, tab, errand }) =
+        let (Prepared { step, traits, patience, guard, .. }, Launch { tool, tab, errand, redactions }) =
             (prepared, launch);
-        let mut cx = Context::new(self, tab, errand);
+        let mut cx = Context::new(self, performed.mode, tab, errand);
+        cx.redactor.note(&redactions);
         (cx.prepared, cx.guard) = (Some(prepared), traits.action.runs_function().then(|| guard.clone()));
         let verdicts = &mut performed.verdicts;
         let mut result = checks::run(&step.pre, Phase::Pre, i, *patience, &mut cx, verdicts).and_then(|()| {
-            let value = tool.run(&mut cx)?;
+            let value = tool.run(&mut cx)?.into_json();
             cx.hold_to_recording(prepared)?;
             checks::run(&step.expect, Phase::Expect, i, *patience, &mut cx, verdicts).map(|()| value)
         });
@@ -149,9 +161,11 @@ impl Workspace {
             result =
                 earlier.and(replay_checks::check_stops(limit, trace.ledger.exchanges(), false)).and(result);
         }
-        if let (Some(notice), Ok(Value::Object(value))) = (&performed.notice, &mut result) {
+        if let Ok(Value::Object(value)) = &mut result
+            && !performed.notices.is_empty()
+        {
             let text = value.get("text").and_then(Value::as_str).unwrap_or_default();
-            value.insert("text".to_owned(), format!("{notice}\n{text}").into());
+            value.insert("text".to_owned(), format!("{}\n{text}", performed.notices.join("\n")).into());
         }
         if result.as_ref().is_err_and(|error| matches!(error.code(), Code::BrowserLost | Code::Cancelled)) {
             trace.ledger.lose_sight();
@@ -196,7 +210,7 @@ impl Workspace {
         }
         let gesture =
             Some(self.roles.gesture()).filter(|_| performed.trace.ledger.was_sent()).unwrap_or_default();
-        if let Some(recorder) = &mut self.recorder {
+        if let Some(recorder) = self.recorder.as_mut().filter(|_| !performed.mode.is_unrecorded) {
             let (tab, url_after) = self.tabs.current_place().unwrap_or_default();
             let (result, link) = (&ran.result, ran.link.clone());
             recorder

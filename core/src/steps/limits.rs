@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Workspace;
 use super::bindings::Bindings;
+use super::{Mode, Workspace};
 use crate::error::{Code, Error, Result};
 use crate::model::changes::Effect;
 use crate::model::requests::{RequestPattern, Role, Sides, acts_by_get};
@@ -19,14 +19,6 @@ use crate::store::SiteRequests;
 struct LastSite(Option<(String, SiteRequests, Arc<Sides>)>);
 
 impl Workspace {
-    /// Runs steps whose writes are stopped before they leave the browser. One that tries fails.
-    pub fn without_writes<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let before = std::mem::replace(&mut self.blocks_writes, true);
-        let done = work(self);
-        self.blocks_writes = before;
-        done
-    }
-
     /// The side requests that a person has allowed on the site of `url`. Without a store there are none.
     pub(super) fn site_sides(&mut self, url: &str) -> Arc<Sides> {
         let origin = origin_of(url).unwrap_or_default();
@@ -51,17 +43,18 @@ impl Workspace {
         step: &Step,
         action: Action,
         bindings: &Bindings,
+        mode: Mode,
     ) -> Result<Option<Limit>> {
         let (recorded, replay) = (step.recorded.as_ref(), bindings.replay.as_ref());
         let is_read_only = replay.is_some_and(|replay| replay.is_read_only);
         let permits = match recorded.and_then(|recorded| Some((recorded, recorded.effect?))) {
-            _ if self.blocks_writes && step.text_param("url").is_some_and(acts_by_get) => {
+            _ if mode.blocks_writes && step.text_param("url").is_some_and(acts_by_get) => {
                 return Err(Error::new(
                     Code::WriteBlocked,
                     "it may only read, and that address changes something.",
                 ));
             }
-            _ if self.blocks_writes => Vec::new(),
+            _ if mode.blocks_writes => Vec::new(),
             // What a person does meanwhile is the person's own doing, and `login` sends whatever its form is for.
             _ if action.may_sign_in() => return Ok(None),
             Some((_, Effect::Read)) => Vec::new(),

@@ -6,6 +6,8 @@ mod checks;
 mod context;
 mod executor;
 mod limits;
+mod mode;
+mod output;
 mod performed;
 mod prepared;
 mod recorder;
@@ -19,13 +21,16 @@ mod tools;
 pub(crate) use bindings::{Replay, common_schema};
 pub(crate) use catalogue::{Catalogue, Declaration, Tool, Watcher, schemas};
 pub(crate) use context::{Context, Workspace};
+pub(crate) use mode::Mode;
+pub(crate) use output::Output;
 pub(crate) use performed::Performed;
 pub(crate) use recorder::Recorder;
 pub(crate) use roles::SIGNING_IN;
 pub(crate) use run::{
-    Drift, Halt, OpenRun, Opened, Run, SharedSignIn, is_going, list_runs, run_page, show_run,
+    Drift, FunctionRun, Halt, Key, Opened, Run, RunList, SharedSignIn, ShownRun, is_going, list_runs,
+    run_page, show_run,
 };
 #[cfg(any(test, fuzzing))]
 pub(crate) use secrets::fuzzing as secrets_fuzzing;
-pub(crate) use secrets::{Vault, from_dotenv};
+pub(crate) use secrets::{Redactions, Redactor, Vault, from_dotenv};
 pub(crate) use tools::register;

@@ -5,25 +5,33 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::Vault;
+use super::{Mode, Redactions, Vault};
 use crate::error::Result;
 use crate::model::changes::{Changes, Effect, Wall};
 use crate::model::requests::{Exchange, Refusal};
-use crate::model::run::report::Verdict;
+use crate::model::run::report::{FunctionReport, Verdict};
 use crate::model::script::step::Params;
 use crate::model::script::traits::{Gives, Traits};
 use crate::model::text::quote;
+use crate::model::text::texts::Texts;
 use crate::page::Trace;
 
-/// A step that has been tried. Only its `params`, `trace`, `late` and `url_before` may hold a secret.
+/// A step that has been tried. Only its `raw`, `params`, `trace`, `late` and `url_before` may hold a secret.
 pub(crate) struct Performed {
     pub result: Result<Value>,
+    /// For a step that is named with `as`: its result as the tool gave it, which is what later steps get.
+    pub raw: Option<Value>,
+    /// The secrets that were taken out of its result.
+    pub redactions: Redactions,
+    /// The report of a function that halted.
+    pub halted: Option<FunctionReport>,
     pub traits: Traits,
+    pub mode: Mode,
     /// With their placeholders filled in.
     pub params: Params,
     pub changes: Changes,
-    /// What happened before it, such as the loss of the session's tabs. It is no fault of this step.
-    pub notice: Option<String>,
+    /// What happened before it, such as the loss of the session's tabs. None of it is this step's fault.
+    pub notices: Vec<String>,
     /// The browser had been lost before it.
     pub follows_loss: bool,
     pub effect: Effect,
@@ -43,7 +51,7 @@ pub(crate) struct Performed {
 impl Performed {
     /// A step that has sent nothing.
     pub fn with(result: Result<Value>) -> Self {
-        let (changes, notice, effect, refusal, late, had_committed, verdicts, trace, url_before, took) =
+        let (changes, notices, effect, refusal, late, had_committed, verdicts, trace, url_before, took) =
             Default::default();
         Self {
             result,
@@ -52,7 +60,11 @@ impl Performed {
             follows_loss: false,
             secrets: BTreeMap::new(),
             changes,
-            notice,
+            notices,
+            raw: None,
+            redactions: Redactions::default(),
+            halted: None,
+            mode: Mode::default(),
             effect,
             refusal,
             late,
@@ -78,13 +90,14 @@ impl Performed {
         Some(format!("{} {}", element.role, quote(element.name.as_deref().unwrap_or_default(), 80)))
     }
 
+    /// The edge: all that a caller, a watcher or the store is given of the step comes after this.
     pub(super) fn redact(&mut self, vault: &Vault) {
         self.result = std::mem::replace(&mut self.result, Ok(Value::Null))
             .map(|mut value| {
                 // A picture's base64 can spell a short secret by chance.
                 let pixels =
                     value.get_mut("data").filter(|_| self.traits.gives == Gives::Picture).map(Value::take);
-                let mut value = vault.redact_json(value);
+                value.each_text(&mut |text, _| *text = vault.redact_noting(text, &mut self.redactions));
                 pixels.into_iter().for_each(|pixels| value["data"] = pixels);
                 value
             })

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use super::bindings::{Bindings, Call, Filled};
 use super::catalogue::Ready;
 use super::secrets::SecretGuard;
-use super::{Performed, Workspace};
+use super::{Performed, Redactions, Workspace};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::script::likeness::{Recorded, Wanted};
@@ -33,6 +33,8 @@ pub(super) struct Launch {
     pub tool: Box<dyn Ready>,
     pub tab: Option<String>,
     pub errand: Errand,
+    /// What was redacted in the outputs that a function is given.
+    pub redactions: Redactions,
 }
 
 /// What is known of a step before it runs.
@@ -59,11 +61,12 @@ impl Workspace {
         deadline: Deadline,
         performed: &mut Performed,
     ) -> Result<(Prepared, Launch)> {
-        let remarks = std::mem::take(&mut self.remarks);
+        let mode = performed.mode;
         let declaration = self.catalogue.get(&written.tool)?;
         let traits = declaration.traits;
         performed.traits = traits;
-        let (Filled { step, secrets }, codes) = self.fill_with_unused_codes(written, bindings, deadline)?;
+        let (Filled { step, secrets, carried, redactions }, codes) =
+            self.fill_with_unused_codes(written, bindings, deadline)?;
         performed.params.clone_from(&step.params);
         let Call { tool, tab, timeout } = Call::read(declaration, step.params.clone())?;
         tool.check(self.policy())?;
@@ -76,32 +79,31 @@ impl Workspace {
         if let Some(loss) = loss.clone().filter(|_| !traits.needs_no_tab()) {
             return Err(loss);
         }
-        let remarks: Vec<String> = loss.iter().map(Error::to_string).chain(remarks).collect();
-        performed.notice = Some(remarks.join("\n")).filter(|notice| !notice.is_empty());
+        performed.notices.splice(..0, loss.iter().map(Error::to_string));
 
         let patience = timeout.unwrap_or(PATIENCE);
-        let guard = SecretGuard::new(&self.vault, secrets, &bindings.secret_origins, self.policy());
+        let guard = SecretGuard::new(&self.vault, secrets, carried, &bindings.secret_origins, self.policy());
         let errand = Errand {
             fallbacks: step.fallbacks.clone(),
             wanted: step.recorded.clone().map(|recorded| Arc::new(wanted(recorded, written))),
-            recording: self.recorder.as_ref().map(|recorder| recorder.noting()),
+            recording: self.recorder_in(mode).map(|recorder| recorder.noting()),
             admit: guard.admit(),
             absence: step.optional.then(|| timeout.unwrap_or(GLANCE)),
             ..Errand::new(deadline.within(timeout.or(tool.time()).unwrap_or(declaration.time)), patience)
         };
         performed.url_before = self.tabs.current_url().unwrap_or_default();
 
-        let limit = self.limit_for(&step, traits.action, bindings)?;
+        let limit = self.limit_for(&step, traits.action, bindings, mode)?;
         // A look leaves the last action's limit to run out.
         if limit.is_some() || matches!(traits.kind, Kind::Act | Kind::Compute) {
-            let listens = self.recorder.as_ref().is_some_and(|recorder| !recorder.recording.unprompted);
+            let listens = self.recorder_in(mode).is_some_and(|recorder| !recorder.recording.unprompted);
             self.tabs.limit_writes(limit.clone(), listens, errand.deadline);
         }
         let (args, url_before) = (bindings.args.values().cloned().collect(), performed.url_before.clone());
         let was_redirected = self.tabs.was_redirected();
         let prepared =
             Prepared { step, traits, patience, guard, limit, codes, args, url_before, was_redirected };
-        Ok((prepared, Launch { tool, tab, errand }))
+        Ok((prepared, Launch { tool, tab, errand, redactions }))
     }
 
     /// A site takes each one-time code once, so a step whose code has been used waits for the next.

@@ -2,7 +2,7 @@
 
 use super::replay_checks::named;
 use super::roles::Occasion;
-use super::{Context, Performed, Workspace};
+use super::{Context, Mode, Performed, Workspace};
 use crate::error::Result;
 use crate::model::changes::Changes;
 use crate::model::requests::{Cause, Exchange, Role, Stop, Transport};
@@ -22,10 +22,10 @@ pub(super) struct Sorting {
 
 impl Workspace {
     /// A long timer fires after its step has ended. Records what it sent, and gives it.
-    pub(super) fn take_late_requests(&mut self, until: Option<u64>) -> Vec<Exchange> {
+    pub(super) fn take_late_requests(&mut self, until: Option<u64>, mode: Mode) -> Vec<Exchange> {
         let mut late = self.tabs.take_strays(until);
         self.assign_roles(&mut late);
-        self.recorder.iter_mut().for_each(|recorder| recorder.add_late(&late));
+        self.recorder_in(mode).into_iter().for_each(|recorder| recorder.add_late(&late));
         late
     }
 
@@ -57,7 +57,7 @@ impl Context<'_> {
         let sorting = &mut self.sorting;
         let has_acted = page.trace.ledger.was_sent() || !page.trace.ledger.exchanges().is_empty();
         if has_acted && !std::mem::replace(&mut sorting.has_noted_input, true) {
-            sorting.late = self.workspace.take_late_requests(page.first_input);
+            sorting.late = self.workspace.take_late_requests(page.first_input, self.mode);
             sorting.had_committed = self.workspace.roles.has_committed();
             self.workspace.roles.note_input(Occasion {
                 step: &prepared.step,
@@ -91,11 +91,12 @@ impl Context<'_> {
         self.sort_requests();
         self.tell();
         if !self.sorting.has_noted_input {
-            self.sorting.late = self.workspace.take_late_requests(None);
+            self.sorting.late = self.workspace.take_late_requests(None, self.mode);
             self.sorting.had_committed = self.workspace.roles.has_committed();
         }
         let Sorting { late, had_committed, .. } = self.sorting;
         tell_late(&late, &mut self.changes);
+        (performed.halted, performed.redactions) = (self.halted, self.redactor.redactions());
         performed.trace = self.page.map(Page::finish).unwrap_or_default();
         (performed.changes, performed.late, performed.had_committed) = (self.changes, late, had_committed);
     }

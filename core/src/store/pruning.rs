@@ -52,7 +52,7 @@ mod tests {
     fn old_runs_go_unless_they_have_a_key_or_are_in_doubt() {
         let home = tempfile::tempdir().unwrap();
         let (store, head) = (Store::open(home.path()).unwrap(), Head::default());
-        let click = JournalStep::of(StepLine::unfinished(0, "click", Effect::Write), Input::Unknown);
+        let click = JournalStep::of(0, StepLine::unfinished(0, "click", Effect::Write), Input::Unknown);
         for (id, key, outcome) in [
             ("completed", None, Some(Outcome::Completed)),
             ("halted", None, Some(Outcome::Halted)),

@@ -20,7 +20,10 @@ impl Store {
     /// Enters a new run, unless its key is taken: then gives the run that has it.
     pub fn begin_run(&self, id: &str, key: Option<&str>, head: &Head) -> Result<Option<StoredRun>> {
         let insert = "INSERT INTO runs (id, idempotency_key, head) VALUES (?, ?, ?) ON CONFLICT (idempotency_key) DO NOTHING";
+        let take_over =
+            "UPDATE runs SET idempotency_key = NULL WHERE idempotency_key = ? AND head ->> 'freesKey'";
         self.atomically(|store| {
+            key.map(|key| store.db.execute(take_over, [key])).transpose()?;
             match store.db.prepare_cached(insert)?.execute((id, key, to_json(head).to_string()))? {
                 0 => store.run_with_key(key.unwrap_or_default()),
                 _ => store.prune_runs(store.db.last_insert_rowid()).map(|()| None),
@@ -28,7 +31,20 @@ impl Store {
         })
     }
 
-    /// Marks a halted run as going again, and forgets what it knew of the steps from `from` on.
+    /// Lets the next run with this one's key take it over, if this one has ended and wrote nothing. Until then the key
+    /// still finds it, since the keys of a row's tries are looked up in order.
+    pub fn free_key(&self, id: &str, is_going: impl Fn(&StoredRun) -> bool) -> Result<()> {
+        self.atomically(|store| {
+            let is_spent =
+                |run: &StoredRun| is_going(run) || run.steps.iter().any(JournalStep::may_have_written);
+            let run = store.runs_where("WHERE id = ? AND idempotency_key NOTNULL", [id])?.pop();
+            let Some(run) = run.filter(|run| !is_spent(run)) else { return Ok(()) };
+            let head = to_json(Head { frees_key: true, ..run.head }).to_string();
+            Ok(store.db.execute("UPDATE runs SET head = ? WHERE id = ?", (head, id)).map(drop)?)
+        })
+    }
+
+    /// Marks a halted run as going again, and forgets what it knew of its steps from the count `from` on.
     pub fn reopen_run(&self, id: &str, head: &Head, from: usize) -> Result<()> {
         self.atomically(|store| {
             let reopen = "UPDATE runs SET head = ?, report = NULL, screenshot = NULL WHERE id = ?";
@@ -48,7 +64,7 @@ impl Store {
     pub fn journal(&self, id: &str, step: &JournalStep) -> Result<()> {
         let mut write =
             self.db.prepare_cached("INSERT OR REPLACE INTO journal (run, i, body) VALUES (?, ?, ?)")?;
-        Ok(write.execute((id, step.line.i as i64, to_json(step).to_string())).map(drop)?)
+        Ok(write.execute((id, step.n as i64, to_json(step).to_string())).map(drop)?)
     }
 
     pub fn end_run(&self, head: &Head, report: &Report, screenshot: Option<&[u8]>) -> Result<()> {
@@ -90,11 +106,16 @@ impl Store {
 
     fn runs_where(&self, clause: &str, params: impl Params) -> Result<Vec<StoredRun>> {
         let mut runs = self.db.prepare(&format!("SELECT id, started_at, head, report FROM runs {clause}"))?;
-        let mut journal = self.db.prepare_cached("SELECT body FROM journal WHERE run = ? ORDER BY i")?;
+        let mut journal = self.db.prepare_cached("SELECT i, body FROM journal WHERE run = ? ORDER BY i")?;
         let rows = runs.query_and_then(params, |row| {
             let id: String = row.get(0)?;
             let steps = journal
-                .query_and_then([&id], |step| decode(&step.get::<_, String>(0)?))?
+                .query_and_then([&id], |step| -> Result<_> {
+                    Ok(JournalStep {
+                        n: step.get::<_, u32>(0)? as usize,
+                        ..decode(&step.get::<_, String>(1)?)?
+                    })
+                })?
                 .collect::<Result<_>>()?;
             let report = row.get::<_, Option<String>>(3)?.as_deref().map(decode).transpose()?;
             Ok(StoredRun {

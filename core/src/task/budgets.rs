@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use crate::error::Code;
 use crate::model::canonical;
 use crate::model::run::gate::GateReason;
+use crate::model::script::step::Step;
 use crate::model::script::traits::{Action, Kind};
 use crate::steps::Declaration;
 
@@ -98,11 +99,8 @@ impl Budgets {
     }
 
     /// Says whether this step has halted a batch before.
-    pub fn step_failed(&mut self, step: &Value) -> bool {
-        let count = self
-            .failed_steps
-            .entry(step_key(step["tool"].as_str().unwrap_or_default(), &step["params"]))
-            .or_default();
+    pub fn step_failed(&mut self, step: Step) -> bool {
+        let count = self.failed_steps.entry(step_key(&step.tool, &step.params.into())).or_default();
         *count += 1;
         *count > 1
     }

@@ -28,10 +28,10 @@ pub(super) struct FinishTask {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub(super) struct Finished {
+pub(crate) struct Finished {
     text: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    flow: Option<Offer>,
+    pub flow: Option<Offer>,
     /// Why there is no flow.
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,

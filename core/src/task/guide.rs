@@ -1,5 +1,7 @@
 //! Stands between the agent and its tools during a task, and keeps the budgets so that no prompt has to.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use super::budgets::{Attempt, Budgets};
@@ -7,13 +9,12 @@ use super::unprompted;
 use super::watcher::CallLog;
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
-use crate::model::parse::parse;
 use crate::model::run::gate::{Gate, GateAnswer, GateReason, MOST_ROUNDS};
-use crate::model::run::report::{Recovery, model_text};
+use crate::model::run::report::{Recovery, Report};
 use crate::model::script::traits::{Action, Kind, Traits};
-use crate::model::text::{clip, plain};
-use crate::model::to_json;
+use crate::model::text::clip;
 use crate::steps::Workspace;
+use crate::steps::{Declaration, Mode, Output};
 
 /// How many of a task's latest failures a gate shows.
 const MOST_EVIDENCE: usize = 4;
@@ -48,16 +49,16 @@ enum Standing {
 }
 
 /// One call from the agent.
-pub(crate) fn call(workspace: &mut Workspace, tool: &str, params: Value) -> Result<Value> {
+pub(crate) fn call(workspace: &mut Workspace, tool: &str, params: Value, mode: Mode) -> Result<Output> {
     let declaration = workspace.catalogue.get(tool)?;
     let Traits { kind, action, .. } = declaration.traits;
     if action == Action::Relay {
         // It comes back here as the call that it stands for, and counts as that alone.
-        return workspace.call(tool, params);
+        return workspace.call(tool, params, mode);
     }
 
     let Some(task) = &mut workspace.state::<Guide>().task else {
-        return unprompted::call(workspace, tool, params);
+        return unprompted::call(workspace, tool, params, mode);
     };
     let (attempt, only_looks) = (Attempt::of(declaration, &params), matches!(kind, Kind::Look | Kind::Read));
     let is_harmless = only_looks || (attempt == Attempt::Free && action != Action::StartTask);
@@ -74,78 +75,84 @@ pub(crate) fn call(workspace: &mut Workspace, tool: &str, params: Value) -> Resu
                 let gate = raise(workspace, reason, Vec::new());
                 [gate.to_string()].into_iter().chain(gate.evidence).collect::<Vec<_>>().join("\n")
             }
-            None => return make(workspace, tool, params, &attempt),
+            None => return make(workspace, declaration, params, &attempt, mode),
         },
-        _ => return make(workspace, tool, params, &attempt),
+        _ => return make(workspace, declaration, params, &attempt, mode),
     };
     Err(Error::new(Code::Gate, format!("{tool} was not run: {refusal}")))
 }
 
 /// Makes the call, and counts what came of it.
-fn make(workspace: &mut Workspace, tool: &str, params: Value, attempt: &Attempt) -> Result<Value> {
+fn make(
+    workspace: &mut Workspace,
+    tool: &Declaration,
+    params: Value,
+    attempt: &Attempt,
+    mode: Mode,
+) -> Result<Output> {
     workspace.recorder.iter_mut().for_each(|recorder| recorder.recording.calls += 1);
     let is_holding = task_of(workspace).is_some_and(|task| matches!(task.standing, Standing::Holding));
-    let steps = params.get("steps").or(params.pointer("/script/steps")).cloned().unwrap_or_default();
-    let (name, may_act) = (params["name"].as_str().map(str::to_owned), may_act(workspace, tool, attempt));
-    let work = |workspace: &mut Workspace| {
-        open_if_needed(workspace, steps[0]["tool"].as_str().unwrap_or(tool), attempt)?;
-        workspace.call(tool, params)
-    };
-    let result = if is_holding { workspace.without_writes(work) } else { work(workspace) };
-
+    let (mode, name) = (mode.without_writes_if(is_holding), params["name"].as_str().map(str::to_owned));
+    let mut result = open_if_needed(workspace, tool, &params, attempt, mode)
+        .and_then(|()| workspace.call(tool.name, params, mode));
     let Some(task) = task_of(workspace) else { return result };
-    let seen = std::mem::take(&mut task.log);
-    let failure = match &result {
-        Ok(report) => parse::<Code>(&report["failure"]["code"])
-            .ok()
-            .map(|code| (code, report["failure"]["error"].to_string())),
-        Err(error) => Some((error.code(), to_json(error.to_string()).to_string())),
+
+    let mut log = std::mem::take(&mut task.log);
+    let failure = match &mut result {
+        Ok(output) => {
+            output.report().and_then(|it| it.failure.as_ref()).map(|it| (it.code, it.error.clone()))
+        }
+        Err(error) => Some((error.code(), error.to_string())),
     };
-    if seen.has_run && may_act {
+    if log.has_run && *attempt != Attempt::Free && tool.traits.kind != Kind::Look {
         let is_whole_flow = matches!(attempt, Attempt::Flow(_)) && failure.is_none() && !task.has_acted;
         (task.done_by, task.has_acted, task.unopened) = (name.filter(|_| is_whole_flow), true, None);
     }
-    let mut hint = None;
-    let overdrawn = match failure {
-        Some((Code::Cancelled, _)) => None,
-        Some((code, error)) if *attempt != Attempt::Free => {
-            task.failures.push(format!("{code}: {}", clip(&error, 300)));
-            task.failures.drain(..task.failures.len().saturating_sub(MOST_EVIDENCE));
-            let halted_at =
-                result.as_ref().ok().and_then(|report| steps.get(report["haltedAt"].as_u64()? as usize));
-            hint = halted_at
-                .filter(|step| task.budgets.step_failed(step))
-                .map(|_| "That step has failed twice: go singly.");
-            let overdrawn = task.budgets.failed(attempt, code, seen.has_run);
-            (!seen.writes.is_empty()).then_some(GateReason::FailedAfterWrite).or(overdrawn)
-        }
-        _ => {
-            task.budgets.succeeded(attempt);
-            None
-        }
+    let has_halted = tool.traits.action == Action::Steps && result.is_ok() && failure.is_some();
+    let has_failed_twice =
+        log.last_failed.take().filter(|_| has_halted).is_some_and(|it| task.budgets.step_failed(it));
+    let gate = task.count(attempt, failure, &log).map(|reason| raise(workspace, reason, log.writes));
+
+    let mut output = match (result, &gate) {
+        (Err(error), Some(gate)) => return Err(error.leading_to(Code::Gate, gate.clone())),
+        (result, _) => result?,
     };
-    let [screens, losses] =
-        [task.budgets.login_screens(seen.login_screens), task.budgets.browser_losses(seen.browser_losses)];
-    let reason = seen.login_failed.then_some(GateReason::LoginFailed).or(overdrawn).or(losses).or(screens);
-    let is_stopped = matches!(task.standing, Standing::AtGate(_) | Standing::HandedBack);
-    match (reason.filter(|_| !is_stopped).map(|reason| raise(workspace, reason, seen.writes)), result) {
-        (Some(gate), Ok(result)) => {
-            let mut result =
-                with_line(with_advice(result, "do not go on until the gate is answered"), &gate.to_string());
-            if gate.reason == GateReason::FailedAfterWrite && result["failure"].is_object() {
-                result["failure"]["recovery"] = to_json(Recovery::VerifyFirst);
+    if let Some(report) = output.report() {
+        advise(report, gate.as_ref(), attempt);
+    }
+    match gate {
+        Some(gate) => output.stop_at(gate),
+        None if has_failed_twice => output.add_line("That step has failed twice: go singly."),
+        None => {}
+    }
+    Ok(output)
+}
+
+impl Task {
+    /// Counts a call against the budgets. Gives the reason for a gate, if the task has to stop at one now.
+    fn count(
+        &mut self,
+        attempt: &Attempt,
+        failure: Option<(Code, String)>,
+        log: &CallLog,
+    ) -> Option<GateReason> {
+        let overdrawn = match failure {
+            Some((Code::Cancelled, _)) => None,
+            Some((code, error)) if *attempt != Attempt::Free => {
+                self.failures.push(format!("{code}: {}", clip(&Value::from(error).to_string(), 300)));
+                self.failures.drain(..self.failures.len().saturating_sub(MOST_EVIDENCE));
+                let overdrawn = self.budgets.failed(attempt, code, log.has_run);
+                (!log.writes.is_empty()).then_some(GateReason::FailedAfterWrite).or(overdrawn)
             }
-            result.as_object_mut().map(|fields| fields.insert("gate".to_owned(), to_json(gate)));
-            Ok(result)
-        }
-        (Some(gate), Err(error)) => Err(error.leading_to(Code::Gate, gate)),
-        (None, Ok(result))
-            if matches!(attempt, Attempt::Flow(_)) && result["failure"]["recovery"] == "restart" =>
-        {
-            Ok(with_advice(result, "nothing was written, so do the task step by step"))
-        }
-        (None, Ok(result)) => Ok(hint.into_iter().fold(result, with_line)),
-        (None, failed) => failed,
+            _ => {
+                self.budgets.succeeded(attempt);
+                None
+            }
+        };
+        let [screens, losses] =
+            [self.budgets.login_screens(log.login_screens), self.budgets.browser_losses(log.browser_losses)];
+        let reason = log.login_failed.then_some(GateReason::LoginFailed).or(overdrawn).or(losses).or(screens);
+        reason.filter(|_| !matches!(self.standing, Standing::AtGate(_) | Standing::HandedBack))
     }
 }
 
@@ -153,39 +160,44 @@ fn task_of(workspace: &mut Workspace) -> Option<&mut Task> {
     workspace.state::<Guide>().task.as_mut()
 }
 
-fn may_act(workspace: &Workspace, tool: &str, attempt: &Attempt) -> bool {
-    *attempt != Attempt::Free
-        && workspace.catalogue.get(tool).is_ok_and(|tool| tool.traits.kind != Kind::Look)
-}
-
-/// Puts `advice` in place of what a halted run advises, which does not know of the task's budgets.
-fn with_advice(mut result: Value, advice: &str) -> Value {
-    let Some((text, run)) = result["text"].as_str().zip(result["runId"].as_str()) else { return result };
-    let (start, end) = (format!("{}: ", plain(&result["failure"]["code"])), format!(". Run {run}."));
+/// Replaces what a halted run advises, which does not know of the task's budgets.
+fn advise(report: &mut Report, gate: Option<&Gate>, attempt: &Attempt) {
+    let Some(failure) = &mut report.failure else { return };
+    let advice = match gate {
+        Some(_) => "do not go on until the gate is answered",
+        None if matches!(attempt, Attempt::Flow(_)) && failure.recovery == Recovery::Restart => {
+            "nothing was written, so do the task step by step"
+        }
+        None => return,
+    };
+    if gate.is_some_and(|gate| gate.reason == GateReason::FailedAfterWrite) {
+        failure.recovery = Recovery::VerifyFirst;
+    }
+    let (start, end) = (format!("{}: ", failure.code), format!(". Run {}.", report.run_id));
     let line = |line: &str| match line.starts_with(&start) && line.ends_with(&end) {
         true => format!("{start}{advice}{end}"),
         false => line.to_owned(),
     };
-    result["text"] = text.lines().map(line).collect::<Vec<_>>().join("\n").into();
-    result
-}
-
-fn with_line(mut result: Value, line: &str) -> Value {
-    let text =
-        format!("{}\n{line}", result["text"].as_str().map_or_else(|| model_text(&result), str::to_owned));
-    result.as_object_mut().map(|fields| fields.insert("text".to_owned(), text.into()));
-    result
+    report.text = report.text.lines().map(line).collect::<Vec<_>>().join("\n");
 }
 
 /// The agent was offered a flow, and has chosen to work on the page.
-fn open_if_needed(workspace: &mut Workspace, first_tool: &str, attempt: &Attempt) -> Result<()> {
+fn open_if_needed(
+    workspace: &mut Workspace,
+    tool: &Declaration,
+    params: &Value,
+    attempt: &Attempt,
+    mode: Mode,
+) -> Result<()> {
     let needs_no_page = matches!(attempt, Attempt::Flow(_) | Attempt::Free);
     let url = task_of(workspace).and_then(|task| task.unopened.take_if(|_| !needs_no_page));
-    let opens_its_own = workspace.catalogue.get(first_tool).is_ok_and(|tool| tool.traits.action.opens_page());
-    match url.filter(|_| !opens_its_own) {
-        Some(url) => workspace
-            .step("navigate", json!({"url": url}), Deadline::after(std::time::Duration::MAX))
-            .map(drop),
+    let first =
+        params.pointer("/steps/0/tool").or(params.pointer("/script/steps/0/tool")).and_then(Value::as_str);
+    let first = first.map_or(Ok(tool), |name| workspace.catalogue.get(name));
+    match url.filter(|_| !first.is_ok_and(|first| first.traits.action.opens_page())) {
+        Some(url) => {
+            workspace.step("navigate", json!({"url": url}), Deadline::after(Duration::MAX), mode).map(drop)
+        }
         None => Ok(()),
     }
 }
@@ -242,10 +254,11 @@ pub(crate) fn answer(workspace: &mut Workspace, answer: GateAnswer) -> Result<Va
 }
 
 fn take(workspace: &mut Workspace, gate: Gate, tool: &str, params: Value) -> Result<Value> {
-    let attempt = Attempt::of(workspace.catalogue.get(tool)?, &params);
+    let tool = workspace.catalogue.get(tool)?;
+    let attempt = Attempt::of(tool, &params);
     task_of(workspace).into_iter().for_each(|task| task.standing = Standing::Going);
     workspace.forget_refused_logins();
-    let result = make(workspace, tool, params, &attempt);
+    let result = make(workspace, tool, params, &attempt, Mode::default()).map(Output::into_json);
     // A move that was misspelt has not been made, and the gate still waits for its answer.
     if let (Err(error), Some(task)) = (&result, task_of(workspace))
         && error.code() == Code::BadInput

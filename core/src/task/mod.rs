@@ -8,7 +8,9 @@ mod start;
 mod unprompted;
 mod watcher;
 
+pub(crate) use finish::Finished;
 pub(crate) use guide::{answer, call, gate};
+pub(crate) use start::{Route, Started};
 
 use crate::error::{Error, Result};
 use crate::model::memory::recording::Recording;

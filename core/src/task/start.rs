@@ -32,11 +32,11 @@ pub(super) struct StartTask {
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "Started")]
-pub(super) struct Started {
-    text: String,
-    route: Route,
+pub(crate) struct Started {
+    pub text: String,
+    pub route: Route,
     /// Those that may do the task, best first.
-    flows: Vec<Offer>,
+    pub flows: Vec<Offer>,
     macros: Vec<MacroOffer>,
     /// What earlier visits showed of the page.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -50,7 +50,7 @@ pub(super) struct Started {
 #[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[schemars(rename = "Route")]
-enum Route {
+pub(crate) enum Route {
     /// A runnable flow surely does the task. The page opens only if some other tool is called.
     Flow,
     /// A macro does, and the page is open.
@@ -119,18 +119,16 @@ impl StartTask {
                 lines.push("Use run_flow, or scout if it does not fit.".to_owned());
             }
             Route::Macro => {
-                cx.workspace.step("navigate", json!({"url": self.url, "tab": cx.tab}), cx.deadline)?;
+                cx.step("navigate", json!({"url": self.url, "tab": cx.tab}))?;
                 lines.push("Use run_macro, or scout if it does not fit.".to_owned());
             }
             Route::Scout => {
-                cx.workspace.step("navigate", json!({"url": self.url, "tab": cx.tab}), cx.deadline)?;
+                cx.step("navigate", json!({"url": self.url, "tab": cx.tab}))?;
                 let url = cx.workspace.tabs.current_url().unwrap_or_default();
                 // Scouting makes the record fresh, so it is read first.
                 started.site = sites::brief(cx.workspace, &url)?;
                 lines.extend(started.site.iter().map(Brief::to_string));
-                if let Value::Object(page) =
-                    cx.workspace.step("scout", json!({"maxTokens": self.max_tokens}), cx.deadline)?
-                {
+                if let Value::Object(page) = cx.step("scout", json!({"maxTokens": self.max_tokens}))? {
                     started.page = page;
                 }
                 lines.extend(

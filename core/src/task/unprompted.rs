@@ -4,12 +4,12 @@ use serde_json::Value;
 
 use crate::error::Result;
 use crate::model::script::traits::Action;
-use crate::steps::{Recorder, Workspace};
+use crate::steps::{Mode, Output, Recorder, Workspace};
 
 /// More steps than this are not one task.
 const MOST_ENTRIES: usize = 300;
 
-pub(super) fn call(workspace: &mut Workspace, tool: &str, params: Value) -> Result<Value> {
+pub(super) fn call(workspace: &mut Workspace, tool: &str, params: Value, mode: Mode) -> Result<Output> {
     if workspace.catalogue.get(tool)?.traits.action == Action::Flow {
         // It is known already, and what follows it cannot be replayed without it.
         workspace.store_open_recording();
@@ -24,7 +24,7 @@ pub(super) fn call(workspace: &mut Workspace, tool: &str, params: Value) -> Resu
             recording.intent = title;
         }
     }
-    let result = workspace.call(tool, params);
+    let result = workspace.call(tool, params, mode);
     workspace.recorder.take_if(|it| it.recording.unprompted && it.recording.entries.len() > MOST_ENTRIES);
     result
 }

@@ -13,6 +13,7 @@ pub(super) struct CallLog {
     pub has_run: bool,
     /// The writes that the site did not turn down in so many words.
     pub writes: Vec<String>,
+    pub last_failed: Option<Step>,
     pub login_screens: u32,
     pub login_failed: bool,
     pub browser_losses: u32,
@@ -22,7 +23,7 @@ pub(super) struct TaskWatcher;
 
 impl Watcher for TaskWatcher {
     fn after(&self, workspace: &mut Workspace, _: usize, step: &Step, performed: &Performed) {
-        if crate::sites::is_in_quirk(workspace) {
+        if performed.mode.is_aside {
             return;
         }
         let Some(task) = &mut workspace.state::<Guide>().task else { return };
@@ -30,6 +31,9 @@ impl Watcher for TaskWatcher {
         let (seen, code) = (&mut task.log, result.as_ref().err().map(|error| error.code()));
         let is_turned_down = refusal.as_ref().is_some_and(Refusal::is_explained);
         seen.has_run = true;
+        if result.is_err() {
+            seen.last_failed = Some(step.clone());
+        }
         if *effect == Effect::Write && !(is_turned_down && result.is_ok()) {
             let requests =
                 changes.requests.iter().filter(|request| request.is_write()).map(|it| format!(", {it}"));

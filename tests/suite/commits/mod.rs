@@ -2,7 +2,9 @@
 
 mod answers;
 mod app;
+mod keys;
 mod lifting;
+mod outputs;
 mod proofs;
 mod revising;
 mod roles;

@@ -24,6 +24,7 @@ use crate::model::text::pattern::{after_host, origin_matches, origin_of, parse_o
 use crate::model::text::{plain, quote};
 use crate::model::to_json;
 use crate::model::values::Scalar;
+use crate::steps::Key;
 use crate::steps::{Context, Drift, Replay, Run, Tool};
 use crate::store::{MOST_FAILURES, Replays, Store, StoredFlow};
 use repair::repaired;
@@ -53,15 +54,31 @@ impl Tool for RunFlow {
         let Self { name, args, origin, version, idempotency_key } = self;
         let store = cx.workspace.store()?;
         let stored = version.map_or_else(|| store.flow(&name), |revision| store.revision(&name, revision))?;
-        let args = bind(&stored, args)?;
+        let origin = origin.as_deref().map(parse_origin).transpose()?;
+        let site = origin.clone().unwrap_or_else(|| stored.flow.origin.clone());
+        let given: Args = args.into_iter().map(|(name, value)| (name, value.0)).collect();
+        let key = idempotency_key.map(Key::new).transpose()?;
+        let key =
+            key.map(|key| key.bound_to((Self::NAME, &name, &site, without_defaults(&stored.flow, &given))));
+        // The first run's report stands, whatever has become of the flow since.
+        let first = key.as_ref().map(|key| key.holder(store)).transpose()?.flatten();
+        let key = match (key, first) {
+            (Some(key), Some(first)) => {
+                let revisions = store.revisions(&name)?;
+                let as_steps =
+                    |key, revision| or_to_revision(key, revision, &site, &given, cx.tab.as_deref());
+                return revisions.into_iter().fold(key, as_steps).answer(&first);
+            }
+            (key, _) => key,
+        };
+        let args = bind(&stored, &given)?;
         let status = stored.status();
         if let Some(reason) = hindrance(&stored, status) {
             return Err(Error::not_allowed(format!("{name} is {}: {reason}", plain(&to_json(status)))));
         }
         let mut flow = stored.flow.clone();
-        let origin = origin.as_deref().map(parse_origin).transpose()?;
-        origin.iter().try_for_each(|origin| move_to(&mut flow, origin, cx.workspace.policy()))?;
-        let site = origin.clone().unwrap_or_else(|| flow.origin.clone());
+        check_origin(&flow, &site, cx.workspace.policy())?;
+        origin.iter().for_each(|origin| move_to(&mut flow, origin));
         let sides = Arc::new(Sides::new(&site, &flow.side, flow.commits())?);
         let Flow { steps, secrets: secret_origins, side_effects, sign_in, .. } = flow;
         let replay = Some(Replay {
@@ -70,15 +87,7 @@ impl Tool for RunFlow {
             sides,
             sign_in,
         });
-        let run = Run {
-            name,
-            steps,
-            args: args.clone(),
-            secret_origins,
-            replay,
-            idempotency_key,
-            ..Run::default()
-        };
+        let run = Run { name, steps, args: args.clone(), secret_origins, replay, key, ..Run::default() };
         let (mut report, drift) = run.learn(cx)?;
         let Some(drift) = drift else { return Ok(report) };
 
@@ -92,6 +101,27 @@ impl Tool for RunFlow {
         report.text.extend(learnt.err().map(|error| format!("\nwarning: the flow was not updated: {error}")));
         Ok(report)
     }
+}
+
+/// Giving an argument its default asks for nothing else than leaving it out.
+fn without_defaults(flow: &Flow, given: &Args) -> Args {
+    let is_default = |name: &String, value: &String| {
+        flow.args.get(name).is_some_and(|it| it.default.as_ref() == Some(value))
+    };
+    given.clone().into_iter().filter(|(name, value)| !is_default(name, value)).collect()
+}
+
+/// Earlier releases bound a flow's key to the steps of the revision that ran.
+fn or_to_revision(key: Key, mut revision: StoredFlow, site: &str, given: &Args, tab: Option<&str>) -> Key {
+    let Ok(args) = bind(&revision, given) else { return key };
+    let flow = &mut revision.flow;
+    if let Some((first, tab)) = flow.steps.first_mut().zip(tab) {
+        first.params.entry("tab").or_insert(tab.into());
+    }
+    // Naming the recorded origin respelt the flow's addresses too.
+    let key = if site == flow.origin { key.or_to_steps(0, &flow.steps, &args) } else { key };
+    move_to(flow, site);
+    key.or_to_steps(0, &flow.steps, &args)
 }
 
 fn count(store: &Store, stored: &StoredFlow, report: &Report) -> Result<()> {
@@ -147,7 +177,7 @@ fn learn(store: &Store, ran: &StoredFlow, drift: &Drift, args: &Args, report: &m
     Ok(())
 }
 
-fn bind(StoredFlow { flow, proposed, .. }: &StoredFlow, given: BTreeMap<String, Scalar>) -> Result<Args> {
+fn bind(StoredFlow { flow, proposed, .. }: &StoredFlow, given: &Args) -> Result<Args> {
     if let Some(name) = given.keys().find(|name| !flow.args.contains_key(*name)) {
         let mut message = unknown("argument", name, flow.args.keys().map(String::as_str));
         message.extend(
@@ -157,7 +187,7 @@ fn bind(StoredFlow { flow, proposed, .. }: &StoredFlow, given: BTreeMap<String, 
     }
     let mut args: Args =
         flow.args.iter().filter_map(|(name, arg)| Some((name.clone(), arg.default.clone()?))).collect();
-    args.extend(given.into_iter().map(|(name, value)| (name, value.0)));
+    args.extend(given.clone());
     let followers = flow.args.iter().filter(|(name, _)| !args.contains_key(*name));
     let followed =
         followers.filter_map(|(name, arg)| Some((name.clone(), args.get(arg.same_as.as_ref()?)?.clone())));
@@ -172,13 +202,17 @@ fn bind(StoredFlow { flow, proposed, .. }: &StoredFlow, given: BTreeMap<String, 
     }
 }
 
-fn move_to(flow: &mut Flow, origin: &str, policy: &Policy) -> Result<()> {
+fn check_origin(flow: &Flow, origin: &str, policy: &Policy) -> Result<()> {
     if origin != flow.origin && !policy.flow_origins.iter().any(|allowed| origin_matches(allowed, origin)) {
         let Flow { name, origin: recorded, .. } = flow;
         return Err(Error::not_allowed(format!(
             "{name} was recorded on {recorded}. Only the host can let it run on {origin}."
         )));
     }
+    Ok(())
+}
+
+fn move_to(flow: &mut Flow, origin: &str) {
     let Flow { origin: recorded, steps, secrets, sign_in, .. } = flow;
     let moved = |url: &str| {
         (origin_of(url).as_ref() == Some(recorded))
@@ -200,5 +234,4 @@ fn move_to(flow: &mut Flow, origin: &str, policy: &Policy) -> Result<()> {
             .filter(|used| *used == recorded)
             .for_each(|used| origin.clone_into(used));
     }
-    Ok(())
 }

@@ -15,6 +15,9 @@ pub(crate) struct Head {
     pub step_count: usize,
     /// For a call with an idempotency key: a hash of what was asked for.
     pub request: Option<String>,
+    /// It wrote nothing, and the host has let another run take its key.
+    #[serde(skip_serializing_if = "crate::model::is_default")]
+    pub frees_key: bool,
     pub process: u32,
     pub session: String,
     /// The tab that was current when it ended.
@@ -33,6 +36,9 @@ pub(crate) enum Input {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct JournalStep {
+    /// Counts the run's steps as they are taken. The `i` of its line is the step's place in its script.
+    #[serde(skip)]
+    pub n: usize,
     #[serde(flatten)]
     pub line: StepLine,
     pub input: Input,
@@ -49,9 +55,9 @@ pub(crate) struct JournalStep {
 
 impl JournalStep {
     /// A step of which no more is known.
-    pub fn of(line: StepLine, input: Input) -> Self {
+    pub fn of(n: usize, line: StepLine, input: Input) -> Self {
         let (action, typed_password, requests, verdicts, refused) = Default::default();
-        Self { line, input, action, typed_password, requests, verdicts, refused }
+        Self { n, line, input, action, typed_password, requests, verdicts, refused }
     }
 
     pub fn may_have_written(&self) -> bool {

@@ -37,6 +37,18 @@ pub(crate) struct Report {
     pub warnings: Vec<String>,
 }
 
+/// A run's report, and what its function gave.
+#[derive(Clone, Serialize, JsonSchema)]
+#[schemars(rename = "MacroReport")]
+pub(crate) struct FunctionReport {
+    #[serde(flatten)]
+    pub report: Report,
+    /// What the function returned. After a halt, what it last gave to `page.keep`.
+    pub value: Value,
+    /// The last lines that it wrote to `console`.
+    pub logs: Vec<String>,
+}
+
 /// From best to worst.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

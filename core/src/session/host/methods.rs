@@ -5,11 +5,10 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Method;
-use super::shapes::{Diagnosis, FlowList, Imported, Installed, RunList, ShownRun, SiteList, Waiting};
 use crate::browser::Install;
 use crate::error::Result;
 use crate::flows::rows::{Rows, Summary};
@@ -23,7 +22,12 @@ use crate::model::script::step::Script;
 use crate::model::to_json;
 use crate::registry::{Joined, Keys, Pulled, PushOptions, Pushed};
 use crate::session::Session;
+use crate::session::doctor::Diagnosis;
+use crate::session::flows::{FlowList, Imported};
+use crate::session::install::InstalledBrowser;
+use crate::session::sites::SiteList;
 use crate::steps::schemas;
+use crate::steps::{RunList, ShownRun};
 use crate::toolset::{Reply, ToolFormat, Toolset};
 
 /// Each entry is `fn name(session, parameters…) -> the shape of its result { a Result }`, and starts with
@@ -51,6 +55,15 @@ macro_rules! methods {
             }
         }),+];
     };
+}
+
+/// A `wait_for_human` step that is on.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Waiting")]
+struct Waiting {
+    /// What the person should do.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
 }
 
 methods! {
@@ -181,7 +194,7 @@ methods! {
         version: Option<String>,
         /// A URL with the same files as Google's hosts.
         mirror: Option<String>,
-    ) -> Installed {
+    ) -> InstalledBrowser {
         session.install_browser(&Install { full: full.unwrap_or(false), version, mirror }, |_, _| {})
     }
 
@@ -202,7 +215,7 @@ methods! {
     /// A run as one HTML page: steps, timings, verdicts, and the page at the failure.
     fn run_page(session, run_id: String) -> String { session.run_page(&run_id) }
 
-    /// Let the next `resume` of this run send steps again.
+    /// Let the next `resume` of this run send steps again, and free its idempotency key if it wrote nothing.
     fn allow_redo(session, run_id: String) -> () {
         session.allow_redo(&run_id);
         Ok(())

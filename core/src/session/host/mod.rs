@@ -3,7 +3,6 @@
 //! Each method is declared once, in [`methods`], and each language's typed form is generated from that.
 
 mod methods;
-mod shapes;
 
 use schemars::Schema;
 use serde_json::{Value, json};

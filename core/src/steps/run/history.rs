@@ -3,14 +3,15 @@
 use std::fmt::Write;
 
 use base64::Engine;
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use super::failure::{from_journal, recovery};
 use super::summary::advice;
 use crate::error::{Code, Error, Result};
 use crate::model::run::journal::{Input, JournalStep, StoredRun};
 use crate::model::run::report::{Outcome, Recovery, Report};
-use crate::model::text::{plural, quote};
+use crate::model::text::{plain, plural, quote};
 use crate::model::to_json;
 use crate::store::Store;
 
@@ -69,8 +70,25 @@ fn report_of(run: &StoredRun) -> Report {
     run.report.clone().unwrap_or_else(|| unfinished(run, false))
 }
 
-fn outcome_of(run: &StoredRun) -> Value {
-    if is_going(run) { "running".into() } else { to_json(report_of(run).outcome) }
+#[derive(Clone, Copy, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(rename = "RunState")]
+enum RunState {
+    Running,
+    Completed,
+    CompletedWithWarnings,
+    CompletedWithErrors,
+    Halted,
+}
+
+fn outcome_of(run: &StoredRun) -> RunState {
+    match report_of(run).outcome {
+        _ if is_going(run) => RunState::Running,
+        Outcome::Completed => RunState::Completed,
+        Outcome::CompletedWithWarnings => RunState::CompletedWithWarnings,
+        Outcome::CompletedWithErrors => RunState::CompletedWithErrors,
+        Outcome::Halted => RunState::Halted,
+    }
 }
 
 fn headline(run: &StoredRun) -> String {
@@ -80,7 +98,7 @@ fn headline(run: &StoredRun) -> String {
         "{} {} {name} {}, {done} of {}",
         run.id,
         run.started_at,
-        outcome.as_str().unwrap_or_default(),
+        plain(&to_json(outcome)),
         plural(run.head.step_count, "step")
     )
 }
@@ -94,26 +112,59 @@ fn state_of(step: &JournalStep) -> &'static str {
     }
 }
 
-pub(crate) fn list_runs(store: &Store) -> Result<Value> {
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct RunList {
+    text: String,
+    runs: Vec<RunLine>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(rename = "RunLine")]
+struct RunLine {
+    run_id: String,
+    outcome: RunState,
+    name: String,
+    started_at: String,
+    steps_completed: usize,
+    step_count: usize,
+    /// For one that halted: the way on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    recovery: Option<Recovery>,
+}
+
+pub(crate) fn list_runs(store: &Store) -> Result<RunList> {
     let runs = store.runs(LISTED)?;
-    let describe = |run: &StoredRun| {
-        let mut entry = json!({
-            "runId": run.id, "outcome": outcome_of(run), "name": run.head.name, "startedAt": run.started_at,
-            "stepsCompleted": run.steps.iter().filter(|step| step.line.ok).count(), "stepCount": run.head.step_count,
-        });
-        report_of(run).failure.into_iter().for_each(|failure| entry["recovery"] = to_json(failure.recovery));
-        entry
+    let describe = |run: &StoredRun| RunLine {
+        run_id: run.id.clone(),
+        outcome: outcome_of(run),
+        name: run.head.name.clone(),
+        started_at: run.started_at.clone(),
+        steps_completed: run.steps.iter().filter(|step| step.line.ok).count(),
+        step_count: run.head.step_count,
+        recovery: report_of(run).failure.map(|failure| failure.recovery),
     };
     let text = if runs.is_empty() {
         "no runs".to_owned()
     } else {
         runs.iter().map(headline).collect::<Vec<_>>().join("\n")
     };
-    Ok(json!({"text": text, "runs": runs.iter().map(describe).collect::<Value>()}))
+    Ok(RunList { text, runs: runs.iter().map(describe).collect() })
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct ShownRun {
+    #[serde(flatten)]
+    report: Report,
+    name: String,
+    started_at: String,
+    // Written last, it takes the place of the report's own.
+    outcome: RunState,
 }
 
 /// The run's report, with each step's line in its text.
-pub(crate) fn show_run(store: &Store, id: &str) -> Result<Value> {
+pub(crate) fn show_run(store: &Store, id: &str) -> Result<ShownRun> {
     let run = store.run(id)?;
     let mut report = report_of(&run);
     let line = |step: &JournalStep| {
@@ -121,10 +172,7 @@ pub(crate) fn show_run(store: &Store, id: &str) -> Result<Value> {
     };
     report.text =
         format!("{}\n{}{}", headline(&run), run.steps.iter().map(line).collect::<String>(), report.text);
-    let mut shown = to_json(report);
-    (shown["outcome"], shown["name"], shown["startedAt"]) =
-        (outcome_of(&run), run.head.name.into(), run.started_at.into());
-    Ok(shown)
+    Ok(ShownRun { report, outcome: outcome_of(&run), name: run.head.name, started_at: run.started_at })
 }
 
 /// One HTML page that needs nothing else.

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::Progress;
+use super::runner::Runner;
 use crate::error::{Error, Result};
 use crate::model::canonical;
 use crate::model::changes::{Changes, Effect};
@@ -14,7 +14,12 @@ use crate::model::script::traits::Kind;
 use crate::steps::Performed;
 use crate::steps::{Catalogue, Context};
 
-impl Progress {
+impl Runner {
+    /// The count of the step that is about to be taken.
+    fn next_count(&self) -> usize {
+        self.journal.last().map_or(0, |step| step.n + 1)
+    }
+
     /// What the step does, apart from how long it may take and how it is checked. Stored runs hold this hash.
     pub(super) fn action(&self, step: &Step, without_text: bool, catalogue: &Catalogue) -> Option<String> {
         let (mut params, traits) =
@@ -35,7 +40,8 @@ impl Progress {
             return Ok(());
         }
         let effect = if traits.could_write(step) { Effect::Write } else { Effect::Read };
-        let entry = JournalStep::of(StepLine::unfinished(i, &step.tool, effect), Input::Unknown);
+        let entry =
+            JournalStep::of(self.next_count(), StepLine::unfinished(i, &step.tool, effect), Input::Unknown);
         cx.workspace.store()?.journal(&self.report.run_id, &entry)
     }
 
@@ -65,6 +71,7 @@ impl Progress {
         let mut requests: Vec<_> = late.chain(trace.ledger.lines()).collect();
         cx.workspace.vault.lock().redact_in(&mut requests);
         let entry = JournalStep {
+            n: self.next_count(),
             refused: trace.ledger.commits().any(|commit| commit.refusal().is_some()),
             line: line.clone(),
             input: if trace.ledger.was_sent() { Input::Sent } else { Input::NotSent },
@@ -77,6 +84,21 @@ impl Progress {
         let _ = cx.workspace.store().and_then(|store| store.journal(&self.report.run_id, &entry));
         self.journal.push(entry);
         line
+    }
+
+    pub(super) fn skip(&mut self, i: usize, step: &Step, cx: &mut Context) {
+        let line = StepLine { ok: true, skipped: true, ..StepLine::unfinished(i, &step.tool, Effect::Read) };
+        // Its text reached no field, and may have been meant for a password.
+        let (action, typed_password) = (self.action(step, true, cx.workspace.catalogue), true);
+        let entry = JournalStep {
+            action,
+            typed_password,
+            ..JournalStep::of(self.next_count(), line.clone(), Input::NotSent)
+        };
+        // Nothing was sent, so nothing is at risk if this is lost.
+        let _ = cx.workspace.store().and_then(|store| store.journal(&self.report.run_id, &entry));
+        self.journal.push(entry);
+        self.report.steps.push(line);
     }
 
     /// A commit left after the last step had ended, and goes on that step's account.

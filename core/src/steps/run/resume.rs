@@ -2,8 +2,9 @@
 
 use serde_json::json;
 
+use super::failure;
 use super::history::{halted, is_going, unfinished};
-use super::{Progress, Start, failure};
+use super::script::{ScriptRun, Start};
 use crate::error::{Code, Error, Result};
 use crate::model::run::journal::{Input, JournalStep, StoredRun};
 use crate::model::run::report::{Disposition, Outcome, Recovery, Report, Verdict};
@@ -11,7 +12,7 @@ use crate::model::script::assertion::{Assertion, Check, OnFail};
 use crate::model::script::step::Step;
 use crate::steps::{Catalogue, Context, checks};
 
-impl Progress {
+impl ScriptRun {
     pub(super) fn resume(&mut self, id: &str, from: Option<usize>, cx: &mut Context) -> Result<Start> {
         let stored = cx.workspace.store()?.run(id)?;
         // The host's leave is for one try.
@@ -26,13 +27,16 @@ impl Progress {
             Error::bad_input(format!("run {id} did not halt, so there is nothing to resume."))
         })?;
         let mut from = from.unwrap_or(boundary);
-        self.report.run_id = stored.id.clone();
-        self.head.request.clone_from(&stored.head.request);
-        self.bindings.outputs.clone_from(&earlier.outputs);
+        self.runner.report.run_id = stored.id.clone();
+        self.runner.head.request.clone_from(&stored.head.request);
+        let redactions = cx.workspace.vault.lock().unknown_redactions();
+        let outputs =
+            earlier.outputs.iter().map(|(name, value)| (name.clone(), (value.clone(), redactions.clone())));
+        self.runner.bindings.outputs = outputs.collect();
         if !redo {
             self.refuse_patches(&stored, from, boundary, cx.workspace.catalogue)?;
         }
-        self.bindings.validate(&self.steps, from, cx.workspace)?;
+        self.runner.bindings.validate(&self.steps, from, cx.workspace)?;
 
         let is_there = |tab: &String| cx.workspace.tabs.list().iter().any(|open| open.id == *tab);
         let tab =
@@ -57,22 +61,27 @@ impl Progress {
             }
             (sent.line.ok, sent.line.error, sent.verdicts) = (true, None, verdicts.clone());
             cx.workspace.store()?.journal(id, sent)?;
-            self.summary
+            self.runner
+                .summary
                 .remark(format!("step {boundary} had been sent, so it was checked and not sent again"));
             from += 1;
         }
         // A step that the caller skips stays in the journal, as something that may have happened.
         journal.retain(|step| step.line.i < from);
-        cx.workspace.store()?.reopen_run(id, &self.head, from)?;
+        cx.workspace.store()?.reopen_run(
+            id,
+            &self.runner.head,
+            journal.last().map_or(0, |step| step.n + 1),
+        )?;
         self.carry_over(earlier, journal, boundary.min(from));
-        self.report.assertions.extend(verdicts);
+        self.runner.report.assertions.extend(verdicts);
         Ok(Start::At(from))
     }
 
     fn is_unchanged(&self, done: &JournalStep, catalogue: &Catalogue) -> bool {
         self.steps
             .get(done.line.i)
-            .is_some_and(|step| self.action(step, done.typed_password, catalogue) == done.action)
+            .is_some_and(|step| self.runner.action(step, done.typed_password, catalogue) == done.action)
     }
 
     /// Whether running the script's step now would repeat this one. One that wrote nothing may be replaced.
@@ -112,7 +121,8 @@ impl Progress {
         if sent.refused && step.recorded.as_ref().is_some_and(|it| !it.commits.is_empty()) {
             return Err(already("the site refused its commit."));
         }
-        for assertion in self.bindings.fill(step, cx.workspace)?.step.expect.iter().filter(is_binding) {
+        for assertion in self.runner.bindings.fill(step, cx.workspace)?.step.expect.iter().filter(is_binding)
+        {
             if let Check::Network(check) = &assertion.check
                 && checks::contradicts(check, &sent.requests, &sent.verdicts)?
             {
@@ -128,9 +138,8 @@ impl Progress {
         }
         let look =
             Step { expect, ..Step::new("get_url", json!({"timeoutMs": step.params.get("timeoutMs")})) };
-        let recorder = cx.workspace.recorder.take();
-        let performed = cx.workspace.perform(i, &look, &self.bindings, cx.deadline);
-        cx.workspace.recorder = recorder;
+        let performed =
+            cx.workspace.perform(i, &look, &self.runner.bindings, cx.deadline, cx.mode.unrecorded());
         match performed.verdicts.iter().find(|verdict| verdict.disposition == Disposition::Halt) {
             Some(failed) => Err(already(&format!("its check still fails: {}.", checks::describe(failed)))),
             None => performed.result.map(|_| performed.verdicts),
@@ -139,8 +148,9 @@ impl Progress {
 
     /// Starts the report with what the run had done before step `until`.
     fn carry_over(&mut self, earlier: Report, journal: Vec<JournalStep>, until: usize) {
-        let report = &mut self.report;
+        let report = &mut self.runner.report;
         report.steps = journal.iter().map(|step| step.line.clone()).collect();
+        report.outputs = earlier.outputs;
         report.data = earlier.data.into_iter().filter(|datum| datum.i < until).collect();
         report.assertions = earlier.assertions.into_iter().filter(|verdict| verdict.i < until).collect();
         if report.steps.iter().any(|step| !step.ok && step.i < until) {
@@ -150,6 +160,6 @@ impl Progress {
         {
             report.outcome = Outcome::CompletedWithWarnings;
         }
-        self.journal = journal;
+        self.runner.journal = journal;
     }
 }

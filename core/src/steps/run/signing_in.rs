@@ -5,8 +5,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
+use super::script::ScriptRun;
 use super::skipping::{look, shows};
-use super::{Progress, Replay};
 use crate::error::{Code, Error, Result};
 use crate::model::changes::{Effect, Wall};
 use crate::model::memory::sign_in::{ACCOUNT, SignIn};
@@ -20,6 +20,7 @@ use crate::model::text::pattern::origin_of;
 use crate::model::text::quote;
 use crate::model::to_json;
 use crate::page::Page;
+use crate::steps::Replay;
 use crate::steps::bindings::Bindings;
 use crate::steps::{Context, Performed};
 
@@ -78,10 +79,11 @@ pub(super) fn check_account(url: &str, user: &str, is_signed_in: bool, cx: &mut 
     }
 }
 
-impl Progress {
+impl ScriptRun {
     /// A site that shows visitors a page of their own never asks, so a flow for one signs in before its first step.
     pub(super) fn sign_in_first(&mut self, i: usize, cx: &mut Context) -> Result<()> {
-        let Some(Replay { origin, sign_in: Some(SignIn { first: true, .. }), .. }) = &self.bindings.replay
+        let Some(Replay { origin, sign_in: Some(SignIn { first: true, .. }), .. }) =
+            &self.runner.bindings.replay
         else {
             return Ok(());
         };
@@ -111,7 +113,7 @@ impl Progress {
         performed: &mut Performed,
         cx: &mut Context,
     ) -> Result<Way> {
-        let Some(Replay { origin, sign_in: own, .. }) = self.bindings.replay.clone() else {
+        let Some(Replay { origin, sign_in: own, .. }) = self.runner.bindings.replay.clone() else {
             return Ok(Way::On);
         };
         let usual = self.steps[i].recorded.as_ref().and_then(|recorded| recorded.wall);
@@ -124,8 +126,8 @@ impl Progress {
         });
         let is_unauthorized = performed.trace.ledger.lines().iter().any(|it| it.status == Some(401));
         let is_first = i == 0 && own.is_some() && performed.result.is_ok();
-        let has_written =
-            performed.effect == Effect::Write || self.journal.iter().any(JournalStep::may_have_written);
+        let has_written = performed.effect == Effect::Write
+            || self.runner.journal.iter().any(JournalStep::may_have_written);
         if !(wall.is_some() || is_lost || is_first)
             || has_written
             || self.steps[i..].iter().any(|it| signs_in(it, cx))
@@ -176,13 +178,13 @@ impl Progress {
 
     /// The site's latest sign-in for the flow's account, or else the flow's own.
     fn way_in(&self, cx: &mut Context) -> Result<Option<SignIn>> {
-        let Some(Replay { origin, sign_in: own, .. }) = &self.bindings.replay else { return Ok(None) };
+        let Some(Replay { origin, sign_in: own, .. }) = &self.runner.bindings.replay else { return Ok(None) };
         let known = cx.workspace.store()?.sign_ins(origin)?;
         let Some(own) = own else {
             let account = cx.workspace.roles.credentials.account_on(origin).map(|name| cx.redact(name));
             return Ok(SignIn::choose(known, account.as_deref()));
         };
-        let own = SignIn { account: self.bindings.fill_text(&own.account)?, ..own.clone() };
+        let own = SignIn { account: self.runner.bindings.fill_text(&own.account)?, ..own.clone() };
         Ok(Some(known.into_iter().find(|it| it.key() == own.key()).unwrap_or(own)))
     }
 
@@ -222,12 +224,13 @@ impl Progress {
         is_at_form: bool,
         cx: &mut Context,
     ) -> Result<Option<Performed>> {
-        let origin = self.bindings.replay.as_ref().map(|replay| replay.origin.clone()).unwrap_or_default();
+        let origin =
+            self.runner.bindings.replay.as_ref().map(|replay| replay.origin.clone()).unwrap_or_default();
         let bindings = Bindings {
             args: [(ACCOUNT.to_owned(), sign_in.account.clone())].into(),
             secret_origins: sign_in.secrets.clone(),
-            replay: self.bindings.replay.clone(),
-            run: self.bindings.run.clone(),
+            replay: self.runner.bindings.replay.clone(),
+            run: self.runner.bindings.run.clone(),
             ..Bindings::default()
         };
         let failed = |error: Error| error.within("signing in");
@@ -240,7 +243,7 @@ impl Progress {
             let visit = Step::new("navigate", json!({"url": sign_in.url}));
             let recorded = Some(parse(&json!({"effect": Effect::Read}))?);
             cx.workspace
-                .perform(0, &Step { recorded, ..visit }, &bindings, cx.deadline)
+                .perform(0, &Step { recorded, ..visit }, &bindings, cx.deadline, cx.mode)
                 .result
                 .map_err(failed)?;
             if !awaits_form(sign_in, cx)? {
@@ -269,8 +272,8 @@ impl Progress {
             {
                 break;
             }
-            let performed = cx.workspace.perform(n, step, &bindings, cx.deadline);
-            self.warn_of(&performed.changes);
+            let performed = cx.workspace.perform(n, step, &bindings, cx.deadline, cx.mode);
+            self.runner.warn_of(&performed.changes);
             let is_last = n + 1 == sign_in.steps.len();
             let stays = is_last
                 && performed.result.is_ok()
@@ -297,10 +300,10 @@ impl Progress {
     }
 
     fn note_account(&mut self, SignIn { account, .. }: &SignIn, cx: &mut Context) {
-        let origin = self.bindings.replay.as_ref().map_or("", |replay| &replay.origin);
+        let origin = self.runner.bindings.replay.as_ref().map_or("", |replay| &replay.origin);
         cx.workspace.roles.credentials.note_account(origin, Some(account));
         let name = if account.is_empty() { String::new() } else { format!(" as {}", quote(account, 60)) };
-        self.summary.remark(format!("signed in{name}"));
+        self.runner.summary.remark(format!("signed in{name}"));
     }
 }
 

@@ -2,12 +2,10 @@
 
 use std::time::Duration;
 
-use super::Progress;
+use super::script::ScriptRun;
 use super::signing_in::check_account;
 use crate::error::Result;
-use crate::model::changes::{Effect, Wall};
-use crate::model::run::journal::{Input, JournalStep};
-use crate::model::run::report::StepLine;
+use crate::model::changes::Wall;
 use crate::model::script::step::{Step, When};
 use crate::model::script::target::Target;
 use crate::model::text::template::{SlotKind, slots};
@@ -17,11 +15,11 @@ use crate::steps::Context;
 /// How long a page that shows neither its sign-in form nor what follows it is given to make up its mind.
 const HESITATION: Duration = Duration::from_millis(1500);
 
-impl Progress {
+impl ScriptRun {
     pub(super) fn is_skipped(&mut self, i: usize, cx: &mut Context) -> Result<bool> {
         Ok(match &self.steps[i].when {
             None => false,
-            Some(When::Arg(name)) => !self.bindings.args.contains_key(name),
+            Some(When::Arg(name)) => !self.runner.bindings.args.contains_key(name),
             Some(When::Visible(_) | When::Hidden(_)) => !self.shows_what_it_needs(i, cx)?,
             Some(When::SignedIn) => !self.is_signed_in,
             Some(When::SignedOut) => {
@@ -33,22 +31,9 @@ impl Progress {
         })
     }
 
-    pub(super) fn skip(&mut self, i: usize, cx: &mut Context) {
-        let step = &self.steps[i];
-        let line = StepLine { ok: true, skipped: true, ..StepLine::unfinished(i, &step.tool, Effect::Read) };
-        let entry = JournalStep {
-            action: self.action(step, false, cx.workspace.catalogue),
-            ..JournalStep::of(line.clone(), Input::NotSent)
-        };
-        // Nothing was sent, so nothing is at risk if this is lost.
-        let _ = cx.workspace.store().and_then(|store| store.journal(&self.report.run_id, &entry));
-        self.journal.push(entry);
-        self.report.steps.push(line);
-    }
-
     /// Takes one look, since the step before it has waited for the page to come to rest.
     fn shows_what_it_needs(&self, i: usize, cx: &mut Context) -> Result<bool> {
-        let step = self.bindings.fill(&self.steps[i], cx.workspace)?.step;
+        let step = self.runner.bindings.fill(&self.steps[i], cx.workspace)?.step;
         let Some(when @ (When::Visible(target) | When::Hidden(target))) = &step.when else { return Ok(true) };
         let is_shown = look(step.text_param("tab"), cx, |page| shows(page, target))?;
         Ok(is_shown == matches!(when, When::Visible(_)))
@@ -56,7 +41,8 @@ impl Progress {
 
     /// Judges by the page, at the first of the steps that sign in.
     fn finds_itself_signed_in(&mut self, first: usize, cx: &mut Context) -> Result<bool> {
-        let filled = |step: &Step| self.bindings.fill(step, cx.workspace).ok().map(|filled| filled.step);
+        let filled =
+            |step: &Step| self.runner.bindings.fill(step, cx.workspace).ok().map(|filled| filled.step);
         let rest = &self.steps[first..];
         let signing_in: Vec<Step> =
             rest.iter().take_while(|step| step.when == Some(When::SignedOut)).filter_map(filled).collect();
@@ -90,7 +76,7 @@ impl Progress {
             check_account(&url, user, is_signed_in, cx)?;
         }
         if is_signed_in {
-            self.summary.remark("already signed in".to_owned());
+            self.runner.summary.remark("already signed in".to_owned());
         }
         Ok(is_signed_in)
     }

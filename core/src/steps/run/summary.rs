@@ -24,7 +24,7 @@ pub(super) struct Summary {
 impl Summary {
     pub fn add(&mut self, i: usize, step: &Step, performed: &Performed) {
         let Performed { result, traits, changes, verdicts, .. } = performed;
-        self.remarks.extend(performed.notice.clone());
+        self.remarks.extend(performed.notices.clone());
         let mut odd = changes.clone();
         let standing = &mut self.standing;
         if odd.url.take().is_some() {
@@ -77,7 +77,7 @@ impl Summary {
         self.remarks.push(remark);
     }
 
-    pub fn text(mut self, report: &Report, steps: &[Step], url: Option<&str>) -> String {
+    pub fn text(mut self, report: &Report, place: impl Fn(usize) -> String, url: Option<&str>) -> String {
         let done = plural(report.steps.iter().filter(|step| step.ok && !step.skipped).count(), "step");
         let mut first = match report.outcome {
             Outcome::Completed => format!("completed {done}"),
@@ -95,9 +95,10 @@ impl Summary {
             .alerts
             .retain(|alert| !self.data.iter().any(|data| data.contains(&quote(&alert.text, usize::MAX))));
         let standing = Some(self.standing.lines().join("; ")).filter(|line| !line.is_empty());
-        let errors = report.steps.iter().filter_map(|line| {
-            Some(format!("{} failed: {}", steps[line.i].place(line.i), line.error.as_ref()?))
-        });
+        let errors = report
+            .steps
+            .iter()
+            .filter_map(|line| Some(format!("{} failed: {}", place(line.i), line.error.as_ref()?)));
         let mut lines: Vec<String> =
             [first].into_iter().chain(standing).chain(self.remarks).chain(self.data).chain(errors).collect();
         if let Some(failure) = &report.failure {

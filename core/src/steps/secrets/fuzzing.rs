@@ -1,4 +1,4 @@
-use super::redaction::Redactor;
+use super::spellings::KnownSecrets;
 use super::totp::Totp;
 
 /// A secrets file, any of whose values may be the seed of one-time codes.
@@ -18,7 +18,7 @@ pub(crate) fn redaction(input: &[u8]) {
     else {
         return;
     };
-    let mut redactor = Redactor::default();
+    let mut redactor = KnownSecrets::default();
     redactor.add("pass", secret);
     let redacted = redactor.redact(&[text, secret, text].concat());
     let shown: Vec<&str> = redacted.split("${SECRET:pass}").collect();

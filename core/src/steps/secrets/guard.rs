@@ -6,6 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::Vault;
+use crate::error::Result;
 use crate::model::config::Policy;
 use crate::page::Admit;
 
@@ -16,6 +17,8 @@ pub(in crate::steps) struct SecretGuard {
     vault: Arc<Mutex<Vault>>,
     /// Each secret of the step, with its value.
     secrets: BTreeMap<String, String>,
+    /// Each secret that is in an earlier output which the step uses, as it is spelt there.
+    carried: Vec<(String, String)>,
     /// For a flow: where its recording used each.
     pub recorded: Origins,
     may_bind: bool,
@@ -26,12 +29,14 @@ impl SecretGuard {
     pub fn new(
         vault: &Arc<Mutex<Vault>>,
         secrets: BTreeMap<String, String>,
+        carried: Vec<(String, String)>,
         recorded: &Origins,
         policy: &Policy,
     ) -> Self {
         Self {
             vault: vault.clone(),
             secrets,
+            carried,
             recorded: recorded.clone(),
             may_bind: policy.unbound_secrets,
             used: Arc::default(),
@@ -39,21 +44,28 @@ impl SecretGuard {
     }
 
     pub fn admit(&self) -> Option<Admit> {
-        let guard = Some(self).filter(|guard| !guard.secrets.is_empty())?.clone();
-        Some(Box::new(move |origin, text| {
-            // A form may hold a secret for one frame and plain text for another.
-            let carried: Vec<_> = guard
-                .secrets
-                .iter()
-                .filter(|(_, value)| text.is_none_or(|text| text.contains(*value)))
-                .collect();
-            for (name, _) in &carried {
-                let recorded = guard.recorded.get(*name).map(Vec::as_slice).unwrap_or_default();
-                guard.vault.lock().admit(name, origin, recorded, guard.may_bind)?;
-                guard.note(name, origin);
-            }
-            Ok(!carried.is_empty())
-        }))
+        let guard = Some(self).filter(|it| !it.secrets.is_empty() || !it.carried.is_empty())?.clone();
+        Some(Box::new(move |origin, text| guard.admit_to(origin, text)))
+    }
+
+    /// Says whether the text holds a secret.
+    fn admit_to(&self, origin: Option<&str>, text: Option<&str>) -> Result<bool> {
+        // A form may hold a secret for one frame and plain text for another.
+        let is_in = |value: &String| text.is_none_or(|text| text.contains(value));
+        let mut vault = self.vault.lock();
+        let admit = |vault: &Vault, name: &str| {
+            vault.admit(name, origin, self.recorded.get(name).map_or(&[], Vec::as_slice), self.may_bind)
+        };
+        // An output may hold a secret's value by chance, so it binds no secret to a site.
+        for (name, _) in self.carried.iter().filter(|(_, value)| is_in(value)) {
+            admit(&vault, name).map_err(|error| error.within("an output that it uses holds a secret"))?;
+        }
+        for (name, _) in self.secrets.iter().filter(|(_, value)| is_in(value)) {
+            let origin = admit(&vault, name)?;
+            vault.bind(name, origin);
+            self.note(name, Some(origin));
+        }
+        Ok(self.secrets.values().chain(self.carried.iter().map(|(_, value)| value)).any(is_in))
     }
 
     pub fn note(&self, name: &str, origin: Option<&str>) {

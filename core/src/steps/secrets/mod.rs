@@ -6,7 +6,8 @@ pub(crate) mod fuzzing;
 mod guard;
 #[cfg(test)]
 mod properties;
-mod redaction;
+mod redactions;
+mod spellings;
 mod totp;
 
 use std::collections::BTreeMap;
@@ -25,11 +26,12 @@ use crate::model::text::plain;
 use crate::model::text::template::{Slot, SlotKind, Syntax, slots};
 use crate::model::text::texts::Texts;
 use crate::page::Touch;
-use redaction::Redactor;
+use spellings::KnownSecrets;
 use totp::Totp;
 
 pub(crate) use file::from_dotenv;
 pub(super) use guard::SecretGuard;
+pub(crate) use redactions::{Redactions, Redactor};
 
 #[derive(Clone, Default)]
 pub(crate) struct Vault {
@@ -38,7 +40,7 @@ pub(crate) struct Vault {
     first_used: BTreeMap<String, String>,
     /// For secrets that give one-time codes: when the last one given runs out, in seconds since 1970.
     code_expiries: BTreeMap<String, u64>,
-    redactor: Redactor,
+    known: KnownSecrets,
     source: Option<SecretSource>,
 }
 
@@ -62,14 +64,14 @@ impl Vault {
         let in_secret = |error: Error| error.within(format_args!("secret {name}"));
         secret.origins.iter().try_for_each(|origin| parse_origin(origin).map(drop)).map_err(in_secret)?;
         if secret.is_totp {
-            self.redactor.add(&name, &Totp::parse(&secret.value).map_err(in_secret)?.seed);
+            self.known.add(&name, &Totp::parse(&secret.value).map_err(in_secret)?.seed);
         }
         self.add(name, secret);
         Ok(())
     }
 
     fn add(&mut self, name: String, secret: Secret) {
-        self.redactor.add(&name, &secret.value);
+        self.known.add(&name, &secret.value);
         self.secrets.insert(name, secret);
     }
 
@@ -77,9 +79,9 @@ impl Vault {
     /// it is new.
     pub fn hide_typed(&mut self, value: &str, replacing: Option<&str>) -> bool {
         const NAME: &str = "typedByPerson";
-        replacing.into_iter().for_each(|part| self.redactor.remove(NAME, part));
-        let is_new = !self.redactor.has(NAME, value);
-        self.redactor.add(NAME, value);
+        replacing.into_iter().for_each(|part| self.known.remove(NAME, part));
+        let is_new = !self.known.has(NAME, value);
+        self.known.add(NAME, value);
         is_new
     }
 
@@ -111,7 +113,7 @@ impl Vault {
             Some(Secret { value, is_totp: true, .. }) => {
                 let (code, expiry) = Totp::parse(value)?.now();
                 self.code_expiries.insert(name.to_owned(), expiry);
-                self.redactor.add(name, &code);
+                self.known.add(name, &code);
                 Ok(code)
             }
             Some(secret) if secret.value.is_empty() => {
@@ -131,8 +133,24 @@ impl Vault {
         self.code_expiries.get(name).copied()
     }
 
-    /// Whether the secret may go to `origin`, which binds one that had no origins yet.
-    fn admit(&mut self, name: &str, origin: Option<&str>, recorded: &[String], may_bind: bool) -> Result<()> {
+    /// Has a secret that had no origins yet go only to this one from now on.
+    fn bind(&mut self, name: &str, origin: &str) {
+        self.first_used.entry(name.to_owned()).or_insert_with(|| origin.to_owned());
+    }
+
+    /// Gives the origin, if the secret may go there.
+    fn admit<'a>(
+        &self,
+        name: &str,
+        origin: Option<&'a str>,
+        recorded: &[String],
+        may_bind: bool,
+    ) -> Result<&'a str> {
+        if !self.has(name) {
+            return Err(Error::not_allowed(
+                "the text holds what a person typed in the live view, which no step may enter.",
+            ));
+        }
         let given = self.secrets.get(name).map(|secret| secret.origins.as_slice()).unwrap_or_default();
         if given.is_empty() && !may_bind && !self.first_used.contains_key(name) {
             return Err(Error::not_allowed(format!(
@@ -151,8 +169,7 @@ impl Vault {
                 "secret \"{name}\" may not go to {place}.{belongs} Only the host can change that."
             )));
         };
-        self.first_used.entry(name.to_owned()).or_insert_with(|| origin.to_owned());
-        Ok(())
+        Ok(origin)
     }
 
     /// Makes a secret of each literal that went into a password field, and puts its slot in `kept`.
@@ -194,7 +211,25 @@ impl Vault {
     }
 
     pub fn redact(&self, text: &str) -> String {
-        self.redactor.redact(text)
+        self.known.redact(text)
+    }
+
+    pub(super) fn redact_noting(&self, text: &str, redactions: &mut Redactions) -> String {
+        self.known.redact_noting(text, |slot, spelling| redactions.note(slot, Some(spelling)))
+    }
+
+    /// For results whose secrets were taken out before they were stored.
+    pub(super) fn unknown_redactions(&self) -> Redactions {
+        Redactions::unknown(self.known.slots())
+    }
+
+    /// The name of each secret that the text holds, and how it spells it.
+    pub(super) fn secrets_in(&self, text: &str) -> Vec<(String, String)> {
+        let mut found = Vec::new();
+        self.known.redact_noting(text, |slot, spelling| {
+            found.extend(slots(slot).map(|slot| (slot.name.to_owned(), spelling.to_owned())));
+        });
+        found
     }
 
     pub fn redact_error(&self, error: Error) -> Error {
@@ -207,7 +242,7 @@ impl Vault {
     }
 
     pub(super) fn redact_in(&self, value: &mut impl Texts) {
-        if !self.redactor.is_empty() {
+        if !self.known.is_empty() {
             value.each_text(&mut |text, syntax| self.redact_unless_own(text, syntax));
         }
     }

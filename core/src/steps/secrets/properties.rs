@@ -3,7 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE, Engine};
 use proptest::prelude::*;
 
-use super::redaction::Redactor;
+use super::spellings::KnownSecrets;
 use crate::model::properties::{made_of, seeded};
 use crate::model::text::pattern::percent_encode;
 
@@ -22,8 +22,8 @@ fn noise() -> impl Strategy<Value = String> {
     made_of(&["Ж", "|", "語", "~"], 0..4)
 }
 
-fn knowing(secret: &str) -> Redactor {
-    let mut redactor = Redactor::default();
+fn knowing(secret: &str) -> KnownSecrets {
+    let mut redactor = KnownSecrets::default();
     redactor.add("pass", secret);
     redactor
 }

@@ -11,6 +11,7 @@ use crate::model::run::report::Report;
 use crate::model::script::step::{Script, Step, check_format, numbered_steps};
 use crate::model::script::traits::{Action, Kind};
 use crate::model::values::Scalar;
+use crate::steps::Key;
 use crate::steps::{Catalogue, Context, Run, Tool};
 
 pub(super) fn register(catalogue: &mut Catalogue) {
@@ -34,8 +35,8 @@ impl Tool for Batch {
     type Output = Report;
 
     fn run(self, cx: &mut Context) -> Result<Report> {
-        let Self { steps, idempotency_key } = self;
-        Run { name: Self::NAME.to_owned(), steps, idempotency_key, ..Run::default() }.execute(cx)
+        let (steps, key) = (self.steps, self.idempotency_key.map(Key::new).transpose()?);
+        Run { name: Self::NAME.to_owned(), steps, key, ..Run::default() }.execute(cx)
     }
 }
 
@@ -72,6 +73,7 @@ impl Tool for RunScript {
         let args = self.args.iter().map(|(name, value)| (name.clone(), value.0.clone())).collect();
         let Self { script: Script { name, steps, .. }, from, resume, idempotency_key, .. } = self;
         let name = name.unwrap_or_else(|| "script".to_owned());
-        Run { name, steps, from, resume, idempotency_key, args, ..Run::default() }.execute(cx)
+        let key = idempotency_key.map(Key::new).transpose()?;
+        Run { name, steps, from, resume, key, args, ..Run::default() }.execute(cx)
     }
 }

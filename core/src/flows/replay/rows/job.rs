@@ -8,9 +8,8 @@ use super::results::{RowOutcome, Status, is_done};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error};
 use crate::model::changes::Effect;
-use crate::model::parse::parse;
 use crate::model::run::report::Report;
-use crate::steps::{SharedSignIn, Workspace};
+use crate::steps::{Mode, Output, SharedSignIn, Workspace};
 
 const CLOSING_TIME: Duration = Duration::from_secs(5);
 
@@ -27,11 +26,11 @@ impl Job {
 
     /// Calls `run_flow`. Gives the row's outcome, and a reason if no more rows should be tried.
     pub fn run(&mut self, line: usize, params: Value) -> (RowOutcome, Option<Error>) {
-        let report = self.0.call("run_flow", params).or_else(|error| {
-            let run = error.run_id().and_then(|id| self.0.store().ok()?.run(id).ok()?.report);
-            run.map(crate::model::to_json).ok_or(error)
-        });
-        let report = match report.and_then(|report| parse::<Report>(&report)) {
+        let report =
+            self.0.call("run_flow", params, Mode::default()).and_then(Output::take::<Report>).or_else(
+                |error| error.run_id().and_then(|id| self.0.store().ok()?.run(id).ok()?.report).ok_or(error),
+            );
+        let report = match report {
             Ok(report) => report,
             // The flow is pending or quarantined, or there is no browser: the next row would fare no better.
             Err(error) => {

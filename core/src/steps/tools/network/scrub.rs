@@ -1,21 +1,19 @@
 //! Takes secrets, passwords and credential headers out of traffic before it is shown, cut or saved.
 
-use std::sync::Arc;
-
 use heck::ToSnakeCase;
-use parking_lot::Mutex;
 use regex::{Captures, Regex};
 use serde_json::Value;
 
 use crate::error::Result;
 use crate::model::text::pattern::{percent_decode, regex};
 use crate::page::network::{Captured, Header};
-use crate::steps::{Context, Vault};
+use crate::steps::Context;
+use crate::steps::Redactor;
 
 const HIDDEN: &str = "[redacted]";
 
 pub(super) struct Scrubber {
-    vault: Arc<Mutex<Vault>>,
+    redactor: Redactor,
     show_sensitive: bool,
     /// The names of the host's own headers, any of which may be a key.
     hosts_headers: Vec<String>,
@@ -33,7 +31,7 @@ impl Scrubber {
     pub fn new(cx: &Context, show_sensitive: bool) -> Result<Self> {
         let headers = cx.workspace.tabs.settings.page.headers.values();
         Ok(Self {
-            vault: cx.workspace.vault.clone(),
+            redactor: cx.redactor.clone(),
             show_sensitive,
             hosts_headers: headers.flat_map(|headers| headers.keys().cloned()).collect(),
             fields: [
@@ -45,7 +43,7 @@ impl Scrubber {
     }
 
     pub fn secrets(&self, text: &str) -> String {
-        self.vault.lock().redact(text)
+        self.redactor.redact(text)
     }
 
     /// A password is never shown. A token is one of the credentials that the host can let through.

@@ -60,7 +60,7 @@ impl Tool for GetElements {
         let listed = cx.page()?.listing(&self.target, &read, self.xpath.as_deref())?;
         let total = listed.len();
         // Redacted first, or a cut could split a secret.
-        let line = |element: &Listed| json_line(&cx.workspace.vault.lock().redact_json(to_json(element)));
+        let line = |element: &Listed| json_line(&cx.redactor.redact_json(to_json(element)));
         let (elements, mut page) =
             page_of_items(listed, line, self.cursor, self.max_tokens.unwrap_or(Budget(2000)));
         if total == 0 {

@@ -87,6 +87,11 @@ impl Tool for GetUrl {
     fn run(self, cx: &mut Context) -> Result<Address> {
         let (url, tab) = cx.page().map(|page| (page.url(), page.tab_id()))?;
         let part = part_of(cx.redact(&url), self.pattern.as_deref())?;
-        Ok(Address { text: if self.pattern.is_some() { percent_decode(&part) } else { part }, tab })
+        if self.pattern.is_none() {
+            return Ok(Address { text: part, tab });
+        }
+        // A secret that decoding would spell otherwise cannot be put back as it was taken out.
+        cx.redact(&percent_decode(&url));
+        Ok(Address { text: percent_decode(&part), tab })
     }
 }

@@ -41,8 +41,8 @@ impl Tool for Snapshot {
     type Output = Paged;
 
     fn run(self, cx: &mut Context) -> Result<Paged> {
-        let (vault, depth) = (cx.workspace.vault.clone(), self.depth.map(usize::from));
-        let redact = |text: &str| vault.lock().redact(text);
+        let (redactor, depth) = (cx.redactor.clone(), self.depth.map(usize::from));
+        let redact = |text: &str| redactor.redact(text);
         let lines = cx.page()?.snapshot(self.target.as_ref(), depth, self.cursor.is_none(), &redact)?;
         Ok(page_of_lines(lines, "nothing is on show", self.cursor, self.max_tokens))
     }
@@ -64,10 +64,10 @@ impl Tool for Diff {
     type Output = Paged;
 
     fn run(self, cx: &mut Context) -> Result<Paged> {
-        let vault = cx.workspace.vault.clone();
+        let redactor = cx.redactor.clone();
         let lines = match self.cursor {
             Some(_) => cx.page()?.last_diff(),
-            None => cx.page()?.diff(&|text| vault.lock().redact(text))?,
+            None => cx.page()?.diff(&|text| redactor.redact(text))?,
         };
         Ok(page_of_lines(lines, "no change", self.cursor, self.max_tokens))
     }

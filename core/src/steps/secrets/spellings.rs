@@ -14,7 +14,7 @@ const SHORT: usize = 6;
 const TELLING_START: usize = 8;
 
 #[derive(Clone, Default)]
-pub(super) struct Redactor {
+pub(super) struct KnownSecrets {
     /// The longest first, since one secret may hold another.
     secrets: Vec<Known>,
 }
@@ -33,9 +33,13 @@ impl Known {
     }
 }
 
-impl Redactor {
+impl KnownSecrets {
     pub fn is_empty(&self) -> bool {
         self.secrets.is_empty()
+    }
+
+    pub fn slots(&self) -> impl Iterator<Item = String> {
+        self.secrets.iter().map(|known| known.slot.clone())
     }
 
     pub fn has(&self, name: &str, value: &str) -> bool {
@@ -73,6 +77,11 @@ impl Redactor {
     }
 
     pub fn redact(&self, text: &str) -> String {
+        self.redact_noting(text, |_, _| {})
+    }
+
+    /// `note` gets each slot that is put in, and the spelling that it replaces.
+    pub fn redact_noting(&self, text: &str, mut note: impl FnMut(&str, &str)) -> String {
         // Slots are left alone: a secret may be spelt like its own name.
         let slots = self
             .secrets
@@ -98,7 +107,11 @@ impl Redactor {
         let (mut redacted, mut done) = (String::new(), 0);
         for (range, slot) in found {
             if range.end > done {
-                redacted.extend([&text[done..range.start.max(done)], slot]);
+                let start = range.start.max(done);
+                redacted.extend([&text[done..start], slot]);
+                if &text[start..range.end] != slot {
+                    note(slot, &text[start..range.end]);
+                }
                 done = range.end;
             }
         }
@@ -173,7 +186,7 @@ mod tests {
 
     #[test]
     fn every_spelling_becomes_the_slot() {
-        let mut redactor = Redactor::default();
+        let mut redactor = KnownSecrets::default();
         redactor.add("pass", "c\"ö r&se/9");
         for spelling in [
             "c\"ö r&se/9",
@@ -203,7 +216,7 @@ mod tests {
 
     #[test]
     fn slots_and_longer_words_are_left_alone() {
-        let mut redactor = Redactor::default();
+        let mut redactor = KnownSecrets::default();
         redactor.add("pass", "pass");
         assert_eq!(redactor.redact("pass password ${SECRET:pass}"), "${SECRET:pass} password ${SECRET:pass}");
     }

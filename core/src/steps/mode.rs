@@ -1,0 +1,24 @@
+//! How one call is made. It is passed down to every step that the call takes.
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Mode {
+    /// Writes are stopped before they leave the browser, and a step that tries one fails.
+    pub blocks_writes: bool,
+    /// The recording that is under way does not keep its steps.
+    pub is_unrecorded: bool,
+    /// Its steps are Wellworn's own, so no task counts them and no site's record learns from them.
+    pub is_aside: bool,
+}
+
+impl Mode {
+    /// For steps that the caller did not ask for, such as a quirk's.
+    pub const ASIDE: Self = Self { blocks_writes: true, is_unrecorded: true, is_aside: true };
+
+    pub fn unrecorded(self) -> Self {
+        Self { is_unrecorded: true, ..self }
+    }
+
+    pub fn without_writes_if(self, is_so: bool) -> Self {
+        Self { blocks_writes: self.blocks_writes || is_so, ..self }
+    }
+}
