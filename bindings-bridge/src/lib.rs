@@ -1,4 +1,5 @@
-//! What the Python, Node and Swift bindings share, so that each only converts.
+//! What the Python, Node and Swift bindings share, so that each only converts. The MCP server uses the
+//! same [`Worker`].
 //!
 //! Everything crosses as JSON text, and no method blocks. A session's calls run in
 //! order on a thread of its own. Each tells its [`Listener`] of some [`Event`]s, the last of which is its result
@@ -6,6 +7,7 @@
 
 mod call;
 mod session;
+mod worker;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -14,6 +16,7 @@ use wellworn::Code;
 
 pub use call::{Call, Event, Listener};
 pub use session::{Hooks, Session, close_all};
+pub use worker::{PANICKED, Worker};
 
 /// The JSON of an error: its `code`, its message as `error`, and perhaps `candidates` and `runId`.
 #[derive(Debug)]
@@ -48,11 +51,9 @@ pub fn command(main: impl FnOnce() -> u8) -> u8 {
     contain(|| Ok(main())).unwrap_or(101)
 }
 
-/// Turns a panic into an error. Its message is left out, since nothing has taken the secrets from it.
+/// Turns a panic into an error.
 fn contain<T>(work: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
-    let message = "Wellworn failed inside, and wrote the cause to standard error. Please report it. \
-        Input may have been sent, so check the page before trying again.";
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Failure::new(Code::Internal, message)))
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Failure::new(Code::Internal, PANICKED)))
 }
 
 fn read(json: &str) -> Result<Value, Failure> {

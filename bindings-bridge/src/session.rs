@@ -1,16 +1,13 @@
 //! A session whose calls run in the background.
 
-use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Weak};
 
 use parking_lot::{Mutex, RwLock};
 use serde_json::{Value, json};
 use wellworn::{Code, Config, Host, HostModel, ModelRequest, SecretSource};
 
+use crate::worker::{self, Worker};
 use crate::{Call, Event, Failure, Listener, contain, read};
-
-/// As much as a main thread has: pages and scripts nest deeply.
-const STACK: usize = 8 << 20;
 
 /// Which events the host wants, besides each call's last.
 #[derive(Debug, Clone, Copy, Default)]
@@ -23,8 +20,6 @@ pub struct Hooks {
 /// Dropping it closes it, in the background.
 pub struct Session(Arc<Shared>);
 
-type Job = Box<dyn FnOnce() + Send>;
-
 struct Shared {
     /// Each call reads it, so closing, which writes, waits for them all.
     core: RwLock<Option<wellworn::Session>>,
@@ -36,7 +31,7 @@ struct Shared {
 }
 
 struct Queue {
-    jobs: Sender<Job>,
+    worker: Worker,
     unfinished: Vec<Call>,
 }
 
@@ -57,9 +52,8 @@ impl Session {
         contain(|| {
             let current = Arc::<Mutex<Option<Call>>>::default();
             let core = open_core(Config::from_json(&read(settings)?)?, hooks, &current)?;
-            let (jobs, queued) = mpsc::channel::<Job>();
-            spawn(move || queued.into_iter().for_each(|job| job()))?;
-            let queue = Mutex::new(Some(Queue { jobs, unfinished: Vec::new() }));
+            let (worker, _) = Worker::start().map_err(no_thread)?;
+            let queue = Mutex::new(Some(Queue { worker, unfinished: Vec::new() }));
             let process_id = std::process::id();
             let shared = Arc::new(Shared { core: RwLock::new(Some(core)), queue, current, process_id });
             let mut sessions = SESSIONS.lock();
@@ -102,14 +96,14 @@ impl Session {
     ) -> Call {
         let call = Call::new(listener);
         let (running, shared) = (call.clone(), self.0.clone());
-        let job = Box::new(move || {
+        let job = move || {
             running.run(|| {
                 if !interrupts {
                     *shared.current.lock() = Some(running.clone());
                 }
                 work(shared.core.read().as_ref().ok_or_else(closed)?)
             });
-        });
+        };
         self.0.submit(&call, job, interrupts).unwrap_or_else(|failure| call.end(Err(failure)));
         call
     }
@@ -131,16 +125,25 @@ impl Shared {
         self.process_id == std::process::id()
     }
 
-    fn submit(&self, call: &Call, job: Job, interrupts: bool) -> Result<(), Failure> {
+    fn submit(
+        &self,
+        call: &Call,
+        job: impl FnOnce() + Send + 'static,
+        interrupts: bool,
+    ) -> Result<(), Failure> {
         if !self.is_ours() {
             let message = "this session was opened before the process forked. Open a new one here.";
             return Err(Failure::new(Code::BadInput, message));
         }
         let mut queue = self.queue.lock();
-        let Queue { jobs, unfinished } = queue.as_mut().ok_or_else(closed)?;
+        let Queue { worker, unfinished } = queue.as_mut().ok_or_else(closed)?;
         unfinished.retain(|call| !call.has_ended());
         unfinished.push(call.clone());
-        if interrupts { spawn(job) } else { jobs.send(job).map_err(|_| closed()) }
+        if interrupts {
+            return spawn(job);
+        }
+        worker.submit(job);
+        Ok(())
     }
 
     fn stop_calls(&self) {
@@ -182,9 +185,11 @@ fn open_core(
 }
 
 fn spawn(work: impl FnOnce() + Send + 'static) -> Result<(), Failure> {
-    let thread =
-        std::thread::Builder::new().name("wellworn-session".to_owned()).stack_size(STACK).spawn(work);
-    thread.map(drop).map_err(|error| Failure::new(Code::Internal, &format!("cannot start a thread: {error}")))
+    worker::spawn(work).map(drop).map_err(no_thread)
+}
+
+fn no_thread(error: std::io::Error) -> Failure {
+    Failure::new(Code::Internal, &format!("cannot start a thread: {error}"))
 }
 
 fn closed() -> Failure {
@@ -193,6 +198,8 @@ fn closed() -> Failure {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::mpsc;
+
     use super::*;
 
     fn outcome(start: impl FnOnce(Listener) -> Call) -> (Event, String) {

@@ -51,7 +51,7 @@ impl Mcp {
         policy.flow_origins.clone_from(&self.flow_origin);
     }
 
-    pub fn run(&self, session: &Session) -> Outcome {
+    pub fn run(&self, session: Session) -> Outcome {
         crate::mcp::serve(session, self.tools).map_err(|error| Failure {
             code: Code::Protocol,
             message: format!("the MCP server stopped: {error}"),

@@ -52,7 +52,7 @@ pub fn run(cli: &Cli) -> Outcome {
         Command::Browse(command) => return command.run(&session),
         Command::Flows(command) => return command.run(&session),
         Command::Macros(command) => return command.run(&session),
-        Command::Mcp(command) => return command.run(&session),
+        Command::Mcp(command) => return command.run(session),
         Command::Registry(command) => return command.run(&session),
         Command::Runs(command) => return command.run(&session),
         Command::Sites(command) => return command.run(&session),

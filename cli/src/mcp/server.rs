@@ -13,10 +13,11 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
+use wellworn::api::Gate;
 use wellworn::{Code, Definition, GateAnswer, Progress, Reply, Session, Toolset};
 
-use super::gate::{self, Gate};
-use super::worker::Worker;
+use super::calls::Calls;
+use super::gate;
 
 type Context = RequestContext<RoleServer>;
 type Result<T> = std::result::Result<T, ErrorData>;
@@ -27,7 +28,7 @@ const QUESTION: &str = "gate";
 const MOST_FAULTS: usize = 3;
 
 pub struct Server {
-    worker: Worker,
+    calls: Calls,
     set: Toolset,
     instructions: String,
     closed: CancellationToken,
@@ -63,8 +64,8 @@ struct Standing {
 }
 
 impl Server {
-    pub fn new(worker: Worker, set: Toolset, instructions: String, closed: CancellationToken) -> Self {
-        Self { worker, set, instructions, closed, turn: Default::default(), unheard: Arc::default() }
+    pub fn new(calls: Calls, set: Toolset, instructions: String, closed: CancellationToken) -> Self {
+        Self { calls, set, instructions, closed, turn: Default::default(), unheard: Arc::default() }
     }
 
     async fn call(&self, request: CallToolRequestParams, context: &Context) -> Result<CallToolResponse> {
@@ -89,7 +90,7 @@ impl Server {
         let elicitation = context.client_capabilities().and_then(|it| it.elicitation);
         let can_ask = elicitation.is_some_and(|it| it.supports_form());
         while let Some(gate) = standing.gate.as_ref().filter(|_| can_ask) {
-            let question = gate.question(standing.faults.last().map(String::as_str))?;
+            let question = gate::question(gate, standing.faults.last().map(String::as_str))?;
             // Since 2026-07-28 a server sends no requests: the client calls again with the answer.
             if context.protocol_version().is_some_and(|version| !version.has_initialize()) {
                 questions.asked += 1;
@@ -137,11 +138,11 @@ impl Server {
     ) -> Result<(Reply, Option<Gate>)> {
         let (report, mut reports) = mpsc::unbounded_channel();
         let unheard = self.unheard.clone();
-        let done = self.worker.run(move |session, cancel| {
+        let done = self.calls.run(move |session, cancel| {
             session.on_step(move |step| _ = report.send(step_line(step)));
             let reply = work(session).unwrap_or_else(Reply::from);
             unheard.lock().extend(cancel.is_cancelled().then(|| reply.text.clone()));
-            (reply, Gate::of(session))
+            (reply, gate::awaiting(session))
         });
         tokio::pin!(done);
         let mut steps = 0.0;
