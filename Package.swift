@@ -1,7 +1,7 @@
 // swift-tools-version: 6.0
 import PackageDescription
 
-// The engine is a static library that cargo builds. docs/swift.md says how to link it.
+// The engine is a static library that cargo builds. docs/guide/swift.md says how to link it.
 let package = Package(
     name: "Wellworn",
     platforms: [.macOS(.v13)],

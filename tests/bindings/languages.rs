@@ -83,7 +83,8 @@ pub fn swift(program: &str) -> Option<Command> {
         assert!(env::var_os("WELLWORN_NEED_SWIFT").is_none(), "there is no Swift, and this run needs it");
         let test = std::thread::current().name().unwrap_or_default().to_owned();
         // Not `eprintln!`, which the harness would swallow.
-        let _ = writeln!(std::io::stderr(), "SKIPPED {test}: there is no Swift. See docs/swift.md.");
+        let _ =
+            writeln!(std::io::stderr(), "SKIPPED {test}: there is no Swift. See docs/internals/testing.md.");
         return None;
     };
     let mut command = Command::new(root().join("scripts/swift"));

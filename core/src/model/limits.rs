@@ -155,7 +155,8 @@ mod tests {
     #[test]
     fn the_docs_state_each_figure() {
         let page =
-            std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/limits.md")).unwrap();
+            std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/reference/limits.md"))
+                .unwrap();
         for (row, limit) in [
             ("A script", SCRIPT),
             ("Lists and objects", NESTING),
