@@ -37,7 +37,7 @@ struct SessionArgs {
     /// Attach to a running Chrome, by its debugging URL or DevToolsActivePort file
     #[arg(long, global = true, value_name = "URL")]
     cdp: Option<String>,
-    /// Let pages load from this origin only; may be repeated
+    /// Let pages load only from the origins given; may be repeated
     #[arg(long, global = true, value_name = "ORIGIN")]
     allow_origin: Vec<String>,
     /// Let `upload` send files from this folder; may be repeated
@@ -64,6 +64,7 @@ struct SessionArgs {
 pub enum Command {
     /// Run a script
     Run {
+        /// The script's JSON file
         script: PathBuf,
         /// Record the run as a task, which `flows compile` turns into a flow
         #[arg(long, value_name = "TEXT")]
@@ -71,7 +72,7 @@ pub enum Command {
         /// Start at this step, counting from 0
         #[arg(long, value_name = "N")]
         from: Option<usize>,
-        /// Continue this halted run
+        /// Say whether this halted run may be started again; with --redo, run it again from --from
         #[arg(long, value_name = "RUN_ID", conflicts_with_all = ["intent", "idempotency_key"])]
         resume: Option<String>,
         /// With --resume: send steps again even if they were sent
@@ -88,7 +89,9 @@ pub enum Command {
     Bench(crate::commands::Bench),
     /// Show a page as an agent sees it
     Scout {
+        /// The page to open
         url: String,
+        /// The most tokens to print [default: 800]
         #[arg(long, value_name = "N")]
         max_tokens: Option<usize>,
     },
@@ -114,10 +117,13 @@ pub enum Command {
     /// Show how replays have gone, and the calls that they saved
     Stats,
     /// Print a script in words, as Markdown
-    Recipe { script: PathBuf },
+    Recipe {
+        /// The script's JSON file
+        script: PathBuf,
+    },
     /// Fetch a browser into the home folder
     Install(Install),
-    /// Check the browser and the store
+    /// Check the whole store for damage, and try the browser
     Doctor,
 }
 

@@ -14,13 +14,13 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[non_exhaustive]
 #[schemars(rename = "Code")]
 pub enum Code {
-    /// The call itself is wrong.
+    /// The call itself is wrong. For a misspelt name, the message gives the nearest valid one.
     BadInput,
-    /// Nothing visible matches the target, or no flow has that name.
+    /// Nothing visible matches the target, or there is no such flow, run or option.
     NotFound,
-    /// Several elements match equally well.
+    /// Several elements match the target equally well.
     Ambiguous,
-    /// Another element lies over the target.
+    /// Another element lies over the target, or takes the focus away from it.
     Covered,
     /// The target is disabled or read-only.
     Disabled,
@@ -30,21 +30,21 @@ pub enum Code {
     AssertionFailed,
     /// The call reached its deadline.
     Timeout,
-    /// The host cancelled the call.
+    /// The host cancelled the call. The message says whether its input had been sent.
     Cancelled,
     /// The host's policy forbids it, or it needs a person's approval.
     NotAllowed,
-    /// A step that may only read tried to write, or a recorded step tried another write than its own.
+    /// A step that may only read tried to write, or a replayed step tried a write that was not recorded.
     WriteBlocked,
     /// The task has reached a gate: it goes no further until the host or a person answers.
     Gate,
     /// The session has no such tab.
     NoTab,
-    /// A `confirm` or `prompt` is waiting for an answer.
+    /// A `confirm` or `prompt` is open, and the `dialog` tool must answer it first.
     DialogOpen,
     /// A page or a request could not be loaded.
     NavigationFailed,
-    /// The caller's JavaScript threw.
+    /// The caller's JavaScript threw an exception.
     ScriptError,
     /// `login` sent its form once, and the signed-in page did not follow.
     LoginFailed,
@@ -52,7 +52,7 @@ pub enum Code {
     AlreadySent,
     /// The run has no recorded end: it is still going, or its process died.
     Interrupted,
-    /// The browser, its connection or the tab's renderer is gone.
+    /// The browser, its connection or the tab's renderer is gone. Navigating starts a new one.
     BrowserLost,
     /// No browser could be found, started or reached.
     NoBrowser,

@@ -14,7 +14,7 @@ use crate::{Failure, Outcome};
 
 #[derive(Subcommand)]
 pub enum Flows {
-    /// Turn recorded tasks into flows
+    /// Turn recordings into flows, and give the reason for each one that is skipped
     Compile {
         /// Make an argument of this value, under this name; may be repeated
         #[arg(long = "arg", value_name = "NAME=VALUE", value_parser = key_value)]
@@ -24,38 +24,57 @@ pub enum Flows {
     List,
     /// Show a flow's steps
     Show {
+        /// The flow's name
         name: String,
-        /// Show this revision, and not the current one
+        /// Show this revision instead of the current one
         #[arg(long, value_name = "N")]
         revision: Option<u32>,
     },
-    /// Show a flow that is pending, quarantined or has a revision proposed, and ask whether it may run
-    Approve { name: String },
+    /// Show a flow that is pending, quarantined or has a revision proposed, and ask on the terminal whether it may run
+    Approve {
+        /// The flow's name
+        name: String,
+    },
     /// Turn down a flow, or its proposed revision, so that it does not come back
-    Reject { name: String },
+    Reject {
+        /// The flow's name
+        name: String,
+    },
     /// Delete a flow and its revisions
-    Remove { name: String },
+    Remove {
+        /// The flow's name
+        name: String,
+    },
     /// Print a flow as JSON
-    Export { name: String },
+    Export {
+        /// The flow's name
+        name: String,
+    },
     /// Add an exported flow, which is then pending
-    Import { file: PathBuf },
+    Import {
+        /// A file that `flows export` printed
+        file: PathBuf,
+    },
     /// Find flows by what they do
     Find {
+        /// What the flow should do, in a few words
         #[arg(long, value_name = "TEXT")]
         intent: String,
+        /// Only flows for this site
         #[arg(long)]
         origin: Option<String>,
     },
     /// Replay a flow
     Run {
+        /// The flow's name
         name: String,
         /// An argument of the flow; may be repeated
         #[arg(long = "arg", value_name = "KEY=VALUE", value_parser = key_value)]
         args: Vec<(String, String)>,
-        /// Run it on this origin, and not the one where it was recorded
+        /// Run it on this origin instead of the one where it was recorded
         #[arg(long)]
         origin: Option<String>,
-        /// Run this revision, and not the current one
+        /// Run this revision instead of the current one
         #[arg(long, value_name = "N", conflicts_with = "rows")]
         revision: Option<u32>,
         /// If a run had this key, print its report and run nothing

@@ -8,10 +8,10 @@ use crate::{Outcome, Status};
 
 #[derive(Args)]
 pub struct Install {
-    /// The whole browser, which --headed needs, and not the smaller headless shell
+    /// Fetch the whole browser, which --headed needs, instead of the smaller headless shell
     #[arg(long)]
     full: bool,
-    /// Such as 140.0.7339.82 [default: the latest stable one]
+    /// The version to fetch, such as 140.0.7339.82 [default: the latest stable one]
     #[arg(long, value_name = "VERSION")]
     browser_version: Option<String>,
     /// Fetch from here [default: WELLWORN_MIRROR, or Google's hosts]

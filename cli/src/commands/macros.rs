@@ -14,8 +14,9 @@ use crate::{Failure, Outcome};
 pub enum Macros {
     /// Store the function in a JavaScript file as a macro
     Add {
+        /// The macro's name
         name: String,
-        /// Holds `async (page, args) => {...}`
+        /// A file that holds `async (page, args) => {...}`
         file: PathBuf,
         /// What it does, in a line
         #[arg(long, value_name = "TEXT")]
@@ -26,7 +27,7 @@ pub enum Macros {
         /// A parameter, as in `user:string`, `note?:string` or `days:integer=30`; may be repeated
         #[arg(long = "param", value_name = "NAME:TYPE", value_parser = parameter)]
         params: Vec<(String, Value)>,
-        /// It writes, and so needs `macros approve`. Otherwise it runs with writes blocked
+        /// Declare that it writes, so it needs `macros approve`; otherwise it runs with writes blocked
         #[arg(long)]
         mutating: bool,
         /// Take the place of the macro that has this name
@@ -40,11 +41,18 @@ pub enum Macros {
         origin: Option<String>,
     },
     /// Show a macro's parameters and code
-    Show { name: String },
-    /// Show a macro that writes, and ask whether it may run
-    Approve { name: String },
+    Show {
+        /// The macro's name
+        name: String,
+    },
+    /// Show a macro that writes, and ask on the terminal whether it may run
+    Approve {
+        /// The macro's name
+        name: String,
+    },
     /// Run a macro
     Run {
+        /// The macro's name
         name: String,
         /// An argument of the macro; may be repeated
         #[arg(long = "arg", value_name = "KEY=VALUE", value_parser = key_value)]
@@ -60,7 +68,10 @@ pub enum Macros {
         timeout_ms: Option<u64>,
     },
     /// Forget a macro
-    Remove { name: String },
+    Remove {
+        /// The macro's name
+        name: String,
+    },
 }
 
 fn parameter(text: &str) -> Result<(String, Value), &'static str> {

@@ -16,12 +16,13 @@ pub enum Registry {
     },
     /// Sign flows and share them, without their example values
     Push {
+        /// The flows to share
         #[arg(required = true, value_name = "NAME")]
         names: Vec<String>,
         /// A registry that you have joined [default: the last one]
         #[arg(long, value_name = "LOCATION")]
         registry: Option<String>,
-        /// Text that only looks private, such as a shop's own address; may be repeated
+        /// Let through a text that only looks private, such as a shop's own address; may be repeated
         #[arg(long, value_name = "TEXT")]
         allow: Vec<String>,
         /// Replace entries that others have changed
@@ -30,7 +31,7 @@ pub enum Registry {
     },
     /// Import the flows that trusted keys have signed; each waits for approval
     Pull {
-        /// [default: all that are new]
+        /// The entries to import, even if they are not new [default: all that are new]
         #[arg(value_name = "NAME")]
         names: Vec<String>,
         /// A registry that you have joined [default: the last one]
@@ -41,13 +42,17 @@ pub enum Registry {
     Keys,
     /// Accept flows that this public key has signed
     Trust {
+        /// The public key, as its owner's `registry keys` prints it
         key: String,
-        /// Whose it is
+        /// A name for the key's owner
         #[arg(long)]
         name: String,
     },
     /// Stop accepting a key's flows
-    Untrust { name_or_key: String },
+    Untrust {
+        /// The key, or the name that it was trusted under
+        name_or_key: String,
+    },
 }
 
 impl Registry {

@@ -10,10 +10,11 @@ use crate::{Failure, Outcome, Status};
 
 #[derive(Subcommand)]
 pub enum Runs {
-    /// List the latest runs
+    /// List the latest 100 runs; one that is still going has the outcome `running`
     List,
     /// Show one run's steps and its report
     Show {
+        /// The run's id, from its report or from `runs list`
         run_id: String,
         /// Write a page that a person can read, to FILE or to standard output
         #[arg(long, value_name = "FILE", num_args = 0..=1)]

@@ -12,19 +12,24 @@ pub enum Sites {
     List,
     /// Show what is known of one page
     Affordances {
+        /// The page's address
         #[arg(long)]
         url: String,
     },
     /// Show a site's pages and quirks
-    Show { origin: String },
+    Show {
+        /// The site's origin, such as https://shop.test
+        origin: String,
+    },
     /// Forget a site, one of its pages, or one of its quirks
     Forget {
+        /// The site's origin, such as https://shop.test
         #[arg(required_unless_present = "url")]
         origin: Option<String>,
-        /// Only this page's record
+        /// Forget only this page's record
         #[arg(long, conflicts_with_all = ["origin", "quirk"])]
         url: Option<String>,
-        /// Only the quirk of this name
+        /// Forget only the quirk of this name
         #[arg(long, value_name = "NAME")]
         quirk: Option<String>,
     },

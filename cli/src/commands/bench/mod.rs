@@ -18,6 +18,7 @@ const ROUND: &str = "{round}";
 
 #[derive(Args)]
 pub struct Bench {
+    /// The script's JSON file
     script: PathBuf,
     /// How many runs, each in a new session
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..))]
