@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from . import python, released, rust, swift, typescript
+from . import python, reference, released, rust, swift, typescript
 from .reader import read
 
 
@@ -27,10 +27,13 @@ def formatted(path: str, text: str) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="typegen", description=__doc__)
     parser.add_argument("--check", action="store_true", help="write nothing; fail if any is stale")
-    check = parser.parse_args().check
+    parser.add_argument("--command", type=Path, required=True, help="the built wellworn command")
+    args = parser.parse_args()
+    check = args.check
     api = read(json.load(sys.stdin.buffer))
     files = {**rust.files(api), **python.files(api), **typescript.files(api), **swift.files(api)}
     files |= released.files(api)
+    files |= reference.files(api, args.command)
     stale = []
     for name, text in files.items():
         path, wanted = Path(name), formatted(name, text).encode()

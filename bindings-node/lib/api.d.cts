@@ -792,13 +792,13 @@ export interface CloseTabParams {
 /**
  * Why a call failed. Codes are stable, and new ones may be added.
  *
- * `BAD_INPUT`: The call itself is wrong.
+ * `BAD_INPUT`: The call itself is wrong. For a misspelt name, the message gives the nearest valid one.
  *
- * `NOT_FOUND`: Nothing visible matches the target, or no flow has that name.
+ * `NOT_FOUND`: Nothing visible matches the target, or there is no such flow, run or option.
  *
- * `AMBIGUOUS`: Several elements match equally well.
+ * `AMBIGUOUS`: Several elements match the target equally well.
  *
- * `COVERED`: Another element lies over the target.
+ * `COVERED`: Another element lies over the target, or takes the focus away from it.
  *
  * `DISABLED`: The target is disabled or read-only.
  *
@@ -808,22 +808,22 @@ export interface CloseTabParams {
  *
  * `TIMEOUT`: The call reached its deadline.
  *
- * `CANCELLED`: The host cancelled the call.
+ * `CANCELLED`: The host cancelled the call. The message says whether its input had been sent.
  *
  * `NOT_ALLOWED`: The host's policy forbids it, or it needs a person's approval.
  *
- * `WRITE_BLOCKED`: A step that may only read tried to write, or a recorded step tried another write than its
- * own.
+ * `WRITE_BLOCKED`: A step that may only read tried to write, or a replayed step tried a write that was not
+ * recorded.
  *
  * `GATE`: The task has reached a gate: it goes no further until the host or a person answers.
  *
  * `NO_TAB`: The session has no such tab.
  *
- * `DIALOG_OPEN`: A `confirm` or `prompt` is waiting for an answer.
+ * `DIALOG_OPEN`: A `confirm` or `prompt` is open, and the `dialog` tool must answer it first.
  *
  * `NAVIGATION_FAILED`: A page or a request could not be loaded.
  *
- * `SCRIPT_ERROR`: The caller's JavaScript threw.
+ * `SCRIPT_ERROR`: The caller's JavaScript threw an exception.
  *
  * `LOGIN_FAILED`: `login` sent its form once, and the signed-in page did not follow.
  *
@@ -831,7 +831,7 @@ export interface CloseTabParams {
  *
  * `INTERRUPTED`: The run has no recorded end: it is still going, or its process died.
  *
- * `BROWSER_LOST`: The browser, its connection or the tab's renderer is gone.
+ * `BROWSER_LOST`: The browser, its connection or the tab's renderer is gone. Navigating starts a new one.
  *
  * `NO_BROWSER`: No browser could be found, started or reached.
  *

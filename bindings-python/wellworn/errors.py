@@ -36,19 +36,19 @@ __all__ = [
 
 
 class BadInputError(WellwornError, code="BAD_INPUT"):
-    """The call itself is wrong."""
+    """The call itself is wrong. For a misspelt name, the message gives the nearest valid one."""
 
 
 class NotFoundError(WellwornError, code="NOT_FOUND"):
-    """Nothing visible matches the target, or no flow has that name."""
+    """Nothing visible matches the target, or there is no such flow, run or option."""
 
 
 class AmbiguousError(WellwornError, code="AMBIGUOUS"):
-    """Several elements match equally well."""
+    """Several elements match the target equally well."""
 
 
 class CoveredError(WellwornError, code="COVERED"):
-    """Another element lies over the target."""
+    """Another element lies over the target, or takes the focus away from it."""
 
 
 class DisabledError(WellwornError, code="DISABLED"):
@@ -68,7 +68,7 @@ class TimeoutError(WellwornError, code="TIMEOUT"):
 
 
 class CancelledError(WellwornError, code="CANCELLED"):
-    """The host cancelled the call."""
+    """The host cancelled the call. The message says whether its input had been sent."""
 
 
 class NotAllowedError(WellwornError, code="NOT_ALLOWED"):
@@ -76,8 +76,8 @@ class NotAllowedError(WellwornError, code="NOT_ALLOWED"):
 
 
 class WriteBlockedError(WellwornError, code="WRITE_BLOCKED"):
-    """A step that may only read tried to write, or a recorded step tried another write than
-    its own.
+    """A step that may only read tried to write, or a replayed step tried a write that was not
+    recorded.
     """
 
 
@@ -90,7 +90,7 @@ class NoTabError(WellwornError, code="NO_TAB"):
 
 
 class DialogOpenError(WellwornError, code="DIALOG_OPEN"):
-    """A `confirm` or `prompt` is waiting for an answer."""
+    """A `confirm` or `prompt` is open, and the `dialog` tool must answer it first."""
 
 
 class NavigationFailedError(WellwornError, code="NAVIGATION_FAILED"):
@@ -98,7 +98,7 @@ class NavigationFailedError(WellwornError, code="NAVIGATION_FAILED"):
 
 
 class ScriptError(WellwornError, code="SCRIPT_ERROR"):
-    """The caller's JavaScript threw."""
+    """The caller's JavaScript threw an exception."""
 
 
 class LoginFailedError(WellwornError, code="LOGIN_FAILED"):
@@ -114,7 +114,7 @@ class InterruptedError(WellwornError, code="INTERRUPTED"):
 
 
 class BrowserLostError(WellwornError, code="BROWSER_LOST"):
-    """The browser, its connection or the tab's renderer is gone."""
+    """The browser, its connection or the tab's renderer is gone. Navigating starts a new one."""
 
 
 class NoBrowserError(WellwornError, code="NO_BROWSER"):

@@ -1055,13 +1055,13 @@ extension API {
 
     /// Why a call failed. Codes are stable, and new ones may be added.
     public enum Code: String, CaseIterable, Codable, Equatable, Sendable {
-        /// The call itself is wrong.
+        /// The call itself is wrong. For a misspelt name, the message gives the nearest valid one.
         case badInput = "BAD_INPUT"
-        /// Nothing visible matches the target, or no flow has that name.
+        /// Nothing visible matches the target, or there is no such flow, run or option.
         case notFound = "NOT_FOUND"
-        /// Several elements match equally well.
+        /// Several elements match the target equally well.
         case ambiguous = "AMBIGUOUS"
-        /// Another element lies over the target.
+        /// Another element lies over the target, or takes the focus away from it.
         case covered = "COVERED"
         /// The target is disabled or read-only.
         case disabled = "DISABLED"
@@ -1071,21 +1071,21 @@ extension API {
         case assertionFailed = "ASSERTION_FAILED"
         /// The call reached its deadline.
         case timeout = "TIMEOUT"
-        /// The host cancelled the call.
+        /// The host cancelled the call. The message says whether its input had been sent.
         case cancelled = "CANCELLED"
         /// The host's policy forbids it, or it needs a person's approval.
         case notAllowed = "NOT_ALLOWED"
-        /// A step that may only read tried to write, or a recorded step tried another write than its own.
+        /// A step that may only read tried to write, or a replayed step tried a write that was not recorded.
         case writeBlocked = "WRITE_BLOCKED"
         /// The task has reached a gate: it goes no further until the host or a person answers.
         case gate = "GATE"
         /// The session has no such tab.
         case noTab = "NO_TAB"
-        /// A `confirm` or `prompt` is waiting for an answer.
+        /// A `confirm` or `prompt` is open, and the `dialog` tool must answer it first.
         case dialogOpen = "DIALOG_OPEN"
         /// A page or a request could not be loaded.
         case navigationFailed = "NAVIGATION_FAILED"
-        /// The caller's JavaScript threw.
+        /// The caller's JavaScript threw an exception.
         case scriptError = "SCRIPT_ERROR"
         /// `login` sent its form once, and the signed-in page did not follow.
         case loginFailed = "LOGIN_FAILED"
@@ -1093,7 +1093,7 @@ extension API {
         case alreadySent = "ALREADY_SENT"
         /// The run has no recorded end: it is still going, or its process died.
         case interrupted = "INTERRUPTED"
-        /// The browser, its connection or the tab's renderer is gone.
+        /// The browser, its connection or the tab's renderer is gone. Navigating starts a new one.
         case browserLost = "BROWSER_LOST"
         /// No browser could be found, started or reached.
         case noBrowser = "NO_BROWSER"
