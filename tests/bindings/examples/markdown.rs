@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use wellworn_tests::root;
 
+const NOTES: [&str; 3] = ["file", "given", "orders"];
+
 pub struct Page {
     pub path: PathBuf,
     /// The lines outside code blocks.
@@ -35,6 +37,7 @@ impl Page {
         while let Some((text, line)) = lines.next() {
             let comment = text.strip_prefix("<!-- ").and_then(|rest| rest.strip_suffix(" -->"));
             if let Some((key, value)) = comment.and_then(|it| it.split_once(": ")) {
+                assert!(NOTES.contains(&key), "{}:{line}: no note is called {key}", page.name());
                 notes.push((key.to_owned(), value.to_owned()));
             } else if let Some(language) = text.strip_prefix("```") {
                 let inside = lines.by_ref().map(|(text, _)| text).take_while(|text| *text != "```");
