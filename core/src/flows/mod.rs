@@ -7,7 +7,7 @@ mod replay;
 #[cfg(feature = "internals")]
 pub(crate) use compile::compile;
 #[cfg(any(test, fuzzing))]
-pub(crate) use compile::fuzzing;
+pub(crate) use compile::lift::fuzzing;
 pub(crate) use compile::{Naming, draft};
 pub(crate) use library::exchange::{export, import};
 pub(crate) use library::keep::{Kept, Saved, Sweep, keep, keep_again, keep_sign_ins, sweep};

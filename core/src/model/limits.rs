@@ -1,4 +1,4 @@
-//! How large things may be, and what is said past that. `docs/limits.md` lists the same figures.
+//! How large things may be, and what is said past that. `docs/reference/limits.md` lists the same figures.
 
 use std::fmt;
 

@@ -93,7 +93,7 @@ fn text_that_is_known_only_in_its_redacted_form_is_not_entered() {
 
 #[test]
 fn an_argument_in_the_callers_data_is_text_whatever_its_key_is_called() {
-    let app = App::new("<button onclick=\"fetch('/echo')\">Ask</button>");
+    let app = App::new("<button onclick=\"fetch('/echo').then(it => it.text())\">Ask</button>");
     let agent = Agent::at(&app.site.url("/"));
     let data = |text: &str| json!({"code": text, "match": text, "css": text, "fields": {"a": text}, "url": format!("/{text}")});
     let (template, value) = (data("${ARG:x}"), "a.b c&d");

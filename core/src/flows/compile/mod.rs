@@ -3,15 +3,11 @@
 mod commits;
 mod contracts;
 mod draft;
-#[cfg(any(test, fuzzing))]
-pub(crate) mod fuzzing;
 mod hindsight;
 mod ids;
 pub(super) mod lift;
 mod made_up;
 mod naming;
-#[cfg(test)]
-mod properties;
 mod prune;
 mod sign_in;
 mod states;

@@ -1,4 +1,4 @@
-use super::lift::Lifts;
+use super::Lifts;
 use crate::model::memory::recording::Facts;
 use crate::model::text::address::components;
 use crate::model::text::template::{Syntax, escape, slots};

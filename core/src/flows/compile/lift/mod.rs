@@ -1,5 +1,10 @@
 //! Turns the values that a task typed into arguments, and carries each to the later places where it recurs.
 
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
+#[cfg(test)]
+mod properties;
+
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use super::lift::Lifts;
+use super::Lifts;
 use crate::model::memory::recording::Facts;
 use crate::model::properties::{awkward_text, made_of, seeded};
 use crate::model::text::address::components;
