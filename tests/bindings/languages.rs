@@ -81,10 +81,7 @@ pub fn swift(program: &str) -> Option<Command> {
     static PROGRAMS: LazyLock<Option<PathBuf>> = LazyLock::new(build_swift);
     let Some(programs) = &*PROGRAMS else {
         assert!(env::var_os("WELLWORN_NEED_SWIFT").is_none(), "there is no Swift, and this run needs it");
-        let test = std::thread::current().name().unwrap_or_default().to_owned();
-        // Not `eprintln!`, which the harness would swallow.
-        let _ =
-            writeln!(std::io::stderr(), "SKIPPED {test}: there is no Swift. See docs/internals/testing.md.");
+        wellworn_tests::skip("there is no Swift. See docs/internals/testing.md.");
         return None;
     };
     let mut command = Command::new(root().join("scripts/swift"));

@@ -1,13 +1,18 @@
 //! Names against the web platform tests, which are read from the folder that `WELLWORN_ACCNAME_DIR` names.
 
 use std::fs;
-use std::io::{Write, stderr};
 
 use serde_json::json;
-use wellworn_tests::{Agent, Response, Site};
+use wellworn_tests::{Agent, Response, Site, root, skip};
 
-const CASES: usize = 372;
-const LEAST: usize = 362;
+/// How many cases the manual says that there are, and how many of them it says match.
+fn published() -> (usize, usize) {
+    let page = fs::read_to_string(root().join("docs/internals/performance.md")).unwrap();
+    let row = page.lines().find(|line| line.starts_with("| Accessible names")).unwrap();
+    let figures = Vec::from_iter(row.split(' ').filter_map(|word| word.parse().ok()));
+    let [cases, matching] = figures[..] else { panic!("expected two figures in {row}") };
+    (cases, matching)
+}
 
 /// The name in a snapshot's first line: `e1 button "Name"`.
 fn name_in(snapshot: &str) -> String {
@@ -24,10 +29,8 @@ fn as_shown(name: &str) -> String {
 
 #[test]
 fn names_match_the_web_platform_tests() {
-    // Written directly, because the test runner hides what `eprintln!` prints.
     let Some(folder) = std::env::var_os("WELLWORN_ACCNAME_DIR") else {
-        return writeln!(stderr(), "accessible names: SKIPPED, since WELLWORN_ACCNAME_DIR is not set")
-            .unwrap();
+        return skip("WELLWORN_ACCNAME_DIR is not set.");
     };
     let files = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let (agent, mut total, mut wrong) = (Agent::start(), 0, Vec::new());
@@ -48,8 +51,5 @@ fn names_match_the_web_platform_tests() {
             }
         }
     }
-    writeln!(stderr(), "accessible names: {} of {total} match", total - wrong.len()).unwrap();
-    println!("{}", wrong.join("\n"));
-    assert_eq!(total, CASES);
-    assert!(total - wrong.len() >= LEAST);
+    assert_eq!((total, total - wrong.len()), published(), "{}", wrong.join("\n"));
 }

@@ -17,6 +17,7 @@ mod processes;
 mod python;
 mod server;
 pub mod shop;
+mod skip;
 #[cfg(unix)]
 mod tls;
 mod tokens;
@@ -34,6 +35,7 @@ pub use peers::peer;
 pub use processes::Process;
 pub use python::python;
 pub use server::Site;
+pub use skip::skip;
 #[cfg(unix)]
 pub use tls::Tls;
 pub use tokens::tokens;

@@ -83,7 +83,7 @@ fn when_a_real_disk_is_full_a_call_says_so_and_the_session_goes_on() {
         );
         let private = ["unshare", "--map-root-user", "--mount", "sh", "-c", &mount, disks];
         if !Command::new("env").args(private).arg("true").status().unwrap().success() {
-            return println!("SKIPPED: this user cannot mount a small disk in a namespace of its own");
+            return wellworn_tests::skip("this user cannot mount a small disk in a namespace of its own");
         }
         alone::pass(alone::command(&private, disks).env("TMPDIR", folder.path().join("tmp")));
         return;
