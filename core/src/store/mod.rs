@@ -37,7 +37,8 @@ const MIGRATIONS: &[&str] = &[
         include_str!("migrations/1/sites.sql"),
         include_str!("migrations/1/macros.sql"),
     ),
-    concat!(include_str!("migrations/2/sites.sql"), include_str!("migrations/2/flows.sql")),
+    include_str!("migrations/2/sites.sql"),
+    include_str!("migrations/3/flows.sql"),
 ];
 const PATIENCE: Duration = Duration::from_secs(10);
 
