@@ -13,12 +13,12 @@ use crate::model::changes::Effect;
 use crate::model::limits::MACRO_STEPS;
 use crate::model::run::report::Report;
 use crate::model::script::step::Step;
-use crate::model::script::traits::Action;
+use crate::model::script::traits::{Action, Traits};
 use crate::model::text::pattern::{origin_matches, origin_of};
 use crate::model::text::template::{literal, strings};
 use crate::model::text::{clip, quote, short_url};
-use crate::steps::Key;
 use crate::steps::{Context, FunctionRun, Halt, Opened};
+use crate::steps::{Key, Redactions};
 
 const LOG_LINES: usize = 50;
 /// The tools behind `page`. The code is not trusted to keep to them.
@@ -67,7 +67,10 @@ impl Job {
 
         let run = match FunctionRun::begin(&self.name, self.origin.as_deref(), self.key.as_ref(), cx)? {
             Opened::Going(run) => *run,
-            Opened::Answered(report) => return Ok(*report),
+            Opened::Answered(report) => {
+                report.outputs.values().for_each(|output| cx.redactor.note(&Redactions::in_stored(output)));
+                return Ok(*report);
+            }
         };
         let mut server = Server { job: self, run, value: Value::Null, logs: VecDeque::new(), failed: None };
         let halt = match server.serve(sandbox, cx) {
@@ -87,24 +90,19 @@ impl Job {
         if !TOOLS.split(' ').any(|tool| tool == step.tool) || step.params.contains_key("tab") {
             return Err(Error::not_allowed(format!("a macro cannot use {}.", quote(&step.tool, 40))));
         }
-        let action = cx.workspace.catalogue.traits(step).action;
+        let traits @ Traits { action, .. } = cx.workspace.catalogue.traits(step);
         if self.is_read_only && (action.runs_code() || action.uploads()) {
             return Err(Error::not_allowed(format!(
                 "{name} is read-only, and this call counts as a write. Read with locators or page.extract, or \
                  save the macro as mutating."
             )));
         }
-        let entered = cx
-            .workspace
-            .catalogue
-            .traits(step)
-            .entered(&step.params)
-            .into_iter()
-            .chain(step.params.get("url"));
+        let redactions = cx.redactor.redactions();
+        let entered = traits.entered(&step.params).into_iter().chain(step.params.get("url"));
         entered
             .flat_map(strings)
             .filter_map(|it| literal(&it))
-            .try_for_each(|text| cx.redactor.redactions().refuse_in(&text))?;
+            .try_for_each(|text| redactions.refuse_in(&text))?;
         let Some(origin) = &self.origin else { return Ok(()) };
         let url = match action {
             Action::Open => step.text_param("url").and_then(literal),

@@ -88,11 +88,11 @@ impl Tool for RunMacro {
             return Err(Error::not_allowed(format!("{name} is pending: {}", reasons.join("; "))));
         }
         let mut program = Program::new(&stored.definition.code)?;
-        arguments::bind(&mut program, &params, self.args)?;
+        arguments::bind(&mut program, &params, self.args.clone())?;
         let is_read_only = side_effects == SideEffects::ReadOnly;
         // The key holds though the macro's code is replaced.
         let key = self.idempotency_key.map(Key::new).transpose()?;
-        let key = key.map(|key| key.bound_to((Self::NAME, &name, &program.args)).or_to_function(&program));
+        let key = key.map(|key| key.bound_to((Self::NAME, &name, &self.args)).or_to_function(&program));
         let job = Job { name, program, origin, is_read_only, key };
         execute(&job, self.max_tokens, cx)
     }

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::catalogue::{Declaration, Ready};
+use super::secrets::Carried;
 use super::{Catalogue, Redactions, Workspace};
 use crate::error::{Error, Result};
 use crate::model::limits::FILLED;
@@ -93,8 +94,7 @@ pub(super) struct Filled {
     pub step: Step,
     /// The secrets that it holds, with the values that were put in.
     pub secrets: BTreeMap<String, String>,
-    /// The secrets in the outputs that were put in, as they are spelt there.
-    pub carried: Vec<(String, String)>,
+    pub carried: Vec<Carried>,
     /// For a function, which is given those outputs redacted.
     pub redactions: Redactions,
 }
@@ -146,18 +146,21 @@ impl Bindings {
         &self,
         step: &Step,
         workspace: &Workspace,
-        output: impl Fn(&str) -> Result<String>,
+        output: impl Fn(&str) -> Result<(String, Redactions)>,
     ) -> Result<Filled> {
         let declaration = workspace.catalogue.get(&step.tool)?;
         let runs_function = declaration.traits.action.runs_function();
         let (mut secrets, mut carried, mut redactions) = (BTreeMap::new(), Vec::new(), Redactions::default());
         let mut lookup = |Slot { kind, name }: Slot| match kind {
             SlotKind::Arg => self.arg(name),
-            SlotKind::Out if runs_function => {
-                output(name).map(|text| workspace.vault.lock().redact_noting(&text, &mut redactions))
-            }
             SlotKind::Out => {
-                output(name).inspect(|text| carried.extend(workspace.vault.lock().secrets_in(text)))
+                let ((text, earlier), vault) = (output(name)?, workspace.vault.lock());
+                if runs_function {
+                    redactions.add(&earlier);
+                    return Ok(vault.redact_noting(&text, &mut redactions));
+                }
+                carried.extend(vault.secrets_in(&text));
+                earlier.undo(&text, &mut carried).map_err(|error| error.within(Slot { kind, name }))
             }
             SlotKind::Secret => {
                 // A one-time code must not change halfway through a step.
@@ -223,7 +226,7 @@ impl Bindings {
     }
 
     /// `name` is a result's `value` or `text`, and `name.rows.0.title` is a part of that result.
-    fn output(&self, reference: &str) -> Result<String> {
+    fn output(&self, reference: &str) -> Result<(String, Redactions)> {
         let mut path = reference.split('.');
         let named = path.next().and_then(|name| self.outputs.get(name));
         let result = named.map(|(result, _)| result);
@@ -241,7 +244,7 @@ impl Bindings {
         let (value, (_, redactions)) = found.zip(named).ok_or_else(|| {
             Error::bad_input(format!("${{OUT:{reference}}} has no value: its step gave none there."))
         })?;
-        redactions.undo(&plain(value)).map_err(|error| error.within(format_args!("${{OUT:{reference}}}")))
+        Ok((plain(value), redactions.clone()))
     }
 
     /// Checks a whole run. What depends on an earlier step's value is checked again when it is known.
@@ -285,7 +288,7 @@ impl Bindings {
                 let name = reference.split('.').next().unwrap_or_default();
                 uses_output.set(true);
                 if named.contains(name) {
-                    Ok("0".to_owned())
+                    Ok(("0".to_owned(), Redactions::default()))
                 } else {
                     Err(Error::bad_input(unknown("output", name, named.iter().copied())))
                 }

@@ -118,7 +118,8 @@ impl Recorder {
         let Performed { trace, changes, traits, effect, refusal, secrets, .. } = performed;
         let has_sent_nothing = result.is_err() && !trace.ledger.was_sent();
         if has_sent_nothing {
-            forget_input(&mut step, traits, 0);
+            // A box that was as it should be has been filled, with no input.
+            forget_input(&mut step, traits, trace.fields_filled);
         } else if result.is_err() && traits.param(Param::Fields).is_some() {
             forget_input(&mut step, traits, trace.touches.len());
         }

@@ -47,8 +47,14 @@ impl Store {
     /// Marks a halted run as going again, and forgets what it knew of its steps from the count `from` on.
     pub fn reopen_run(&self, id: &str, head: &Head, from: usize) -> Result<()> {
         self.atomically(|store| {
-            let reopen = "UPDATE runs SET head = ?, report = NULL, screenshot = NULL WHERE id = ?";
-            store.db.execute(reopen, (to_json(head).to_string(), id))?;
+            let reopen = "UPDATE runs SET head = ?, report = NULL, screenshot = NULL
+                          WHERE id = ? AND (idempotency_key NOTNULL OR head ->> 'freesKey' ISNULL)";
+            if store.db.execute(reopen, (to_json(head).to_string(), id))? == 0 {
+                return Err(Error::not_allowed(format!(
+                    "another run has taken over the idempotency key of run {id}, and may have done its work. Call with \
+                     that key for its report."
+                )));
+            }
             Ok(store
                 .db
                 .execute("DELETE FROM journal WHERE run = ? AND i >= ?", (id, from as i64))

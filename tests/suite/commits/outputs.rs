@@ -1,7 +1,7 @@
 //! What a step enters is what was given or read: never its redacted form, and never escaped for another language.
 
 use serde_json::{Value, json};
-use wellworn::Secret;
+use wellworn::{Code, Secret};
 use wellworn_tests::{Agent, Response, step};
 
 use super::app::{App, ORDER_FORM, fill, press, read, said};
@@ -56,8 +56,14 @@ fn an_output_that_holds_a_secret_is_entered_as_it_stood_and_shown_redacted() {
 fn an_output_takes_its_secret_to_no_other_origin() {
     let app = invoices();
     let (agent, elsewhere) = (holding_the_pin(&app), app.site.other_url("/"));
+    // Inside a word, no search would find so short a secret.
+    let joined = named(
+        "run_code",
+        json!({"code": "async (page) => (await page.textContent('p')).replaceAll('-', '')"}),
+    );
     for leak in [
         vec![step("navigate", json!({"url": elsewhere})), fill("Item", "${OUT:read}"), press("Order")],
+        vec![joined, step("navigate", json!({"url": elsewhere})), fill("Item", "${OUT:read}")],
         vec![step("navigate", json!({"url": format!("{elsewhere}?leak=${{OUT:read}}")}))],
         vec![step("fetch", json!({"url": elsewhere, "method": "POST", "body": {"no": "${OUT:read}"}}))],
     ] {
@@ -82,7 +88,11 @@ fn text_that_is_known_only_in_its_redacted_form_is_not_entered() {
     };
     let halted = agent.ok("run_script", json!({"script": script("#none")}));
     let resumed = agent.ok("run_script", json!({"script": script("p"), "resume": halted["runId"]}));
-    for report in [by_code, resumed] {
+    let keyed =
+        named("run_code", json!({"code": "async (page) => page.textContent('p')", "idempotencyKey": "read"}));
+    agent.batch([keyed.clone()]);
+    let from_the_store = agent.ok("batch", json!({"steps": [keyed, fill("Item", "${OUT:read}")]}));
+    for report in [by_code, resumed, from_the_store] {
         assert!(
             report["failure"]["error"].as_str().unwrap().contains("not what the page showed"),
             "{report:#}"
@@ -131,4 +141,18 @@ fn text_that_reached_no_field_is_not_stored() {
     }
     task.agent.ok("finish_task", json!({"success": false}));
     assert_eq!([MEANT, "reached-its-field"].map(|text| is_stored(&task.agent, text)), [false, true]);
+}
+
+#[test]
+fn a_box_that_a_failed_form_left_off_stays_off_in_the_flow() {
+    let app = App::new(
+        &ORDER_FORM.replace("<button>", "<label><input type=checkbox name=news> News</label><button>"),
+    );
+    let task = app.start("/");
+    let fields =
+        json!([{"target": {"label": "News"}, "value": false}, {"target": {"label": "Atem"}, "value": "tea"}]);
+    task.agent.fails("fill_form", json!({"fields": fields, "timeoutMs": 1500}), Code::NotFound);
+    task.agent.batch([fill("Item", "tea"), press("Order")]);
+    task.keep(json!({"item": "tea"}));
+    task.assert_replay(json!({"item": "mop"}), "completed", &["/orders item=mop"]);
 }

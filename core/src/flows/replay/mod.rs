@@ -58,8 +58,7 @@ impl Tool for RunFlow {
         let site = origin.clone().unwrap_or_else(|| stored.flow.origin.clone());
         let given: Args = args.into_iter().map(|(name, value)| (name, value.0)).collect();
         let key = idempotency_key.map(Key::new).transpose()?;
-        let key =
-            key.map(|key| key.bound_to((Self::NAME, &name, &site, without_defaults(&stored.flow, &given))));
+        let key = key.map(|key| bound_to_request(key, &stored.flow, &site, &given));
         // The first run's report stands, whatever has become of the flow since.
         let first = key.as_ref().map(|key| key.holder(store)).transpose()?.flatten();
         let key = match (key, first) {
@@ -104,15 +103,16 @@ impl Tool for RunFlow {
 }
 
 /// Giving an argument its default asks for nothing else than leaving it out.
-fn without_defaults(flow: &Flow, given: &Args) -> Args {
-    let is_default = |name: &String, value: &String| {
-        flow.args.get(name).is_some_and(|it| it.default.as_ref() == Some(value))
-    };
-    given.clone().into_iter().filter(|(name, value)| !is_default(name, value)).collect()
+fn bound_to_request(key: Key, flow: &Flow, site: &str, given: &Args) -> Key {
+    let is_default =
+        |name: &str, value| flow.args.get(name).is_some_and(|it| it.default.as_ref() == Some(value));
+    let args = BTreeMap::from_iter(given.iter().filter(|(name, value)| !is_default(name, *value)));
+    key.bound_to((RunFlow::NAME, &flow.name, site, args))
 }
 
-/// Earlier releases bound a flow's key to the steps of the revision that ran.
+/// The first run may have been of another revision, with other defaults. Earlier releases bound its key to its steps.
 fn or_to_revision(key: Key, mut revision: StoredFlow, site: &str, given: &Args, tab: Option<&str>) -> Key {
+    let key = bound_to_request(key, &revision.flow, site, given);
     let Ok(args) = bind(&revision, given) else { return key };
     let flow = &mut revision.flow;
     if let Some((first, tab)) = flow.steps.first_mut().zip(tab) {

@@ -112,6 +112,7 @@ impl Runner {
     }
 }
 
+/// It goes by names, and so blanks a target's `text` too, because the hashes of stored runs were made that way.
 fn blank_texts(name: &str, value: &mut Value) {
     match value {
         Value::String(text) if matches!(name, "text" | "value") => text.clear(),

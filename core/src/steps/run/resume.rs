@@ -10,7 +10,7 @@ use crate::model::run::journal::{Input, JournalStep, StoredRun};
 use crate::model::run::report::{Disposition, Outcome, Recovery, Report, Verdict};
 use crate::model::script::assertion::{Assertion, Check, OnFail};
 use crate::model::script::step::Step;
-use crate::steps::{Catalogue, Context, checks};
+use crate::steps::{Catalogue, Context, Redactions, checks};
 
 impl ScriptRun {
     pub(super) fn resume(&mut self, id: &str, from: Option<usize>, cx: &mut Context) -> Result<Start> {
@@ -29,9 +29,11 @@ impl ScriptRun {
         let mut from = from.unwrap_or(boundary);
         self.runner.report.run_id = stored.id.clone();
         self.runner.head.request.clone_from(&stored.head.request);
-        let redactions = cx.workspace.vault.lock().unknown_redactions();
-        let outputs =
-            earlier.outputs.iter().map(|(name, value)| (name.clone(), (value.clone(), redactions.clone())));
+
+        let outputs = earlier
+            .outputs
+            .iter()
+            .map(|(name, value)| (name.clone(), (value.clone(), Redactions::in_stored(value))));
         self.runner.bindings.outputs = outputs.collect();
         if !redo {
             self.refuse_patches(&stored, from, boundary, cx.workspace.catalogue)?;

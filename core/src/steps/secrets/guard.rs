@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::Vault;
+use super::{Carried, Vault};
 use crate::error::Result;
 use crate::model::config::Policy;
 use crate::page::Admit;
@@ -17,8 +17,7 @@ pub(in crate::steps) struct SecretGuard {
     vault: Arc<Mutex<Vault>>,
     /// Each secret of the step, with its value.
     secrets: BTreeMap<String, String>,
-    /// Each secret that is in an earlier output which the step uses, as it is spelt there.
-    carried: Vec<(String, String)>,
+    carried: Vec<Carried>,
     /// For a flow: where its recording used each.
     pub recorded: Origins,
     may_bind: bool,
@@ -29,7 +28,7 @@ impl SecretGuard {
     pub fn new(
         vault: &Arc<Mutex<Vault>>,
         secrets: BTreeMap<String, String>,
-        carried: Vec<(String, String)>,
+        carried: Vec<Carried>,
         recorded: &Origins,
         policy: &Policy,
     ) -> Self {
@@ -57,7 +56,7 @@ impl SecretGuard {
             vault.admit(name, origin, self.recorded.get(name).map_or(&[], Vec::as_slice), self.may_bind)
         };
         // An output may hold a secret's value by chance, so it binds no secret to a site.
-        for (name, _) in self.carried.iter().filter(|(_, value)| is_in(value)) {
+        for Carried { name, .. } in self.carried.iter().filter(|it| is_in(&it.spelling)) {
             admit(&vault, name).map_err(|error| error.within("an output that it uses holds a secret"))?;
         }
         for (name, _) in self.secrets.iter().filter(|(_, value)| is_in(value)) {
@@ -65,7 +64,7 @@ impl SecretGuard {
             vault.bind(name, origin);
             self.note(name, Some(origin));
         }
-        Ok(self.secrets.values().chain(self.carried.iter().map(|(_, value)| value)).any(is_in))
+        Ok(self.secrets.values().chain(self.carried.iter().map(|it| &it.spelling)).any(is_in))
     }
 
     pub fn note(&self, name: &str, origin: Option<&str>) {

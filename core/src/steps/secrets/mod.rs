@@ -31,6 +31,7 @@ use totp::Totp;
 
 pub(crate) use file::from_dotenv;
 pub(super) use guard::SecretGuard;
+pub(super) use redactions::Carried;
 pub(crate) use redactions::{Redactions, Redactor};
 
 #[derive(Clone, Default)]
@@ -218,17 +219,9 @@ impl Vault {
         self.known.redact_noting(text, |slot, spelling| redactions.note(slot, Some(spelling)))
     }
 
-    /// For results whose secrets were taken out before they were stored.
-    pub(super) fn unknown_redactions(&self) -> Redactions {
-        Redactions::unknown(self.known.slots())
-    }
-
-    /// The name of each secret that the text holds, and how it spells it.
-    pub(super) fn secrets_in(&self, text: &str) -> Vec<(String, String)> {
+    pub(super) fn secrets_in(&self, text: &str) -> Vec<Carried> {
         let mut found = Vec::new();
-        self.known.redact_noting(text, |slot, spelling| {
-            found.extend(slots(slot).map(|slot| (slot.name.to_owned(), spelling.to_owned())));
-        });
+        self.known.redact_noting(text, |slot, spelling| found.extend(Carried::of(slot, spelling)));
         found
     }
 

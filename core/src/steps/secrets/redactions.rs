@@ -8,16 +8,32 @@ use serde_json::Value;
 
 use super::Vault;
 use crate::error::{Error, Result};
+use crate::model::text::template::{SlotKind, slots, strings};
 use crate::model::text::texts::Texts;
 
 /// By the slot that was put in: the text that it replaced, unless that was not the same each time, or is not known.
 #[derive(Clone, Default)]
 pub(crate) struct Redactions(BTreeMap<String, Option<String>>);
 
+/// A secret that is in an output which a step uses.
+#[derive(Clone)]
+pub(in crate::steps) struct Carried {
+    pub name: String,
+    pub spelling: String,
+}
+
+impl Carried {
+    pub(super) fn of(slot: &str, spelling: &str) -> Option<Self> {
+        slots(slot).next().map(|slot| Self { name: slot.name.to_owned(), spelling: spelling.to_owned() })
+    }
+}
+
 impl Redactions {
-    /// For a result that was read back from the store.
-    pub(super) fn unknown(slots: impl IntoIterator<Item = String>) -> Self {
-        Self(slots.into_iter().map(|slot| (slot, None)).collect())
+    /// For a result that was read back from the store, which keeps no secret.
+    pub fn in_stored(result: &Value) -> Self {
+        let texts = strings(result);
+        let secrets = texts.iter().flat_map(|text| slots(text)).filter(|slot| slot.kind == SlotKind::Secret);
+        Self(secrets.map(|slot| (slot.to_string(), None)).collect())
     }
 
     pub(super) fn note(&mut self, slot: &str, spelling: Option<&str>) {
@@ -25,13 +41,20 @@ impl Redactions {
         known.take_if(|known| Some(known.as_str()) != spelling);
     }
 
-    /// The text, with what each slot replaced.
-    pub fn undo(&self, text: &str) -> Result<String> {
+    pub(in crate::steps) fn add(&mut self, others: &Self) {
+        others.0.iter().for_each(|(slot, spelling)| self.note(slot, spelling.as_deref()));
+    }
+
+    /// The text, with what each slot replaced. Each of those secrets is added to `carried`, since no search would find
+    /// one that was cut short or that now stands inside a word.
+    pub(in crate::steps) fn undo(&self, text: &str, carried: &mut Vec<Carried>) -> Result<String> {
         let (mut restored, mut rest) = (String::new(), text);
         let next =
             |rest: &str| self.0.iter().filter_map(|(slot, was)| Some((rest.find(slot)?, slot, was))).min();
         while let Some((at, slot, was)) = next(rest) {
-            restored.extend([&rest[..at], was.as_deref().ok_or_else(|| lost(slot))?]);
+            let spelling = was.as_deref().ok_or_else(|| lost(slot))?;
+            carried.extend(Carried::of(slot, spelling));
+            restored.extend([&rest[..at], spelling]);
             rest = &rest[at + slot.len()..];
         }
         Ok(restored + rest)
@@ -46,7 +69,7 @@ impl Redactions {
 fn lost(slot: &str) -> Error {
     Error::bad_input(format!(
         "the text was read with {slot} in place of a secret, so it is not what the page showed. Nothing was entered. \
-         Read it with get_text and enter it with ${{OUT:name}}, in one batch."
+         Read only the element that holds it, and enter it with ${{OUT:name}} in the same run."
     ))
 }
 
@@ -72,8 +95,8 @@ impl Redactor {
     }
 
     /// Takes on what was redacted elsewhere, in a text that this call was given.
-    pub(in crate::steps) fn note(&self, others: &Redactions) {
-        others.0.iter().for_each(|(slot, spelling)| self.noted.lock().note(slot, spelling.as_deref()));
+    pub fn note(&self, others: &Redactions) {
+        self.noted.lock().add(others);
     }
 
     pub fn redactions(&self) -> Redactions {

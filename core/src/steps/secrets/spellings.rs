@@ -38,10 +38,6 @@ impl KnownSecrets {
         self.secrets.is_empty()
     }
 
-    pub fn slots(&self) -> impl Iterator<Item = String> {
-        self.secrets.iter().map(|known| known.slot.clone())
-    }
-
     pub fn has(&self, name: &str, value: &str) -> bool {
         self.secrets.iter().any(|known| known.is(name, value))
     }
