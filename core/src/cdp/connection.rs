@@ -255,11 +255,15 @@ pub(crate) struct Pending {
 }
 
 impl Pending {
-    /// The reply, once, if it has come.
+    /// The reply, once, if it has come. It is for a caller that is waiting, and counts as a round trip.
     pub fn take<T: DeserializeOwned>(&self) -> Option<Result<T, Fault>> {
+        self.take_unawaited().inspect(|_| self.channel.signal.count_reply(self.sent_after))
+    }
+
+    /// The same for a caller that goes on without it, and so has lost no time.
+    pub fn take_unawaited<T: DeserializeOwned>(&self) -> Option<Result<T, Fault>> {
         let unreadable = |error| Fault::Refused(format!("something unreadable ({error})"));
         let reply = self.slot.lock().take()?;
-        self.channel.signal.count_reply(self.sent_after);
         Some(reply.and_then(|raw| serde_json::from_str(raw.get()).map_err(unreadable)))
     }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::de::IgnoredAny;
 
 use super::{List, Tabs};
-use crate::cdp::Channel;
+use crate::cdp::{Channel, Pending};
 use crate::deadline::Deadline;
 use crate::page::Limit;
 
@@ -35,21 +35,25 @@ impl Tabs {
         match needs() {
             now if now == before => {}
             // Holding more than is needed for a moment does no harm.
-            now if now < before => self.refresh_interception(Deadline::after(Duration::ZERO)),
-            _ => self.refresh_interception(deadline),
+            now if now < before => drop(self.refresh_interception()),
+            _ => self.await_interception(deadline),
         }
     }
 
     /// Keeps every tab, frame and worker away from this port on loopback.
     pub fn block_live_view(&self, port: Option<u16>) {
         self.settings.policy.view_port.set(port);
-        self.refresh_interception(Deadline::after(PATIENCE).despite_cancel());
+        self.await_interception(Deadline::after(PATIENCE).despite_cancel());
     }
 
-    fn refresh_interception(&self, deadline: Deadline) {
-        let channels = self.list.lock().channels();
-        let (interceptor, soon) = (self.interceptor(), deadline.within(PATIENCE));
-        for refreshed in Vec::from_iter(channels.iter().map(|channel| interceptor.refresh(channel))) {
+    fn refresh_interception(&self) -> Vec<Pending> {
+        let (channels, interceptor) = (self.list.lock().channels(), self.interceptor());
+        channels.iter().map(|channel| interceptor.refresh(channel)).collect()
+    }
+
+    fn await_interception(&self, deadline: Deadline) {
+        let soon = deadline.within(PATIENCE);
+        for refreshed in self.refresh_interception() {
             let _ = refreshed.wait::<IgnoredAny>(soon);
         }
     }

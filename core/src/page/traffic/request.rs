@@ -130,7 +130,7 @@ impl Request {
             body: String,
         }
 
-        if let Some(reply) = self.body.as_ref().and_then(Pending::take::<Kept>) {
+        if let Some(reply) = self.body.as_ref().and_then(Pending::take_unawaited::<Kept>) {
             self.answer = reply.map(|kept| Answer::read(&kept.body)).unwrap_or_default();
             self.body = None;
         }
