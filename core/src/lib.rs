@@ -38,6 +38,7 @@ mod session;
 mod sites;
 mod steps;
 mod store;
+mod tab;
 mod task;
 mod toolset;
 
@@ -51,8 +52,8 @@ pub use model::config::{
 };
 pub use model::run::gate::GateAnswer;
 pub use model::run::report::model_text;
-pub use page::HumanWait;
 pub use registry::PushOptions;
 pub use session::{Host, Progress, Session};
 pub use store::files::{read_json, read_text, with_json_file};
+pub use tab::HumanWait;
 pub use toolset::{Definition, Image, Reply, ToolFormat, Toolset};

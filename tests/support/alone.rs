@@ -5,16 +5,16 @@ use std::process::Command;
 const SETTING: &str = "WELLWORN_TEST_ALONE";
 
 /// In that process, what it was told. In the test's first, nothing.
-pub fn errand() -> Option<String> {
+pub fn argument() -> Option<String> {
     std::env::var(SETTING).ok()
 }
 
 /// `wrapper` is a command that runs its remaining arguments.
-pub fn command(wrapper: &[&str], errand: &str) -> Command {
+pub fn command(wrapper: &[&str], argument: &str) -> Command {
     let test = std::thread::current().name().expect("a test's thread").to_owned();
     let mut command = Command::new("env");
     command.args(wrapper).arg(std::env::current_exe().expect("the test's program"));
-    command.args(["--exact", &test, "--nocapture"]).env(SETTING, errand);
+    command.args(["--exact", &test, "--nocapture"]).env(SETTING, argument);
     command
 }
 

@@ -24,7 +24,7 @@ const MOST_KEPT: usize = 20;
 pub(super) const STOPPING: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Progress {
+pub(crate) enum DownloadState {
     Running,
     Done,
     Failed,
@@ -38,12 +38,12 @@ pub(crate) struct Download {
     serial: u64,
     /// What the site calls it.
     pub name: String,
-    pub progress: Progress,
+    pub state: DownloadState,
     /// The caller knows of it.
     told: bool,
     is_over_limit: bool,
     /// When it began, if it was bound for the user's own folder and so was cancelled.
-    strayed: Option<SystemTime>,
+    misplaced: Option<SystemTime>,
 }
 
 #[derive(Default)]
@@ -161,7 +161,7 @@ impl Downloads {
         self.root.signal().wait_for(deadline, || {
             let mut list = self.list.lock();
             let download =
-                list.downloads.iter_mut().rfind(|it| it.serial >= first && it.strayed.is_none())?;
+                list.downloads.iter_mut().rfind(|it| it.serial >= first && it.misplaced.is_none())?;
             download.told = true;
             Some(download.clone())
         })
@@ -170,26 +170,29 @@ impl Downloads {
     /// Returns once the browser has settled where the file goes, after which the setting no longer matters.
     pub fn await_placed(&self, download: &Download, deadline: Deadline) {
         let partial = self.file_of(download).with_extension("crdownload");
-        let is_placed = || self.progress_of(download) != Progress::Running || partial.exists();
+        let is_placed = || self.state_of(download) != DownloadState::Running || partial.exists();
         self.root.signal().wait_for(deadline, || is_placed().then_some(()));
     }
 
     /// Waits for its end. One that has ended is forgotten, and its file is the caller's to move.
-    pub fn finish(&self, download: &Download, deadline: Deadline) -> Progress {
-        let ended = || Some(self.progress_of(download)).filter(|progress| *progress != Progress::Running);
-        let Some(progress) = self.root.signal().wait_for(deadline, ended) else { return Progress::Running };
+    pub fn finish(&self, download: &Download, deadline: Deadline) -> DownloadState {
+        let ended = || Some(self.state_of(download)).filter(|state| *state != DownloadState::Running);
+        let Some(state) = self.root.signal().wait_for(deadline, ended) else { return DownloadState::Running };
         self.list.lock().downloads.retain(|other| other.id != download.id);
-        progress
+        state
     }
 
-    fn progress_of(&self, download: &Download) -> Progress {
+    fn state_of(&self, download: &Download) -> DownloadState {
         let list = self.list.lock();
-        list.downloads.iter().find(|other| other.id == download.id).map_or(Progress::Failed, |it| it.progress)
+        list.downloads
+            .iter()
+            .find(|other| other.id == download.id)
+            .map_or(DownloadState::Failed, |it| it.state)
     }
 
     /// Removes the hidden folder if it is empty. The browser makes it again when it needs it.
     pub fn tidy(&self) {
-        if self.list.lock().downloads.iter().all(|download| download.progress != Progress::Running) {
+        if self.list.lock().downloads.iter().all(|download| download.state != DownloadState::Running) {
             let _ = fs::remove_dir(&self.staging);
         }
     }
@@ -215,8 +218,8 @@ impl Downloads {
     /// The browser has gone, and nothing more will arrive.
     pub(super) fn fail_running(&self) {
         let mut list = self.list.lock();
-        let running = list.downloads.iter_mut().filter(|download| download.progress == Progress::Running);
-        running.for_each(|download| download.progress = Progress::Failed);
+        let running = list.downloads.iter_mut().filter(|download| download.state == DownloadState::Running);
+        running.for_each(|download| download.state = DownloadState::Failed);
     }
 
     pub(super) fn observe(&self, event: Event) -> Option<()> {
@@ -229,18 +232,20 @@ impl Downloads {
         let mut list = self.list.lock();
         let download = list.downloads.iter_mut().find(|download| download.id == told.guid)?;
         download.is_over_limit |= told.received_bytes.max(told.total_bytes) as u64 > self.most_bytes;
-        match (told.state.as_str(), download.strayed) {
+        match (told.state.as_str(), download.misplaced) {
             ("inProgress", None) if download.is_over_limit => {
                 self.send("Browser.cancelDownload", json!({"guid": download.id}));
             }
             (_, None) if download.is_over_limit => {
-                download.progress = Progress::TooLarge;
+                download.state = DownloadState::TooLarge;
                 self.discard(download);
             }
-            ("completed", None) => download.progress = Progress::Done,
+            ("completed", None) => download.state = DownloadState::Done,
             // A small file can be whole before the browser hears that it is cancelled.
-            ("completed", Some(began)) => remove_stray(&told.file_path?, told.received_bytes as u64, began),
-            ("canceled", _) => download.progress = Progress::Failed,
+            ("completed", Some(began)) => {
+                remove_misplaced(&told.file_path?, told.received_bytes as u64, began)
+            }
+            ("canceled", _) => download.state = DownloadState::Failed,
             _ => {}
         }
         Some(())
@@ -248,20 +253,21 @@ impl Downloads {
 
     fn add(&self, DownloadEvent { guid: id, suggested_filename: name, .. }: DownloadEvent) {
         let mut list = self.list.lock();
-        let strayed = (!list.is_diverted).then(SystemTime::now);
-        if strayed.is_some() {
+        let misplaced = (!list.is_diverted).then(SystemTime::now);
+        if misplaced.is_some() {
             self.send("Browser.cancelDownload", json!({"guid": id}));
         }
-        let (serial, progress) = (list.next_serial, strayed.map_or(Progress::Running, |_| Progress::Failed));
+        let state = if misplaced.is_some() { DownloadState::Failed } else { DownloadState::Running };
+        let serial = list.next_serial;
         list.next_serial += 1;
         list.downloads.push(Download {
             id,
             serial,
             name,
-            progress,
+            state,
             told: false,
             is_over_limit: false,
-            strayed,
+            misplaced,
         });
         if list.downloads.len() > MOST_KEPT {
             self.discard(&list.downloads.remove(0));
@@ -269,7 +275,7 @@ impl Downloads {
     }
 
     fn discard(&self, download: &Download) {
-        if download.progress == Progress::Running {
+        if download.state == DownloadState::Running {
             self.send("Browser.cancelDownload", json!({"guid": download.id}));
         }
         let file = self.file_of(download);
@@ -278,7 +284,7 @@ impl Downloads {
 }
 
 /// The path is the browser's, which may be on another machine, so the file has to look like the download.
-fn remove_stray(path: &Path, bytes: u64, began: SystemTime) {
+fn remove_misplaced(path: &Path, bytes: u64, began: SystemTime) {
     let is_new = |written: SystemTime| written + Duration::from_secs(2) >= began;
     if fs::symlink_metadata(path).is_ok_and(|file| file.len() == bytes && file.modified().is_ok_and(is_new)) {
         let _ = fs::remove_file(path);

@@ -22,7 +22,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 pub(crate) use context::Context;
-pub(crate) use downloads::{Download, Downloads, Progress};
+pub(crate) use downloads::{Download, DownloadState, Downloads};
 pub(crate) use find::find_executable;
 pub use install::Install;
 pub(crate) use install::{Installed, install, tls};
@@ -34,12 +34,12 @@ use crate::error::{Code, Error, Result};
 use crate::model::config::BrowserConfig;
 use launch::Launch;
 use process::Process;
-use sharing::{Berth, Mooring};
+use sharing::{Lease, Slot};
 use targets::Targets;
 
 /// What decides whether two sessions can share a browser.
 #[derive(PartialEq)]
-enum Source {
+enum BrowserKey {
     Launch(Launch),
     Attach(String),
 }
@@ -55,30 +55,29 @@ pub(crate) struct Browser {
     pub product: String,
     /// We started it, and with no window.
     is_headless: bool,
-    _mooring: Mooring,
+    _lease: Lease,
 }
 
 impl Browser {
     /// The browser that `config` describes, started now unless another session has it.
     pub fn shared(config: &BrowserConfig, home: &Path, deadline: Deadline) -> Result<Arc<Self>> {
-        let source = match &config.cdp {
-            Some(endpoint) => Source::Attach(endpoint.clone()),
-            None => Source::Launch(Launch::new(config, home)?),
+        let key = match &config.cdp {
+            Some(endpoint) => BrowserKey::Attach(endpoint.clone()),
+            None => BrowserKey::Launch(Launch::new(config, home)?),
         };
         let is_headless = config.cdp.is_none() && !config.headed;
-        Berth::of(source)
-            .browser(deadline, |source, mooring| Self::start(source, mooring, is_headless, deadline))
+        Slot::of(key).browser(deadline, |key, lease| Self::start(key, lease, is_headless, deadline))
     }
 
-    fn start(source: &Source, mooring: Mooring, is_headless: bool, deadline: Deadline) -> Result<Self> {
+    fn start(key: &BrowserKey, lease: Lease, is_headless: bool, deadline: Deadline) -> Result<Self> {
         #[derive(Deserialize)]
         struct Version {
             product: String,
         }
 
-        let (wire, process, temporary) = match source {
-            Source::Attach(endpoint) => (attach::connect(endpoint, deadline)?, None, false),
-            Source::Launch(launch) => {
+        let (wire, process, temporary) = match key {
+            BrowserKey::Attach(endpoint) => (attach::connect(endpoint, deadline)?, None, false),
+            BrowserKey::Launch(launch) => {
                 let (wire, process) = launch.start(deadline)?;
                 (wire, Some(process), launch.is_temporary())
             }
@@ -92,7 +91,7 @@ impl Browser {
         root.send("Target.setAutoAttach", auto_attach(kinds));
         let product = String::new();
         let mut browser =
-            Self { connection, root, targets, process, temporary, product, is_headless, _mooring: mooring };
+            Self { connection, root, targets, process, temporary, product, is_headless, _lease: lease };
         match (browser.root.call("Browser.getVersion", json!({}), deadline), &mut browser.process) {
             (Ok(Version { product }), _) => browser.product = product,
             (Err(fault), Some(process)) => return Err(process.failure(&fault)),

@@ -73,8 +73,8 @@ pub(super) fn sweep(parent: &Path) {
         let log = folder.join(LOCKED_LOG);
         let is_file = log.symlink_metadata().is_ok_and(|log| log.is_file());
         if is_file && File::open(&log).is_ok_and(|log| log.try_lock().is_ok()) {
-            let outcome = remove(&folder);
-            tracing::debug!(?folder, ?outcome, "swept");
+            let removed = remove(&folder);
+            tracing::debug!(?folder, ?removed, "swept");
         }
     }
 }

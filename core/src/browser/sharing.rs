@@ -5,16 +5,16 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
-use super::{Browser, Process, Source};
+use super::{Browser, BrowserKey, Process};
 use crate::cdp::Signal;
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 
-static BERTHS: Mutex<Vec<Weak<Berth>>> = Mutex::new(Vec::new());
+static SLOTS: Mutex<Vec<Weak<Slot>>> = Mutex::new(Vec::new());
 
-/// Where the browser of one source is found. It lasts while that browser does, or anyone is waiting for it.
-pub(super) struct Berth {
-    source: Source,
+/// Where the browser of one key is found. It lasts while that browser does, or anyone is waiting for it.
+pub(super) struct Slot {
+    key: BrowserKey,
     /// A forked child inherits the list, but not the threads that read the browsers.
     process_id: u32,
     occupant: Mutex<Occupant>,
@@ -29,22 +29,22 @@ struct Occupant {
     is_there: Arc<AtomicBool>,
 }
 
-/// A browser's hold on its berth, which it lets go of last of all.
-pub(super) struct Mooring {
-    berth: Arc<Berth>,
+/// A browser's hold on its slot, which it lets go of last of all.
+pub(super) struct Lease {
+    slot: Arc<Slot>,
     is_there: Arc<AtomicBool>,
 }
 
-impl Berth {
-    pub fn of(source: Source) -> Arc<Self> {
-        let (mut berths, process_id) = (BERTHS.lock(), std::process::id());
-        berths.retain(|berth| berth.strong_count() > 0);
-        let mut known = berths.iter().filter_map(Weak::upgrade);
-        known.find(|berth| berth.process_id == process_id && berth.source == source).unwrap_or_else(|| {
+impl Slot {
+    pub fn of(key: BrowserKey) -> Arc<Self> {
+        let (mut slots, process_id) = (SLOTS.lock(), std::process::id());
+        slots.retain(|slot| slot.strong_count() > 0);
+        let mut known = slots.iter().filter_map(Weak::upgrade);
+        known.find(|slot| slot.process_id == process_id && slot.key == key).unwrap_or_else(|| {
             let (occupant, changed) = Default::default();
-            let berth = Arc::new(Self { source, process_id, occupant, changed });
-            berths.push(Arc::downgrade(&berth));
-            berth
+            let slot = Arc::new(Self { key, process_id, occupant, changed });
+            slots.push(Arc::downgrade(&slot));
+            slot
         })
     }
 
@@ -52,7 +52,7 @@ impl Berth {
     pub fn browser(
         self: &Arc<Self>,
         deadline: Deadline,
-        start: impl FnOnce(&Source, Mooring) -> Result<Browser>,
+        start: impl FnOnce(&BrowserKey, Lease) -> Result<Browser>,
     ) -> Result<Arc<Browser>> {
         let found = self.changed.wait_for(deadline, || self.occupant.lock().share_or_reserve());
         let is_there = match found {
@@ -63,7 +63,7 @@ impl Berth {
                 return Err(Error::new(Code::NoBrowser, message));
             }
         };
-        let started = start(&self.source, Mooring { berth: self.clone(), is_there }).map(Arc::new);
+        let started = start(&self.key, Lease { slot: self.clone(), is_there }).map(Arc::new);
         let mut occupant = self.occupant.lock();
         occupant.browser = started.as_ref().map(Arc::downgrade).unwrap_or_default();
         occupant.is_starting = false;
@@ -94,9 +94,9 @@ impl Occupant {
     }
 }
 
-impl Drop for Mooring {
+impl Drop for Lease {
     fn drop(&mut self) {
         self.is_there.store(false, Ordering::SeqCst);
-        self.berth.changed.notify();
+        self.slot.changed.notify();
     }
 }

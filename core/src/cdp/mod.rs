@@ -7,6 +7,7 @@ mod connection;
 pub(crate) mod fuzzing;
 pub(crate) mod message;
 mod outbox;
+pub(crate) mod protocol;
 mod signal;
 mod wire;
 

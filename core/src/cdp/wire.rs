@@ -69,11 +69,11 @@ impl Wire {
 
     /// Connects to `url`'s host, with `patience` as the limit on connecting and on each read.
     pub fn dial(url: &Url, patience: Duration) -> io::Result<TcpStream> {
-        let mut outcome = Err(io::Error::other("the host has no address"));
+        let mut connected = Err(io::Error::other("the host has no address"));
         for address in url.socket_addrs(|| None)? {
-            outcome = outcome.or_else(|_| TcpStream::connect_timeout(&address, patience));
+            connected = connected.or_else(|_| TcpStream::connect_timeout(&address, patience));
         }
-        let stream = outcome?;
+        let stream = connected?;
         stream.set_nodelay(true)?;
         stream.set_read_timeout(Some(patience))?;
         Ok(stream)

@@ -7,9 +7,9 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 
 use crate::deadline::Deadline;
-use crate::page::Tabs;
-use crate::page::remote::{Gesture, Remote};
+use crate::page::{Gesture, Remote};
 use crate::steps::Vault;
+use crate::tab::Tabs;
 
 /// To hide anything shorter would shred results, and protect nothing.
 const SHORTEST_SECRET: usize = 3;

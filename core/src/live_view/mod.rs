@@ -12,8 +12,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use crate::error::{Code, Error, Result};
-use crate::page::Tabs;
 use crate::steps::{Vault, Workspace};
+use crate::tab::Tabs;
 use server::Server;
 
 /// A session's one view. It has no socket and no thread until it is opened.

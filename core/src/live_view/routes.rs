@@ -14,8 +14,8 @@ use super::input::{Desk, Input};
 use crate::deadline::Deadline;
 use crate::model::config::LOOPBACK_NAMES;
 use crate::model::to_json;
-use crate::page::Tabs;
-use crate::page::screencast::{Update, Watch};
+use crate::tab::Tabs;
+use crate::tab::{Update, Watch};
 
 /// Only a failed write shows that a viewer has gone.
 const HEARTBEAT: Duration = Duration::from_millis(500);

@@ -12,8 +12,8 @@ use parking_lot::Mutex;
 
 use super::input::Desk;
 use super::routes::Site;
-use crate::page::Tabs;
 use crate::steps::Vault;
+use crate::tab::Tabs;
 
 const MOST_CONNECTIONS: usize = 64;
 /// After a failure to accept, such as for want of file descriptors.

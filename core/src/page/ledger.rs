@@ -1,8 +1,7 @@
 //! One step's account: whether its input was sent, what that caused, and what the site answered.
 
 use crate::model::changes::Changes;
-use crate::model::requests::RequestLine;
-use crate::model::requests::{Cause, Exchange, Refusal, Role, Transport, sounds_like_failure};
+use crate::model::requests::{Cause, Exchange, Refusal, RequestLine, Role, Transport, sounds_like_failure};
 use crate::model::text::meaning::words;
 use crate::model::text::quote;
 

@@ -1,89 +1,51 @@
-//! Tabs and what can be done in them: locating, input, settling and observing.
+//! What one step can do in a tab.
+//!
+//! A step finds its element (`locate`), sends input to it (`act`) and waits for what that caused (`settle`), or it only
+//! reads (`observe`). Each folder adds its methods to [`Page`]. `script/` is the JavaScript that runs in pages.
 
-pub(crate) mod console;
-pub(crate) mod digest;
-pub(crate) mod documents;
-pub(crate) mod drag;
-pub(crate) mod listing;
-pub(crate) mod network;
-pub(crate) mod pictures;
-pub(crate) mod remote;
-pub(crate) mod screencast;
-pub(crate) mod snapshot;
-pub(crate) mod storage;
-pub(crate) mod transfer;
-pub(crate) mod waiting;
-
-mod aftermath;
-mod barrier;
-mod choosing;
-mod commits;
-mod editing;
-mod element;
-mod evaluate;
-mod find;
-mod framed;
-mod frames;
-mod handover;
-mod healing;
-mod inbox;
-mod intercept;
-mod keys;
+mod act;
+mod geometry;
 mod ledger;
 mod locate;
-mod navigate;
-mod obstacle;
-mod paging;
-mod pdf;
-mod pointer;
-mod read;
-mod rows;
-mod scopes;
-mod scout;
+pub(crate) mod network;
+mod observe;
+mod options;
 mod settle;
 mod size;
-mod structure;
-mod tab;
-mod tabs;
-mod traffic;
-mod typing;
+pub(crate) mod storage;
+pub(crate) mod transfer;
 mod world;
 
 use std::sync::Arc;
-use std::time::Duration;
 
-pub(crate) use barrier::{Limit, Permit};
-pub(crate) use choosing::FieldKind;
-pub(crate) use digest::Digest;
-pub(crate) use find::{Findings, Needle};
-pub use handover::HumanWait;
-pub(crate) use healing::Repair;
-pub(crate) use keys::{Chord, Modifier};
+pub(crate) use act::{Button, Chord, Click, End, FieldKind, Gesture, Modifier, Remote, WaitUntil};
+pub(crate) use geometry::Point;
 pub(crate) use ledger::{Ledger, Tolerance};
-pub(crate) use navigate::WaitUntil;
-pub(crate) use paging::{Pages, Paging};
-pub(crate) use pointer::{Button, Click, Point};
-pub(crate) use read::Watched;
-pub(crate) use rows::RowQuery;
-pub(crate) use structure::{Sighting, Structure};
-pub(crate) use tabs::{Settings, TabInfo, Tabs};
+pub(crate) use locate::Repair;
+#[cfg(feature = "internals")]
+pub(crate) use observe::digest;
+pub(crate) use observe::digest::Digest;
+pub(crate) use observe::{Findings, Needle, Pages, Paging, RowQuery, Structure, VisibleElement, Watched};
+pub(crate) use observe::{console, documents, listing, pictures};
+pub(crate) use options::{Admit, RecordOptions, StepOptions};
+pub(crate) use settle::Presence;
+pub(crate) use world::SCRIPTS;
 
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::model::changes::{Changes, Wall};
 use crate::model::memory::recording::Facts;
-use crate::model::script::likeness::Wanted;
 use crate::model::script::target::Target;
-use settle::Mark;
-use tab::Tab;
+use crate::tab::{Tab, Tabs};
+use settle::Baseline;
 
 /// One step's view of a tab. It gathers what the step did, whether or not the step succeeds.
 pub(crate) struct Page {
     tabs: Arc<Tabs>,
     tab: Arc<Tab>,
-    errand: Errand,
+    options: StepOptions,
     /// Where the tab stood before the step's latest input.
-    mark: Mark,
+    baseline: Baseline,
     /// The serial of the first request that the step can have caused.
     first_request: u64,
     /// The least serial of a request that followed its first input.
@@ -91,32 +53,6 @@ pub(crate) struct Page {
     changes: Changes,
     takes_literal_passwords: bool,
     pub trace: Trace,
-}
-
-/// Given an origin and the text that is bound for it (or `None` for all the step's parameters), refuses a
-/// secret that may not go there, and otherwise says whether there is one.
-pub(crate) type Admit = Box<dyn Fn(Option<&str>, Option<&str>) -> Result<bool> + Send>;
-
-/// What the executor asks of a step, beyond the tool's own parameters.
-pub(crate) struct Errand {
-    pub deadline: Deadline,
-    /// How long to wait for a target to be usable.
-    pub patience: Duration,
-    pub fallbacks: Vec<Target>,
-    pub wanted: Option<Arc<Wanted>>,
-    pub recording: Option<Noting>,
-    pub admit: Option<Admit>,
-    /// For an optional step: how long its target has to show. Nothing else may stand in for that.
-    pub absence: Option<Duration>,
-}
-
-/// What to find out about each element, while recording.
-#[derive(serde::Serialize)]
-pub(crate) struct Noting {
-    /// The values typed so far, which may be what picks out a row.
-    pub typed: Vec<String>,
-    /// How many durable targets. Each is a search of the whole page.
-    pub most: usize,
 }
 
 #[derive(Default)]
@@ -156,32 +92,19 @@ pub(crate) struct Touch {
     pub facts: Facts,
 }
 
-impl Errand {
-    pub fn new(deadline: Deadline, patience: Duration) -> Self {
-        let (fallbacks, wanted, recording, admit, absence) = Default::default();
-        Self { deadline, patience, fallbacks, wanted, recording, admit, absence }
-    }
-
-    /// What the step's own target has to find. A script's author may have changed the target on purpose, so
-    /// this holds only for a flow's action.
-    fn must_be(&self) -> Option<Arc<Wanted>> {
-        self.wanted.clone().filter(|it| it.recorded.effect.is_some() && it.recorded.element.name.is_some())
-    }
-}
-
 impl Page {
     /// A view of the tab with this id or label, or else of the current tab, which is opened if there is none.
-    pub fn open(tabs: &Arc<Tabs>, tab: Option<&str>, errand: Errand) -> Result<Self> {
-        let tab = tabs.select(tab, errand.deadline)?;
+    pub fn open(tabs: &Arc<Tabs>, tab: Option<&str>, options: StepOptions) -> Result<Self> {
+        let tab = tabs.select(tab, options.deadline)?;
         tab.forget_requests();
-        let mark = Mark::of(&tab);
+        let baseline = Baseline::of(&tab);
         Ok(Self {
             tabs: tabs.clone(),
             tab,
-            errand,
-            first_request: mark.first_request,
+            options,
+            first_request: baseline.first_request,
             first_input: None,
-            mark,
+            baseline,
             changes: Changes::default(),
             takes_literal_passwords: tabs.settings.policy.literal_passwords,
             trace: Trace::default(),
@@ -202,7 +125,7 @@ impl Page {
     }
 
     pub fn deadline(&self) -> Deadline {
-        self.errand.deadline
+        self.options.deadline
     }
 
     /// Once a call is cancelled, looks skip the frames that have yet to answer, so no input may rest on them.
@@ -223,7 +146,7 @@ impl Page {
     /// What the tab sends from now on follows from this step.
     fn watch_from_here(&mut self) {
         let serial = self.tab.state().traffic.note_input();
-        self.mark.input.get_or_insert(serial);
+        self.baseline.input.get_or_insert(serial);
         self.first_input.get_or_insert(serial);
     }
 
@@ -256,19 +179,19 @@ impl Page {
 
     /// Lets go of the tab, and gives what the step did.
     pub fn finish(mut self) -> Trace {
-        self.tab.state().traffic.rest();
-        self.trace.deadline = Some(self.errand.deadline);
+        self.tab.state().traffic.end_step();
+        self.trace.deadline = Some(self.options.deadline);
         self.trace
     }
 
     /// Gives up this tab, so that the step can go on in another.
-    pub fn into_errand(self) -> Errand {
-        self.tab.state().traffic.rest();
-        self.errand
+    pub fn into_options(self) -> StepOptions {
+        self.tab.state().traffic.end_step();
+        self.options
     }
 
     /// Fails if `text` holds a secret that may not go to `origin`, and otherwise says whether it holds one.
     pub fn admit_to(&self, origin: Option<&str>, text: Option<&str>) -> Result<bool> {
-        self.errand.admit.as_ref().map_or(Ok(false), |admit| admit(origin, text))
+        self.options.admit.as_ref().map_or(Ok(false), |admit| admit(origin, text))
     }
 }

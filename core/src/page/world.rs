@@ -10,13 +10,11 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::size;
-use super::tab::Tab;
+use crate::cdp::protocol::runtime::{Evaluated, Remote};
 use crate::cdp::{Channel, Pending};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
-use crate::model::text::clip;
-
-pub(super) const WORLD: &str = "wellworn";
+use crate::tab::{Scripts, Tab, WORLD, World};
 
 macro_rules! modules {
     ($($name:literal)*) => { [$(include_str!(concat!("script/", $name, ".js"))),*] };
@@ -39,7 +37,8 @@ pub(super) static SCRIPT: Lazy<String> = Lazy::new(|| {
         &format!("globalThis.wellwornLoad ??= () => (globalThis.wellwornMain ??= {rest});"),
     )
 });
-pub(super) static HOOK: Lazy<String> = Lazy::new(|| bundle(&modules!("hook"), ""));
+static HOOK: Lazy<String> = Lazy::new(|| bundle(&modules!("hook"), ""));
+pub(crate) static SCRIPTS: Lazy<Scripts> = Lazy::new(|| Scripts { isolated: &SCRIPT, hook: &HOOK });
 
 /// Joins modules into one function, so that building needs no Node. They share its scope.
 fn bundle(modules: &[&str], ending: &str) -> String {
@@ -56,14 +55,6 @@ fn bundle(modules: &[&str], ending: &str) -> String {
     script + ending + "})()"
 }
 
-/// The script in one document. Context ids are reused between processes and object ids are not, so calls
-/// go by the object's.
-#[derive(Clone)]
-pub(super) struct World {
-    object: Arc<str>,
-    context: i64,
-}
-
 /// One document of one frame. Calls on it fail as stale once it is replaced.
 #[derive(Clone)]
 pub(super) struct Document {
@@ -72,43 +63,6 @@ pub(super) struct Document {
     pub id: u64,
     pub channel: Channel,
     world: World,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Evaluated {
-    pub result: Remote,
-    pub exception_details: Option<Thrown>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Remote {
-    pub value: Option<Box<RawValue>>,
-    pub object_id: Option<String>,
-    pub description: Option<String>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Thrown {
-    text: String,
-    exception: Option<Remote>,
-}
-
-impl Thrown {
-    /// An error thrown while code runs has a stack, and one found while compiling it has none.
-    pub fn is_compile_error(&self) -> bool {
-        let description = self.exception.as_ref().and_then(|thrown| thrown.description.as_deref());
-        description.is_some_and(|text| text.starts_with("SyntaxError: ") && !text.contains("\n    at "))
-    }
-
-    /// The error's message, without its stack.
-    pub fn message(&self) -> String {
-        let said = self.exception.as_ref().and_then(|thrown| {
-            thrown.description.clone().or_else(|| Some(thrown.value.as_ref()?.get().to_owned()))
-        });
-        clip(said.as_deref().unwrap_or(&self.text).split("\n    at ").next().unwrap_or_default(), 500)
-    }
 }
 
 impl Tab {

@@ -14,7 +14,7 @@ use crate::model::parse::parse;
 use crate::model::script::step::Step;
 use crate::model::script::target::Target;
 use crate::model::text::quote;
-use crate::page::{Errand, Page, Sighting};
+use crate::page::{Page, StepOptions, VisibleElement};
 use crate::steps::{Performed, Workspace};
 
 /// The tools before whose first use in a document its quirks are applied.
@@ -104,10 +104,11 @@ pub(super) fn reconsider(workspace: &mut Workspace, performed: &Performed) {
     }
 }
 
-fn sight(workspace: &Workspace, next: &Step, target: &Target, limit: Deadline) -> Option<Sighting> {
+fn sight(workspace: &Workspace, next: &Step, target: &Target, limit: Deadline) -> Option<VisibleElement> {
     let page =
-        Page::open(&workspace.tabs, next.text_param("tab"), Errand::new(limit.within(TIME), TIME)).ok()?;
-    let sighting = page.sight(target, own_target(next).as_ref());
+        Page::open(&workspace.tabs, next.text_param("tab"), StepOptions::new(limit.within(TIME), TIME))
+            .ok()?;
+    let sighting = page.visible_element(target, own_target(next).as_ref());
     page.finish();
     sighting.ok()?
 }
@@ -121,7 +122,7 @@ fn perform(workspace: &mut Workspace, own: &Step, next: &Step, url: &str, limit:
         // A selector does not say what it finds, and the site may have changed since the quirk was noted.
         let page_of = |url: &str| url.split(['?', '#']).next().map(str::to_owned);
         let is_safe =
-            sight(workspace, next, &target, limit).is_some_and(|Sighting { name, href, .. }| {
+            sight(workspace, next, &target, limit).is_some_and(|VisibleElement { name, href, .. }| {
                 let stays = |href: &str| href.starts_with("javascript:") || page_of(href) == page_of(url);
                 !is_harmful(&name)
                     && href.is_none_or(|href| {

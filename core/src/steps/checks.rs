@@ -95,11 +95,11 @@ pub(super) fn describe(Verdict { assert, expected, actual, .. }: &Verdict) -> St
 fn await_check(page: &mut Page, check: &Check, on_fail: OnFail, patience: Duration) -> Result<Seen> {
     let started = Instant::now();
     let until = page.deadline().within(patience);
-    let mut seen = page.unhurried(|page| look(page, check, started))?;
+    let mut seen = page.look_once(|page| look(page, check, started))?;
     let had_to_wait = !seen.pass;
     while !seen.pass && !seen.is_final && !until.passed() {
         page.pause(until)?;
-        seen = page.unhurried(|page| look(page, check, started))?;
+        seen = page.look_once(|page| look(page, check, started))?;
     }
     if let OnFail::Retry { max, delay_ms } = on_fail {
         for _ in 0..max {
@@ -107,7 +107,7 @@ fn await_check(page: &mut Page, check: &Check, on_fail: OnFail, patience: Durati
                 break;
             }
             page.idle(Deadline::after(Duration::from_millis(delay_ms)))?;
-            seen = page.unhurried(|page| look(page, check, started))?;
+            seen = page.look_once(|page| look(page, check, started))?;
         }
     }
     // A request that came late has yet to be acted on by the page.

@@ -14,8 +14,9 @@ use crate::error::{Code, Error, Result};
 use crate::model::changes::Changes;
 use crate::model::config::Policy;
 use crate::model::memory::recording::{Facts, Recording};
-use crate::page::{Errand, Page, Settings, Tabs};
+use crate::page::{Page, StepOptions};
 use crate::store::Store;
+use crate::tab::{Settings, Tabs};
 
 pub(crate) struct Workspace {
     /// Tells this session's runs from those of others on the store.
@@ -37,7 +38,7 @@ pub(crate) struct Workspace {
 
 impl Workspace {
     pub fn new(catalogue: &'static Catalogue, settings: Settings, vault: Vault) -> Self {
-        let (tabs, vault) = (Tabs::new(settings), Arc::new(Mutex::new(vault)));
+        let (tabs, vault) = (Tabs::new(settings, &crate::page::SCRIPTS), Arc::new(Mutex::new(vault)));
         let (recorder, roles, redo, store, states) = Default::default();
         let id = uuid::Uuid::new_v4().to_string();
         Self {
@@ -107,11 +108,11 @@ pub(crate) struct Context<'a> {
     /// Absent for a tool that runs steps, and is none itself.
     pub(super) prepared: Option<&'a Prepared>,
     pub(super) sorting: super::sorting::Sorting,
-    errand: Option<Errand>,
+    errand: Option<StepOptions>,
 }
 
 impl<'a> Context<'a> {
-    pub(super) fn new(workspace: &'a mut Workspace, tab: Option<String>, errand: Errand) -> Self {
+    pub(super) fn new(workspace: &'a mut Workspace, tab: Option<String>, errand: StepOptions) -> Self {
         let (deadline, changes) = (errand.deadline, Changes::default());
         Self {
             workspace,
@@ -139,7 +140,7 @@ impl<'a> Context<'a> {
 
     /// Has the rest of the step, and its checks, work on another tab.
     pub(super) fn switch_to(&mut self, tab: &str) -> Result<()> {
-        self.errand = self.errand.take().or(self.page.take().map(Page::into_errand));
+        self.errand = self.errand.take().or(self.page.take().map(Page::into_options));
         self.tab = Some(tab.to_owned());
         self.page().map(drop)
     }

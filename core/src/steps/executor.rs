@@ -18,7 +18,7 @@ use crate::model::memory::recording::{Facts, Kind};
 use crate::model::requests::{Exchange, Role};
 use crate::model::run::report::Phase;
 use crate::model::script::step::Step;
-use crate::page::{Errand, Tolerance};
+use crate::page::{StepOptions, Tolerance};
 
 /// What running a step gave, besides what it left in its [`Performed`].
 struct Ran {
@@ -44,7 +44,7 @@ impl Workspace {
         let result = Call::read(declaration, Step::new(tool, params).params).and_then(
             |Call { tool, tab, timeout }| {
                 tool.check(self.policy())?;
-                let errand = Errand::new(Deadline::after(timeout.unwrap_or(Duration::MAX)), PATIENCE);
+                let errand = StepOptions::new(Deadline::after(timeout.unwrap_or(Duration::MAX)), PATIENCE);
                 let mut cx = Context::new(self, tab, errand);
                 cx.timeout = timeout;
                 tool.run(&mut cx)

@@ -10,8 +10,8 @@ use crate::model::requests::{RequestPattern, Role, Sides, acts_by_get};
 use crate::model::script::likeness::Recorded;
 use crate::model::script::step::Step;
 use crate::model::text::pattern::origin_of;
-use crate::page::{Limit, Permit};
 use crate::store::SiteRequests;
+use crate::tab::{Limit, Permit};
 
 /// The last site's requests, since compiling their patterns takes longer than a step.
 #[derive(Default)]

@@ -13,7 +13,8 @@ use crate::model::memory::recording::Kind;
 use crate::model::script::likeness::{Recorded, Wanted};
 use crate::model::script::step::Step;
 use crate::model::text::template::slots;
-use crate::page::{Errand, Limit};
+use crate::page::StepOptions;
+use crate::tab::Limit;
 
 /// Without `timeoutMs`: how long a step waits for a target or a check.
 pub(super) const PATIENCE: Duration = Duration::from_secs(5);
@@ -32,7 +33,7 @@ pub(super) struct OneTimeCode {
 pub(super) struct Launch {
     pub tool: Box<dyn Ready>,
     pub tab: Option<String>,
-    pub errand: Errand,
+    pub errand: StepOptions,
 }
 
 /// What is known of a step before it runs.
@@ -79,13 +80,13 @@ impl Workspace {
 
         let patience = timeout.unwrap_or(PATIENCE);
         let gate = Gate::new(&self.vault, secrets, &bindings.secret_origins, self.policy());
-        let errand = Errand {
+        let errand = StepOptions {
             fallbacks: step.fallbacks.clone(),
             wanted: step.recorded.clone().map(|recorded| Arc::new(wanted(recorded, written))),
             recording: self.recorder.as_ref().map(|recorder| recorder.noting()),
             admit: gate.admit(),
             absence: step.optional.then(|| timeout.unwrap_or(GLANCE)),
-            ..Errand::new(deadline.within(timeout.or(tool.time()).unwrap_or(declaration.time)), patience)
+            ..StepOptions::new(deadline.within(timeout.or(tool.time()).unwrap_or(declaration.time)), patience)
         };
         performed.url_before = self.tabs.current_url().unwrap_or_default();
 

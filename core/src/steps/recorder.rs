@@ -16,7 +16,7 @@ use crate::model::text::address::components;
 use crate::model::text::template::{escape, literal, map_strings, strings};
 use crate::model::text::{clip, plain};
 use crate::model::to_json;
-use crate::page::Noting;
+use crate::page::RecordOptions;
 
 /// Enough of a read text to find a value in that a later step reuses.
 const TEXT_KEPT: usize = 2000;
@@ -82,13 +82,13 @@ impl Recorder {
         recorder
     }
 
-    pub(super) fn noting(&self) -> Noting {
+    pub(super) fn noting(&self) -> RecordOptions {
         // Most unprompted recordings are never compiled, so their steps should not pay for fallbacks, nor for all
         // that a long session has typed.
         let (most, values) = if self.recording.unprompted { (1, 20) } else { (8, usize::MAX) };
         let mut typed = Vec::from_iter(self.typed().rev().take(values));
         typed.reverse();
-        Noting { typed, most }
+        RecordOptions { typed, most }
     }
 
     /// The values typed or chosen so far, less secrets and the name that signed in, which picks no row.

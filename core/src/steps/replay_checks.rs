@@ -7,7 +7,8 @@ use crate::model::requests::{Cause, Exchange, FRAME, Landing, Refusal, Stop, Tra
 use crate::model::script::likeness::Recorded;
 use crate::model::text::address::without_query;
 use crate::model::text::short_url;
-use crate::page::{Ledger, Limit, Permit, Tolerance};
+use crate::page::{Ledger, Tolerance};
+use crate::tab::{Limit, Permit};
 
 pub(super) fn named(request: &RequestLine) -> String {
     format!("{} {}", request.method, short_url(&request.url))

@@ -23,7 +23,7 @@ pub(super) struct Sorting {
 impl Workspace {
     /// A long timer fires after its step has ended. Records what it sent, and gives it.
     pub(super) fn take_late_requests(&mut self, until: Option<u64>) -> Vec<Exchange> {
-        let mut late = self.tabs.take_strays(until);
+        let mut late = self.tabs.take_unaccounted(until);
         self.assign_roles(&mut late);
         self.recorder.iter_mut().for_each(|recorder| recorder.add_late(&late));
         late

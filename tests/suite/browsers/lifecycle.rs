@@ -62,7 +62,7 @@ fn sessions_share_a_browser_that_starts_on_first_use_and_ends_with_the_last() {
 #[cfg(target_os = "linux")]
 #[test]
 fn no_thread_or_temporary_file_outlives_the_last_session() {
-    if alone::errand().is_none() {
+    if alone::argument().is_none() {
         let folder = tempfile::tempdir().unwrap();
         alone::pass(alone::command(&[], "").env("TMPDIR", folder.path()));
         let left = Vec::from_iter(folder.path().read_dir().unwrap().map(|entry| entry.unwrap().file_name()));

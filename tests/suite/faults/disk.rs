@@ -52,7 +52,7 @@ fn nothing_is_sent_unrecorded_or_lost(
 /// It needs no privilege, but the browser does not feel it.
 #[test]
 fn when_no_file_may_grow_a_call_says_so_and_the_session_goes_on() {
-    if alone::errand().is_none() {
+    if alone::argument().is_none() {
         alone::pass(&mut alone::command(&["--ignore-signal=XFSZ"], ""));
         return;
     }
@@ -74,7 +74,7 @@ fn fill(disk: &Path, is_full: bool) {
 
 #[test]
 fn when_a_real_disk_is_full_a_call_says_so_and_the_session_goes_on() {
-    let Some(disks) = alone::errand() else {
+    let Some(disks) = alone::argument() else {
         let folder = tempfile::tempdir().unwrap();
         let disks = folder.path().to_str().unwrap();
         let mount = format!(
@@ -113,7 +113,7 @@ fn when_a_real_disk_is_full_a_call_says_so_and_the_session_goes_on() {
 
 #[test]
 fn a_temporary_folder_that_cannot_be_written_is_named() {
-    let Some(home) = alone::errand() else {
+    let Some(home) = alone::argument() else {
         let home = tempfile::tempdir().unwrap();
         alone::pass(
             alone::command(&[], home.path().to_str().unwrap()).env("TMPDIR", home.path().join("none")),

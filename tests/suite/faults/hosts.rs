@@ -54,7 +54,7 @@ fn left_after(ending: &str, browser: &Path, url: &str, temporary: &Path) -> usiz
 
 #[test]
 fn no_browser_outlives_its_host_and_the_next_start_sweeps_up() {
-    if let Some(url) = alone::errand() {
+    if let Some(url) = alone::argument() {
         return be_the_host(&url);
     }
     let (site, folder) = (Site::start(), tempfile::tempdir().unwrap());

@@ -108,7 +108,7 @@ fn threads_descriptors_and_memory_stay_flat() {
     let size = |name, short| std::env::var(name).map_or(short, |size: String| size.parse().expect(name));
     let (rounds, sessions) =
         (size("WELLWORN_SOAK_STEPS", 200) / STEPS_A_ROUND, size("WELLWORN_SOAK_SESSIONS", 20));
-    if let Some(desk) = alone::errand() {
+    if let Some(desk) = alone::argument() {
         return soak(&desk, rounds, sessions);
     }
     // The server stays here, since it remembers every request.

@@ -8,30 +8,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Header, Kept, Ring};
-use crate::cdp::{Channel, Event};
+use super::Header;
+use crate::cdp::Channel;
 use crate::error::Result;
 use crate::page::Page;
-
-const EVENTS: [&str; 6] = [
-    "Network.requestWillBeSent",
-    "Network.requestWillBeSentExtraInfo",
-    "Network.responseReceived",
-    "Network.responseReceivedExtraInfo",
-    "Network.loadingFinished",
-    "Network.loadingFailed",
-];
-/// A request takes five events at the most, so this holds a thousand.
-const MOST_EVENTS: usize = 5000;
-
-#[derive(Default)]
-pub(in crate::page) struct Capture(Ring);
-
-impl Capture {
-    pub fn keep(&mut self, from: &Channel, event: Event) {
-        self.0.keep(from, event, &EVENTS, MOST_EVENTS);
-    }
-}
+use crate::tab::Kept;
 
 /// One request, or one hop of a redirect.
 #[derive(Default, Serialize, JsonSchema)]
@@ -69,12 +50,12 @@ pub(crate) struct Captured {
     #[serde(skip)]
     pub protocol: String,
     #[serde(skip)]
-    source: Source,
+    details: Details,
 }
 
 /// What is needed to finish a request and to ask for its bodies.
 #[derive(Default)]
-struct Source {
+struct Details {
     id: String,
     /// The session that has the response. A redirect has none.
     holder: Option<Channel>,
@@ -169,7 +150,7 @@ impl Captured {
             resource_type: told.kind.as_deref().unwrap_or("other").to_lowercase(),
             started: told.wall_time,
             request_headers: listed(headers),
-            source: Source { id, clock, post_data, has_post_data, ..Source::default() },
+            details: Details { id, clock, post_data, has_post_data, ..Details::default() },
             ..Self::default()
         }
     }
@@ -178,13 +159,13 @@ impl Captured {
         (self.status, self.status_text) = (Some(answer.status), answer.status_text);
         (self.protocol, self.mime_type) = (answer.protocol, answer.mime_type);
         (self.response_headers, self.bytes) = (listed(answer.headers), answer.encoded_data_length as u64);
-        self.source.is_local = !has_extra_info;
+        self.details.is_local = !has_extra_info;
         self.timings = answer.timing.map(|marks| {
             let at = |mark: &str| marks.get(mark).copied().unwrap_or(-1.0);
             let span = |from: &str, to: &str| if at(from) < 0.0 { -1.0 } else { rounded(at(to) - at(from)) };
             let first = ["dnsStart", "connectStart", "sendStart"].map(at).into_iter().find(|ms| *ms >= 0.0);
             Timings {
-                blocked: rounded((at("requestTime") - self.source.clock) * 1000.0 + first.unwrap_or(0.0)),
+                blocked: rounded((at("requestTime") - self.details.clock) * 1000.0 + first.unwrap_or(0.0)),
                 dns: span("dnsStart", "dnsEnd"),
                 connect: span("connectStart", "connectEnd"),
                 ssl: span("sslStart", "sslEnd"),
@@ -196,7 +177,7 @@ impl Captured {
     }
 
     fn end(&mut self, clock: f64) {
-        let ms = self.ms.insert(rounded((clock - self.source.clock) * 1000.0));
+        let ms = self.ms.insert(rounded((clock - self.details.clock) * 1000.0));
         if let Some(timings) = &mut self.timings {
             timings.receive = rounded(*ms - timings.total());
         }
@@ -230,7 +211,7 @@ fn assemble(events: &[Arc<Kept>]) -> Vec<Captured> {
             }
             ("Network.responseReceived", Some(request)) => {
                 request.answer(told.response, told.has_extra_info);
-                request.source.holder = Some(event.from.clone());
+                request.details.holder = Some(event.from.clone());
             }
             ("Network.loadingFinished" | "Network.loadingFailed", Some(request)) => {
                 request.bytes = request.bytes.max(told.encoded_data_length as u64);
@@ -244,9 +225,9 @@ fn assemble(events: &[Arc<Kept>]) -> Vec<Captured> {
             _ => {}
         }
     }
-    for request in requests.iter_mut().filter(|request| !request.source.is_local) {
+    for request in requests.iter_mut().filter(|request| !request.details.is_local) {
         let sides = [&mut request.request_headers, &mut request.response_headers];
-        for (headers, raw) in sides.into_iter().zip(raw.get_mut(&request.source.id).into_iter().flatten()) {
+        for (headers, raw) in sides.into_iter().zip(raw.get_mut(&request.details.id).into_iter().flatten()) {
             raw.pop_front().into_iter().for_each(|raw| *headers = listed(raw));
         }
     }
@@ -273,12 +254,15 @@ impl Page {
             base64_encoded: bool,
         }
 
-        let ask = |source: &Source, method: &str, wanted: bool| {
-            Some(source.holder.as_ref().filter(|_| wanted)?.send(method, json!({"requestId": source.id})))
+        let ask = |details: &Details, method: &str, wanted: bool| {
+            Some(details.holder.as_ref().filter(|_| wanted)?.send(method, json!({"requestId": details.id})))
         };
-        let ask_both = |Captured { source, .. }: &Captured| {
-            let is_long = source.has_post_data && source.post_data.is_none();
-            [ask(source, "Network.getRequestPostData", is_long), ask(source, "Network.getResponseBody", true)]
+        let ask_both = |Captured { details, .. }: &Captured| {
+            let is_long = details.has_post_data && details.post_data.is_none();
+            [
+                ask(details, "Network.getRequestPostData", is_long),
+                ask(details, "Network.getResponseBody", true),
+            ]
         };
         let read = |pending: Option<_>| -> Result<Option<Body>> {
             let Some(pending) = pending else { return Ok(None) };
@@ -294,7 +278,7 @@ impl Page {
         let asked: Vec<_> = requests.iter().map(ask_both).collect();
         for (request, [sent, received]) in requests.iter_mut().zip(asked) {
             let long = read(sent)?.filter(|body| !body.base64).map(|body| body.text);
-            request.request_body = request.source.post_data.take().or(long);
+            request.request_body = request.details.post_data.take().or(long);
             request.response_body = read(received)?;
         }
         Ok(())

@@ -1,30 +1,17 @@
 //! Sends the caller's own request with the session's cookies, and rules on each hop of a redirect.
 
-use std::collections::BTreeMap;
-
 use base64::prelude::{BASE64_STANDARD, Engine};
 use url::Url;
 
 use super::{Header, header};
 use crate::error::{Code, Error, Result};
-use crate::model::requests::is_safe_method;
-use crate::model::requests::{Cause, Exchange, Sent};
+use crate::model::requests::{Cause, Exchange, Sent, is_safe_method};
 use crate::model::text::charset::decode_body;
 use crate::model::text::short_url;
 use crate::page::Page;
-use crate::page::barrier::Ruling;
-use crate::page::intercept::content_type;
-use crate::page::tabs::{Backstage, Paused};
+use crate::tab::{HiddenTab, Outgoing, Paused, Ruling, content_type};
 
 const MOST_HOPS: usize = 20;
-
-#[derive(Clone)]
-pub(crate) struct Outgoing {
-    pub url: String,
-    pub method: String,
-    pub headers: BTreeMap<String, String>,
-    pub body: Option<String>,
-}
 
 pub(crate) struct Fetched {
     pub url: String,
@@ -51,9 +38,9 @@ impl Page {
         let whole = Url::parse(&request.url).or_else(|_| Url::parse(&self.url())?.join(&request.url));
         let mut url = self.fetchable(whole.as_ref().map_or(&request.url, Url::as_str))?;
         self.admit_to(Some(&url.origin().ascii_serialization()), None)?;
-        let backstage = self.tabs.backstage(self.deadline())?;
+        let hidden = self.tabs.open_hidden(self.deadline())?;
         for _ in 0..=MOST_HOPS {
-            let (response, body) = self.send_hop(&backstage, &url, request.clone(), most)?;
+            let (response, body) = self.send_hop(&hidden, &url, request.clone(), most)?;
             let status = response.response_status_code.unwrap_or_default();
             let Some(location) = response.location() else {
                 return Ok(Fetched::new(url.into(), status, response.response_headers, &body, most));
@@ -97,7 +84,7 @@ impl Page {
 
     fn send_hop(
         &mut self,
-        backstage: &Backstage,
+        hidden: &HiddenTab,
         url: &Url,
         mut request: Outgoing,
         most: usize,
@@ -131,7 +118,7 @@ impl Page {
             None => {}
         }
         self.trace.ledger.send();
-        let answer = backstage.request(request, referrer.as_ref().map_or("", Url::as_str), most);
+        let answer = hidden.request(request, referrer.as_ref().map_or("", Url::as_str), most);
         exchange.line.status = answer.as_ref().ok().and_then(|(response, _)| response.response_status_code);
         self.trace.ledger.add(exchange);
         self.trace.ledger.settle(true);

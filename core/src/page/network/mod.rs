@@ -2,23 +2,9 @@
 
 mod capture;
 mod fetch;
-mod ring;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-pub(super) use capture::Capture;
 pub(crate) use capture::{Body, Captured, Timings};
-pub(crate) use fetch::{Fetched, Outgoing};
-pub(super) use ring::{Kept, Ring};
+pub(crate) use fetch::Fetched;
 
-#[derive(Clone, Serialize, Deserialize, JsonSchema)]
-#[schemars(rename = "Header")]
-pub(crate) struct Header {
-    pub name: String,
-    pub value: String,
-}
-
-pub(crate) fn header<'a>(headers: &'a [Header], name: &str) -> Option<&'a str> {
-    headers.iter().find(|header| header.name.eq_ignore_ascii_case(name)).map(|header| header.value.as_str())
-}
+pub(crate) use crate::cdp::protocol::fetch::{Header, header};
+pub(crate) use crate::tab::Outgoing;

@@ -77,7 +77,7 @@ impl Cookie {
     }
 
     /// Cookies know no ports, so it is the hosts of the allowed origins that count.
-    pub(super) fn is_allowed(&self, policy: &Policy) -> bool {
+    pub(in crate::page) fn is_allowed(&self, policy: &Policy) -> bool {
         let reaches = |origin: &String| {
             let host =
                 Url::parse(origin).ok().and_then(|url| url.host_str().map(str::to_owned)).unwrap_or_default();
@@ -87,7 +87,7 @@ impl Cookie {
         policy.allowed_origins.as_ref().is_none_or(|allowed| allowed.iter().any(reaches))
     }
 
-    pub(super) fn has_expired(&self) -> bool {
+    pub(in crate::page) fn has_expired(&self) -> bool {
         let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
         (0.0..=now.as_secs_f64()).contains(&self.expires)
     }
@@ -122,7 +122,7 @@ impl Page {
     }
 
     /// Gives the names of those that the browser did not keep.
-    pub(super) fn put_cookies(&self, cookies: &[Cookie]) -> Result<Vec<String>> {
+    pub(in crate::page) fn put_cookies(&self, cookies: &[Cookie]) -> Result<Vec<String>> {
         let context = self.tabs.context(self.deadline())?;
         // One at a time, or a bad one would take the rest with it.
         let put =

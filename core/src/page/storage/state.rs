@@ -54,9 +54,9 @@ impl Page {
         visited.retain(|origin| {
             origin.starts_with("http") && self.tabs.settings.policy.allows_origin_of(origin)
         });
-        let backstage = self.tabs.backstage(self.deadline())?;
+        let hidden = self.tabs.open_hidden(self.deadline())?;
         for origin in visited {
-            let local_storage = Edit::default().apply_at(&origin, &backstage)?;
+            let local_storage = Edit::default().apply_at(&origin, &hidden)?;
             if !local_storage.is_empty() {
                 state.origins.push(Stored { origin, local_storage, indexed_db: Vec::new() });
             }
@@ -92,9 +92,9 @@ impl Page {
             }
         }
         if !state.origins.is_empty() {
-            let backstage = self.tabs.backstage(self.deadline())?;
+            let hidden = self.tabs.open_hidden(self.deadline())?;
             for Stored { origin, local_storage, .. } in &state.origins {
-                Edit { set: local_storage.clone(), ..Edit::default() }.apply_at(origin, &backstage)?;
+                Edit { set: local_storage.clone(), ..Edit::default() }.apply_at(origin, &hidden)?;
                 self.tabs.visited.lock().insert(origin.clone());
             }
         }

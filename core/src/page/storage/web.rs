@@ -8,8 +8,7 @@ use crate::error::{Code, Error, Result};
 use crate::model::text::quote;
 use crate::model::to_json;
 use crate::page::Page;
-use crate::page::tabs::Backstage;
-use crate::page::world::WORLD;
+use crate::tab::{HiddenTab, WORLD};
 
 const SCRIPT: &str = include_str!("../script/storage.js");
 
@@ -40,12 +39,12 @@ pub(crate) struct Edit {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Outcome {
+enum Edited {
     Items(Vec<Item>),
     Failure(String),
 }
 
-impl Outcome {
+impl Edited {
     fn items(self) -> Result<Vec<Item>> {
         match self {
             Self::Items(items) => Ok(items),
@@ -61,9 +60,9 @@ impl Outcome {
 }
 
 impl Edit {
-    pub(super) fn apply_at(&self, origin: &str, backstage: &Backstage) -> Result<Vec<Item>> {
-        backstage.visit(origin)?;
-        backstage.call::<Outcome>(SCRIPT, to_json(self))?.items().map_err(|error| error.within(origin))
+    pub(in crate::page) fn apply_at(&self, origin: &str, hidden: &HiddenTab) -> Result<Vec<Item>> {
+        hidden.visit(origin)?;
+        hidden.call::<Edited>(SCRIPT, to_json(self))?.items().map_err(|error| error.within(origin))
     }
 }
 
@@ -84,9 +83,9 @@ impl Page {
             if !edit.set.is_empty() {
                 page.admit(&document, None)?;
             }
-            let mut params = Backstage::call_params(SCRIPT, to_json(edit));
+            let mut params = HiddenTab::call_params(SCRIPT, to_json(edit));
             params["objectId"] = global["result"]["objectId"].clone();
-            Backstage::returned::<Outcome>(
+            HiddenTab::returned::<Edited>(
                 tab.reply(&tab.channel.send("Runtime.callFunctionOn", params), deadline)?,
             )?
             .items()

@@ -5,19 +5,19 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::{Folder, Saved};
-use crate::browser::{Download, Downloads, Progress};
+use crate::browser::{Download, DownloadState, Downloads};
 use crate::error::{Code, Error, Result};
 use crate::model::limits::DOWNLOAD;
 use crate::model::script::target::Target;
 use crate::model::text::pattern::origin_of;
 use crate::model::text::{quote, short_url};
-use crate::page::navigate::{NO_ANSWER, Navigated};
-use crate::page::{Click, Errand, Page};
+use crate::page::act::navigate::{NO_ANSWER, Navigated};
+use crate::page::{Click, Page, StepOptions};
 
 /// How long a step waits to hear of a download that it has set going. A slower one is a later step's news.
 const ANNOUNCEMENT: Duration = Duration::from_secs(2);
 
-pub(crate) enum Source<'a> {
+pub(crate) enum Trigger<'a> {
     Click(&'a Target),
     Url(&'a str),
     /// One that an earlier step started.
@@ -25,18 +25,18 @@ pub(crate) enum Source<'a> {
 }
 
 impl Page {
-    pub fn download(&mut self, source: Source, name: Option<&str>) -> Result<Saved> {
+    pub fn download(&mut self, trigger: Trigger, name: Option<&str>) -> Result<Saved> {
         let context = self.tabs.context(self.deadline())?;
         let downloads = &context.downloads;
-        let first = if matches!(source, Source::Started) { 0 } else { downloads.next_serial() };
+        let first = if matches!(trigger, Trigger::Started) { 0 } else { downloads.next_serial() };
         let diversion = downloads.divert(self.deadline())?;
-        let download = match source {
-            Source::Click(target) => {
+        let download = match trigger {
+            Trigger::Click(target) => {
                 self.click_for(Some("click"), target, &Click::default())?;
                 self.await_start(downloads, first)
             }
-            Source::Url(url) => self.download_url(downloads, first, url),
-            Source::Started => self.await_start(downloads, first),
+            Trigger::Url(url) => self.download_url(downloads, first, url),
+            Trigger::Started => self.await_start(downloads, first),
         }?;
         self.tab.state().expects_download = false;
         downloads.await_placed(&download, self.deadline());
@@ -45,25 +45,25 @@ impl Page {
 
         let shown = quote(&download.name, 80);
         match downloads.finish(&download, self.deadline()) {
-            Progress::Done if downloads.file_of(&download).is_file() => {
+            DownloadState::Done if downloads.file_of(&download).is_file() => {
                 let folder = Folder::of(&self.tabs.settings);
                 folder
                     .take(name.unwrap_or(&download.name), &downloads.file_of(&download))
                     .inspect(|_| downloads.tidy())
             }
-            Progress::Done => Err(Error::new(
+            DownloadState::Done => Err(Error::new(
                 Code::Storage,
                 format!("the browser saved {shown} where it cannot be read. It must run on this machine."),
             )),
-            Progress::Running => Err(Error::new(
+            DownloadState::Running => Err(Error::new(
                 Code::Timeout,
                 format!("{shown} is still downloading. Call download with no target to wait on."),
             )),
-            Progress::TooLarge => {
+            DownloadState::TooLarge => {
                 downloads.tidy();
                 Err(DOWNLOAD.at(self.tabs.settings.policy.max_download_bytes).refusal())
             }
-            Progress::Failed => Err(Error::new(
+            DownloadState::Failed => Err(Error::new(
                 Code::NavigationFailed,
                 format!(
                     "the download of {shown} broke off. Check the site and the download folder, and try again."
@@ -74,7 +74,7 @@ impl Page {
 
     fn await_start(&mut self, downloads: &Downloads, first: u64) -> Result<Download> {
         // A slow answer has been waited for by now, so only the page's own delay is left.
-        let soon = self.deadline().within(self.errand.patience);
+        let soon = self.deadline().within(self.options.patience);
         let deadline = if self.tab.check_usable().is_ok() { soon } else { self.grace() };
         if let Some(download) = downloads.await_start(first, deadline) {
             self.changes.warnings.retain(|warning| !warning.starts_with("still waiting"));
@@ -97,8 +97,8 @@ impl Page {
         self.admit_to(origin_of(url.as_str()).as_deref(), None)?;
         let tab = self.tabs.open(None, self.deadline())?;
         self.trace.ledger.send();
-        let errand = Errand::new(self.deadline(), self.errand.patience);
-        let started = Self::open(&self.tabs, Some(&tab), errand).and_then(|mut page| {
+        let options = StepOptions::new(self.deadline(), self.options.patience);
+        let started = Self::open(&self.tabs, Some(&tab), options).and_then(|mut page| {
             page.request_file(url.as_str())?;
             page.await_start(downloads, first)
         });
@@ -147,10 +147,12 @@ impl Page {
         if is_expected {
             context.downloads.await_news(self.deadline().within(ANNOUNCEMENT));
         }
-        for Download { name, progress, .. } in context.downloads.take_news() {
-            let advice = match progress {
-                Progress::Failed => "was not kept: to save it, use download with the same target",
-                Progress::TooLarge => "was not kept: it is over the host's limit, policy.max_download_bytes",
+        for Download { name, state, .. } in context.downloads.take_news() {
+            let advice = match state {
+                DownloadState::Failed => "was not kept: to save it, use download with the same target",
+                DownloadState::TooLarge => {
+                    "was not kept: it is over the host's limit, policy.max_download_bytes"
+                }
                 _ => "has started: to save it, call download with no target",
             };
             self.changes.warnings.push(format!("a download of {} {advice}", quote(&name, 80)));

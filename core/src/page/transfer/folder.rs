@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::error::{Code, Error, Result};
 use crate::model::text::{plural, quote};
-use crate::page::Settings;
+use crate::tab::Settings;
 
 /// In bytes. File systems allow 255, and a number may have to be added.
 const LONGEST_STEM: usize = 180;
@@ -35,9 +35,7 @@ pub(crate) struct Folder(pub PathBuf);
 
 impl Folder {
     pub fn of(settings: &Settings) -> Self {
-        let path = settings.policy.download_dir.clone().unwrap_or_else(|| settings.home.join("downloads"));
-        // The browser has a working directory of its own.
-        Self(std::path::absolute(&path).unwrap_or(path))
+        Self(settings.download_dir())
     }
 
     /// A caller who gives a path has misunderstood, and is told so. A site's name is mended instead.
@@ -56,7 +54,7 @@ impl Folder {
     }
 
     /// Moves a file in from a folder below this one.
-    pub(super) fn take(&self, name: &str, from: &Path) -> Result<Saved> {
+    pub(in crate::page) fn take(&self, name: &str, from: &Path) -> Result<Saved> {
         self.fill(name, |file, path| {
             drop(file);
             fs::rename(from, path)

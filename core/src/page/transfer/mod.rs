@@ -4,5 +4,5 @@ mod download;
 mod folder;
 mod upload;
 
-pub(crate) use download::Source;
+pub(crate) use download::Trigger;
 pub(crate) use folder::{Folder, Saved};

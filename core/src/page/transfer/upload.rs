@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::cdp::Channel;
 use crate::error::{Code, Error, Result};
 use crate::model::script::target::{Ref, Target};
-use crate::page::locate::{Located, Operation};
+use crate::page::locate::ready::{Located, Operation};
 use crate::page::{Click, Page, Point};
 
 /// A chooser that has not opened by now may still do so, but the element is first tried as a drop zone.
@@ -56,7 +56,7 @@ impl Page {
             channels.iter().map(send).collect::<Vec<_>>()
         };
         // Input takes another way to the page, and could overtake these.
-        let soon = self.deadline().within(self.errand.patience);
+        let soon = self.deadline().within(self.options.patience);
         intercept(true).into_iter().for_each(|asked| _ = asked.wait::<IgnoredAny>(soon));
         let chosen = self.choose_files(button, files);
         // A person may use this window next.
@@ -73,7 +73,7 @@ impl Page {
             if self.drop_files(button, files)? {
                 return Ok(());
             }
-            opened = wait(self, self.errand.patience)?;
+            opened = wait(self, self.options.patience)?;
         }
         let Some((channel, Chooser { mode, backend_node_id: Some(input) })) = opened else {
             let message = "it is not a file input or a drop zone, and clicking it opened no file chooser. \

@@ -7,7 +7,7 @@ use crate::error::{Code, Error};
 use crate::model::changes::Wall;
 use crate::model::run::journal::JournalStep;
 use crate::model::run::report::{Disposition, Failure, Recovery, Snapshot};
-use crate::page::{Errand, Page};
+use crate::page::{Page, StepOptions};
 use crate::steps::Context;
 use crate::steps::Performed;
 
@@ -67,10 +67,10 @@ pub(super) fn examine(
     let tabs = &cx.workspace.tabs;
     let url = tabs.current_url().filter(|_| error.code() != Code::BrowserLost);
     let deadline = Deadline::after(LATE_PREVIEW_TIME).max(cx.deadline).within(PREVIEW_TIME);
-    let errand = Errand::new(deadline, PREVIEW_TIME);
+    let errand = StepOptions::new(deadline, PREVIEW_TIME);
     let (mut digest, mut screenshot) = Default::default();
     if let Some(mut page) = url.as_ref().and_then(|_| Page::open(tabs, None, errand).ok()) {
-        (digest, screenshot) = (page.scout(PREVIEW_TOKENS).unwrap_or_default(), page.glimpse());
+        (digest, screenshot) = (page.scout(PREVIEW_TOKENS).unwrap_or_default(), page.thumbnail());
         page.finish();
     }
     let at = journal.last().map_or(0, |step| step.line.i);

@@ -32,7 +32,7 @@ use crate::model::requests::Sides;
 use crate::model::run::journal::{Head, JournalStep};
 use crate::model::run::report::{Datum, Disposition, Outcome, Report};
 use crate::model::script::step::{Args, OnError, Step};
-use crate::page::{Errand, Page};
+use crate::page::{Page, StepOptions};
 use signing_in::{Doorway, Way};
 use summary::Summary;
 
@@ -238,7 +238,8 @@ impl Progress {
     fn await_trailing_writes(&mut self, cx: &mut Context) {
         let (mut changes, tabs) = (Changes::default(), &cx.workspace.tabs);
         if tabs.has_debounce()
-            && let Ok(mut page) = Page::open(tabs, None, Errand::new(cx.deadline.within(TRAILING), TRAILING))
+            && let Ok(mut page) =
+                Page::open(tabs, None, StepOptions::new(cx.deadline.within(TRAILING), TRAILING))
         {
             let _ = page.await_debounce();
             changes = page.take_changes();

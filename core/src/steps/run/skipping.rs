@@ -11,7 +11,7 @@ use crate::model::run::report::StepLine;
 use crate::model::script::step::{Step, When};
 use crate::model::script::target::Target;
 use crate::model::text::template::{Source, slots};
-use crate::page::{Errand, Page};
+use crate::page::{Page, StepOptions};
 use crate::steps::Context;
 
 /// How long a page that shows neither its sign-in form nor what follows it is given to make up its mind.
@@ -100,7 +100,7 @@ pub(super) fn look<T>(
     cx: &Context,
     see: impl FnOnce(&mut Page) -> Result<T>,
 ) -> Result<T> {
-    let errand = Errand::new(cx.deadline.within(Duration::from_secs(30)), HESITATION);
+    let errand = StepOptions::new(cx.deadline.within(Duration::from_secs(30)), HESITATION);
     let mut page = Page::open(&cx.workspace.tabs, tab, errand)?;
     let seen = see(&mut page);
     page.finish();

@@ -7,8 +7,8 @@ use super::Acted;
 use crate::error::Result;
 use crate::model::memory::recording::Kind;
 use crate::model::script::target::Target;
+use crate::page::End;
 use crate::page::Point;
-use crate::page::drag::End;
 use crate::steps::{Catalogue, Context, Tool};
 
 pub(super) fn register(catalogue: &mut Catalogue) {

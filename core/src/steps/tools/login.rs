@@ -137,7 +137,7 @@ impl Login {
             None => page.press_key(&Chord::parse("Enter")?, None)?,
         }
         let until = page.patience();
-        while page.unhurried(|page| page.census(&self.marker))?.visible == 0 {
+        while page.look_once(|page| page.census(&self.marker))?.visible == 0 {
             if until.passed() {
                 let message = format!(
                     "the form was sent once, and {} did not appear. Do not try again: ask a person.",

@@ -8,8 +8,9 @@ use crate::error::{Error, Result};
 use crate::model::changes::Changes;
 use crate::model::config::Policy;
 use crate::model::memory::recording::Kind;
-use crate::page::{TabInfo, WaitUntil};
+use crate::page::WaitUntil;
 use crate::steps::{Catalogue, Context, Tool};
+use crate::tab::TabInfo;
 
 pub(super) fn register(catalogue: &mut Catalogue) {
     catalogue.add::<OpenTab>().add::<ListTabs>().add::<CloseTab>();

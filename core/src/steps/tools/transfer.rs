@@ -12,7 +12,7 @@ use crate::model::memory::recording::Kind;
 use crate::model::script::target::Target;
 use crate::model::text::quote;
 use crate::model::values::OneOrMany;
-use crate::page::transfer::{Folder, Saved, Source};
+use crate::page::transfer::{Folder, Saved, Trigger};
 use crate::steps::{Catalogue, Context, Tool};
 
 pub(super) fn register(catalogue: &mut Catalogue) {
@@ -125,9 +125,9 @@ impl Tool for Download {
 
     fn run(self, cx: &mut Context) -> Result<SavedFile> {
         let source = match (&self.target, &self.url) {
-            (Some(target), _) => Source::Click(target),
-            (_, Some(url)) => Source::Url(url),
-            _ => Source::Started,
+            (Some(target), _) => Trigger::Click(target),
+            (_, Some(url)) => Trigger::Url(url),
+            _ => Trigger::Started,
         };
         let file = cx.page()?.download(source, self.name.as_deref())?;
         Ok(SavedFile { text: cx.act(|_| Ok(()))?.saying(file.to_string()).text, file })

@@ -15,7 +15,7 @@ use crate::model::script::target::Target;
 use crate::model::text::pattern::UrlGlob;
 use crate::model::text::quote;
 use crate::model::values::OneOrMany;
-use crate::page::waiting::Presence;
+use crate::page::Presence;
 use crate::steps::{Catalogue, Context, Tool};
 
 pub(super) fn register(catalogue: &mut Catalogue) {

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use crate::error::{Code, Error, Result};
 use crate::model::text::quote;
-use crate::page::Settings;
 use crate::store::files::{cannot_write, create_private_folder};
+use crate::tab::Settings;
 
 /// The real path of `name`, which is relative to the download folder, if it lies in one of the host's folders.
 fn inside(settings: &Settings, name: &Path) -> Option<PathBuf> {

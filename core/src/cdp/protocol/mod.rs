@@ -1,0 +1,2 @@
+pub(crate) mod fetch;
+pub(crate) mod runtime;

@@ -1,0 +1,51 @@
+//! Sends input events, to the one frame that they are meant for.
+
+use std::time::Duration;
+
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
+use crate::cdp::Pending;
+use crate::error::{Code, Error, Result};
+use crate::page::Page;
+use crate::page::settle::quiet::{Delivery, Verdict};
+use crate::page::world::Document;
+
+impl Page {
+    /// Sends input events in one burst, and waits until the page has handled them.
+    pub(in crate::page) fn dispatch(&mut self, events: Vec<(&'static str, Value)>) -> Result<()> {
+        self.tab.check_usable()?;
+        self.note_input();
+        let sent: Vec<Pending> =
+            events.into_iter().map(|(method, params)| self.tab.channel.send(method, params)).collect();
+        for pending in &sent {
+            match self.tab.answer::<IgnoredAny>(pending, self.deadline()) {
+                // The input itself may open a dialog or close the tab, and then nothing acknowledges it.
+                Err(error) if matches!(error.code(), Code::DialogOpen | Code::NoTab) => break,
+                answer => _ = answer?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Sends input while every other frame swallows whatever reaches it, and says whether any did.
+    pub(in crate::page) fn shielded(
+        &mut self,
+        document: &Document,
+        send: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<bool> {
+        let others = || Ok::<_, Error>(self.documents()?.into_iter().filter(|other| other.id != document.id));
+        let scopes = others()?.map(|other| (other, Value::Null)).collect();
+        let shields = self.ask_each::<IgnoredAny>(scopes, "shield", &|request| request)?;
+        let sent = self.refuse_if_cancelled().and_then(|()| send(self));
+        let lifted: Vec<_> = shields
+            .iter()
+            .map(|((other, _), _)| other.send::<Option<Verdict>>("disarm", Value::Null))
+            .collect();
+        sent?;
+        let soon = self.deadline().within(Duration::from_millis(500));
+        Ok(lifted
+            .iter()
+            .any(|call| matches!(call.wait(soon), Ok(Some(Verdict { input: Delivery::Blocked, .. })))))
+    }
+}

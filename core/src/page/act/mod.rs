@@ -1,0 +1,19 @@
+//! Input: the pointer, the keyboard, navigation, and the caller's own code.
+
+mod choosing;
+mod drag;
+mod editing;
+mod evaluate;
+mod input;
+mod keys;
+pub(super) mod navigate;
+mod pointer;
+mod remote;
+mod typing;
+
+pub(crate) use choosing::FieldKind;
+pub(crate) use drag::End;
+pub(crate) use keys::{Chord, Modifier};
+pub(crate) use navigate::WaitUntil;
+pub(crate) use pointer::{Button, Click};
+pub(crate) use remote::{Gesture, Remote};

@@ -1,0 +1,220 @@
+//! Clicking, hovering and scrolling.
+
+use schemars::JsonSchema;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::error::{Code, Error, Result};
+use crate::model::script::target::Target;
+use crate::page::locate::obstacle::{NotReady, Obstacle, Readiness};
+use crate::page::locate::ready::{Attempt, Located, Operation};
+use crate::page::settle::quiet::{Delivery, Verdict};
+use crate::page::world::Document;
+use crate::page::{Modifier, Page, Point};
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(rename = "Button")]
+pub(crate) enum Button {
+    #[default]
+    Left,
+    Right,
+    Middle,
+}
+
+#[derive(Default)]
+pub(crate) struct Click {
+    pub button: Button,
+    /// 1 for a double click.
+    pub repeats: u8,
+    pub modifiers: Vec<Modifier>,
+    /// Within the target. Without it, a free spot near the middle.
+    pub position: Option<Point>,
+}
+
+#[derive(Deserialize)]
+pub(in crate::page) struct Aim {
+    pub point: Point,
+}
+
+#[derive(Deserialize)]
+struct Approach {
+    /// Where the pointer has to stir before it sets out.
+    from: Option<Point>,
+    /// Absent if what the click is for is so already.
+    point: Option<Point>,
+}
+
+/// Where a scroller stands.
+#[derive(Deserialize)]
+pub(crate) struct Scrolled {
+    pub x: f64,
+    pub y: f64,
+    pub limit: f64,
+    pub moved: bool,
+}
+
+impl Page {
+    pub fn click(&mut self, target: &Target, click: &Click) -> Result<()> {
+        self.click_for(Some("click"), target, click)
+    }
+
+    pub(in crate::page) fn click_for(
+        &mut self,
+        tool: Option<&'static str>,
+        target: &Target,
+        click: &Click,
+    ) -> Result<()> {
+        let expands =
+            self.options.wanted.as_ref().and_then(|it| it.recorded.expands).filter(|_| tool.is_some());
+        let request = json!({"offset": click.position, "pressing": true, "expands": expands});
+        let operation = Operation { name: "point", request, tool, undone: "clicked" };
+        self.act(target, &operation, |page, located, Approach { from, point }| {
+            let Some(point) = point else { return Ok(Ok(())) };
+            from.map(|from| page.point_at(&located.document, from)).transpose()?;
+            match page.press(located, point, click)? {
+                // Words find the right element again, where a ref or a selector would find the same wrong one.
+                Err(Obstacle::NotReady(_, NotReady::Renamed)) if !target.has_words() => {
+                    let message = format!(
+                        "{} came to stand for something else as the pointer arrived. Nothing was clicked. Look again.",
+                        located.brief
+                    );
+                    Err(Error::new(Code::NotFound, message))
+                }
+                pressed => Ok(pressed),
+            }
+        })
+    }
+
+    /// Moves the pointer ahead of any input.
+    pub(in crate::page) fn point_at(&self, document: &Document, point: Point) -> Result<()> {
+        self.through_frames(document, point, false)?.map_or(Ok(()), |point| self.move_pointer(point))
+    }
+
+    /// Waits until the page has had the move, since the browser merges those that come together.
+    fn move_pointer(&self, to: Point) -> Result<()> {
+        let (method, params) = mouse("mouseMoved", to, json!({}));
+        self.tab.reply::<IgnoredAny>(&self.tab.channel.send(method, params), self.deadline()).map(drop)
+    }
+
+    /// Presses and releases at a point that the script has checked and is guarding.
+    pub(in crate::page) fn press(
+        &mut self,
+        Located { document, .. }: &Located,
+        point: Point,
+        click: &Click,
+    ) -> Attempt<()> {
+        let point = match self.reach(document, point)? {
+            Ok(point) => point,
+            Err(obstacle) => return Ok(Err(obstacle)),
+        };
+        let modifiers = Modifier::mask(&click.modifiers);
+        let held = 1 << click.button as u8;
+        let mut events = vec![mouse("mouseMoved", point, json!({"modifiers": modifiers}))];
+        for count in 1..=1 + click.repeats {
+            for (kind, buttons) in [("mousePressed", held), ("mouseReleased", 0)] {
+                let extra = json!({"button": click.button, "buttons": buttons, "clickCount": count, "modifiers": modifiers});
+                events.push(mouse(kind, point, extra));
+            }
+        }
+        let before = self.trace.ledger.bookmark();
+        let went_astray = self.shielded(document, |page| page.dispatch(events))?;
+        let verdict = self.settle(Some(document))?;
+        let wrote = self.trace.ledger.may_have_written_since(before);
+        if let Some((verdict, touch)) = verdict.as_ref().zip(self.trace.touches.last_mut()) {
+            (touch.facts.flipped, touch.facts.closed_overlay) = (verdict.flipped, verdict.closed);
+        }
+        let why = match verdict {
+            Some(Verdict { input: Delivery::Blocked, renamed: true, .. }) => NotReady::Renamed,
+            Some(Verdict { input: Delivery::Blocked, obstacle, .. }) => obstacle.unwrap_or(NotReady::Moving),
+            Some(Verdict { input: Delivery::Slipped, .. }) if !wrote => NotReady::Moving,
+            Some(Verdict { input: Delivery::Unseen, .. }) if went_astray => NotReady::Moving,
+            Some(Verdict { input: Delivery::Unseen | Delivery::Slipped, .. }) => {
+                let message = "the click was sent, but its element did not see all of it. Check the page before trying again.";
+                return Err(Error::new(Code::Covered, message));
+            }
+            // A document that the click replaced gives no verdict, and only a delivered click replaces it.
+            Some(Verdict { input: Delivery::Delivered, .. }) | None => return Ok(Ok(())),
+        };
+        self.trace.ledger.retract(before);
+        Ok(Err(Obstacle::NotReady(document.clone(), why)))
+    }
+
+    /// Carries a point out to the top frame. In a child frame the pointer goes ahead, because the browser
+    /// routes input by where frames were last drawn.
+    pub(in crate::page) fn reach(&mut self, document: &Document, point: Point) -> Attempt<Point> {
+        let outer = match self.through_frames(document, point, true)? {
+            Ok(outer) if !document.is_main() => outer,
+            done => return Ok(done),
+        };
+        self.move_pointer(outer)?;
+        let verdict: Option<Verdict> = document.call("verdict", Value::Null, self.deadline())?;
+        match verdict.is_some_and(|verdict| verdict.hovered) {
+            // The pointer's arrival may have raised something over the frame.
+            true => self.through_frames(document, point, true),
+            false => Ok(Err(Obstacle::NotReady(document.clone(), NotReady::Moving))),
+        }
+    }
+
+    pub(in crate::page) fn through_frames(
+        &self,
+        document: &Document,
+        point: Point,
+        aim: bool,
+    ) -> Attempt<Point> {
+        let Some((parent, owner)) = document.owner(self.deadline())? else { return Ok(Ok(point)) };
+        match parent.call("through", json!({"owner": owner, "point": point, "aim": aim}), self.deadline())? {
+            Readiness(Ok(Aim { point })) => self.through_frames(&parent, point, aim),
+            Readiness(Err(why)) => Ok(Err(Obstacle::NotReady(parent, why))),
+        }
+    }
+
+    pub fn hover(&mut self, target: &Target, position: Option<Point>) -> Result<()> {
+        let request = json!({"offset": position, "pressing": false});
+        let operation = Operation { name: "point", request, tool: Some("hover"), undone: "hovered" };
+        self.act(target, &operation, |page, Located { document, .. }, Aim { point }| {
+            let point = match page.reach(document, point)? {
+                Ok(point) => point,
+                Err(obstacle) => return Ok(Err(obstacle)),
+            };
+            page.dispatch(vec![mouse("mouseMoved", point, json!({}))])?;
+            Ok(match page.settle(Some(document))? {
+                Some(Verdict { hovered: false, .. }) => {
+                    Err(Obstacle::NotReady(document.clone(), NotReady::Moving))
+                }
+                _ => Ok(()),
+            })
+        })
+    }
+
+    /// Scrolls the target, or the page, by an amount. With no amount, scrolls the target into view.
+    pub fn scroll(&mut self, target: Option<&Target>, dx: Option<f64>, dy: Option<f64>) -> Result<Scrolled> {
+        let request = match (dx, dy) {
+            (None, None) => json!({}),
+            _ => json!({"dx": dx.unwrap_or(0.0), "dy": dy.unwrap_or(0.0)}),
+        };
+        let operation =
+            Operation { name: "scroll", request, tool: target.map(|_| "scroll"), undone: "scrolled" };
+        let target = target.cloned().map_or_else(|| self.root(), Ok)?;
+        let (document, scrolled) = self.inspect(&target, &operation)?;
+        self.note_input();
+        // The page hears of a scroll with the next frame, and may load more then.
+        let _ = document.run("painted", self.deadline());
+        self.settle(Some(&document))?;
+        Ok(scrolled)
+    }
+
+    /// The main document's root element.
+    pub(in crate::page) fn root(&mut self) -> Result<Target> {
+        self.reading(|page| {
+            let document = page.tab.main_document(page.deadline())?;
+            Ok(Target::Ref(page.ref_to(&document, document.call("root", Value::Null, page.deadline())?)))
+        })
+    }
+}
+
+pub(in crate::page) fn mouse(kind: &str, Point { x, y }: Point, mut extra: Value) -> (&'static str, Value) {
+    (extra["type"], extra["x"], extra["y"]) = (kind.into(), x.into(), y.into());
+    ("Input.dispatchMouseEvent", extra)
+}

@@ -1,0 +1,135 @@
+//! A person's input, passed straight to a tab. It is no step, so nothing records or reports it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::keys::{insert, stroke};
+use crate::deadline::Deadline;
+use crate::error::Result;
+use crate::page::{Chord, Modifier};
+use crate::tab::{DialogAnswer, Tab, Tabs};
+
+/// How long a busy page may hold up the inputs that follow.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// It has no `Debug`, so that it cannot be logged.
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub(crate) enum Gesture {
+    Mouse {
+        phase: Phase,
+        x: f64,
+        y: f64,
+        /// The one that went down or up, or that is held in a move.
+        button: MouseButton,
+        clicks: u8,
+        modifiers: Vec<Modifier>,
+    },
+    Wheel {
+        x: f64,
+        y: f64,
+        dx: f64,
+        dy: f64,
+    },
+    /// A key that types nothing, or a chord.
+    Key {
+        chord: String,
+    },
+    /// Typed, composed or pasted.
+    Text {
+        text: String,
+    },
+    Dialog {
+        accept: bool,
+        text: Option<String>,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Phase {
+    #[serde(rename(serialize = "mousePressed"))]
+    Down,
+    #[serde(rename(serialize = "mouseMoved"))]
+    Move,
+    #[serde(rename(serialize = "mouseReleased"))]
+    Up,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum MouseButton {
+    None,
+    Left,
+    Middle,
+    Right,
+}
+
+impl Gesture {
+    /// Whether it may move the focus, or send a form.
+    pub fn may_leave_field(&self) -> bool {
+        match self {
+            Self::Key { chord } => !["Backspace", "Delete"].contains(&chord.as_str()),
+            other => matches!(other, Self::Mouse { phase: Phase::Down, .. }),
+        }
+    }
+}
+
+/// A person's hold on one tab.
+pub(crate) struct Remote(Arc<Tab>);
+
+impl Remote {
+    pub fn of(tabs: &Tabs, tab: &str) -> Result<Self> {
+        tabs.named(tab).map(Self)
+    }
+
+    /// What the focused field holds, if that is a secret. With `will_type`, no observation shows its value again.
+    pub fn secret_at_focus(&self, will_type: bool) -> Option<String> {
+        #[derive(Deserialize)]
+        struct Focused {
+            secret: Option<String>,
+        }
+
+        let (deadline, request) = (Deadline::after(PATIENCE), json!({"willType": will_type}));
+        let frames = Vec::from_iter(self.0.state().frames.all().map(|frame| frame.id.clone()));
+        // One at a time from the top, so that a busy advertisement does not hold up each key.
+        let mut documents = frames.iter().filter_map(|frame| self.0.document(frame, deadline).ok());
+        documents
+            .find_map(|it| it.call::<Option<Focused>>("secretAtFocus", request.clone(), deadline).ok()?)?
+            .secret
+    }
+
+    pub fn send(&self, gesture: &Gesture) {
+        let mouse = |params: Value| vec![("Input.dispatchMouseEvent", params)];
+        let commands = match gesture {
+            Gesture::Mouse { phase, x, y, button, clicks, modifiers } => mouse(json!({
+                "type": phase, "x": x, "y": y, "button": button, "clickCount": clicks,
+                "modifiers": Modifier::mask(modifiers),
+            })),
+            Gesture::Wheel { x, y, dx, dy } => {
+                mouse(json!({"type": "mouseWheel", "x": x, "y": y, "deltaX": dx, "deltaY": dy}))
+            }
+            // A keyboard has keys that pages do not, such as the volume's.
+            Gesture::Key { chord } => Chord::parse(chord).map(|chord| chord.events()).unwrap_or_default(),
+            Gesture::Text { text } => text.parse().map_or_else(|_| vec![insert(text)], stroke),
+            Gesture::Dialog { accept, text } => {
+                let answer = DialogAnswer { accept: *accept, prompt_text: text.clone(), question: None };
+                return self.0.answer_dialog(&mut self.0.state(), &answer);
+            }
+        };
+        // Input for a page that a dialog is holding would land once the dialog had gone.
+        if self.0.check_usable().is_err() {
+            return;
+        }
+        // The mouse and the keyboard have a queue each, so only waiting keeps a click ahead of the next key.
+        let sent =
+            Vec::from_iter(commands.into_iter().map(|(method, params)| self.0.channel.send(method, params)));
+        if let Some(last) = sent.last() {
+            let _ = self.0.answer::<IgnoredAny>(last, Deadline::after(PATIENCE));
+        }
+    }
+}

@@ -1,0 +1,258 @@
+//! Waits until a target has one element that can be used, and readies it.
+
+use std::time::{Duration, Instant};
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::element::Brief;
+use super::healing::Vetted;
+use super::obstacle::{NotReady, Obstacle, Readiness};
+use super::scopes::{FRAME_PATIENCE, Found, Scope};
+use crate::error::{Code, Error, Result};
+use crate::model::memory::recording::Facts;
+use crate::model::requests::acts_by_get;
+use crate::model::script::target::Target;
+use crate::model::text::{quote, short_url};
+use crate::page::world::Document;
+use crate::page::{Page, RecordOptions, Touch};
+use crate::tab::expired;
+
+/// How long an exact match has to show itself before a looser one, or a fallback, is taken.
+const BENEFIT_OF_DOUBT: Duration = Duration::from_secs(1);
+/// Something for the page script to do with the element, in the same evaluation that finds it.
+pub(in crate::page) struct Operation {
+    /// One of `main.js`'s operations.
+    pub name: &'static str,
+    pub request: Value,
+    /// The tool that it serves. Without one, it is part of a larger action and leaves no touch.
+    pub tool: Option<&'static str>,
+    /// For errors: "Nothing was …".
+    pub undone: &'static str,
+}
+
+/// The element that an operation readied.
+pub(in crate::page) struct Located {
+    pub document: Document,
+    pub brief: Brief,
+}
+
+/// The result of one try: done, or held up with no input delivered.
+pub(in crate::page) type Attempt<T> = Result<Result<T, Obstacle>>;
+
+#[derive(Deserialize)]
+#[serde(bound = "T: DeserializeOwned")]
+struct Acted<T> {
+    found: Found,
+    facts: Option<Facts>,
+    outcome: Option<Readiness<T>>,
+}
+
+struct Search<'a> {
+    target: &'a Target,
+    scopes: Vec<Scope>,
+    even_if_doubtful: bool,
+}
+
+impl Page {
+    /// Waits for the target, readies it, and runs `attempt`, until that is done or patience runs out.
+    pub(in crate::page) fn act<T: DeserializeOwned, R>(
+        &mut self,
+        target: &Target,
+        operation: &Operation,
+        mut attempt: impl FnMut(&mut Self, &Located, T) -> Attempt<R>,
+    ) -> Result<R> {
+        let (started, touches) = (Instant::now(), self.trace.touches.len());
+        let give_up = self.deadline().within(self.options.patience);
+        let is_absent = |page: &Self, last: &Option<Obstacle>| {
+            let is_unseen = matches!(last, Some(Obstacle::Missing | Obstacle::NotReady(_, NotReady::Hidden)));
+            is_unseen
+                && !page.trace.ledger.was_sent()
+                && page.options.absence.is_some_and(|it| started.elapsed() >= it)
+        };
+        let (mut blurred, mut looked_deeper, mut last) = (false, false, None);
+        let mut subject = target.to_string();
+        loop {
+            let (before, is_late) = (
+                self.trace.ledger.bookmark(),
+                started.elapsed() >= BENEFIT_OF_DOUBT.min(self.options.patience / 2),
+            );
+            let tried = self.ready(target, operation, is_late, touches).and_then(|readied| match readied {
+                Ok((located, outcome)) => {
+                    subject = format!("{} {}", located.brief.role, quote(&located.brief.name, 80));
+                    match outcome {
+                        Ok(ready) => self.refuse_if_cancelled().and_then(|()| attempt(self, &located, ready)),
+                        Err(why) => Ok(Err(Obstacle::NotReady(located.document, why))),
+                    }
+                }
+                Err(obstacle) => Ok(Err(obstacle)),
+            });
+            match tried {
+                Ok(Ok(done)) => return Ok(done),
+                Ok(Err(obstacle)) => last = Some(obstacle),
+                Err(error) if self.trace.ledger.has_sent_since(before) => return Err(error),
+                // The deadline may fall in the middle of a look, and what the last look saw is the real cause.
+                Err(error) if error.is_stale() || (error.code() == Code::Timeout && last.is_some()) => {}
+                Err(error) if error.code() == Code::NoTab && self.follow_closed_tab() => {}
+                Err(error) => return Err(error),
+            }
+            self.trace.is_absent = is_absent(self, &last);
+            if give_up.passed()
+                || self.trace.is_absent
+                || last.as_ref().is_some_and(|obstacle| started.elapsed() >= obstacle.patience())
+            {
+                let explain =
+                    |obstacle| self.explain(obstacle, target, &subject, operation.undone, started.elapsed());
+                return Err(last.map_or_else(Error::stale, explain));
+            }
+            let helped = match &last {
+                Some(Obstacle::NotReady(document, NotReady::Disabled)) if !blurred => {
+                    blurred = true;
+                    self.blur(document)?
+                }
+                Some(Obstacle::NotReady(document, NotReady::Unhovered { point })) => {
+                    self.point_at(document, *point)?;
+                    false
+                }
+                Some(Obstacle::Missing) if !looked_deeper => {
+                    looked_deeper = true;
+                    self.open_closed_roots(true)
+                }
+                _ => false,
+            };
+            if !helped {
+                self.await_change(give_up);
+            }
+        }
+    }
+
+    /// Waits for the target, and gives what the operation says of it. No input is sent.
+    pub(in crate::page) fn inspect<T: DeserializeOwned>(
+        &mut self,
+        target: &Target,
+        operation: &Operation,
+    ) -> Result<(Document, T)> {
+        self.act(target, operation, |_, located, answer| Ok(Ok((located.document.clone(), answer))))
+    }
+
+    /// One look for the target, and then for what may stand for it.
+    fn ready<T: DeserializeOwned>(
+        &mut self,
+        target: &Target,
+        operation: &Operation,
+        is_late: bool,
+        touches: usize,
+    ) -> Attempt<(Located, Result<T, NotReady>)> {
+        self.await_pending_navigation()?;
+        self.begin();
+        let is_the_steps = operation.tool.is_some();
+        let at = |scope| Search { target, scopes: vec![scope], even_if_doubtful: true };
+        let vetted = self.options.must_be().filter(|_| is_the_steps).map(|wanted| self.vet(target, &wanted));
+        let own = match vetted.transpose()? {
+            Some(Vetted::Found(scope)) => self.ready_by(at(scope), operation, touches)?,
+            Some(Vetted::Missing) => Err(Obstacle::Missing),
+            Some(Vetted::Several) => Err(self.rivals(target)?),
+            None => {
+                let search = Search { target, scopes: self.scopes(target)?, even_if_doubtful: is_late };
+                self.ready_by(search, operation, touches)?
+            }
+        };
+        let has_missed = match own {
+            Err(Obstacle::Missing) => true,
+            // Words that fit two elements leave a real choice. A selector that does has only gone stale.
+            Err(Obstacle::Ambiguous { .. }) => self.options.wanted.is_some() && !target.has_words(),
+            _ => false,
+        };
+        if !(has_missed && is_the_steps && is_late) || self.options.absence.is_some() {
+            self.trace.repair.take_if(|repair| is_the_steps && !repair.is_used);
+            return Ok(own);
+        }
+        self.heal(target)?.map_or(Ok(own), |scope| self.ready_by(at(scope), operation, touches))
+    }
+
+    fn rivals(&self, target: &Target) -> Result<Obstacle> {
+        let chosen = self.choose_among(self.scopes(target)?, None, &|target| json!({"target": target}))?;
+        Ok(chosen.err().unwrap_or(Obstacle::Missing))
+    }
+
+    fn ready_by<T: DeserializeOwned>(
+        &mut self,
+        mut search: Search,
+        operation: &Operation,
+        touches: usize,
+    ) -> Attempt<(Located, Result<T, NotReady>)> {
+        let to_press = operation.name == "point";
+        let mut scopes = std::mem::take(&mut search.scopes);
+        let ask = |target| json!({"target": target, "toPress": to_press});
+        let mut chosen = None;
+        if scopes.len() != 1 {
+            let nth = search.target.query().and_then(|query| query.nth);
+            match self.choose_among(scopes, nth, &ask)? {
+                Ok((_, found)) if found.doubtful && !search.even_if_doubtful => {
+                    return Ok(Err(Obstacle::Doubtful));
+                }
+                Ok((scope, found)) => (scopes, chosen) = (vec![scope], Some(found.exact)),
+                Err(obstacle) => return Ok(Err(obstacle)),
+            }
+        }
+        let Some((document, query)) = scopes.pop() else { return Ok(Err(Obstacle::Missing)) };
+        let mut request = ask(query);
+        request["operation"] = operation.name.into();
+        request["request"] = operation.request.clone();
+        request["evenIfDoubtful"] = search.even_if_doubtful.into();
+        if let Some(RecordOptions { typed, most }) =
+            self.options.recording.as_ref().filter(|_| operation.tool.is_some())
+        {
+            let (reading, text) = (operation.undone == "read", &operation.request["text"]);
+            request["record"] =
+                json!({"reading": reading, "pressing": to_press, "typed": typed, "most": most, "text": text});
+        }
+        let Acted { mut found, facts, outcome } = document.call("act", request, self.deadline())?;
+        let (Some(mut facts), Some(Readiness(outcome)), Some(brief)) =
+            (facts, outcome, found.matches.first().cloned())
+        else {
+            return match (search.target, found.count) {
+                (Target::Ref(handle), 0) => Err(expired(*handle)),
+                (_, 0) => Ok(Err(Obstacle::Missing)),
+                (_, 1) => Ok(Err(Obstacle::Doubtful)),
+                (_, count) => {
+                    let matches = found.matches.drain(..).map(|brief| (document.clone(), brief)).collect();
+                    Ok(Err(Obstacle::Ambiguous { count, matches }))
+                }
+            };
+        };
+        if let Some(tool) = operation.tool {
+            if let Some(href) = facts.href.as_deref().filter(|href| tool == "click" && acts_by_get(href))
+                && self.tabs.forbids_writes()
+            {
+                let message = format!(
+                    "it may only read, and {brief} leads to {}. Nothing was clicked.",
+                    short_url(href)
+                );
+                return Err(Error::new(Code::WriteBlocked, message));
+            }
+            facts.exact = chosen.unwrap_or(found.exact);
+            facts.targets = self.unique_in_all_frames(&document, facts.targets)?;
+            self.changes.matched = (!facts.exact || !facts.narrowed_exactly)
+                .then(|| Brief { value: None, ..brief.clone() }.to_string());
+            self.trace.touches.truncate(touches);
+            let (node, first_request) = ((document.id, brief.node), self.trace.ledger.bookmark().exchanges);
+            let origin = self.tab.state().frames.origin(&document.frame);
+            self.trace.touches.push(Touch { tool, node, origin, first_request, facts });
+        }
+        Ok(Ok((Located { document, brief }, outcome)))
+    }
+
+    /// Runs a read again if the document is replaced under it.
+    pub(in crate::page) fn reading<T>(&mut self, mut read: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
+        let give_up = self.deadline().within(self.options.patience.max(FRAME_PATIENCE));
+        loop {
+            match self.await_pending_navigation().and_then(|()| read(self)) {
+                Err(error) if error.is_stale() && !give_up.passed() => self.await_change(give_up),
+                Err(error) if error.code() == Code::NoTab && self.follow_closed_tab() => {}
+                done => return done,
+            }
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Reads an element, or a whole page, together with the frames inside it.
+
+use std::collections::HashMap;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::error::Result;
+use crate::model::script::target::Target;
+use crate::page::Page;
+use crate::page::locate::ready::Operation;
+use crate::page::world::Document;
+
+#[derive(Deserialize)]
+struct Reading<T> {
+    content: T,
+}
+
+/// What one of the page script's readers gave in each document.
+pub(in crate::page) struct Framed<T> {
+    pub top: (Document, T),
+    pub frames: Inner<T>,
+}
+
+/// By the document that holds the frame's element, and that element's number.
+pub(in crate::page) struct Inner<T>(HashMap<(u64, u32), (Document, T)>);
+
+impl<T> Inner<T> {
+    /// What was read inside this element, if it is a frame that answered.
+    pub fn take(&mut self, parent: &Document, node: u32) -> Option<(Document, T)> {
+        self.0.remove(&(parent.id, node))
+    }
+}
+
+impl Page {
+    /// Runs a reader on the target, or else on the main document's root.
+    pub(in crate::page) fn read_element<T: DeserializeOwned>(
+        &mut self,
+        target: Option<&Target>,
+        operation: &Operation,
+    ) -> Result<(Document, T)> {
+        self.open_closed_roots(false);
+        let (document, Reading { content }) = match target {
+            Some(target) => self.inspect(target, operation)?,
+            None => self.reading(|page| {
+                let document = page.tab.main_document(page.deadline())?;
+                let reading = document.call("onRoot", on_root(operation), page.deadline())?;
+                Ok((document, reading))
+            })?,
+        };
+        Ok((document, content))
+    }
+
+    /// As [`Self::read_element`], and on the root of each frame below.
+    pub(in crate::page) fn read_framed<T: DeserializeOwned>(
+        &mut self,
+        target: Option<&Target>,
+        operation: &Operation,
+    ) -> Result<Framed<T>> {
+        let top = self.read_element(target, operation)?;
+        let frames = self.reading(|page| {
+            let children = page.documents()?.into_iter().skip(1).filter(|child| child.id != top.0.id);
+            let scopes = children.map(|child| (child, Value::Null)).collect();
+            let readings = page.ask_each::<Reading<T>>(scopes, "onRoot", &|_| on_root(operation))?;
+            let placed = readings.into_iter().filter_map(|((document, _), Reading { content })| {
+                let (parent, node) = document.owner(page.deadline()).ok()??;
+                Some(((parent.id, node), (document, content)))
+            });
+            Ok(Inner(placed.collect()))
+        })?;
+        Ok(Framed { top, frames })
+    }
+}
+
+/// One of the page script's readers, serving `tool`.
+pub(in crate::page) fn reader(name: &'static str, tool: &'static str, request: Value) -> Operation {
+    Operation { name, request, tool: Some(tool), undone: "read" }
+}
+
+fn on_root(operation: &Operation) -> Value {
+    json!({"operation": operation.name, "request": operation.request})
+}

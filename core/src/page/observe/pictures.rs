@@ -1,0 +1,257 @@
+//! Screenshots and PDFs.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use schemars::JsonSchema;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::error::{Code, Error, Result};
+use crate::model::script::target::{Ref, Target};
+use crate::page::locate::obstacle::{NotReady, Obstacle};
+use crate::page::locate::ready::{Located, Operation};
+use crate::page::world::Document;
+use crate::page::{Page, Point};
+
+pub(crate) use crate::page::geometry::Area;
+
+/// The longest side, in CSS pixels, that browsers draw reliably.
+const LONGEST_SIDE: f64 = 16_384.0;
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[schemars(rename = "Format")]
+pub(crate) enum Format {
+    Png,
+    #[serde(alias = "jpg")]
+    Jpeg,
+}
+
+impl Format {
+    pub fn mime_type(self) -> &'static str {
+        match self {
+            Self::Png => "image/png",
+            Self::Jpeg => "image/jpeg",
+        }
+    }
+}
+
+pub(crate) struct Shot<'a> {
+    pub target: Option<&'a Target>,
+    pub full_page: bool,
+    /// Within the viewport, or with `full_page` the page.
+    pub clip: Option<Area>,
+    pub format: Format,
+    pub quality: u8,
+    pub refs: bool,
+}
+
+/// Where a ref is drawn, in the image's pixels.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Mark")]
+pub(crate) struct Mark {
+    #[serde(rename = "ref")]
+    handle: Ref,
+    x: f64,
+    y: f64,
+    width: f64,
+    height: f64,
+}
+
+pub(crate) struct Picture {
+    pub bytes: Vec<u8>,
+    pub width: u32,
+    pub height: u32,
+    pub marks: Vec<Mark>,
+    /// What was asked for is longer than a picture can be.
+    pub is_cut: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Metrics {
+    css_content_size: Area,
+    css_visual_viewport: Viewport,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Viewport {
+    page_x: f64,
+    page_y: f64,
+}
+
+#[derive(Deserialize)]
+struct Encoded {
+    data: String,
+}
+
+impl Page {
+    pub fn screenshot(&mut self, shot: &Shot) -> Result<Picture> {
+        let element = shot.target.map(|target| self.pose(target)).transpose()?;
+        self.reading(|page| {
+            let document = page.tab.main_document(page.deadline())?;
+            let Metrics { css_content_size: content, css_visual_viewport: Viewport { page_x: x, page_y: y } } =
+                page.command("Page.getLayoutMetrics", json!({}))?;
+            let (width, height) = document.call("viewSize", Value::Null, page.deadline())?;
+            let view = Area { x, y, width, height };
+            let whole = Area { width: content.width.max(width), height: content.height.max(height), ..content };
+            let frame = if shot.full_page { whole } else { view };
+            let wanted = match (element, shot.clip) {
+                (Some(element), _) => element.moved(x, y).overlap(whole),
+                (_, Some(clip)) => clip.moved(frame.x, frame.y).overlap(frame),
+                _ => Some(frame),
+            };
+            let wanted = wanted.map(Area::rounded).ok_or_else(|| {
+                let Area { width, height, .. } = frame;
+                Error::bad_input(format!("that lies outside the picture, which is {width} by {height} pixels."))
+            })?;
+            let area = Area { width: wanted.width.min(LONGEST_SIDE), height: wanted.height.min(LONGEST_SIDE), ..wanted };
+            let mut picture = page.capture(&document, shot, area, view)?;
+            picture.is_cut = !area.holds(wanted);
+            Ok(picture)
+        })
+    }
+
+    /// A small JPEG of the view, if the page can give one.
+    pub fn thumbnail(&self) -> Option<Vec<u8>> {
+        let asked = self.tab.channel.send("Page.captureScreenshot", json!({"format": "jpeg", "quality": 50}));
+        let shot: Value = self.tab.reply(&asked, self.deadline()).ok()?;
+        base64::prelude::BASE64_STANDARD.decode(shot["data"].as_str()?).ok()
+    }
+
+    /// `area` and `view` are places in the page.
+    fn capture(&self, document: &Document, shot: &Shot, area: Area, view: Area) -> Result<Picture> {
+        // Refs go on a lossless image, so that it is compressed only once.
+        let format = if shot.refs { Format::Png } else { shot.format };
+        let mut params = json!({"format": format, "captureBeyondViewport": !view.holds(area)});
+        if !(area.holds(view) && view.holds(area)) {
+            params["clip"] =
+                json!({"x": area.x, "y": area.y, "width": area.width, "height": area.height, "scale": 1});
+        }
+        if format == Format::Jpeg {
+            params["quality"] = shot.quality.into();
+        }
+        let controls = if shot.refs { self.control_areas(!view.holds(area))? } else { Vec::new() };
+        let Encoded { data } = self.command("Page.captureScreenshot", params)?;
+        let mut bytes = decode(&data)?;
+        let (width, height) = size_of_image(&bytes).ok_or_else(unreadable)?;
+
+        let scale = f64::from(width) / area.width;
+        let mark = |(document, node, place): (Document, u32, Area)| {
+            let place = place.moved(view.x, view.y).overlap(area)?.moved(-area.x, -area.y);
+            let [x, y, width, height] =
+                [place.x, place.y, place.width, place.height].map(|n| (n * scale).round());
+            Some(Mark { handle: self.ref_to(&document, node), x, y, width, height })
+        };
+        let marks: Vec<Mark> = controls.into_iter().filter_map(mark).collect();
+        if shot.refs {
+            let quality = f64::from(shot.quality) / 100.0;
+            let request =
+                json!({"data": data, "type": shot.format.mime_type(), "quality": quality, "marks": marks});
+            bytes = decode(&document.call::<String>("drawMarks", request, self.deadline())?)?;
+        }
+        Ok(Picture { bytes, width, height, marks, is_cut: false })
+    }
+
+    /// Scrolls the target into view, and gives its place in the tab's viewport.
+    fn pose(&mut self, target: &Target) -> Result<Area> {
+        let operation =
+            Operation { name: "pose", request: Value::Null, tool: Some("screenshot"), undone: "read" };
+        self.act(target, &operation, |page, Located { document, brief }, _: IgnoredAny| {
+            if !document.is_main() {
+                // Frames of other sites pass a scroll outwards in their own time.
+                document.run("painted", page.deadline())?;
+                page.tab.main_document(page.deadline())?.run("painted", page.deadline())?;
+            }
+            let area: Option<Area> = document.call("posedArea", brief.node.into(), page.deadline())?;
+            let placed = area.zip(page.placement(document)?).map(|(area, place)| place(area));
+            Ok(placed.ok_or_else(|| Obstacle::NotReady(document.clone(), NotReady::Hidden)))
+        })
+    }
+
+    /// The controls of every frame, with their places in the tab's viewport.
+    fn control_areas(&self, beyond_view: bool) -> Result<Vec<(Document, u32, Area)>> {
+        #[derive(Deserialize)]
+        struct Control {
+            node: u32,
+            area: Area,
+        }
+
+        let scope = |document: Document| {
+            let request = json!({"beyondView": beyond_view && document.is_main()});
+            (document, request)
+        };
+        let scopes = self.documents()?.into_iter().map(scope).collect();
+        let mut placed = Vec::new();
+        for ((document, _), controls) in self.ask_each::<Vec<Control>>(scopes, "controlAreas", &|it| it)? {
+            if controls.is_empty() || !self.frame_facts(&document)?.reachable {
+                continue;
+            }
+            let Some(place) = self.placement(&document)? else { continue };
+            placed.extend(controls.into_iter().map(|it| (document.clone(), it.node, place(it.area))));
+        }
+        Ok(placed)
+    }
+
+    /// Turns a place in a frame's viewport into its bounds in the tab's, however the frame is transformed.
+    fn placement(&self, document: &Document) -> Result<Option<impl Fn(Area) -> Area + use<>>> {
+        let carry = |x, y| self.through_frames(document, Point { x, y }, false).map(Result::ok);
+        let (Some(origin), Some(across), Some(down)) = (carry(0.0, 0.0)?, carry(1.0, 0.0)?, carry(0.0, 1.0)?)
+        else {
+            return Ok(None);
+        };
+        Ok(Some(move |Area { x, y, width, height }| {
+            let extent = |origin: f64, across: f64, down: f64| {
+                let (a, b) = (across - origin, down - origin);
+                let start = origin + a * x + b * y + (a * width).min(0.0) + (b * height).min(0.0);
+                (start, (a * width).abs() + (b * height).abs())
+            };
+            let ((x, width), (y, height)) =
+                (extent(origin.x, across.x, down.x), extent(origin.y, across.y, down.y));
+            Area { x, y, width, height }
+        }))
+    }
+
+    /// The page as it prints. `options` are those of `Page.printToPDF`.
+    pub fn pdf(&mut self, options: &Value) -> Result<Vec<u8>> {
+        self.await_pending_navigation()?;
+        let asked = self.tab.channel.send("Page.printToPDF", options.clone());
+        let Encoded { data } =
+            self.tab.answer(&asked, self.deadline())?.map_err(|fault| match fault.to_string() {
+                cause if cause.contains("range") => {
+                    Error::bad_input(format!("{cause}. Give pages such as \"1-3, 5\"."))
+                }
+                _ => fault.into(),
+            })?;
+        decode(&data)
+    }
+
+    fn command<T: DeserializeOwned>(&self, method: &str, params: Value) -> Result<T> {
+        self.tab.reply(&self.tab.channel.send(method, params), self.deadline())
+    }
+}
+
+fn decode(data: &str) -> Result<Vec<u8>> {
+    BASE64_STANDARD.decode(data).map_err(|_| unreadable())
+}
+
+fn unreadable() -> Error {
+    Error::new(Code::Protocol, "the browser gave an unreadable picture. Try a smaller part of the page.")
+}
+
+/// The width and height in a PNG's or a JPEG's header.
+fn size_of_image(bytes: &[u8]) -> Option<(u32, u32)> {
+    let number = |at: usize, length: usize| {
+        Some(bytes.get(at..at + length)?.iter().fold(0, |number, byte| number << 8 | u32::from(*byte)))
+    };
+    if bytes.starts_with(b"\x89PNG") {
+        return number(16, 4).zip(number(20, 4));
+    }
+    let mut at = 2;
+    while !(0xffc0..=0xffc2).contains(&number(at, 2)?) {
+        at += 2 + number(at + 2, 2)? as usize;
+    }
+    number(at + 7, 2).zip(number(at + 5, 2))
+}

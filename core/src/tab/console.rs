@@ -1,0 +1,47 @@
+//! Keeps what a tab's pages and workers log or throw.
+
+use serde_json::json;
+
+use super::ring::Ring;
+use crate::cdp::{Channel, Event, Pending};
+
+const EVENTS: [&str; 3] = ["Runtime.consoleAPICalled", "Runtime.exceptionThrown", "Log.entryAdded"];
+
+const MOST: usize = 1000;
+
+#[derive(Default)]
+pub(crate) struct Console {
+    pub events: Ring,
+    sessions: Vec<Channel>,
+    /// A page can tell that the console is being read, so it is not until a caller asks.
+    is_wanted: bool,
+}
+
+/// The browser replays what the document has logged so far, and then answers.
+fn enable(session: &Channel) -> Pending {
+    session.send("Log.enable", json!({}));
+    session.send("Runtime.enable", json!({}))
+}
+
+impl Console {
+    pub fn join(&mut self, session: &Channel) {
+        if self.is_wanted {
+            enable(session);
+        }
+        self.sessions.push(session.clone());
+    }
+
+    /// Has each session tell of its messages. Asking again changes nothing, and is answered after all that was logged.
+    pub fn listen(&mut self) -> Vec<(Channel, Pending)> {
+        self.is_wanted = true;
+        self.sessions.iter().map(|session| (session.clone(), enable(session))).collect()
+    }
+
+    pub fn leave(&mut self, session: &Channel) {
+        self.sessions.retain(|other| other.session() != session.session());
+    }
+
+    pub fn keep(&mut self, from: &Channel, event: Event) {
+        self.events.keep(from, event, &EVENTS, MOST);
+    }
+}

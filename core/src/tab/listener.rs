@@ -1,0 +1,103 @@
+//! Turns the events of a tab's sessions into its state. All of this runs on the reader thread.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use serde::Deserialize;
+
+use super::Tab;
+use super::frames::opens_a_page;
+use super::network::Held;
+use super::state::{MOST_REPORTED, Timers};
+use crate::browser::Attached;
+use crate::cdp::{Channel, Event, Fault, Listener};
+use crate::model::text::pattern::origin_of;
+
+impl Listener for Tab {
+    fn event(self: Arc<Self>, from: &Channel, event: Event) {
+        {
+            let mut state = self.state();
+            state.inboxes.deliver(from, event);
+            state.capture.keep(from, event);
+            state.console.keep(from, event);
+        }
+        match event.method {
+            "Target.attachedToTarget" => _ = self.on_attached(from, event),
+            "Page.javascriptDialogOpening" => _ = self.on_dialog(event),
+            // A person may answer it in the window.
+            "Page.javascriptDialogClosed" => self.state().open_dialog = None,
+            "Page.screencastFrame" => self.state().screencast.keep(from, event),
+            "Fetch.requestPaused" if self.interceptor.passes_answer(from, event, &self.target_id) => {}
+            "Fetch.requestPaused" | "Fetch.authRequired" => {
+                // The lock comes first, so that no step sees the request fail before it is marked.
+                let mut state = self.state();
+                match self.interceptor.rule_on(from, event) {
+                    Some(Held::Blocked(it)) if state.blocked.len() < MOST_REPORTED => state.blocked.push(it),
+                    Some(Held::Inspected(seen)) => state.traffic.hold(seen, &self.interceptor.barrier),
+                    _ => {}
+                }
+            }
+            method if method.starts_with("Page.") => _ = self.on_page_event(from, event),
+            method if method.starts_with("Network.") => {
+                let mut state = self.state();
+                if let Some(failed) = state.traffic.observe(from, event, &self.interceptor.barrier) {
+                    state.expects_download |= state.frames.abandon(&failed.loader) && failed.is_file;
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn ended(&self, session: &Channel, why: Fault) {
+        let mut state = self.state();
+        state.console.leave(session);
+        if session.session() == self.channel.session() {
+            state.fault = Some(why);
+        } else {
+            state.frames.remove(|frame| frame.channel.session() == session.session());
+        }
+    }
+}
+
+impl Tab {
+    fn on_attached(self: &Arc<Self>, from: &Channel, event: Event) -> Option<()> {
+        let Attached { session_id, target_info: target } = event.parse()?;
+        let channel = from.attached(&session_id, from.signal());
+        let is_frame = target.kind == "iframe";
+        if is_frame {
+            let parent = target.parent_frame_id.or_else(|| Some(self.target_id.clone()));
+            self.state().frames.attach(&target.target_id, parent, &channel);
+        }
+        self.start(&channel, is_frame);
+        Some(())
+    }
+
+    fn on_page_event(&self, from: &Channel, event: Event) -> Option<()> {
+        #[derive(Deserialize)]
+        struct Opening {
+            url: String,
+            disposition: Option<String>,
+        }
+
+        let state = &mut *self.state();
+        if matches!(event.method, "Page.windowOpen" | "Page.frameRequestedNavigation") {
+            let Opening { url, disposition } = event.parse()?;
+            if disposition.is_none_or(|to| to.starts_with("new")) && (url.is_empty() || opens_a_page(&url)) {
+                state.popup_asked = Some((url, Instant::now()));
+            }
+        }
+        state.is_ready |= event.method == "Page.getFrameTree";
+        let url = (event.method == "Page.navigatedWithinDocument").then(|| state.frames.main().url.clone());
+        let commit = state.frames.observe(from, event);
+        if url.is_some_and(|url| url != state.frames.main().url) {
+            state.traffic.note_new_view();
+        }
+        let commit = commit?;
+        if commit.frame == self.target_id {
+            self.visited.lock().extend(origin_of(&state.frames.main().url));
+            state.timers = Timers::default();
+        }
+        state.traffic.commit(&commit, commit.frame == self.target_id);
+        Some(())
+    }
+}
