@@ -2,13 +2,11 @@
 
 use std::sync::{Arc, Weak};
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
-use serde_json::{Value, json};
-
 use super::downloads::STOPPING;
 use super::{Browser, Downloads, Owner};
-use crate::cdp::Pending;
+use crate::cdp::protocol::browser::InContext;
+use crate::cdp::protocol::target::{CloseTarget, CreateBrowserContext, CreateTarget, DisposeBrowserContext};
+use crate::cdp::{Command, Pending};
 use crate::deadline::Deadline;
 use crate::error::Result;
 
@@ -22,16 +20,9 @@ pub(crate) struct Context {
 
 impl Context {
     pub fn new(browser: Arc<Browser>, owner: Weak<dyn Owner>, deadline: Deadline) -> Result<Self> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Created {
-            browser_context_id: String,
-        }
-
         let mut id = None;
         if browser.temporary {
-            let params = json!({"disposeOnDetach": true});
-            let created: Created = browser.root.call("Target.createBrowserContext", params, deadline)?;
+            let created = browser.root.call(CreateBrowserContext { dispose_on_detach: true }, deadline)?;
             browser.targets.claim(&created.browser_context_id, owner.clone());
             id = Some(created.browser_context_id);
         }
@@ -57,25 +48,13 @@ impl Context {
     }
 
     /// Sends a browser-wide command, scoped to this context.
-    pub fn send(&self, method: &str, mut params: Value) -> Pending {
-        if let Some(id) = &self.id {
-            params["browserContextId"] = id.as_str().into();
-        }
-        self.browser.root.send(method, params)
+    pub fn send<C: Command>(&self, command: C) -> Pending<C::Reply> {
+        self.browser.root.send(InContext { command, browser_context_id: self.id.as_deref() })
     }
 
     /// Opens a blank tab, which the owner adopts, and gives its id.
     pub fn open_tab(&self, deadline: Deadline) -> Result<String> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Created {
-            target_id: String,
-        }
-
-        let create = || {
-            let created = self.send("Target.createTarget", json!({"url": "about:blank"})).wait(deadline);
-            created.map(|Created { target_id }| target_id)
-        };
+        let create = || self.send(CreateTarget { url: "about:blank" }).wait(deadline).map(|it| it.target_id);
         Ok(match self.id {
             Some(_) => create(),
             None => self.browser.targets.claim_new(&self.browser.root, self.owner.clone(), create),
@@ -83,16 +62,16 @@ impl Context {
     }
 
     pub fn close_tab(&self, target_id: &str) -> Pending {
-        self.browser.root.send("Target.closeTarget", json!({"targetId": target_id}))
+        self.browser.root.send(CloseTarget { target_id: target_id.to_owned() })
     }
 }
 
 impl Drop for Context {
     fn drop(&mut self) {
         let had_downloads = self.downloads.stop();
-        let disposed = self.id.is_some().then(|| self.send("Target.disposeBrowserContext", json!({})));
+        let disposed = self.id.is_some().then(|| self.send(DisposeBrowserContext {}));
         if let Some(disposed) = disposed.filter(|_| had_downloads) {
-            let _ = disposed.wait::<IgnoredAny>(Deadline::after(STOPPING).despite_cancel());
+            let _ = disposed.wait(Deadline::after(STOPPING).despite_cancel());
         }
         self.downloads.remove_staging();
     }

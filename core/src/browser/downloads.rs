@@ -9,12 +9,13 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, SystemTime};
 
 use parking_lot::{Mutex, MutexGuard};
-use serde::Deserialize;
-use serde::de::IgnoredAny;
-use serde_json::{Value, json};
 
 use super::Owner;
-use crate::cdp::{Channel, Event, Fault, Pending};
+use crate::cdp::protocol::browser::{
+    CancelDownload, DownloadBehavior, DownloadProgress, DownloadStage, DownloadWillBegin, InContext,
+    SetDownloadBehavior,
+};
+use crate::cdp::{Channel, Command, Fault, Pending};
 use crate::deadline::Deadline;
 use crate::error::Result;
 
@@ -71,19 +72,6 @@ pub(crate) struct Diversion<'a> {
     _turn: MutexGuard<'a, ()>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-struct DownloadEvent {
-    guid: String,
-    frame_id: String,
-    suggested_filename: String,
-    state: String,
-    received_bytes: f64,
-    /// As the server announced it, or else 0.
-    total_bytes: f64,
-    file_path: Option<PathBuf>,
-}
-
 impl Downloads {
     pub(super) fn new(
         root: &Channel,
@@ -106,20 +94,17 @@ impl Downloads {
     }
 
     fn set_behaviour(&self, divert: bool) -> Pending {
-        let params = match divert {
-            true => {
-                json!({"behavior": "allowAndName", "downloadPath": self.staging.to_string_lossy(), "eventsEnabled": true})
-            }
-            false => json!({"behavior": "default", "eventsEnabled": true}),
-        };
-        self.send("Browser.setDownloadBehavior", params)
+        let behavior = if divert { DownloadBehavior::AllowAndName } else { DownloadBehavior::Default };
+        let download_path = divert.then(|| self.staging.to_string_lossy().into_owned());
+        self.send(SetDownloadBehavior { behavior, download_path, events_enabled: true })
     }
 
-    fn send(&self, method: &str, mut params: Value) -> Pending {
-        if let Some(id) = &self.context {
-            params["browserContextId"] = id.as_str().into();
-        }
-        self.root.send(method, params)
+    fn cancel(&self, id: &str) {
+        self.send(CancelDownload { guid: id.to_owned() });
+    }
+
+    fn send<C: Command>(&self, command: C) -> Pending<C::Reply> {
+        self.root.send(InContext { command, browser_context_id: self.context.as_deref() })
     }
 
     /// Has downloads come to this session. In a context of our own they always do.
@@ -129,7 +114,7 @@ impl Downloads {
         }
         let turn = self.turn.try_lock_until(deadline.instant()).ok_or(Fault::TimedOut)?;
         let diversion = Diversion { downloads: self, _turn: turn };
-        self.set_behaviour(true).wait::<IgnoredAny>(deadline)?;
+        self.set_behaviour(true).wait(deadline)?;
         self.list.lock().is_diverted = true;
         Ok(Some(diversion))
     }
@@ -204,7 +189,7 @@ impl Downloads {
         let soon = Deadline::after(STOPPING).despite_cancel();
         for download in &unclaimed {
             self.await_placed(download, soon);
-            self.send("Browser.cancelDownload", json!({"guid": download.id}));
+            self.cancel(&download.id);
             self.finish(download, soon);
         }
         !unclaimed.is_empty()
@@ -222,40 +207,41 @@ impl Downloads {
         running.for_each(|download| download.state = DownloadState::Failed);
     }
 
-    pub(super) fn observe(&self, event: Event) -> Option<()> {
-        let told: DownloadEvent = event.parse()?;
-        if event.method == "Browser.downloadWillBegin" {
-            let is_ours = self.owner.upgrade()?.shows_frame(&told.frame_id);
-            let is_plain_id = told.guid.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
-            return (is_ours && is_plain_id).then(|| self.add(told));
+    pub(super) fn note_start(&self, begun: &DownloadWillBegin) {
+        let is_ours = self.owner.upgrade().is_some_and(|owner| owner.shows_frame(&begun.frame_id));
+        if is_ours && begun.guid.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
+            self.add(begun.guid.clone(), begun.suggested_filename.clone());
         }
+    }
+
+    pub(super) fn note_progress(&self, told: &DownloadProgress) -> Option<()> {
         let mut list = self.list.lock();
         let download = list.downloads.iter_mut().find(|download| download.id == told.guid)?;
         download.is_over_limit |= told.received_bytes.max(told.total_bytes) as u64 > self.most_bytes;
-        match (told.state.as_str(), download.misplaced) {
-            ("inProgress", None) if download.is_over_limit => {
-                self.send("Browser.cancelDownload", json!({"guid": download.id}));
+        match (told.state, download.misplaced) {
+            (DownloadStage::InProgress, None) if download.is_over_limit => {
+                self.cancel(&download.id);
             }
             (_, None) if download.is_over_limit => {
                 download.state = DownloadState::TooLarge;
                 self.discard(download);
             }
-            ("completed", None) => download.state = DownloadState::Done,
+            (DownloadStage::Completed, None) => download.state = DownloadState::Done,
             // A small file can be whole before the browser hears that it is cancelled.
-            ("completed", Some(began)) => {
-                remove_misplaced(&told.file_path?, told.received_bytes as u64, began)
+            (DownloadStage::Completed, Some(began)) => {
+                remove_misplaced(told.file_path.as_ref()?, told.received_bytes as u64, began)
             }
-            ("canceled", _) => download.state = DownloadState::Failed,
+            (DownloadStage::Canceled, _) => download.state = DownloadState::Failed,
             _ => {}
         }
         Some(())
     }
 
-    fn add(&self, DownloadEvent { guid: id, suggested_filename: name, .. }: DownloadEvent) {
+    fn add(&self, id: String, name: String) {
         let mut list = self.list.lock();
         let misplaced = (!list.is_diverted).then(SystemTime::now);
         if misplaced.is_some() {
-            self.send("Browser.cancelDownload", json!({"guid": id}));
+            self.cancel(&id);
         }
         let state = if misplaced.is_some() { DownloadState::Failed } else { DownloadState::Running };
         let serial = list.next_serial;
@@ -276,7 +262,7 @@ impl Downloads {
 
     fn discard(&self, download: &Download) {
         if download.state == DownloadState::Running {
-            self.send("Browser.cancelDownload", json!({"guid": download.id}));
+            self.cancel(&download.id);
         }
         let file = self.file_of(download);
         let _ = (fs::remove_file(file.with_extension("crdownload")), fs::remove_file(file));

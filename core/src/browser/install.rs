@@ -123,7 +123,7 @@ fn cannot_fetch(url: &str, cause: impl std::fmt::Display) -> Error {
     let shown = Url::parse(url).map(|url| format!("{}{}", url.origin().ascii_serialization(), url.path()));
     let message = format!(
         "cannot fetch {}: {cause}. Nothing was installed. Check the connection and the version, or use another mirror.",
-        shown.unwrap_or_default()
+        shown.as_deref().unwrap_or("from the mirror")
     );
     Error::new(Code::NoBrowser, message)
 }

@@ -18,16 +18,15 @@ mod targets;
 use std::path::Path;
 use std::sync::Arc;
 
-use serde::Deserialize;
-use serde_json::json;
-
 pub(crate) use context::Context;
 pub(crate) use downloads::{Download, DownloadState, Downloads};
 pub(crate) use find::find_executable;
 pub use install::Install;
 pub(crate) use install::{Installed, install, tls};
-pub(crate) use targets::{Attached, Owner, auto_attach};
+pub(crate) use targets::Owner;
 
+use crate::cdp::protocol::browser::{Close, GetVersion, Version};
+use crate::cdp::protocol::target::SetAutoAttach;
 use crate::cdp::{Channel, Connection};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
@@ -70,11 +69,6 @@ impl Browser {
     }
 
     fn start(key: &BrowserKey, lease: Lease, is_headless: bool, deadline: Deadline) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Version {
-            product: String,
-        }
-
         let (wire, process, temporary) = match key {
             BrowserKey::Attach(endpoint) => (attach::connect(endpoint, deadline)?, None, false),
             BrowserKey::Launch(launch) => {
@@ -85,14 +79,15 @@ impl Browser {
         let connection = Connection::open(wire)
             .map_err(|error| Error::new(Code::NoBrowser, format!("cannot start a thread: {error}")))?;
         let (root, targets) = (connection.root(), Arc::new(Targets::default()));
-        root.listen(targets.clone());
+        // A browser that has gone already fails the first call too, and that is where its log is quoted.
+        let _ = root.listen(targets.clone());
         // These workers belong to no tab, so only a context of its own shows that one is a session's.
         let kinds: &[&str] = if temporary { &["page", "shared_worker", "service_worker"] } else { &["page"] };
-        root.send("Target.setAutoAttach", auto_attach(kinds));
+        root.send(SetAutoAttach::paused(kinds));
         let product = String::new();
         let mut browser =
             Self { connection, root, targets, process, temporary, product, is_headless, _lease: lease };
-        match (browser.root.call("Browser.getVersion", json!({}), deadline), &mut browser.process) {
+        match (browser.root.call(GetVersion {}, deadline), &mut browser.process) {
             (Ok(Version { product }), _) => browser.product = product,
             (Err(fault), Some(process)) => return Err(process.failure(&fault)),
             (Err(fault), None) => return Err(Error::new(Code::NoBrowser, fault.to_string())),
@@ -105,7 +100,7 @@ impl Drop for Browser {
     fn drop(&mut self) {
         // A profile's cookies reach the disk only in an orderly exit, which one that never answered will not make.
         if let Some(process) = self.process.as_mut().filter(|_| !self.temporary && !self.product.is_empty()) {
-            self.root.send("Browser.close", json!({}));
+            self.root.send(Close {});
             process.await_exit();
         }
         self.process.take();

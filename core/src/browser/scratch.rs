@@ -49,7 +49,11 @@ impl Scratch {
     }
 
     pub fn read_log(&self) -> String {
-        String::from_utf8_lossy(&fs::read(&self.log_path).unwrap_or_default()).into_owned()
+        let log = fs::read(&self.log_path);
+        log.map_or_else(
+            |error| format!("its log cannot be read: {error}"),
+            |log| String::from_utf8_lossy(&log).into_owned(),
+        )
     }
 }
 
@@ -110,7 +114,7 @@ fn remove(folder: &Path) -> io::Result<()> {
 /// that folder, it is beside ours.
 #[cfg(unix)]
 fn remove_socket_beside(folder: &Path) {
-    let socket = fs::read_link(folder.join(PROFILE).join("SingletonSocket")).unwrap_or_default();
+    let Ok(socket) = fs::read_link(folder.join(PROFILE).join("SingletonSocket")) else { return };
     if let Some(its_own) =
         socket.parent().filter(|it| it.parent() == folder.parent() && is_private_folder(it))
     {

@@ -5,44 +5,20 @@ use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
-use serde::Deserialize;
-use serde_json::{Value, json};
 
 use super::Downloads;
+use crate::cdp::protocol::runtime::RunIfWaitingForDebugger;
+use crate::cdp::protocol::target::{AttachedToTarget, DetachFromTarget, DetachedFromTarget};
 use crate::cdp::{Channel, Event, Fault, Listener};
-
-/// Attaches to new targets of these types, paused, so that nothing they do is missed.
-pub(crate) fn auto_attach(types: &[&str]) -> Value {
-    let filter: Vec<Value> = types.iter().map(|kind| json!({"type": kind})).collect();
-    json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": filter})
-}
 
 /// A session's side of the browser. It is called on the reader thread.
 pub(crate) trait Owner: Send + Sync {
     /// Takes a paused tab, and must resume it.
-    fn adopt(&self, root: &Channel, tab: Attached);
+    fn adopt(&self, root: &Channel, tab: AttachedToTarget);
     fn download_folder(&self) -> PathBuf;
     fn most_download_bytes(&self) -> u64;
     /// Whether the frame is in one of its tabs.
     fn shows_frame(&self, frame: &str) -> bool;
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Attached {
-    pub session_id: String,
-    pub target_info: TargetInfo,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct TargetInfo {
-    pub target_id: String,
-    #[serde(rename = "type")]
-    pub kind: String,
-    pub opener_id: Option<String>,
-    pub parent_frame_id: Option<String>,
-    browser_context_id: Option<String>,
 }
 
 #[derive(Default)]
@@ -60,7 +36,7 @@ struct Claims {
     /// By context id, or by tab id in a shared context.
     owners: HashMap<String, Weak<dyn Owner>>,
     /// A tab attaches before the reply that gives its id, so strangers wait here until that reply.
-    held: Option<Vec<Attached>>,
+    held: Option<Vec<AttachedToTarget>>,
 }
 
 impl Targets {
@@ -103,7 +79,7 @@ impl Targets {
         self.downloads.lock().iter().filter_map(Weak::upgrade).collect()
     }
 
-    fn assign(&self, root: &Channel, tab: Attached) {
+    fn assign(&self, root: &Channel, tab: AttachedToTarget) {
         let mut claims = self.claims.lock();
         let info = &tab.target_info;
         let keys = [info.browser_context_id.as_ref(), Some(&info.target_id), info.opener_id.as_ref()];
@@ -116,9 +92,8 @@ impl Targets {
             }
             (None, Some(held)) => held.push(tab),
             (None, None) => {
-                root.attached(&tab.session_id, root.signal())
-                    .send("Runtime.runIfWaitingForDebugger", json!({}));
-                root.send("Target.detachFromTarget", json!({"sessionId": tab.session_id}));
+                root.attached(&tab.session_id, root.signal()).send(RunIfWaitingForDebugger {});
+                root.send(DetachFromTarget { session_id: tab.session_id });
             }
         }
     }
@@ -126,23 +101,14 @@ impl Targets {
 
 impl Listener for Targets {
     fn event(self: Arc<Self>, root: &Channel, event: Event) {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Detached {
-            target_id: String,
-        }
-
-        match event.method {
-            "Target.attachedToTarget" => event.parse().map_or((), |tab| self.assign(root, tab)),
-            "Target.detachedFromTarget" => {
-                if let Some(Detached { target_id }) = event.parse() {
-                    self.claims.lock().owners.remove(&target_id);
-                }
-            }
-            "Browser.downloadWillBegin" | "Browser.downloadProgress" => {
-                self.all_downloads().iter().for_each(|downloads| _ = downloads.observe(event));
-            }
-            _ => {}
+        if let Some(tab) = event.read() {
+            self.assign(root, tab);
+        } else if let Some(DetachedFromTarget { target_id: Some(id), .. }) = event.read() {
+            self.claims.lock().owners.remove(&id);
+        } else if let Some(begun) = event.read() {
+            self.all_downloads().iter().for_each(|downloads| downloads.note_start(&begun));
+        } else if let Some(progress) = event.read() {
+            self.all_downloads().iter().for_each(|downloads| _ = downloads.note_progress(&progress));
         }
     }
 

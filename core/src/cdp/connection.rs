@@ -1,17 +1,23 @@
 //! Sends commands, and routes replies and events.
+//!
+//! Only the reader thread runs listeners, and it holds none of the connection's locks while it does. Any other thread
+//! can do no more than hang up, so it is safe to send under a lock that a listener takes.
 
 use std::collections::HashMap;
 use std::io;
+use std::marker::PhantomData;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::thread::{self, JoinHandle};
 
 use parking_lot::Mutex;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::message::{Incoming, decode};
+use super::message::{Event, Incoming, decode};
+use super::protocol::target::{DetachedFromTarget, TargetCrashed};
+use super::protocol::{Command, Done, EventParams};
 use super::wire::{Sender, Wire};
 use super::{Fault, Signal};
 use crate::deadline::Deadline;
@@ -21,20 +27,6 @@ pub(crate) trait Listener: Send + Sync {
     fn event(self: Arc<Self>, from: &Channel, event: Event);
     /// The session is over.
     fn ended(&self, _session: &Channel, _why: Fault) {}
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Event<'a> {
-    pub method: &'a str,
-    params: &'a str,
-}
-
-impl Event<'_> {
-    /// The fields of the event that `T` names.
-    pub fn parse<T: DeserializeOwned>(self) -> Option<T> {
-        let parsed = serde_json::from_str(self.params);
-        parsed.inspect_err(|error| tracing::debug!(self.method, %error, "unreadable event")).ok()
-    }
 }
 
 type Slot = Arc<Mutex<Option<Result<Box<RawValue>, Fault>>>>;
@@ -54,30 +46,33 @@ impl Waiter {
 
 #[derive(Default)]
 struct Routes {
-    last_id: u64,
     waiters: HashMap<u64, Waiter>,
     /// Commands whose replies go to the session's listener, as events of the command's name.
     announced: HashMap<u64, (&'static str, Arc<str>)>,
     listeners: HashMap<Arc<str>, (Channel, Arc<dyn Listener>)>,
-    closed: bool,
 }
 
 pub(crate) struct Connection {
     sender: Mutex<Option<Sender>>,
+    /// Set, and the sender dropped, before the reader empties the routes for the last time. So nothing is left waiting.
+    is_closed: AtomicBool,
+    last_id: AtomicU64,
     routes: Mutex<Routes>,
     reader: Mutex<Option<JoinHandle<()>>>,
 }
 
 impl Connection {
     pub fn open(Wire { send, mut receive }: Wire) -> io::Result<Arc<Self>> {
-        let (routes, reader) = Default::default();
-        let connection = Arc::new(Self { sender: Mutex::new(Some(send)), routes, reader });
+        let (is_closed, last_id, routes, reader) = Default::default();
+        let connection =
+            Arc::new(Self { sender: Mutex::new(Some(send)), is_closed, last_id, routes, reader });
         let reader = connection.clone();
         let thread = thread::Builder::new().name("wellworn-cdp".to_owned()).spawn(move || {
             while let Some(bytes) = receive() {
                 decode(bytes, |message| reader.route(message));
             }
-            reader.close();
+            reader.hang_up();
+            reader.end(|_| true, &Fault::Disconnected);
         })?;
         *connection.reader.lock() = Some(thread);
         Ok(connection)
@@ -89,31 +84,30 @@ impl Connection {
     }
 
     pub fn is_closed(&self) -> bool {
-        self.routes.lock().closed
-    }
-
-    /// Hangs up, and fails whatever is pending.
-    pub fn close(&self) {
-        self.routes.lock().closed = true;
-        self.end(|_| true, &Fault::Disconnected);
-        self.sender.lock().take();
-    }
-
-    /// A command could not be sent. Its sender may hold a lock that a listener takes, so no listener runs on this thread.
-    fn fail(self: &Arc<Self>, id: u64) {
-        let connection = self.clone();
-        let was_closed = std::mem::replace(&mut self.routes.lock().closed, true);
-        if was_closed || thread::Builder::new().spawn(move || connection.close()).is_err() {
-            let waiter = self.routes.lock().waiters.remove(&id);
-            waiter.into_iter().for_each(|waiter| waiter.answer(Err(Fault::Disconnected)));
-        }
+        self.is_closed.load(Ordering::SeqCst)
     }
 
     /// Hangs up, and waits for the reader to end. The caller must hold no lock that a listener takes.
     pub fn finish(&self) {
-        self.close();
+        self.hang_up();
         let reader = self.reader.lock().take();
         reader.filter(|reader| reader.thread().id() != thread::current().id()).map(JoinHandle::join);
+    }
+
+    /// The reader then comes to the end of its input, and ends every session.
+    fn hang_up(&self) {
+        self.is_closed.store(true, Ordering::SeqCst);
+        self.sender.lock().take();
+    }
+
+    fn write(&self, text: String) -> Result<(), Fault> {
+        let written = self.sender.lock().as_mut().map(|send| send(text));
+        if matches!(written, Some(Ok(()))) {
+            return Ok(());
+        }
+        // Nothing can follow a message that may have gone out in part.
+        self.hang_up();
+        Err(Fault::Disconnected)
     }
 
     fn end(&self, ends: impl Fn(&str) -> bool, why: &Fault) {
@@ -132,36 +126,30 @@ impl Connection {
     }
 
     fn route(&self, message: Incoming) {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Detached {
-            session_id: String,
-        }
-
         // Only names are logged: parameters and results may hold secrets.
         tracing::trace!(id = message.id, method = message.method, "received");
         let announced =
             message.id.and_then(|id| self.routes.lock().announced.remove(&id)).map(|(method, _)| method);
         if let (Some(id), None) = (message.id, announced) {
-            let waiter = self.routes.lock().waiters.remove(&id);
-            let refusal = || Fault::Refused(message.error.map(|error| error.message).unwrap_or_default());
-            return waiter.map_or((), |waiter| waiter.answer(message.result.ok_or_else(refusal)));
+            return self.answer(id, message.into_reply());
         }
-        let params = message.params.or(message.result.as_deref()).map_or("{}", RawValue::get);
-        let event = Event { method: announced.or(message.method).unwrap_or_default(), params };
-        match event.method {
-            "Inspector.targetCrashed" => self.end(|session| session == message.session_id, &Fault::Crashed),
-            "Target.detachedFromTarget" => {
-                if let Some(Detached { session_id }) = event.parse() {
-                    self.end(|session| session == session_id, &Fault::Detached);
-                }
-            }
-            _ => {}
+        let event = message.as_event(announced);
+        if event.method == TargetCrashed::METHOD {
+            self.end(|session| session == message.session_id, &Fault::Crashed);
+        } else if let Some(DetachedFromTarget { session_id, .. }) = event.read() {
+            self.end(|session| session == session_id, &Fault::Detached);
         }
         let route = self.routes.lock().listeners.get(message.session_id).cloned();
         if let Some((channel, listener)) = route {
             listener.event(&channel, event);
             channel.signal.notify();
+        }
+    }
+
+    fn answer(&self, id: u64, reply: Result<Box<RawValue>, Fault>) {
+        let waiter = self.routes.lock().waiters.remove(&id);
+        if let Some(waiter) = waiter {
+            waiter.answer(reply);
         }
     }
 }
@@ -187,92 +175,94 @@ impl Channel {
         &self.signal
     }
 
-    pub fn listen(&self, listener: Arc<dyn Listener>) {
+    /// Fails if the connection has closed, and then the listener hears nothing.
+    pub fn listen(&self, listener: Arc<dyn Listener>) -> Result<(), Fault> {
         let mut routes = self.connection.routes.lock();
-        if routes.closed {
-            drop(routes);
-            return listener.ended(self, Fault::Disconnected);
+        if self.connection.is_closed() {
+            return Err(Fault::Disconnected);
         }
-        routes.listeners.insert(self.session.clone(), (self.clone(), listener));
+        let _replaced = routes.listeners.insert(self.session.clone(), (self.clone(), listener));
+        // A listener may own a `Pending`, whose drop takes this lock.
+        drop(routes);
+        Ok(())
     }
 
     /// Sends at once. Commands pipeline, and a reply that nobody waits for is dropped.
-    pub fn send(&self, method: &str, params: Value) -> Pending {
-        self.transmit(method, params, None)
+    pub fn send<C: Command>(&self, command: C) -> Pending<C::Reply> {
+        let (id, slot, sent_after) = (self.next_id(), Slot::default(), self.signal.round_trips());
+        let waiter =
+            Waiter { slot: slot.clone(), session: self.session.clone(), signal: self.signal.clone() };
+        self.connection.routes.lock().waiters.insert(id, waiter);
+        if let Err(fault) = self.transmit(id, &command) {
+            self.connection.answer(id, Err(fault));
+        }
+        Pending { id, slot, channel: self.clone(), sent_after, reply: PhantomData }
+    }
+
+    pub fn call<C: Command>(&self, command: C, deadline: Deadline) -> Result<C::Reply, Fault> {
+        self.send(command).wait(deadline)
     }
 
     /// Sends a command whose reply the listener hears, in its place among the events.
-    pub fn ask_listener(&self, method: &'static str, params: Value) {
-        self.transmit(method, params, Some(method));
+    pub fn ask_listener<C: Command>(&self, command: C) {
+        let id = self.next_id();
+        self.connection.routes.lock().announced.insert(id, (C::METHOD, self.session.clone()));
+        // The listener hears of a failure as the end of its session.
+        let _ = self.transmit(id, &command);
     }
 
-    fn transmit(&self, method: &str, params: Value, announce: Option<&'static str>) -> Pending {
+    fn next_id(&self) -> u64 {
+        self.connection.last_id.fetch_add(1, Ordering::Relaxed) + 1
+    }
+
+    fn transmit<C: Command>(&self, id: u64, params: &C) -> Result<(), Fault> {
         #[derive(Serialize)]
         #[serde(rename_all = "camelCase")]
-        struct Command<'a> {
+        struct Outgoing<'a, C> {
             id: u64,
-            method: &'a str,
-            params: Value,
+            method: &'static str,
+            params: &'a C,
             #[serde(skip_serializing_if = "str::is_empty")]
             session_id: &'a str,
         }
 
-        let slot = Slot::default();
-        let id = {
-            let mut routes = self.connection.routes.lock();
-            routes.last_id += 1;
-            let (id, session, signal) = (routes.last_id, self.session.clone(), self.signal.clone());
-            routes.waiters.insert(id, Waiter { slot: slot.clone(), session, signal });
-            routes.announced.extend(announce.map(|method| (id, (method, self.session.clone()))));
-            id
-        };
-        tracing::trace!(id, method, "sent");
-        let command = serde_json::to_string(&Command { id, method, params, session_id: &self.session });
-        let sent = self.connection.sender.lock().as_mut().zip(command.ok()).map(|(send, text)| send(text));
-        if !matches!(sent, Some(Ok(()))) || self.connection.is_closed() {
-            self.connection.fail(id);
-        }
-        Pending { id, slot, channel: self.clone(), sent_after: self.signal.round_trips() }
-    }
-
-    pub fn call<T: DeserializeOwned>(
-        &self,
-        method: &str,
-        params: Value,
-        deadline: Deadline,
-    ) -> Result<T, Fault> {
-        self.send(method, params).wait(deadline)
+        tracing::trace!(id, method = C::METHOD, "sent");
+        let text =
+            serde_json::to_string(&Outgoing { id, method: C::METHOD, params, session_id: &self.session });
+        self.connection
+            .write(text.map_err(|error| Fault::Refused(format!("nothing, to {} ({error})", C::METHOD)))?)
     }
 }
 
 /// A reply that has not been taken yet.
-pub(crate) struct Pending {
+pub(crate) struct Pending<T = Done> {
     id: u64,
     slot: Slot,
     channel: Channel,
     /// In round trips.
     sent_after: u64,
+    reply: PhantomData<fn() -> T>,
 }
 
-impl Pending {
+impl<T: DeserializeOwned> Pending<T> {
     /// The reply, once, if it has come. It is for a caller that is waiting, and counts as a round trip.
-    pub fn take<T: DeserializeOwned>(&self) -> Option<Result<T, Fault>> {
+    pub fn take(&self) -> Option<Result<T, Fault>> {
         self.take_unawaited().inspect(|_| self.channel.signal.count_reply(self.sent_after))
     }
 
     /// The same for a caller that goes on without it, and so has lost no time.
-    pub fn take_unawaited<T: DeserializeOwned>(&self) -> Option<Result<T, Fault>> {
+    pub fn take_unawaited(&self) -> Option<Result<T, Fault>> {
         let unreadable = |error| Fault::Refused(format!("something unreadable ({error})"));
         let reply = self.slot.lock().take()?;
         Some(reply.and_then(|raw| serde_json::from_str(raw.get()).map_err(unreadable)))
     }
 
-    pub fn wait<T: DeserializeOwned>(self, deadline: Deadline) -> Result<T, Fault> {
+    pub fn wait(self, deadline: Deadline) -> Result<T, Fault> {
         self.channel.signal.wait_for(deadline, || self.take()).unwrap_or(Err(Fault::TimedOut))
     }
 }
 
-impl Drop for Pending {
+impl<T> Drop for Pending<T> {
     fn drop(&mut self) {
         self.channel.connection.routes.lock().waiters.remove(&self.id);
     }
@@ -284,29 +274,48 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
+    use crate::cdp::protocol::fetch;
 
-    struct Guarded(Mutex<Option<Fault>>);
+    /// Notes what it hears, and answers each event under the same lock.
+    #[derive(Default)]
+    struct Guarded(Mutex<Vec<String>>);
 
     impl Listener for Guarded {
-        fn event(self: Arc<Self>, _: &Channel, _: Event) {}
+        fn event(self: Arc<Self>, from: &Channel, event: Event) {
+            let mut heard = self.0.lock();
+            let reply = from.send(fetch::Disable {}).take();
+            heard.push(format!("{} {reply:?}", event.method));
+        }
 
         fn ended(&self, _: &Channel, why: Fault) {
-            *self.0.try_lock_for(Duration::from_secs(20)).expect("the sender to let go") = Some(why);
+            self.0.try_lock_for(Duration::from_secs(20)).expect("a free lock").push(format!("{why:?}"));
         }
     }
 
+    /// A browser that takes no command, and whose events can be read once the first has failed.
+    fn dead_browser(events: &'static [&str]) -> Arc<Connection> {
+        let (open, hung_up) = mpsc::channel::<()>();
+        let send =
+            Box::new(move |_| open.send(()).map_or(Ok(()), |()| Err(io::ErrorKind::BrokenPipe.into())));
+        let mut events = events.iter().map(|method| format!(r#"{{"method": "{method}"}}"#).into_bytes());
+        let receive = Box::new(move || {
+            hung_up.iter().count();
+            events.next()
+        });
+        Connection::open(Wire { send, receive }).unwrap()
+    }
+
     #[test]
-    fn a_send_that_fails_under_a_listeners_lock_does_not_run_that_listener() {
-        let (_open, silence) = mpsc::channel();
-        let send = Box::new(|_| Err(io::ErrorKind::BrokenPipe.into()));
-        let root =
-            Connection::open(Wire { send, receive: Box::new(move || silence.recv().ok()) }).unwrap().root();
-        let listener = Arc::new(Guarded(Mutex::default()));
-        root.listen(listener.clone());
+    fn a_send_that_fails_under_a_listeners_lock_only_fails() {
+        let (connection, listener) = (dead_browser(&["First", "Second"]), Arc::new(Guarded::default()));
+        let root = connection.root();
+        root.listen(listener.clone()).unwrap();
         let held = listener.0.lock();
-        let pending = root.send("Fetch.continueRequest", Value::Null);
+        assert_eq!(root.send(fetch::Disable {}).take(), Some(Err(Fault::Disconnected)));
+        assert_eq!(root.listen(listener.clone()), Err(Fault::Disconnected));
         drop(held);
-        assert_eq!(pending.wait::<Value>(Deadline::after(Duration::from_secs(20))), Err(Fault::Disconnected));
-        assert_eq!(*listener.0.lock(), Some(Fault::Disconnected));
+        connection.finish();
+        let heard = ["First Some(Err(Disconnected))", "Second Some(Err(Disconnected))", "Disconnected"];
+        assert_eq!(*listener.0.lock(), heard);
     }
 }

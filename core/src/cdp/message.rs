@@ -1,7 +1,11 @@
 //! Reads what the browser sends, leniently: only the envelope, and the rest when it is asked for.
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
+
+use super::Fault;
+use super::protocol::EventParams;
 
 /// A reply, which has an `id`, or an event.
 #[derive(Deserialize)]
@@ -20,6 +24,38 @@ pub(crate) struct Incoming<'a> {
 #[derive(Deserialize)]
 pub(crate) struct Refusal {
     pub message: String,
+}
+
+impl Incoming<'_> {
+    pub(super) fn into_reply(self) -> Result<Box<RawValue>, Fault> {
+        let cause = || self.error.map_or_else(|| "nothing".to_owned(), |error| error.message);
+        self.result.ok_or_else(|| Fault::Refused(cause()))
+    }
+
+    /// A reply passes for an event of its `command`'s name.
+    pub(super) fn as_event(&self, command: Option<&'static str>) -> Event<'_> {
+        let params = self.params.or(self.result.as_deref()).map_or("{}", RawValue::get);
+        Event { method: command.or(self.method).unwrap_or(""), params }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Event<'a> {
+    pub method: &'a str,
+    pub params: &'a str,
+}
+
+impl Event<'_> {
+    /// Its parameters, if it is a `T`.
+    pub fn read<T: EventParams>(self) -> Option<T> {
+        (self.method == T::METHOD).then(|| self.parse()).flatten()
+    }
+
+    /// The fields that `T` names, for a type that serves several events.
+    pub fn parse<T: DeserializeOwned>(self) -> Option<T> {
+        let parsed = serde_json::from_str(self.params);
+        parsed.inspect_err(|error| tracing::debug!(self.method, %error, "unreadable event")).ok()
+    }
 }
 
 /// Lends the message to `take`, unless it is unreadable.

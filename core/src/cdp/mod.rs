@@ -11,7 +11,9 @@ pub(crate) mod protocol;
 mod signal;
 mod wire;
 
-pub(crate) use connection::{Channel, Connection, Event, Listener, Pending};
+pub(crate) use connection::{Channel, Connection, Listener, Pending};
+pub(crate) use message::Event;
+pub(crate) use protocol::{Command, EventParams};
 pub(crate) use signal::Signal;
 pub(crate) use wire::Wire;
 

@@ -59,7 +59,8 @@ where
             };
             let mut rest = waiting.as_slice();
             while !rest.is_empty() {
-                rest = self.write_until_stalled(rest).unwrap_or_default();
+                let Ok(left) = self.write_until_stalled(rest) else { break };
+                rest = left;
             }
         }
     }

@@ -4,13 +4,13 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use once_cell::sync::Lazy;
-use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
-use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::size;
-use crate::cdp::protocol::runtime::{Evaluated, Remote};
+use crate::cdp::protocol::dom::{DescribeNode, FrameOwner, GetFrameOwner, ResolveNode};
+use crate::cdp::protocol::page::CreateIsolatedWorld;
+use crate::cdp::protocol::runtime::{Argument, CallFunctionOn, Evaluate, Evaluated, RemoteObject};
 use crate::cdp::{Channel, Pending};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
@@ -68,12 +68,6 @@ pub(super) struct Document {
 impl Tab {
     /// The frame's current document, with the script in it.
     pub(super) fn document(self: &Arc<Self>, frame: &str, deadline: Deadline) -> Result<Document> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Created {
-            execution_context_id: i64,
-        }
-
         self.check_usable()?;
         let known =
             self.state().frames.get(frame).map(|it| (it.document, it.channel.clone(), it.world.clone()));
@@ -88,12 +82,8 @@ impl Tab {
         if let Some(world) = world {
             return Ok(document(world));
         }
-        let created = channel.send("Page.createIsolatedWorld", json!({"frameId": frame, "worldName": WORLD}));
-        let Created { execution_context_id: context } = self.reply(&created, deadline)?;
-        let evaluate = |code: &str| {
-            let sent = channel.send("Runtime.evaluate", json!({"expression": code, "contextId": context}));
-            self.reply::<Evaluated>(&sent, deadline)
-        };
+        let context = self.isolated_world(&channel, frame, deadline)?;
+        let evaluate = |code: &str| self.reply(&channel.send(Evaluate::in_context(code, context)), deadline);
         let Evaluated { result, exception_details } = match evaluate("wellwornLoad()")? {
             // A document in which scripts are off, or that came by an unusual way, has not run it.
             Evaluated { exception_details: Some(_), .. } => {
@@ -113,6 +103,12 @@ impl Tab {
         Ok(document(world))
     }
 
+    /// The id of the isolated world's context in the frame's current document.
+    pub(super) fn isolated_world(&self, channel: &Channel, frame: &str, deadline: Deadline) -> Result<i64> {
+        let created = channel.send(CreateIsolatedWorld { frame_id: frame.to_owned(), world_name: WORLD });
+        Ok(self.reply(&created, deadline)?.execution_context_id)
+    }
+
     pub(super) fn main_document(self: &Arc<Self>, deadline: Deadline) -> Result<Document> {
         self.document(&self.target_id, deadline)
     }
@@ -129,7 +125,7 @@ impl Document {
 
     /// Starts one of `main.js`'s methods. Values travel as arguments, never as source.
     pub fn send<T: DeserializeOwned>(&self, method: &str, request: Value) -> Call<T> {
-        self.start(method, json!({"value": request}), true)
+        self.start(method, Argument::Value(request), true)
     }
 
     pub fn call<T: DeserializeOwned>(&self, method: &str, request: Value, deadline: Deadline) -> Result<T> {
@@ -141,16 +137,14 @@ impl Document {
         self.call::<IgnoredAny>(method, Value::Null, deadline).map(drop)
     }
 
-    fn start<T>(&self, method: &str, argument: Value, by_value: bool) -> Call<T> {
-        let params = json!({
-            "functionDeclaration": "function (method, request) { return this(method, request); }",
-            "objectId": *self.world.object,
-            "arguments": [{"value": method}, argument],
-            "returnByValue": by_value,
-            "awaitPromise": true,
-        });
+    fn start<T>(&self, method: &str, argument: Argument<Value>, by_value: bool) -> Call<T> {
+        let call = CallFunctionOn::new(
+            "function (method, request) { return this(method, request); }",
+            &self.world.object,
+            (Argument::Value(method), argument),
+        );
         Call {
-            pending: self.channel.send("Runtime.callFunctionOn", params),
+            pending: self.channel.send(CallFunctionOn { return_by_value: by_value, ..call }),
             document: self.clone(),
             result: PhantomData,
         }
@@ -158,7 +152,7 @@ impl Document {
 
     /// The protocol's handle on a numbered element.
     pub fn object_of(&self, node: u32, deadline: Deadline) -> Result<String> {
-        let call = self.start::<()>("element", json!({"value": node}), false);
+        let call = self.start::<()>("element", Argument::Value(node.into()), false);
         call.remote(deadline)?.object_id.ok_or_else(Error::stale)
     }
 
@@ -169,32 +163,22 @@ impl Document {
         backend_node: i64,
         deadline: Deadline,
     ) -> Result<T> {
-        #[derive(Deserialize)]
-        struct Resolved {
-            object: Remote,
-        }
-
-        let params = json!({"backendNodeId": backend_node, "executionContextId": self.world.context});
-        let Resolved { object } = self.tab.reply(&self.channel.send("DOM.resolveNode", params), deadline)?;
-        self.start(method, json!({"objectId": object.object_id}), true).wait(deadline)
+        let resolve = ResolveNode { backend_node_id: backend_node, execution_context_id: self.world.context };
+        let object = self.tab.reply(&self.channel.send(resolve), deadline)?.object;
+        self.start(method, Argument::ObjectId(object.object_id.ok_or_else(Error::stale)?), true)
+            .wait(deadline)
     }
 
     /// The parent's document, and this frame's element there. `None` for the main frame.
     pub fn owner(&self, deadline: Deadline) -> Result<Option<(Document, u32)>> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Owner {
-            backend_node_id: i64,
-        }
-
         let known = self.tab.state().frames.get(&self.frame).map(|frame| (frame.parent.clone(), frame.owner));
         let (Some(parent), cached) = known.ok_or_else(Error::stale)? else { return Ok(None) };
         let parent = self.tab.document(&parent, deadline)?;
         if let Some((_, node)) = cached.filter(|(document, _)| *document == parent.id) {
             return Ok(Some((parent, node)));
         }
-        let asked = parent.channel.send("DOM.getFrameOwner", json!({"frameId": self.frame}));
-        let Owner { backend_node_id } = self.tab.reply(&asked, deadline)?;
+        let asked = parent.channel.send(GetFrameOwner { frame_id: self.frame.clone() });
+        let FrameOwner { backend_node_id } = self.tab.reply(&asked, deadline)?;
         let node = parent.call_on_node("numberOf", backend_node_id, deadline)?;
         if let Some(frame) = self.tab.state().frames.get_mut(&self.frame) {
             frame.owner = Some((parent.id, node));
@@ -206,13 +190,12 @@ impl Document {
     pub fn open_closed_roots(&self, thorough: bool, deadline: Deadline) -> Result<bool> {
         let mut opened = false;
         for host in self.call::<Vec<u32>>("suspectHosts", json!({"thorough": thorough}), deadline)? {
-            let params = json!({"objectId": self.object_of(host, deadline)?, "depth": 0});
-            let described: Value =
-                self.tab.reply(&self.channel.send("DOM.describeNode", params), deadline)?;
-            let root = &described["node"]["shadowRoots"][0];
-            if let Some(root) = root["backendNodeId"].as_i64().filter(|_| root["shadowRootType"] == "closed")
+            let describe = DescribeNode { object_id: self.object_of(host, deadline)?, depth: 0 };
+            let roots = self.tab.reply(&self.channel.send(describe), deadline)?.node.shadow_roots;
+            if let Some(root) =
+                roots.first().filter(|root| root.shadow_root_type.as_deref() == Some("closed"))
             {
-                self.call_on_node::<IgnoredAny>("adoptRoot", root, deadline)?;
+                self.call_on_node::<IgnoredAny>("adoptRoot", root.backend_node_id, deadline)?;
                 opened = true;
             }
         }
@@ -222,20 +205,19 @@ impl Document {
 
 /// A call into the script that has been sent.
 pub(super) struct Call<T> {
-    pending: Pending,
+    pending: Pending<Evaluated>,
     pub document: Document,
     result: PhantomData<T>,
 }
 
 impl<T: DeserializeOwned> Call<T> {
     pub fn wait(&self, deadline: Deadline) -> Result<T> {
-        let remote = self.remote(deadline)?;
-        serde_json::from_str(remote.value.as_deref().map_or("null", RawValue::get)).map_err(|error| {
+        self.remote(deadline)?.parse().map_err(|error| {
             Error::new(Code::Protocol, format!("the page script's answer is unreadable: {error}"))
         })
     }
 
-    fn remote(&self, deadline: Deadline) -> Result<Remote> {
+    fn remote(&self, deadline: Deadline) -> Result<RemoteObject> {
         let Document { tab, frame, id, .. } = &self.document;
         let evaluated: Evaluated = tab.reply(&self.pending, deadline).inspect_err(|error| {
             if error.is_stale() {

@@ -1,11 +1,10 @@
 //! Keeps what a tab's pages and workers log or throw.
 
-use serde_json::json;
-
 use super::ring::Ring;
-use crate::cdp::{Channel, Event, Pending};
+use crate::cdp::protocol::runtime::{ConsoleApiCalled, Enable, EnableLog, EntryAdded, ExceptionThrown};
+use crate::cdp::{Channel, Event, EventParams, Pending};
 
-const EVENTS: [&str; 3] = ["Runtime.consoleAPICalled", "Runtime.exceptionThrown", "Log.entryAdded"];
+const EVENTS: [&str; 3] = [ConsoleApiCalled::METHOD, ExceptionThrown::METHOD, EntryAdded::METHOD];
 
 const MOST: usize = 1000;
 
@@ -19,8 +18,8 @@ pub(crate) struct Console {
 
 /// The browser replays what the document has logged so far, and then answers.
 fn enable(session: &Channel) -> Pending {
-    session.send("Log.enable", json!({}));
-    session.send("Runtime.enable", json!({}))
+    session.send(EnableLog {});
+    session.send(Enable {})
 }
 
 impl Console {

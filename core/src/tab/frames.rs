@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 
-use crate::cdp::{Channel, Event};
+use crate::cdp::protocol::page::GetFrameTree;
+use crate::cdp::{Channel, Command, Event};
 use crate::model::text::pattern::origin_of;
 
 /// A page can ask for a navigation that never starts, and the browser does not always say so.
@@ -197,7 +198,7 @@ impl Frames {
             "Page.frameDetached" if told.reason == "swap" => {}
             "Page.frameDetached" => self.remove(|frame| frame.id == told.frame_id),
             "Page.frameNavigated" => return self.commit(told.frame, from),
-            "Page.getFrameTree" => self.catch_up(told.frame_tree, from),
+            GetFrameTree::METHOD => self.catch_up(told.frame_tree, from),
             method => {
                 let frame = self.get_mut(&told.frame_id)?;
                 match method {

@@ -4,43 +4,41 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
-use serde::de::DeserializeOwned;
-use serde_json::Value;
 
-use super::Tab;
-use crate::cdp::{Channel, Event};
+use crate::cdp::{Channel, Event, EventParams};
 
-/// The events of one name, from any of a tab's sessions, in order.
-pub(crate) struct Inbox {
-    method: &'static str,
-    events: Mutex<VecDeque<(Channel, Value)>>,
+/// The events of one kind, from any of a tab's sessions, in order.
+pub(crate) struct Inbox<T>(Mutex<VecDeque<(Channel, T)>>);
+
+impl<T> Inbox<T> {
+    /// The oldest event that has not been taken, and the session that it came on.
+    pub fn take(&self) -> Option<(Channel, T)> {
+        self.0.lock().pop_front()
+    }
 }
 
-impl Inbox {
-    /// The oldest event that has not been taken, and the session that it came on.
-    pub fn take<T: DeserializeOwned>(&self) -> Option<(Channel, T)> {
-        let (from, params) = self.events.lock().pop_front()?;
-        Some((from, serde_json::from_value(params).ok()?))
+trait Recipient: Send + Sync {
+    fn offer(&self, from: &Channel, event: Event);
+}
+
+impl<T: EventParams + Send> Recipient for Inbox<T> {
+    fn offer(&self, from: &Channel, event: Event) {
+        self.0.lock().extend(event.read().map(|params| (from.clone(), params)));
     }
 }
 
 #[derive(Default)]
-pub(crate) struct Inboxes(Vec<Weak<Inbox>>);
+pub(crate) struct Inboxes(Vec<Weak<dyn Recipient>>);
 
 impl Inboxes {
-    pub fn deliver(&mut self, from: &Channel, event: Event) {
-        self.0.retain(|inbox| inbox.strong_count() > 0);
-        for inbox in self.0.iter().filter_map(Weak::upgrade).filter(|inbox| inbox.method == event.method) {
-            inbox.events.lock().extend(event.parse().map(|params| (from.clone(), params)));
-        }
-    }
-}
-
-impl Tab {
-    /// Collects events of this name until the inbox is dropped.
-    pub fn subscribe(&self, method: &'static str) -> Arc<Inbox> {
-        let inbox = Arc::new(Inbox { method, events: Mutex::default() });
-        self.state().inboxes.0.push(Arc::downgrade(&inbox));
+    /// Collects events of one kind until the inbox is dropped.
+    pub fn subscribe<T: EventParams + Send + 'static>(&mut self) -> Arc<Inbox<T>> {
+        let inbox = Arc::new(Inbox(Mutex::default()));
+        self.0.push(Arc::<Inbox<T>>::downgrade(&inbox));
         inbox
+    }
+
+    pub(super) fn deliver(&mut self, from: &Channel, event: Event) {
+        self.0.retain(|inbox| inbox.upgrade().inspect(|inbox| inbox.offer(from, event)).is_some());
     }
 }

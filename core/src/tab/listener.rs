@@ -7,10 +7,14 @@ use serde::Deserialize;
 
 use super::Tab;
 use super::frames::opens_a_page;
-use super::network::Held;
+use super::network::{Held, pass_answer};
 use super::state::{MOST_REPORTED, Timers};
-use crate::browser::Attached;
-use crate::cdp::{Channel, Event, Fault, Listener};
+use crate::cdp::protocol::fetch::{AuthRequired, RequestPaused};
+use crate::cdp::protocol::page::{
+    GetFrameTree, JavascriptDialogClosed, JavascriptDialogOpening, ScreencastFrame,
+};
+use crate::cdp::protocol::target::AttachedToTarget;
+use crate::cdp::{Channel, Command, Event, EventParams, Fault, Listener};
 use crate::model::text::pattern::origin_of;
 
 impl Listener for Tab {
@@ -22,20 +26,16 @@ impl Listener for Tab {
             state.console.keep(from, event);
         }
         match event.method {
-            "Target.attachedToTarget" => _ = self.on_attached(from, event),
-            "Page.javascriptDialogOpening" => _ = self.on_dialog(event),
+            AttachedToTarget::METHOD => _ = self.on_attached(from, event),
+            JavascriptDialogOpening::METHOD => _ = self.on_dialog(event),
             // A person may answer it in the window.
-            "Page.javascriptDialogClosed" => self.state().open_dialog = None,
-            "Page.screencastFrame" => self.state().screencast.keep(from, event),
-            "Fetch.requestPaused" if self.interceptor.passes_answer(from, event, &self.target_id) => {}
-            "Fetch.requestPaused" | "Fetch.authRequired" => {
-                // The lock comes first, so that no step sees the request fail before it is marked.
-                let mut state = self.state();
-                match self.interceptor.rule_on(from, event) {
-                    Some(Held::Blocked(it)) if state.blocked.len() < MOST_REPORTED => state.blocked.push(it),
-                    Some(Held::Inspected(seen)) => state.traffic.hold(seen, &self.interceptor.barrier),
-                    _ => {}
-                }
+            JavascriptDialogClosed::METHOD => self.state().open_dialog = None,
+            ScreencastFrame::METHOD => {
+                _ = event.read().map(|frame| self.state().screencast.keep(from, frame))
+            }
+            RequestPaused::METHOD => _ = event.read().map(|paused| self.on_paused(from, paused)),
+            AuthRequired::METHOD => {
+                _ = event.read().map(|asked| self.interceptor.answer_challenge(from, asked))
             }
             method if method.starts_with("Page.") => _ = self.on_page_event(from, event),
             method if method.starts_with("Network.") => {
@@ -61,7 +61,7 @@ impl Listener for Tab {
 
 impl Tab {
     fn on_attached(self: &Arc<Self>, from: &Channel, event: Event) -> Option<()> {
-        let Attached { session_id, target_info: target } = event.parse()?;
+        let AttachedToTarget { session_id, target_info: target } = event.read()?;
         let channel = from.attached(&session_id, from.signal());
         let is_frame = target.kind == "iframe";
         if is_frame {
@@ -70,6 +70,20 @@ impl Tab {
         }
         self.start(&channel, is_frame);
         Some(())
+    }
+
+    fn on_paused(&self, from: &Channel, paused: RequestPaused) {
+        if paused.is_answered() {
+            pass_answer(from, paused, &self.target_id);
+            return;
+        }
+        // The lock comes first, so that no step sees the request fail before it is marked.
+        let mut state = self.state();
+        match self.interceptor.rule_on(from, paused) {
+            Some(Held::Blocked(it)) if state.blocked.len() < MOST_REPORTED => state.blocked.push(it),
+            Some(Held::Inspected(seen)) => state.traffic.hold(seen, &self.interceptor.barrier),
+            _ => {}
+        }
     }
 
     fn on_page_event(&self, from: &Channel, event: Event) -> Option<()> {
@@ -86,7 +100,7 @@ impl Tab {
                 state.popup_asked = Some((url, Instant::now()));
             }
         }
-        state.is_ready |= event.method == "Page.getFrameTree";
+        state.is_ready |= event.method == GetFrameTree::METHOD;
         let url = (event.method == "Page.navigatedWithinDocument").then(|| state.frames.main().url.clone());
         let commit = state.frames.observe(from, event);
         if url.is_some_and(|url| url != state.frames.main().url) {

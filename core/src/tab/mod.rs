@@ -21,20 +21,21 @@ use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard};
 use serde::de::DeserializeOwned;
-use serde_json::json;
 
 pub(crate) use frames::{Frame, World};
-pub(crate) use network::{Limit, Outgoing, Permit, Request, Ruling, content_type, next_serial};
+pub(crate) use network::{Limit, Outgoing, Permit, Request, Ruling, next_serial};
+
 pub(crate) use ring::Kept;
 pub(crate) use settings::{Scripts, Settings, WORLD};
 pub(crate) use state::{DialogAnswer, LastAction, LastSnapshot, SnapshotLine, State, Timers};
 pub use tabs::HumanWait;
-pub(crate) use tabs::{
-    HiddenTab, MOST_UNUSED_POPUPS, Paused, Referent, TabInfo, Tabs, Update, Watch, expired,
-};
+pub(crate) use tabs::{HiddenTab, MOST_UNUSED_POPUPS, Referent, TabInfo, Tabs, Update, Watch, expired};
 
-use crate::browser::auto_attach;
-use crate::cdp::{Channel, Fault, Listener, Pending};
+use crate::cdp::protocol::emulation::SetFocusEmulationEnabled;
+use crate::cdp::protocol::page;
+use crate::cdp::protocol::runtime::RunIfWaitingForDebugger;
+use crate::cdp::protocol::target::SetAutoAttach;
+use crate::cdp::{Channel, Command, Fault, Listener, Pending};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::limits::KEPT_BODIES;
@@ -86,43 +87,42 @@ impl Tab {
     /// Readies a paused session of this tab (its own, a frame's or a worker's) and lets it run. Commands
     /// apply in order, so none is waited for.
     pub fn start(self: &Arc<Self>, channel: &Channel, shows_pages: bool) {
-        channel.listen(self.clone());
+        if let Err(why) = channel.listen(self.clone()) {
+            return self.ended(channel, why);
+        }
         self.watch_network(channel);
         self.interceptor.block_sockets(channel);
         self.state().console.join(channel);
         if shows_pages {
-            channel.send("Page.enable", json!({}));
+            channel.send(page::Enable {});
             // The bridge must be listening when the hook says hello.
-            for (source, world) in [(self.scripts.isolated, Some(WORLD)), (self.scripts.hook, None)] {
-                let mut params = json!({"source": source, "runImmediately": true});
-                if let Some(world) = world {
-                    params["worldName"] = world.into();
-                }
-                channel.send("Page.addScriptToEvaluateOnNewDocument", params);
+            for (source, world_name) in [(self.scripts.isolated, Some(WORLD)), (self.scripts.hook, None)] {
+                channel.send(page::AddScriptToEvaluateOnNewDocument {
+                    source,
+                    world_name,
+                    run_immediately: true,
+                });
             }
             // Without it, a tab that is not in front gets no focus events and no frames.
-            channel.send("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
+            channel.send(SetFocusEmulationEnabled { enabled: true });
             self.interceptor.enable(channel);
             // A popup or a frame may commit before these commands reach it. These two tell what was missed.
-            channel.ask_listener("Page.getFrameTree", json!({}));
-            channel.send("Page.setLifecycleEventsEnabled", json!({"enabled": true}));
+            channel.ask_listener(page::GetFrameTree {});
+            channel.send(page::SetLifecycleEventsEnabled { enabled: true });
         }
-        channel.send("Target.setAutoAttach", auto_attach(&["iframe", "worker"]));
-        channel.send("Runtime.runIfWaitingForDebugger", json!({}));
+        channel.send(SetAutoAttach::paused(&["iframe", "worker"]));
+        channel.send(RunIfWaitingForDebugger {});
     }
 
     fn watch_network(&self, channel: &Channel) {
-        channel.send(
-            "Network.enable",
-            json!({"maxTotalBufferSize": KEPT_BODIES.most, "maxPostDataSize": 64 << 10}),
-        );
+        network::watch(channel, KEPT_BODIES.most);
         emulate(channel, &self.settings.page, channel.session() == self.channel.session());
     }
 
     /// Frees what the browser keeps of a long-lived page's requests, by turning the `Network` domain off and on.
     pub fn forget_requests(&self) {
         if !self.interceptor.relies_on_network_domain() && self.state().traffic.take_turn_to_forget() {
-            self.channel.send("Network.disable", json!({}));
+            network::forget(&self.channel);
             self.watch_network(&self.channel);
         }
     }
@@ -157,7 +157,7 @@ impl Tab {
     /// Waits for a command's reply. A refusal is passed on as it came.
     pub fn answer<T: DeserializeOwned>(
         &self,
-        pending: &Pending,
+        pending: &Pending<T>,
         deadline: Deadline,
     ) -> Result<Result<T, Fault>> {
         match self.wait_for(deadline, || pending.take())?.unwrap_or(Err(Fault::TimedOut)) {
@@ -165,17 +165,24 @@ impl Tab {
                 self.state().may_be_stuck = true;
                 Err(Fault::TimedOut.into())
             }
-            Err(fault) => self.state().fault.clone().map_or(Ok(Err(fault)), |fault| Err(fault.into())),
+            // The reader may have yet to tell the tab.
+            Err(Fault::Disconnected) => Err(Fault::Disconnected.into()),
+            Err(fault) => self.state().fault.clone().map_or(Ok(Err(fault)), |fatal| Err(fatal.into())),
             Ok(value) => Ok(Ok(value)),
         }
     }
 
     /// Waits for a command about one document. The browser refuses those when the document has gone.
-    pub fn reply<T: DeserializeOwned>(&self, pending: &Pending, deadline: Deadline) -> Result<T> {
+    pub fn reply<T: DeserializeOwned>(&self, pending: &Pending<T>, deadline: Deadline) -> Result<T> {
         self.answer(pending, deadline)?.map_err(|fault| {
             tracing::debug!(%fault, "stale document");
             Error::stale()
         })
+    }
+
+    /// Sends a command about the main frame's document, and waits for it.
+    pub fn call<C: Command>(&self, command: C, deadline: Deadline) -> Result<C::Reply> {
+        self.reply(&self.channel.send(command), deadline)
     }
 
     /// Notes that `popup` came from this tab, and has it wait for the page that it was opened on.

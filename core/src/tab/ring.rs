@@ -3,22 +3,19 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
-use serde_json::value::RawValue;
-
 use crate::cdp::{Channel, Event};
 
 const MOST_BYTES: usize = 16 << 20;
 
 pub(crate) struct Kept {
-    pub method: &'static str,
+    method: &'static str,
+    params: Box<str>,
     pub from: Channel,
-    params: Box<RawValue>,
 }
 
 impl Kept {
-    pub fn parse<T: DeserializeOwned>(&self) -> Option<T> {
-        serde_json::from_str(self.params.get()).ok()
+    pub fn event(&self) -> Event<'_> {
+        Event { method: self.method, params: &self.params }
     }
 }
 
@@ -33,14 +30,13 @@ impl Ring {
     pub fn keep(&mut self, from: &Channel, event: Event, methods: &[&'static str], most: usize) {
         let Some(method) = methods.iter().find(|method| **method == event.method) else { return };
         // One huge event must not push out all the others.
-        let Some(params) = event.parse::<Box<RawValue>>().filter(|raw| raw.get().len() < MOST_BYTES / 2)
-        else {
+        if event.params.len() >= MOST_BYTES / 2 {
             return;
-        };
-        self.bytes += params.get().len();
-        self.events.push_back(Arc::new(Kept { method, from: from.clone(), params }));
+        }
+        self.bytes += event.params.len();
+        self.events.push_back(Arc::new(Kept { method, params: event.params.into(), from: from.clone() }));
         while self.events.len() > most || self.bytes > MOST_BYTES {
-            self.bytes -= self.events.pop_front().map_or(0, |oldest| oldest.params.get().len());
+            self.bytes -= self.events.pop_front().map_or(0, |oldest| oldest.params.len());
         }
     }
 
@@ -52,6 +48,6 @@ impl Ring {
     /// Forgets the events up to this one. Those that came since have not been seen.
     pub fn clear_through(&mut self, last: &Arc<Kept>) {
         let count = self.events.iter().position(|event| Arc::ptr_eq(event, last)).map_or(0, |at| at + 1);
-        self.bytes -= self.events.drain(..count).map(|event| event.params.get().len()).sum::<usize>();
+        self.bytes -= self.events.drain(..count).map(|event| event.params.len()).sum::<usize>();
     }
 }

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde::Serialize;
 
 use super::Tab;
-use crate::cdp::{Channel, Event};
+use crate::cdp::Channel;
+use crate::cdp::protocol::page::{
+    ImageFormat, ScreencastFrame, ScreencastFrameAck, ScreencastMetadata, StartScreencast, StopScreencast,
+};
 
 /// One tab's stream of pictures, which runs only while it is watched.
 #[derive(Default)]
@@ -15,35 +17,18 @@ pub(crate) struct Screencast {
     pub latest: Option<Arc<Still>>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 pub(crate) struct Still {
     /// A JPEG, in base64.
     data: String,
-    metadata: Viewport,
-}
-
-/// In the pixels that input is given in.
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Viewport {
-    device_width: f64,
-    device_height: f64,
+    metadata: ScreencastMetadata,
 }
 
 impl Screencast {
-    pub fn keep(&mut self, from: &Channel, event: Event) {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Sent {
-            session_id: i64,
-            #[serde(flatten)]
-            still: Still,
-        }
-
-        let Some(Sent { session_id, still }) = event.parse() else { return };
+    pub fn keep(&mut self, from: &Channel, ScreencastFrame { session_id, data, metadata }: ScreencastFrame) {
         // The browser drops pictures while others await their receipt, and the last of a change must not be one.
-        from.send("Page.screencastFrameAck", json!({"sessionId": session_id}));
-        self.latest = (self.watchers > 0).then(|| Arc::new(still));
+        from.send(ScreencastFrameAck { session_id });
+        self.latest = (self.watchers > 0).then(|| Arc::new(Still { data, metadata }));
     }
 }
 
@@ -55,7 +40,7 @@ impl Filming {
         let mut state = tab.state();
         state.screencast.watchers += 1;
         if state.screencast.watchers == 1 {
-            tab.channel.send("Page.startScreencast", json!({"format": "jpeg", "quality": 80}));
+            tab.channel.send(StartScreencast { format: ImageFormat::Jpeg, quality: 80 });
         }
         drop(state);
         Self(tab)
@@ -68,7 +53,7 @@ impl Drop for Filming {
         screencast.watchers -= 1;
         if screencast.watchers == 0 {
             screencast.latest = None;
-            self.0.channel.send("Page.stopScreencast", json!({}));
+            self.0.channel.send(StopScreencast {});
         }
     }
 }

@@ -1,9 +1,11 @@
 //! Dragging. The browser turns the same mouse input into an HTML5 drag where the page asks for one.
 
-use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use super::pointer::{Aim, mouse};
+use super::input::{InputEvent, mouse};
+use super::pointer::Aim;
+use crate::cdp::Command;
+use crate::cdp::protocol::input::{CancelDragging, DispatchMouseEvent, MouseAction, MouseButton};
 use crate::error::{Code, Error, Result};
 use crate::model::script::target::Target;
 use crate::page::locate::obstacle::{NotReady, Obstacle};
@@ -52,7 +54,7 @@ impl Page {
 
         let carried = self.carry(&source, start, heading, &to, &landing(Some("drag"), true));
         let released = match &carried {
-            Ok(end) => self.dispatch(vec![button("mouseReleased", *end)]),
+            Ok(end) => self.dispatch([InputEvent::Mouse(release(*end))]),
             Err(_) => {
                 self.abandon(&source, start);
                 Ok(())
@@ -74,11 +76,11 @@ impl Page {
         let (mut seen, before) = (None, self.trace.ledger.bookmark());
         let went_astray = self.shielded(document, |page| {
             let pressed = page
-                .dispatch(vec![mouse("mouseMoved", point, json!({})), button("mousePressed", point)])
+                .dispatch([mouse(MouseAction::Move, point), press(point)].map(InputEvent::Mouse))
                 .and_then(|()| document.call::<Option<Verdict>>("verdict", Value::Null, page.deadline()));
             // While the guards are up, they swallow the release too.
             if !matches!(pressed, Ok(Some(Verdict { input: Delivery::Delivered, .. }))) {
-                page.send_anyway(button("mouseReleased", point));
+                page.send_anyway(release(point));
             }
             pressed.map(|verdict| seen = verdict)
         })?;
@@ -141,23 +143,23 @@ impl Page {
         (1..=strides).try_for_each(|stride| {
             let part = f64::from(stride) / f64::from(strides);
             let at = Point { x: from.x + (to.x - from.x) * part, y: from.y + (to.y - from.y) * part };
-            self.dispatch(vec![mouse("mouseMoved", at, json!({"button": "left", "buttons": 1}))])
+            self.dispatch([InputEvent::Mouse(held(MouseAction::Move, at))])
         })
     }
 
     /// Puts the thing back and lets go, without a drop or a click.
     fn abandon(&mut self, source: &Document, start: Point) {
         if source.call("isNativeDrag", Value::Null, self.grace()).unwrap_or(false) {
-            self.send_anyway(("Input.cancelDragging", json!({})));
+            self.send_anyway(CancelDragging {});
         }
         let _ = source.run("forbidClick", self.grace());
-        self.send_anyway(mouse("mouseMoved", start, json!({"button": "left", "buttons": 1})));
-        self.send_anyway(button("mouseReleased", start));
+        self.send_anyway(held(MouseAction::Move, start));
+        self.send_anyway(release(start));
     }
 
     /// Sends input even if the deadline has passed or a dialog is open.
-    fn send_anyway(&self, (method, params): (&'static str, Value)) {
-        let _ = self.tab.answer::<IgnoredAny>(&self.tab.channel.send(method, params), self.grace());
+    fn send_anyway(&self, command: impl Command) {
+        let _ = self.tab.answer(&self.tab.channel.send(command), self.grace());
     }
 }
 
@@ -168,7 +170,15 @@ fn along(from: Point, to: Point, pixels: f64) -> Option<Point> {
     (part.abs() <= 1.0).then_some(Point { x: from.x + dx * part, y: from.y + dy * part })
 }
 
-fn button(kind: &str, point: Point) -> (&'static str, Value) {
-    let held = u8::from(kind == "mousePressed");
-    mouse(kind, point, json!({"button": "left", "buttons": held, "clickCount": 1}))
+/// With the left button down.
+fn held(kind: MouseAction, point: Point) -> DispatchMouseEvent {
+    DispatchMouseEvent { button: Some(MouseButton::Left), buttons: Some(1), ..mouse(kind, point) }
+}
+
+fn press(point: Point) -> DispatchMouseEvent {
+    DispatchMouseEvent { click_count: Some(1), ..held(MouseAction::Press, point) }
+}
+
+fn release(point: Point) -> DispatchMouseEvent {
+    DispatchMouseEvent { kind: MouseAction::Release, buttons: Some(0), ..press(point) }
 }

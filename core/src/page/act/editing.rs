@@ -151,7 +151,7 @@ impl Page {
             _ if typed.text.is_empty() => return Ok(()),
             Way::Keys => return self.send_text(document, typed.text, Method::Paced),
             Way::Paste | Way::PasteMarkup if document.call("pasteText", paste(), self.deadline())? => {}
-            _ => self.dispatch(vec![insert(typed.text)])?,
+            _ => self.dispatch([insert(typed.text)])?,
         }
         self.dispatch(Chord::nudge().events())
     }

@@ -1,10 +1,12 @@
 //! Runs the caller's JavaScript in the page's own world.
 
 use serde::de::IgnoredAny;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::cdp::Fault;
-use crate::cdp::protocol::runtime::{Evaluated, Remote};
+use crate::cdp::protocol::runtime::{
+    Argument, CallFunctionOn, Evaluate, Evaluated, ReleaseObjectGroup, RemoteObject, TerminateExecution,
+};
+use crate::cdp::{Command, Fault};
 use crate::error::{Code, Error, Result};
 use crate::page::Page;
 
@@ -34,8 +36,13 @@ impl Page {
         let run = |expression: &str| {
             let timeout = self.deadline().remaining().as_millis() as u64;
             // In a block, so that its declarations do not become the page's globals.
-            let params = json!({"expression": format!("{{{expression}\n}}"), "replMode": true, "timeout": timeout, "objectGroup": GROUP});
-            self.thrown_or("Runtime.evaluate", params)
+            let block = Evaluate::of(&format!("{{{expression}\n}}"));
+            self.thrown_or(Evaluate {
+                repl_mode: Some(true),
+                timeout: Some(timeout),
+                object_group: Some(GROUP),
+                ..block
+            })
         };
         let is_object = code.trim_start().starts_with('{') && code.trim_end().ends_with('}');
         let is_function =
@@ -50,42 +57,37 @@ impl Page {
         let value = result.and_then(|remote| match &remote.object_id {
             Some(object) => {
                 let function = UNWRAP.split_once("export default ").map_or(UNWRAP, |(_, function)| function);
-                let params = json!({
-                    "functionDeclaration": function, "objectId": object, "arguments": [{"value": args}],
-                    "awaitPromise": true, "returnByValue": true,
-                });
-                self.thrown_or("Runtime.callFunctionOn", params)
+                self.thrown_or(CallFunctionOn::new(function, object, [Argument::Value(args)]))
             }
             None => Ok(remote),
         });
         if value.is_err() && self.deadline().is_cancelled() {
             self.stop_runaway_code();
         }
-        self.tab.channel.send("Runtime.releaseObjectGroup", json!({"objectGroup": GROUP}));
+        self.tab.channel.send(ReleaseObjectGroup { object_group: GROUP });
         match value {
-            Ok(Remote { value: Some(raw), .. }) => serde_json::from_str(raw.get()).map_err(|error| {
+            Ok(RemoteObject { value: Some(raw), .. }) => serde_json::from_str(raw.get()).map_err(|error| {
                 Error::new(Code::ScriptError, format!("the value cannot be returned: {error}"))
             }),
             // NaN and BigInt have no JSON form, but have a text.
-            Ok(Remote { description, .. }) => Ok(description.into()),
+            Ok(RemoteObject { description, .. }) => Ok(description.into()),
             Err(Failure::Uncompiled(error) | Failure::Other(error)) => Err(error),
         }
     }
 
     /// Stops the script that holds the page's thread, if one does.
     pub(in crate::page) fn stop_runaway_code(&self) {
-        let ask = |method, params| self.tab.channel.send(method, params);
-        let ping = || ask("Runtime.evaluate", json!({"expression": "0"}));
-        let is_held = ping().wait::<IgnoredAny>(self.grace()).is_err_and(|fault| fault == Fault::TimedOut);
+        let ping = || self.tab.channel.send(Evaluate::of("0"));
+        let is_held = ping().wait(self.grace()).is_err_and(|fault| fault == Fault::TimedOut);
         if is_held {
-            let _ = ask("Runtime.terminateExecution", json!({})).wait::<IgnoredAny>(self.grace());
+            let _ = self.tab.channel.call(TerminateExecution {}, self.grace());
             // In a page that was only slow, terminating strikes whatever script comes next.
             ping();
         }
     }
 
-    fn thrown_or(&self, method: &str, params: Value) -> Result<Remote, Failure> {
-        let answer = self.tab.answer::<Evaluated>(&self.tab.channel.send(method, params), self.deadline());
+    fn thrown_or<C: Command<Reply = Evaluated>>(&self, command: C) -> Result<RemoteObject, Failure> {
+        let answer = self.tab.answer(&self.tab.channel.send(command), self.deadline());
         let timed_out = || {
             Error::new(
                 Code::Timeout,
@@ -105,8 +107,8 @@ impl Page {
                 }));
             }
             Err(error) if error.code() == Code::Timeout => {
-                if method != "Runtime.evaluate" {
-                    self.tab.channel.send("Runtime.terminateExecution", json!({}));
+                if C::METHOD != Evaluate::METHOD {
+                    self.tab.channel.send(TerminateExecution {});
                 }
                 return Err(Failure::Other(timed_out()));
             }
@@ -117,7 +119,7 @@ impl Page {
             Code::ScriptError,
             format!("the code threw {}", crate::model::text::quote(&thrown.message(), 500)),
         );
-        Err(if method == "Runtime.evaluate" && thrown.is_compile_error() {
+        Err(if C::METHOD == Evaluate::METHOD && thrown.is_compile_error() {
             Failure::Uncompiled(error)
         } else {
             Failure::Other(error)

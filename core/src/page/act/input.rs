@@ -5,21 +5,47 @@ use std::time::Duration;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use crate::cdp::Pending;
+use crate::cdp::protocol::input::{
+    DispatchDragEvent, DispatchKeyEvent, DispatchMouseEvent, InsertText, MouseAction,
+};
+use crate::cdp::{Channel, Pending};
 use crate::error::{Code, Error, Result};
-use crate::page::Page;
 use crate::page::settle::quiet::{Delivery, Verdict};
 use crate::page::world::Document;
+use crate::page::{Page, Point};
+
+/// One command of the `Input` domain.
+pub(in crate::page) enum InputEvent {
+    Mouse(DispatchMouseEvent),
+    Key(DispatchKeyEvent),
+    Text(InsertText),
+    Drag(DispatchDragEvent),
+}
+
+impl InputEvent {
+    pub fn send(self, to: &Channel) -> Pending {
+        match self {
+            Self::Mouse(event) => to.send(event),
+            Self::Key(event) => to.send(event),
+            Self::Text(event) => to.send(event),
+            Self::Drag(event) => to.send(event),
+        }
+    }
+}
+
+/// With no button and no modifier.
+pub(super) fn mouse(kind: MouseAction, Point { x, y }: Point) -> DispatchMouseEvent {
+    DispatchMouseEvent { kind, x, y, ..DispatchMouseEvent::default() }
+}
 
 impl Page {
     /// Sends input events in one burst, and waits until the page has handled them.
-    pub(in crate::page) fn dispatch(&mut self, events: Vec<(&'static str, Value)>) -> Result<()> {
+    pub(in crate::page) fn dispatch(&mut self, events: impl IntoIterator<Item = InputEvent>) -> Result<()> {
         self.tab.check_usable()?;
         self.note_input();
-        let sent: Vec<Pending> =
-            events.into_iter().map(|(method, params)| self.tab.channel.send(method, params)).collect();
+        let sent: Vec<Pending> = events.into_iter().map(|event| event.send(&self.tab.channel)).collect();
         for pending in &sent {
-            match self.tab.answer::<IgnoredAny>(pending, self.deadline()) {
+            match self.tab.answer(pending, self.deadline()) {
                 // The input itself may open a dialog or close the tab, and then nothing acknowledges it.
                 Err(error) if matches!(error.code(), Code::DialogOpen | Code::NoTab) => break,
                 answer => _ = answer?,

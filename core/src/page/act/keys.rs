@@ -2,8 +2,9 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
 
+use super::input::InputEvent;
+use crate::cdp::protocol::input::{DispatchKeyEvent, InsertText, KeyAction};
 use crate::error::{Error, Result};
 use crate::model::parse::unknown;
 
@@ -114,19 +115,16 @@ impl Key {
         })
     }
 
-    fn event(&self, down: bool, modifiers: u8) -> (&'static str, Value) {
+    fn event(&self, down: bool, modifiers: u8) -> InputEvent {
         let modifiers = modifiers | if self.shifted { Modifier::Shift as u8 } else { 0 };
         let text = self.text.filter(|_| down && modifiers & !(Modifier::Shift as u8) == 0);
         let kind = match text {
-            Some(_) => "keyDown",
-            None if down => "rawKeyDown",
-            None => "keyUp",
+            Some(_) => KeyAction::KeyDown,
+            None if down => KeyAction::RawKeyDown,
+            None => KeyAction::KeyUp,
         };
         let text = text.map(String::from).unwrap_or_default();
-        let mut event = json!({
-            "type": kind, "key": self.name, "code": self.code, "windowsVirtualKeyCode": self.number,
-            "modifiers": modifiers, "text": text, "unmodifiedText": text,
-        });
+
         // On macOS the menu, not the page, turns these chords into edits.
         let edits = [
             ("a", "selectAll"),
@@ -137,10 +135,17 @@ impl Key {
             ("ArrowDown", "moveToEndOfDocument"),
         ];
         let is_menu_chord = cfg!(target_os = "macos") && down && modifiers == Modifier::Meta as u8;
-        if let Some((_, edit)) = edits.iter().find(|(key, _)| is_menu_chord && self.name == *key) {
-            event["commands"] = json!([edit]);
-        }
-        ("Input.dispatchKeyEvent", event)
+        let edit = edits.iter().find(|(key, _)| is_menu_chord && self.name == *key);
+        InputEvent::Key(DispatchKeyEvent {
+            kind,
+            key: self.name.clone(),
+            code: self.code.clone(),
+            windows_virtual_key_code: self.number,
+            modifiers,
+            unmodified_text: text.clone(),
+            text,
+            commands: edit.map(|(_, edit)| vec![*edit]),
+        })
     }
 }
 
@@ -205,7 +210,7 @@ impl Chord {
         self.pastes() || (!self.is_shortcut() && self.key.text.is_some_and(|c| !c.is_control()))
     }
 
-    pub(in crate::page) fn events(&self) -> Vec<(&'static str, Value)> {
+    pub(in crate::page) fn events(&self) -> Vec<InputEvent> {
         let modifier = |i: usize, down: bool| {
             let held = Modifier::mask(&self.modifiers[..i + usize::from(down)]);
             Key::named(&format!("{:?}", self.modifiers[i])).map(|key| key.event(down, held))
@@ -217,12 +222,12 @@ impl Chord {
     }
 }
 
-pub(in crate::page) fn insert(text: &str) -> (&'static str, Value) {
-    ("Input.insertText", json!({"text": text}))
+pub(in crate::page) fn insert(text: &str) -> InputEvent {
+    InputEvent::Text(InsertText { text: text.to_owned() })
 }
 
 /// The events that type one character. A line break or a tab is inserted, since its key means something else.
-pub(in crate::page) fn stroke(c: char) -> Vec<(&'static str, Value)> {
+pub(in crate::page) fn stroke(c: char) -> Vec<InputEvent> {
     if c.is_control() || c.len_utf16() > 1 {
         return vec![insert(&c.to_string())];
     }
@@ -241,7 +246,7 @@ mod tests {
                 .unwrap()
                 .events()
                 .into_iter()
-                .map(|(_, it)| it["key"].clone())
+                .filter_map(|event| if let InputEvent::Key(it) = event { Some(it.key) } else { None })
                 .collect::<Vec<_>>()
         };
         assert_eq!(keys("ctrl+A"), ["Control", "a", "a", "Control"]);

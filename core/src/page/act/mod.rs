@@ -4,7 +4,7 @@ mod choosing;
 mod drag;
 mod editing;
 mod evaluate;
-mod input;
+pub(super) mod input;
 mod keys;
 pub(super) mod navigate;
 mod pointer;

@@ -3,10 +3,10 @@
 use std::time::{Duration, Instant};
 
 use schemars::JsonSchema;
-use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
+use crate::cdp::Command;
+use crate::cdp::protocol::page::{self, History, Navigated};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::changes::Wall;
@@ -34,52 +34,22 @@ pub(in crate::page) const NO_ANSWER: &str =
     "the server did not answer in time. Try again, or raise timeoutMs.";
 const STUCK: &str = "the new page did not arrive in time. The old one may be stuck in a script: close the tab, or raise timeoutMs.";
 
-/// The browser's answer to `Page.navigate`.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(in crate::page) struct Navigated {
-    pub error_text: Option<String>,
-    #[serde(default)]
-    pub is_download: bool,
-}
-
 impl Page {
     pub fn navigate(&mut self, url: &str, until: Option<WaitUntil>) -> Result<()> {
-        let document = self.document_id();
-        match self.navigate_once(url, until) {
-            // A move that the old page was about to make, after an earlier input, can cut in and cancel ours.
-            Err(error)
-                if error.to_string().contains(ABORTED)
-                    && self.document_id() != document
-                    && !acts_by_get(url) =>
-            {
-                self.begin();
-                self.navigate_once(url, until)
-            }
-            done => done,
-        }
-    }
-
-    fn navigate_once(&mut self, url: &str, until: Option<WaitUntil>) -> Result<()> {
         self.admit_to(origin_of(url).as_deref(), Some(&format!("{url} {}", percent_decode(url))))?;
-        let url = self.tabs.settings.policy.check_url(url)?;
-        let document = self.document_id();
-        let Some(Navigated { error_text, is_download }) =
-            self.go("Page.navigate", json!({"url": url.as_str()}))?
+        let (document, address) = (self.document_id(), self.tabs.settings.policy.check_url(url)?);
+        let mut failed = self.load(address.as_str(), until)?;
+        // A move that the old page was about to make, after an earlier input, can cut in and cancel ours.
+        let was_aborted = failed.as_ref().and_then(Navigated::failure) == Some(ABORTED);
+        if was_aborted && self.document_id() != document && !acts_by_get(url) {
+            self.begin();
+            failed = self.load(address.as_str(), until)?;
+        }
+        let Some((cause, is_download)) = failed.as_ref().and_then(|it| Some((it.failure()?, it.is_download)))
         else {
-            return self.settle(None).map(drop);
+            return Ok(());
         };
-        let Some(cause) = error_text.filter(|cause| !cause.is_empty()) else {
-            self.arrive(until)?;
-            let mut state = self.tab.state();
-            let main = state.frames.main();
-            let never_left = main.document == document && main.fetching.is_some() && self.deadline().passed();
-            state.may_be_stuck = never_left;
-            return if never_left { Err(Error::new(Code::Timeout, STUCK)) } else { Ok(()) };
-        };
-        self.tab.state().frames.main_mut().requested = None;
-        self.settle(None)?;
-        let advice = match cause.as_str() {
+        let advice = match cause {
             // The server answered, with an error and no page.
             "net::ERR_HTTP_RESPONSE_CODE_FAILURE" => return Ok(()),
             "net::ERR_INVALID_AUTH_CREDENTIALS" => {
@@ -93,29 +63,32 @@ impl Page {
             }
             _ => "Check the address, and that the site is up",
         };
-        Err(Error::new(
-            Code::NavigationFailed,
-            format!("{} did not load: {cause}. {advice}.", short_url(url.as_str())),
-        ))
+        let message = format!("{} did not load: {cause}. {advice}.", short_url(address.as_str()));
+        Err(Error::new(Code::NavigationFailed, message))
+    }
+
+    /// Gives the browser's answer if the page did not load.
+    fn load(&mut self, url: &str, until: Option<WaitUntil>) -> Result<Option<Navigated>> {
+        let document = self.document_id();
+        let Some(navigated) = self.go(page::Navigate::to(url))? else {
+            return self.settle(None).map(|_| None);
+        };
+        if navigated.failure().is_some() {
+            self.tab.state().frames.main_mut().requested = None;
+            return self.settle(None).map(|_| Some(navigated));
+        }
+        self.arrive(until)?;
+        let mut state = self.tab.state();
+        let main = state.frames.main();
+        let never_left = main.document == document && main.fetching.is_some() && self.deadline().passed();
+        state.may_be_stuck = never_left;
+        if never_left { Err(Error::new(Code::Timeout, STUCK)) } else { Ok(None) }
     }
 
     /// Moves through history: -1 is back, and 1 is forward.
     pub fn traverse(&mut self, step: isize, until: Option<WaitUntil>) -> Result<()> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct History {
-            current_index: usize,
-            entries: Vec<Entry>,
-        }
-        #[derive(Deserialize)]
-        struct Entry {
-            id: i64,
-            url: String,
-        }
-
-        let History { current_index, entries } = self.reading(|page| {
-            page.tab.reply(&page.tab.channel.send("Page.getNavigationHistory", json!({})), page.deadline())
-        })?;
+        let History { current_index, entries } =
+            self.reading(|it| it.tab.call(page::GetNavigationHistory {}, it.deadline()))?;
         // The blank page that a tab opens on is no part of its history.
         let entry = current_index
             .checked_add_signed(step)
@@ -124,7 +97,7 @@ impl Page {
             let way = if step < 0 { "earlier" } else { "later" };
             return Err(Error::new(Code::NotFound, format!("this tab has no {way} page. Use navigate.")));
         };
-        self.go::<IgnoredAny>("Page.navigateToHistoryEntry", json!({"entryId": entry.id}))?;
+        self.go(page::NavigateToHistoryEntry { entry_id: entry.id })?;
         self.arrive(until)
     }
 
@@ -135,12 +108,12 @@ impl Page {
                 "this page is the answer to a form, which reloading would send again. Use navigate.",
             ));
         }
-        self.go::<IgnoredAny>("Page.reload", json!({}))?;
+        self.go(page::Reload {})?;
         self.arrive(until)
     }
 
     /// Starts a navigation. Gives no reply if a `beforeunload` dialog holds it up.
-    fn go<T: serde::de::DeserializeOwned>(&mut self, method: &str, params: Value) -> Result<Option<T>> {
+    fn go<C: Command>(&mut self, command: C) -> Result<Option<C::Reply>> {
         self.tab.check_usable()?;
         let may_be_stuck = std::mem::take(&mut self.tab.state().may_be_stuck);
         // The next page may need the same thread, and once it is on its way no command reaches this one.
@@ -152,11 +125,11 @@ impl Page {
         self.note_input();
         self.tab.state().traffic.note_leaving();
         self.tab.state().frames.main_mut().expect_navigation(Duration::ZERO);
-        match self.tab.answer(&self.tab.channel.send(method, params), self.deadline()) {
+        match self.tab.answer(&self.tab.channel.send(command), self.deadline()) {
             Err(error) if error.code() == Code::DialogOpen => Ok(None),
             Err(error) if error.code() == Code::Timeout => {
                 // Left pending, it would hold up every later call on this tab.
-                let _ = self.tab.channel.call::<IgnoredAny>("Page.stopLoading", json!({}), self.grace());
+                let _ = self.tab.channel.call(page::StopLoading {}, self.grace());
                 let mut state = self.tab.state();
                 // A slow server says nothing about the page.
                 (state.frames.main_mut().fetching, state.may_be_stuck) = (None, may_be_stuck);

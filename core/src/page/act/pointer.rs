@@ -1,10 +1,11 @@
 //! Clicking, hovering and scrolling.
 
 use schemars::JsonSchema;
-use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::input::{InputEvent, mouse};
+use crate::cdp::protocol::input::{DispatchMouseEvent, MouseAction, MouseButton};
 use crate::error::{Code, Error, Result};
 use crate::model::script::target::Target;
 use crate::page::locate::obstacle::{NotReady, Obstacle, Readiness};
@@ -55,6 +56,26 @@ pub(crate) struct Scrolled {
     pub moved: bool,
 }
 
+impl Click {
+    fn events(&self, point: Point) -> Vec<InputEvent> {
+        let at =
+            |kind| DispatchMouseEvent { modifiers: Modifier::mask(&self.modifiers), ..mouse(kind, point) };
+        let (button, held) = match self.button {
+            Button::Left => (MouseButton::Left, 1),
+            Button::Right => (MouseButton::Right, 2),
+            Button::Middle => (MouseButton::Middle, 4),
+        };
+        let mut events = vec![at(MouseAction::Move)];
+        for count in 1..=self.repeats.saturating_add(1) {
+            for (kind, buttons) in [(MouseAction::Press, held), (MouseAction::Release, 0)] {
+                let (button, buttons, click_count) = (Some(button), Some(buttons), Some(count));
+                events.push(DispatchMouseEvent { button, buttons, click_count, ..at(kind) });
+            }
+        }
+        events.into_iter().map(InputEvent::Mouse).collect()
+    }
+}
+
 impl Page {
     pub fn click(&mut self, target: &Target, click: &Click) -> Result<()> {
         self.click_for(Some("click"), target, click)
@@ -94,8 +115,7 @@ impl Page {
 
     /// Waits until the page has had the move, since the browser merges those that come together.
     fn move_pointer(&self, to: Point) -> Result<()> {
-        let (method, params) = mouse("mouseMoved", to, json!({}));
-        self.tab.reply::<IgnoredAny>(&self.tab.channel.send(method, params), self.deadline()).map(drop)
+        self.tab.call(mouse(MouseAction::Move, to), self.deadline()).map(drop)
     }
 
     /// Presses and releases at a point that the script has checked and is guarding.
@@ -109,15 +129,7 @@ impl Page {
             Ok(point) => point,
             Err(obstacle) => return Ok(Err(obstacle)),
         };
-        let modifiers = Modifier::mask(&click.modifiers);
-        let held = 1 << click.button as u8;
-        let mut events = vec![mouse("mouseMoved", point, json!({"modifiers": modifiers}))];
-        for count in 1..=1 + click.repeats {
-            for (kind, buttons) in [("mousePressed", held), ("mouseReleased", 0)] {
-                let extra = json!({"button": click.button, "buttons": buttons, "clickCount": count, "modifiers": modifiers});
-                events.push(mouse(kind, point, extra));
-            }
-        }
+        let events = click.events(point);
         let before = self.trace.ledger.bookmark();
         let went_astray = self.shielded(document, |page| page.dispatch(events))?;
         let verdict = self.settle(Some(document))?;
@@ -178,7 +190,7 @@ impl Page {
                 Ok(point) => point,
                 Err(obstacle) => return Ok(Err(obstacle)),
             };
-            page.dispatch(vec![mouse("mouseMoved", point, json!({}))])?;
+            page.dispatch([InputEvent::Mouse(mouse(MouseAction::Move, point))])?;
             Ok(match page.settle(Some(document))? {
                 Some(Verdict { hovered: false, .. }) => {
                     Err(Obstacle::NotReady(document.clone(), NotReady::Moving))
@@ -212,9 +224,4 @@ impl Page {
             Ok(Target::Ref(page.ref_to(&document, document.call("root", Value::Null, page.deadline())?)))
         })
     }
-}
-
-pub(in crate::page) fn mouse(kind: &str, Point { x, y }: Point, mut extra: Value) -> (&'static str, Value) {
-    (extra["type"], extra["x"], extra["y"]) = (kind.into(), x.into(), y.into());
-    ("Input.dispatchMouseEvent", extra)
 }

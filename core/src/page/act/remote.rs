@@ -3,14 +3,15 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde::Deserialize;
+use serde_json::json;
 
+use super::input::{InputEvent, mouse};
 use super::keys::{insert, stroke};
+use crate::cdp::protocol::input::{DispatchMouseEvent, MouseAction, MouseButton};
 use crate::deadline::Deadline;
 use crate::error::Result;
-use crate::page::{Chord, Modifier};
+use crate::page::{Chord, Modifier, Point};
 use crate::tab::{DialogAnswer, Tab, Tabs};
 
 /// How long a busy page may hold up the inputs that follow.
@@ -49,24 +50,12 @@ pub(crate) enum Gesture {
     },
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Phase {
-    #[serde(rename(serialize = "mousePressed"))]
     Down,
-    #[serde(rename(serialize = "mouseMoved"))]
     Move,
-    #[serde(rename(serialize = "mouseReleased"))]
     Up,
-}
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum MouseButton {
-    None,
-    Left,
-    Middle,
-    Right,
 }
 
 impl Gesture {
@@ -104,17 +93,31 @@ impl Remote {
     }
 
     pub fn send(&self, gesture: &Gesture) {
-        let mouse = |params: Value| vec![("Input.dispatchMouseEvent", params)];
-        let commands = match gesture {
-            Gesture::Mouse { phase, x, y, button, clicks, modifiers } => mouse(json!({
-                "type": phase, "x": x, "y": y, "button": button, "clickCount": clicks,
-                "modifiers": Modifier::mask(modifiers),
-            })),
-            Gesture::Wheel { x, y, dx, dy } => {
-                mouse(json!({"type": "mouseWheel", "x": x, "y": y, "deltaX": dx, "deltaY": dy}))
+        let events = match gesture {
+            &Gesture::Mouse { phase, x, y, button, clicks, ref modifiers } => {
+                let kind = match phase {
+                    Phase::Down => MouseAction::Press,
+                    Phase::Move => MouseAction::Move,
+                    Phase::Up => MouseAction::Release,
+                };
+                let (button, click_count, modifiers) =
+                    (Some(button), Some(clicks), Modifier::mask(modifiers));
+                vec![InputEvent::Mouse(DispatchMouseEvent {
+                    button,
+                    click_count,
+                    modifiers,
+                    ..mouse(kind, Point { x, y })
+                })]
             }
-            // A keyboard has keys that pages do not, such as the volume's.
-            Gesture::Key { chord } => Chord::parse(chord).map(|chord| chord.events()).unwrap_or_default(),
+            &Gesture::Wheel { x, y, dx, dy } => {
+                let wheel = mouse(MouseAction::Wheel, Point { x, y });
+                vec![InputEvent::Mouse(DispatchMouseEvent { delta_x: Some(dx), delta_y: Some(dy), ..wheel })]
+            }
+            Gesture::Key { chord } => match Chord::parse(chord) {
+                Ok(chord) => chord.events(),
+                // A keyboard has keys that pages do not, such as the volume's.
+                Err(_) => return,
+            },
             Gesture::Text { text } => text.parse().map_or_else(|_| vec![insert(text)], stroke),
             Gesture::Dialog { accept, text } => {
                 let answer = DialogAnswer { accept: *accept, prompt_text: text.clone(), question: None };
@@ -126,10 +129,9 @@ impl Remote {
             return;
         }
         // The mouse and the keyboard have a queue each, so only waiting keeps a click ahead of the next key.
-        let sent =
-            Vec::from_iter(commands.into_iter().map(|(method, params)| self.0.channel.send(method, params)));
+        let sent = Vec::from_iter(events.into_iter().map(|event| event.send(&self.0.channel)));
         if let Some(last) = sent.last() {
-            let _ = self.0.answer::<IgnoredAny>(last, Deadline::after(PATIENCE));
+            let _ = self.0.answer(last, Deadline::after(PATIENCE));
         }
     }
 }

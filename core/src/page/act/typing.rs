@@ -168,8 +168,7 @@ impl Page {
             return self.dispatch(Chord::parse("Delete")?.events());
         }
         if method != Method::Paced {
-            return self
-                .dispatch(strokes.chain(has_lines.then(|| Chord::nudge().events())).flatten().collect());
+            return self.dispatch(strokes.chain(has_lines.then(|| Chord::nudge().events())).flatten());
         }
         let sent = strokes.try_for_each(|events| {
             self.dispatch(events)?;

@@ -1,15 +1,15 @@
 //! Puts a tab's network events together into requests, when they are asked for.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::Header;
 use crate::cdp::Channel;
+use crate::cdp::protocol::network::{Content, GetRequestPostData, GetResponseBody, Headers, Request};
 use crate::error::Result;
 use crate::page::Page;
 use crate::tab::Kept;
@@ -88,50 +88,37 @@ pub(crate) struct Timings {
     pub receive: f64,
 }
 
-type RawHeaders = BTreeMap<String, String>;
-
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-struct Told {
+struct NetworkEvent {
     request_id: String,
     #[serde(rename = "type")]
     kind: Option<String>,
     timestamp: f64,
     wall_time: f64,
-    request: Asked,
-    response: Answer,
-    redirect_response: Option<Answer>,
+    request: Request,
+    response: Response,
+    redirect_response: Option<Response>,
     #[serde(alias = "redirectHasExtraInfo")]
     has_extra_info: bool,
-    headers: RawHeaders,
+    headers: Headers,
     error_text: Option<String>,
     encoded_data_length: f64,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-struct Asked {
-    method: String,
-    url: String,
-    headers: RawHeaders,
-    post_data: Option<String>,
-    has_post_data: bool,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-struct Answer {
+struct Response {
     status: u16,
     status_text: String,
     protocol: String,
     mime_type: String,
-    headers: RawHeaders,
+    headers: Headers,
     encoded_data_length: f64,
     timing: Option<HashMap<String, f64>>,
 }
 
-/// The protocol joins the values of a repeated header with newlines.
-fn listed(headers: RawHeaders) -> Vec<Header> {
+fn listed(headers: Headers) -> Vec<Header> {
     let each = headers.iter().flat_map(|(name, values)| values.split('\n').map(move |value| (name, value)));
     each.map(|(name, value)| Header { name: name.clone(), value: value.to_owned() }).collect()
 }
@@ -141,8 +128,8 @@ fn rounded(ms: f64) -> f64 {
 }
 
 impl Captured {
-    fn begin(told: Told) -> Self {
-        let Asked { method, url, headers, post_data, has_post_data } = told.request;
+    fn begin(told: NetworkEvent) -> Self {
+        let Request { method, url, headers, post_data, has_post_data, .. } = told.request;
         let (id, clock) = (told.request_id, told.timestamp);
         Self {
             method,
@@ -155,7 +142,7 @@ impl Captured {
         }
     }
 
-    fn answer(&mut self, answer: Answer, has_extra_info: bool) {
+    fn answer(&mut self, answer: Response, has_extra_info: bool) {
         (self.status, self.status_text) = (Some(answer.status), answer.status_text);
         (self.protocol, self.mime_type) = (answer.protocol, answer.mime_type);
         (self.response_headers, self.bytes) = (listed(answer.headers), answer.encoded_data_length as u64);
@@ -194,10 +181,12 @@ impl Timings {
 fn assemble(events: &[Arc<Kept>]) -> Vec<Captured> {
     let (mut requests, mut latest) = (Vec::<Captured>::new(), HashMap::<String, usize>::new());
     // The headers that crossed the wire come apart from their request, early or late, but in order of hops.
-    let mut raw: HashMap<String, [VecDeque<RawHeaders>; 2]> = HashMap::new();
-    for (event, mut told) in events.iter().filter_map(|event| Some((event, event.parse::<Told>()?))) {
+    let mut raw: HashMap<String, [VecDeque<Headers>; 2]> = HashMap::new();
+    for (kept, mut told) in
+        events.iter().filter_map(|kept| Some((kept, kept.event().parse::<NetworkEvent>()?)))
+    {
         let request = latest.get(&told.request_id).and_then(|at| requests.get_mut(*at));
-        match (event.method, request) {
+        match (kept.event().method, request) {
             ("Network.requestWillBeSent", previous) => {
                 if let Some((previous, answer)) = previous.zip(told.redirect_response.take()) {
                     previous.answer(answer, told.has_extra_info);
@@ -211,7 +200,7 @@ fn assemble(events: &[Arc<Kept>]) -> Vec<Captured> {
             }
             ("Network.responseReceived", Some(request)) => {
                 request.answer(told.response, told.has_extra_info);
-                request.details.holder = Some(event.from.clone());
+                request.details.holder = Some(kept.from.clone());
             }
             ("Network.loadingFinished" | "Network.loadingFailed", Some(request)) => {
                 request.bytes = request.bytes.max(told.encoded_data_length as u64);
@@ -245,28 +234,15 @@ impl Page {
 
     /// Adds the bodies that the browser still has.
     pub fn add_bodies(&self, requests: &mut [Captured]) -> Result<()> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Given {
-            #[serde(alias = "postData")]
-            body: String,
-            #[serde(default)]
-            base64_encoded: bool,
-        }
-
-        let ask = |details: &Details, method: &str, wanted: bool| {
-            Some(details.holder.as_ref().filter(|_| wanted)?.send(method, json!({"requestId": details.id})))
-        };
         let ask_both = |Captured { details, .. }: &Captured| {
+            let (holder, id) = (details.holder.as_ref(), || details.id.clone());
             let is_long = details.has_post_data && details.post_data.is_none();
-            [
-                ask(details, "Network.getRequestPostData", is_long),
-                ask(details, "Network.getResponseBody", true),
-            ]
+            let sent = holder.filter(|_| is_long).map(|it| it.send(GetRequestPostData { request_id: id() }));
+            [sent, holder.map(|it| it.send(GetResponseBody { request_id: id() }))]
         };
         let read = |pending: Option<_>| -> Result<Option<Body>> {
             let Some(pending) = pending else { return Ok(None) };
-            Ok(self.tab.answer(&pending, self.deadline())?.ok().map(|Given { body, base64_encoded }| {
+            Ok(self.tab.answer(&pending, self.deadline())?.ok().map(|Content { body, base64_encoded }| {
                 // Text must be seen as text, or a password in it would escape redaction.
                 let bytes = base64_encoded.then(|| BASE64_STANDARD.decode(&body).ok()).flatten();
                 match bytes.and_then(|bytes| String::from_utf8(bytes).ok()) {

@@ -3,13 +3,13 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use url::Url;
 
-use super::{Header, header};
+use crate::cdp::protocol::fetch::{Header, RequestPaused, header};
 use crate::error::{Code, Error, Result};
-use crate::model::requests::{Cause, Exchange, Sent, is_safe_method};
+use crate::model::requests::{Cause, Exchange, is_safe_method};
 use crate::model::text::charset::decode_body;
 use crate::model::text::short_url;
 use crate::page::Page;
-use crate::tab::{HiddenTab, Outgoing, Paused, Ruling, content_type};
+use crate::tab::{HiddenTab, Outgoing, Ruling};
 
 const MOST_HOPS: usize = 20;
 
@@ -88,7 +88,7 @@ impl Page {
         url: &Url,
         mut request: Outgoing,
         most: usize,
-    ) -> Result<(Paused, Vec<u8>)> {
+    ) -> Result<(RequestPaused, Vec<u8>)> {
         let method = request.method.clone();
         // With a fragment, it could be taken for a move within the last document.
         request.url = url[..url::Position::AfterQuery].to_owned();
@@ -98,8 +98,7 @@ impl Page {
             request.headers.insert("Origin".to_owned(), page.origin().ascii_serialization());
         }
         let referrer = page.filter(|page| page.origin() == url.origin());
-        let body = request.body.as_deref().unwrap_or_default();
-        let sent = Sent::new(&method, url.as_str(), content_type(&request.headers), body.into());
+        let sent = request.sent();
         let mut exchange = Exchange {
             cause: Cause::Input,
             may_change: !self.tabs.barrier.only_reads(&sent),
@@ -118,7 +117,7 @@ impl Page {
             None => {}
         }
         self.trace.ledger.send();
-        let answer = hidden.request(request, referrer.as_ref().map_or("", Url::as_str), most);
+        let answer = hidden.request(request, referrer.map_or_else(String::new, String::from), most);
         exchange.line.status = answer.as_ref().ok().and_then(|(response, _)| response.response_status_code);
         self.trace.ledger.add(exchange);
         self.trace.ledger.settle(true);

@@ -3,11 +3,14 @@
 use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::cdp::Channel;
+use crate::cdp::protocol::runtime::{
+    ConsoleApiCalled, EntryAdded, ExceptionThrown, GetProperties, Place, Preview, PreviewProperty, Property,
+    RemoteObject,
+};
 use crate::deadline::Deadline;
 use crate::error::Result;
 use crate::page::Page;
@@ -48,54 +51,38 @@ pub(crate) struct Message {
     pub time: f64,
 }
 
-fn text_of(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
 impl Message {
-    fn read(event: &Kept, deadline: Deadline) -> Option<Self> {
-        let told: Value = event.parse()?;
-        let show = |object: &Value| show(object, &event.from, deadline);
-        let (about, level, text, place) = match event.method {
-            "Runtime.exceptionThrown" => {
-                let details = &told["exceptionDetails"];
-                let parts = [text_of(&details["text"]).to_owned()]
-                    .into_iter()
-                    .chain(details.get("exception").map(show));
-                (&told, "error", parts.collect::<Vec<_>>().join(" "), details)
-            }
-            "Log.entryAdded" => {
-                // A worker's own session has told of it.
-                let entry = Some(&told["entry"]).filter(|entry| entry["source"] != "worker")?;
-                (entry, text_of(&entry["level"]), text_of(&entry["text"]).to_owned(), entry)
-            }
-            _ => {
-                let kind =
-                    Some(text_of(&told["type"])).filter(|kind| !["endGroup", "clear"].contains(kind))?;
-                let args = told["args"].as_array()?;
-                let is_format = args.first().is_some_and(|first| first["type"] == "string");
-                (
-                    &told,
-                    kind,
-                    formatted(args.iter().map(show), is_format),
-                    &told["stackTrace"]["callFrames"][0],
-                )
-            }
+    fn read(kept: &Kept, deadline: Deadline) -> Option<Self> {
+        let (event, show) = (kept.event(), |object: &RemoteObject| show(object, &kept.from, deadline));
+        if let Some(ExceptionThrown { timestamp, exception_details: thrown }) = event.read() {
+            let text = Vec::from_iter([thrown.text].into_iter().chain(thrown.exception.as_ref().map(show)))
+                .join(" ");
+            return Some(Self { uncaught: true, ..Self::new("error", text, thrown.place, timestamp) });
+        }
+        if let Some(EntryAdded { entry }) = event.read() {
+            // A worker's own session has told of it.
+            return (entry.source != "worker")
+                .then(|| Self::new(&entry.level, entry.text, entry.place, entry.timestamp));
+        }
+        let ConsoleApiCalled { kind, args, timestamp, stack_trace } = event.read()?;
+        if ["endGroup", "clear"].contains(&kind.as_str()) {
+            return None;
+        }
+        let text = formatted(args.iter().map(show), args.first().is_some_and(|first| first.kind == "string"));
+        let place = stack_trace.and_then(|stack| stack.call_frames.into_iter().next()).unwrap_or_default();
+        Some(Self::new(&kind, text, place, timestamp))
+    }
+
+    fn new(level: &str, text: String, Place { url, line_number }: Place, time: f64) -> Self {
+        let level = match level {
+            "debug" | "verbose" => Level::Debug,
+            "info" => Level::Info,
+            "warning" => Level::Warning,
+            "error" | "assert" => Level::Error,
+            _ => Level::Log,
         };
-        Some(Self {
-            level: match level {
-                "debug" | "verbose" => Level::Debug,
-                "info" => Level::Info,
-                "warning" => Level::Warning,
-                "error" | "assert" => Level::Error,
-                _ => Level::Log,
-            },
-            text,
-            uncaught: event.method == "Runtime.exceptionThrown",
-            url: text_of(&place["url"]).to_owned(),
-            line: place["lineNumber"].as_u64().map(|line| line + 1),
-            time: about["timestamp"].as_f64().unwrap_or_default(),
-        })
+        let line = line_number.and_then(|line| u64::try_from(line).ok()).map(|line| line + 1);
+        Self { level, text, uncaught: false, url, line, time }
     }
 }
 
@@ -114,48 +101,52 @@ fn formatted(mut args: impl Iterator<Item = String>, is_format: bool) -> String 
     args.fold(text, |text, arg| text + " " + &arg)
 }
 
-fn brief(object: &Value) -> String {
-    match object.get("value") {
-        Some(Value::String(text)) => text.clone(),
-        Some(value) => value.to_string(),
-        None => text_of(object.get("description").unwrap_or(&object["type"])).to_owned(),
+fn brief(object: &RemoteObject) -> String {
+    match &object.value {
+        Some(value) => object.parse().unwrap_or_else(|_| value.get().to_owned()),
+        None if object.subtype.as_deref() == Some("null") => "null".to_owned(),
+        None => object.description.as_ref().unwrap_or(&object.kind).clone(),
     }
 }
 
 /// A value, with one level of a plain object's or an array's contents. None of the page's code runs.
-fn show(object: &Value, from: &Channel, deadline: Deadline) -> String {
-    let description = text_of(&object["description"]);
+fn show(object: &RemoteObject, from: &Channel, deadline: Deadline) -> String {
+    let description = object.description.as_deref().unwrap_or("");
     let length =
         description.strip_prefix("Array(").and_then(|rest| rest.trim_end_matches(')').parse::<usize>().ok());
-    if description != "Object" && length.is_none_or(|length| length > MOST_PROPERTIES) {
+    let is_plain = description == "Object" || length.is_some_and(|length| length <= MOST_PROPERTIES);
+    let Some(Preview { properties, overflow }) = is_plain.then(|| contents(object, from, deadline)).flatten()
+    else {
         return brief(object);
-    }
-    let pair = |property: &Value, is_string: bool, value: String| {
-        let value = if is_string { Value::from(value).to_string() } else { value };
-        if length.is_some() { value } else { format!("{}: {value}", text_of(&property["name"])) }
     };
-    // A preview is of the moment of logging, but replayed messages have none.
-    let (mut parts, mut has_more): (Vec<String>, _) = (Vec::new(), object["preview"]["overflow"] == true);
-    if let Some(properties) = object["preview"]["properties"].as_array() {
-        for property in properties {
-            // The browser cuts the middle out of a long text, and half a secret could not be redacted.
-            let value =
-                Some(text_of(&property["value"])).filter(|it| it.chars().count() < 100).unwrap_or("…");
-            parts.push(pair(property, property["type"] == "string", value.to_owned()));
-        }
-    } else {
-        let params = json!({"objectId": object["objectId"], "ownProperties": true});
-        let Ok(found) = from.call::<Value>("Runtime.getProperties", params, deadline) else {
-            return brief(object);
-        };
-        let mut properties =
-            found["result"].as_array().into_iter().flatten().filter(|it| it["enumerable"] == true);
-        let shown = properties.by_ref().take(MOST_PROPERTIES);
-        parts.extend(shown.map(|it| pair(it, it["value"]["type"] == "string", brief(&it["value"]))));
-        has_more = properties.next().is_some();
+    let pair = |PreviewProperty { name, kind, value }| {
+        let value = if kind == "string" { Value::from(value).to_string() } else { value };
+        if length.is_some() { value } else { format!("{name}: {value}") }
+    };
+    let parts =
+        Vec::from_iter(properties.into_iter().map(pair).chain(overflow.then(|| "…".to_owned()))).join(", ");
+    if length.is_some() { format!("[{parts}]") } else { format!("{{{parts}}}") }
+}
+
+/// The browser's own preview is of the moment of logging, but replayed messages have none.
+fn contents(object: &RemoteObject, from: &Channel, deadline: Deadline) -> Option<Preview> {
+    if let Some(mut preview) = object.preview.clone() {
+        // The browser cuts the middle out of a long text, and half a secret could not be redacted.
+        let long = preview.properties.iter_mut().filter(|it| it.value.chars().count() >= 100);
+        long.for_each(|it| it.value = "…".to_owned());
+        return Some(preview);
     }
-    parts.extend(has_more.then(|| "…".to_owned()));
-    if length.is_some() { format!("[{}]", parts.join(", ")) } else { format!("{{{}}}", parts.join(", ")) }
+    let found = from
+        .call(GetProperties { object_id: object.object_id.clone()?, own_properties: true }, deadline)
+        .ok()?;
+    let mut listed =
+        found.result.into_iter().filter(|it| it.enumerable).map(|Property { name, value, .. }| {
+            // A getter has no value.
+            let (kind, value) = value.map_or_else(Default::default, |it| (it.kind.clone(), brief(&it)));
+            PreviewProperty { name, kind, value }
+        });
+    let properties = listed.by_ref().take(MOST_PROPERTIES).collect();
+    Some(Preview { properties, overflow: listed.next().is_some() })
 }
 
 impl Page {
@@ -165,9 +156,9 @@ impl Page {
         let patience = self.deadline().within(PATIENCE);
         for (session, pending) in asked {
             if session.session() == self.tab.channel.session() {
-                self.tab.reply::<IgnoredAny>(&pending, self.deadline())?;
+                self.tab.reply(&pending, self.deadline())?;
             } else {
-                let _ = pending.wait::<IgnoredAny>(patience);
+                let _ = pending.wait(patience);
             }
         }
         let events = self.tab.state().console.events.read();

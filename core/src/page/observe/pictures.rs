@@ -3,10 +3,13 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use schemars::JsonSchema;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::cdp::protocol::page::{
+    CaptureScreenshot, Clip, Encoded, GetLayoutMetrics, ImageFormat, VisualViewport,
+};
 use crate::error::{Code, Error, Result};
 use crate::model::script::target::{Ref, Target};
 use crate::page::locate::obstacle::{NotReady, Obstacle};
@@ -14,6 +17,7 @@ use crate::page::locate::ready::{Located, Operation};
 use crate::page::world::Document;
 use crate::page::{Page, Point};
 
+pub(crate) use crate::cdp::protocol::page::PrintToPdf;
 pub(crate) use crate::page::geometry::Area;
 
 /// The longest side, in CSS pixels, that browsers draw reliably.
@@ -68,35 +72,22 @@ pub(crate) struct Picture {
     pub is_cut: bool,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Metrics {
-    css_content_size: Area,
-    css_visual_viewport: Viewport,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Viewport {
-    page_x: f64,
-    page_y: f64,
-}
-
-#[derive(Deserialize)]
-struct Encoded {
-    data: String,
-}
-
 impl Page {
     pub fn screenshot(&mut self, shot: &Shot) -> Result<Picture> {
         let element = shot.target.map(|target| self.pose(target)).transpose()?;
         self.reading(|page| {
             let document = page.tab.main_document(page.deadline())?;
-            let Metrics { css_content_size: content, css_visual_viewport: Viewport { page_x: x, page_y: y } } =
-                page.command("Page.getLayoutMetrics", json!({}))?;
+            let metrics = page.tab.call(GetLayoutMetrics {}, page.deadline())?;
+            let (content, VisualViewport { page_x: x, page_y: y }) =
+                (metrics.css_content_size, metrics.css_visual_viewport);
             let (width, height) = document.call("viewSize", Value::Null, page.deadline())?;
             let view = Area { x, y, width, height };
-            let whole = Area { width: content.width.max(width), height: content.height.max(height), ..content };
+            let whole = Area {
+                width: content.width.max(width),
+                height: content.height.max(height),
+                x: content.x,
+                y: content.y,
+            };
             let frame = if shot.full_page { whole } else { view };
             let wanted = match (element, shot.clip) {
                 (Some(element), _) => element.moved(x, y).overlap(whole),
@@ -105,9 +96,15 @@ impl Page {
             };
             let wanted = wanted.map(Area::rounded).ok_or_else(|| {
                 let Area { width, height, .. } = frame;
-                Error::bad_input(format!("that lies outside the picture, which is {width} by {height} pixels."))
+                Error::bad_input(format!(
+                    "that lies outside the picture, which is {width} by {height} pixels."
+                ))
             })?;
-            let area = Area { width: wanted.width.min(LONGEST_SIDE), height: wanted.height.min(LONGEST_SIDE), ..wanted };
+            let area = Area {
+                width: wanted.width.min(LONGEST_SIDE),
+                height: wanted.height.min(LONGEST_SIDE),
+                ..wanted
+            };
             let mut picture = page.capture(&document, shot, area, view)?;
             picture.is_cut = !area.holds(wanted);
             Ok(picture)
@@ -116,25 +113,28 @@ impl Page {
 
     /// A small JPEG of the view, if the page can give one.
     pub fn thumbnail(&self) -> Option<Vec<u8>> {
-        let asked = self.tab.channel.send("Page.captureScreenshot", json!({"format": "jpeg", "quality": 50}));
-        let shot: Value = self.tab.reply(&asked, self.deadline()).ok()?;
-        base64::prelude::BASE64_STANDARD.decode(shot["data"].as_str()?).ok()
+        let capture = CaptureScreenshot {
+            format: ImageFormat::Jpeg,
+            quality: Some(50),
+            clip: None,
+            capture_beyond_viewport: false,
+        };
+        decode(&self.tab.call(capture, self.deadline()).ok()?.data).ok()
     }
 
     /// `area` and `view` are places in the page.
     fn capture(&self, document: &Document, shot: &Shot, area: Area, view: Area) -> Result<Picture> {
         // Refs go on a lossless image, so that it is compressed only once.
-        let format = if shot.refs { Format::Png } else { shot.format };
-        let mut params = json!({"format": format, "captureBeyondViewport": !view.holds(area)});
-        if !(area.holds(view) && view.holds(area)) {
-            params["clip"] =
-                json!({"x": area.x, "y": area.y, "width": area.width, "height": area.height, "scale": 1});
-        }
-        if format == Format::Jpeg {
-            params["quality"] = shot.quality.into();
-        }
+        let is_jpeg = shot.format == Format::Jpeg && !shot.refs;
+        let clip = Clip { x: area.x, y: area.y, width: area.width, height: area.height, scale: 1.0 };
+        let capture = CaptureScreenshot {
+            format: if is_jpeg { ImageFormat::Jpeg } else { ImageFormat::Png },
+            quality: is_jpeg.then_some(shot.quality),
+            clip: (!(area.holds(view) && view.holds(area))).then_some(clip),
+            capture_beyond_viewport: !view.holds(area),
+        };
         let controls = if shot.refs { self.control_areas(!view.holds(area))? } else { Vec::new() };
-        let Encoded { data } = self.command("Page.captureScreenshot", params)?;
+        let Encoded { data } = self.tab.call(capture, self.deadline())?;
         let mut bytes = decode(&data)?;
         let (width, height) = size_of_image(&bytes).ok_or_else(unreadable)?;
 
@@ -214,10 +214,10 @@ impl Page {
         }))
     }
 
-    /// The page as it prints. `options` are those of `Page.printToPDF`.
-    pub fn pdf(&mut self, options: &Value) -> Result<Vec<u8>> {
+    /// The page as it prints.
+    pub fn pdf(&mut self, options: PrintToPdf) -> Result<Vec<u8>> {
         self.await_pending_navigation()?;
-        let asked = self.tab.channel.send("Page.printToPDF", options.clone());
+        let asked = self.tab.channel.send(options);
         let Encoded { data } =
             self.tab.answer(&asked, self.deadline())?.map_err(|fault| match fault.to_string() {
                 cause if cause.contains("range") => {
@@ -226,10 +226,6 @@ impl Page {
                 _ => fault.into(),
             })?;
         decode(&data)
-    }
-
-    fn command<T: DeserializeOwned>(&self, method: &str, params: Value) -> Result<T> {
-        self.tab.reply(&self.tab.channel.send(method, params), self.deadline())
     }
 }
 

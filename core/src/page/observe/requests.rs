@@ -1,10 +1,7 @@
 //! The requests that a step caused, and their answers, for its checks.
 
-use base64::Engine;
-use serde::Deserialize;
-use serde_json::json;
-
 use crate::cdp::Fault;
+use crate::cdp::protocol::network::GetResponseBody;
 use crate::error::Result;
 use crate::model::limits::KEPT_BODIES;
 use crate::model::requests::RequestLine;
@@ -38,22 +35,13 @@ impl Page {
 
     /// The response's body, if it has one yet. The error is for one that the browser had no room to keep.
     pub fn body_of(&self, watched: &Watched) -> Result<Option<String>> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Kept {
-            body: String,
-            base64_encoded: bool,
-        }
-
         let state = self.tab.state();
         let Some(request) = state.traffic.since(watched.serial).next() else { return Ok(None) };
-        let asked = request.channel.send("Network.getResponseBody", json!({"requestId": request.id}));
+        let asked = request.channel.send(GetResponseBody { request_id: request.id.clone() });
         drop(state);
         Ok(match asked.wait(self.grace().max(self.deadline())) {
-            Ok(Kept { body, base64_encoded: false }) => Some(body),
-            Ok(Kept { body, .. }) => {
-                let bytes = base64::prelude::BASE64_STANDARD.decode(body).ok();
-                bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+            Ok(content) => {
+                content.into_bytes().ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
             }
             Err(Fault::Refused(cause)) if cause.contains("evicted") => return Err(KEPT_BODIES.refusal()),
             Err(_) => None,

@@ -1,26 +1,15 @@
 //! The session's cookies, as far as the host's allowed origins reach.
 
 use schemars::JsonSchema;
-use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 use url::Url;
 
+use crate::cdp::protocol::browser;
+use crate::cdp::protocol::network::{self, PartitionKey, SameSite};
 use crate::error::{Code, Error, Result};
 use crate::model::config::Policy;
 use crate::model::text::quote;
 use crate::page::Page;
-
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[schemars(rename = "SameSite")]
-pub(crate) enum SameSite {
-    #[serde(alias = "strict")]
-    Strict,
-    #[serde(alias = "lax")]
-    Lax,
-    #[serde(alias = "none")]
-    None,
-}
 
 /// A cookie, as Playwright writes one.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -53,22 +42,56 @@ fn with_the_browser() -> f64 {
 }
 
 impl Cookie {
-    fn from_protocol(mut cookie: Value) -> Option<Self> {
-        let mut partition = cookie.get_mut("partitionKey").map(Value::take).filter(Value::is_object);
-        if let Some(partition) = &mut partition {
-            cookie["partitionKey"] = partition["topLevelSite"].take();
-            cookie["_crHasCrossSiteAncestor"] = partition["hasCrossSiteAncestor"].take();
+    fn from_protocol(cookie: network::Cookie) -> Self {
+        let network::Cookie {
+            name,
+            value,
+            domain,
+            path,
+            expires,
+            http_only,
+            secure,
+            same_site,
+            partition_key,
+        } = cookie;
+        let (partition_key, cross_site_ancestor) = match partition_key {
+            Some(PartitionKey::Site { top_level_site, has_cross_site_ancestor }) => {
+                (Some(top_level_site), Some(has_cross_site_ancestor))
+            }
+            Some(PartitionKey::Text(_)) | None => (None, None),
+        };
+        let expires = expires.unwrap_or_else(with_the_browser);
+        Self {
+            name,
+            value,
+            domain,
+            path,
+            expires,
+            http_only,
+            secure,
+            same_site,
+            partition_key,
+            cross_site_ancestor,
         }
-        serde_json::from_value(cookie).ok()
     }
 
-    fn to_protocol(&self) -> Value {
-        let mut cookie = crate::model::to_json(self);
-        if let Some(site) = &self.partition_key {
-            let cross_site = self.cross_site_ancestor.unwrap_or(true);
-            cookie["partitionKey"] = json!({"topLevelSite": site, "hasCrossSiteAncestor": cross_site});
+    fn into_protocol(self) -> network::Cookie {
+        let Self { name, value, domain, path, expires, http_only, secure, same_site, .. } = self;
+        let has_cross_site_ancestor = self.cross_site_ancestor.unwrap_or(true);
+        let partition_key = self
+            .partition_key
+            .map(|top_level_site| PartitionKey::Site { top_level_site, has_cross_site_ancestor });
+        network::Cookie {
+            name,
+            value,
+            domain,
+            path,
+            expires: Some(expires),
+            http_only,
+            secure,
+            same_site,
+            partition_key,
         }
-        cookie
     }
 
     pub fn goes_to_host(&self, host: &str) -> bool {
@@ -79,8 +102,9 @@ impl Cookie {
     /// Cookies know no ports, so it is the hosts of the allowed origins that count.
     pub(in crate::page) fn is_allowed(&self, policy: &Policy) -> bool {
         let reaches = |origin: &String| {
-            let host =
-                Url::parse(origin).ok().and_then(|url| url.host_str().map(str::to_owned)).unwrap_or_default();
+            let Some(host) = Url::parse(origin).ok().and_then(|url| url.host_str().map(str::to_owned)) else {
+                return false;
+            };
             self.goes_to_host(&host)
                 || host.strip_prefix('*').is_some_and(|parent| self.domain.ends_with(parent))
         };
@@ -88,8 +112,7 @@ impl Cookie {
     }
 
     pub(in crate::page) fn has_expired(&self) -> bool {
-        let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
-        (0.0..=now.as_secs_f64()).contains(&self.expires)
+        std::time::UNIX_EPOCH.elapsed().is_ok_and(|now| (0.0..=now.as_secs_f64()).contains(&self.expires))
     }
 
     fn is(&self, other: &Self) -> bool {
@@ -102,33 +125,27 @@ impl Cookie {
 
 impl Page {
     pub fn cookies(&self) -> Result<Vec<Cookie>> {
-        #[derive(Deserialize)]
-        struct Jar {
-            cookies: Vec<Value>,
-        }
-
-        let asked = self.tabs.context(self.deadline())?.send("Storage.getCookies", json!({}));
-        let Jar { cookies } = asked.wait(self.deadline())?;
-        let mut cookies: Vec<_> = cookies.into_iter().filter_map(Cookie::from_protocol).collect();
+        let jar = self.tabs.context(self.deadline())?.send(browser::GetCookies {}).wait(self.deadline())?;
+        let mut cookies = Vec::from_iter(jar.cookies.into_iter().map(Cookie::from_protocol));
         cookies.retain(|cookie| cookie.is_allowed(&self.tabs.settings.policy));
         cookies.sort_by(|a, b| (&a.domain, &a.name, &a.path).cmp(&(&b.domain, &b.name, &b.path)));
         Ok(cookies)
     }
 
     pub fn has_cookies_for(&self, url: &str) -> Result<bool> {
-        let asked = self.tab.channel.send("Network.getCookies", json!({"urls": [url]}));
-        let jar: Value = self.tab.reply(&asked, self.deadline())?;
-        Ok(jar["cookies"].as_array().is_some_and(|cookies| !cookies.is_empty()))
+        let jar = self.tab.call(network::GetCookies { urls: vec![url.to_owned()] }, self.deadline())?;
+        Ok(!jar.cookies.is_empty())
     }
 
     /// Gives the names of those that the browser did not keep.
     pub(in crate::page) fn put_cookies(&self, cookies: &[Cookie]) -> Result<Vec<String>> {
         let context = self.tabs.context(self.deadline())?;
         // One at a time, or a bad one would take the rest with it.
-        let put =
-            |cookie: &Cookie| context.send("Storage.setCookies", json!({"cookies": [cookie.to_protocol()]}));
+        let put = |cookie: &Cookie| {
+            context.send(browser::SetCookies { cookies: vec![cookie.clone().into_protocol()] })
+        };
         for pending in Vec::from_iter(cookies.iter().map(put)) {
-            let _ = pending.wait::<IgnoredAny>(self.deadline());
+            let _ = pending.wait(self.deadline());
         }
         // Some are dropped without a word.
         let kept = self.cookies()?;
@@ -150,10 +167,13 @@ impl Page {
 
     /// Deletes the cookies that `picks` picks, and says how many there were.
     pub fn delete_cookies(&self, picks: impl Fn(&Cookie) -> bool) -> Result<usize> {
-        let delete = |cookie: Cookie| self.tab.channel.send("Network.deleteCookies", cookie.to_protocol());
+        let delete = |cookie: Cookie| {
+            let network::Cookie { name, domain, path, partition_key, .. } = cookie.into_protocol();
+            self.tab.channel.send(network::DeleteCookies { name, domain, path, partition_key })
+        };
         let asked: Vec<_> = self.cookies()?.into_iter().filter(picks).map(delete).collect();
         let count = asked.len();
-        asked.into_iter().try_for_each(|pending| pending.wait::<IgnoredAny>(self.deadline()).map(drop))?;
+        asked.into_iter().try_for_each(|pending| pending.wait(self.deadline()).map(drop))?;
         Ok(count)
     }
 }

@@ -4,6 +4,8 @@ mod cookies;
 mod state;
 mod web;
 
-pub(crate) use cookies::{Cookie, SameSite};
+pub(crate) use cookies::Cookie;
 pub(crate) use state::State;
 pub(crate) use web::{Area, Edit, Item};
+
+pub(crate) use crate::cdp::protocol::network::SameSite;

@@ -2,16 +2,15 @@
 
 use std::time::Duration;
 
-use serde_json::json;
-
 use super::{Folder, Saved};
 use crate::browser::{Download, DownloadState, Downloads};
+use crate::cdp::protocol::page::Navigate;
 use crate::error::{Code, Error, Result};
 use crate::model::limits::DOWNLOAD;
 use crate::model::script::target::Target;
 use crate::model::text::pattern::origin_of;
 use crate::model::text::{quote, short_url};
-use crate::page::act::navigate::{NO_ANSWER, Navigated};
+use crate::page::act::navigate::NO_ANSWER;
 use crate::page::{Click, Page, StepOptions};
 
 /// How long a step waits to hear of a download that it has set going. A slower one is a later step's news.
@@ -113,13 +112,12 @@ impl Page {
 
     fn request_file(&mut self, url: &str) -> Result<()> {
         let blank = self.tab.state().frames.main().document;
-        let asked = self.tab.channel.send("Page.navigate", json!({"url": url}));
+        let asked = self.tab.channel.send(Navigate::to(url));
         let blame_server = |error: Error| {
             if error.code() == Code::Timeout { Error::new(Code::Timeout, NO_ANSWER) } else { error }
         };
-        let Navigated { error_text, is_download } =
-            self.tab.answer(&asked, self.deadline()).map_err(blame_server)??;
-        if is_download {
+        let navigated = self.tab.answer(&asked, self.deadline()).map_err(blame_server)??;
+        if navigated.is_download {
             return Ok(());
         }
         self.refuse_blocked_navigation()?;
@@ -127,8 +125,8 @@ impl Page {
             let message = format!("{} gave no file: {cause}. Check the address.", short_url(url));
             Err(Error::new(Code::NavigationFailed, message))
         };
-        if let Some(cause) = error_text.filter(|cause| !cause.is_empty()) {
-            return failed(cause);
+        if let Some(cause) = navigated.failure() {
+            return failed(cause.to_owned());
         }
         let has_arrived = || self.tab.state().frames.main().document != blank;
         self.tab.wait_for(self.deadline(), || has_arrived().then_some(()))?;

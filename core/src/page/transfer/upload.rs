@@ -4,12 +4,15 @@ use std::path::Path;
 use std::time::Duration;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use crate::cdp::Channel;
+use crate::cdp::protocol::dom::SetFileInputFiles;
+use crate::cdp::protocol::input::{DispatchDragEvent, DragAction, DragData};
+use crate::cdp::protocol::page::{FileChooserOpened, SetInterceptFileChooserDialog};
 use crate::error::{Code, Error, Result};
 use crate::model::script::target::{Ref, Target};
+use crate::page::act::input::InputEvent;
 use crate::page::locate::ready::{Located, Operation};
 use crate::page::{Click, Page, Point};
 
@@ -26,13 +29,6 @@ struct Field {
     input: Option<u32>,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Chooser {
-    mode: String,
-    backend_node_id: Option<i64>,
-}
-
 impl Page {
     /// `files` are the whole paths, which the host's policy has passed, of those that the caller `named`.
     pub fn upload(&mut self, target: &Target, named: &[String], files: &[String]) -> Result<()> {
@@ -42,8 +38,9 @@ impl Page {
             let name = |path| Path::new(path).file_name().unwrap_or_default().to_string_lossy().into_owned();
             page.respell(named, files.iter().map(name).collect());
             let Some(input) = input else { return Ok(Ok(Some(page.ref_to(document, brief.node)))) };
-            let object = document.object_of(input, page.deadline())?;
-            page.set_files(&document.channel, json!({"objectId": object, "files": files}))?;
+            let object_id = Some(document.object_of(input, page.deadline())?);
+            let set = SetFileInputFiles { files: files.to_vec(), object_id, backend_node_id: None };
+            page.set_files(&document.channel, set)?;
             page.settle(Some(document))?;
             Ok(Ok(None))
         })?;
@@ -51,13 +48,12 @@ impl Page {
 
         let channels: Vec<Channel> = self.tab.state().frames.all().map(|it| it.channel.clone()).collect();
         let intercept = |enabled: bool| {
-            let send =
-                |to: &Channel| to.send("Page.setInterceptFileChooserDialog", json!({"enabled": enabled}));
+            let send = |to: &Channel| to.send(SetInterceptFileChooserDialog { enabled });
             channels.iter().map(send).collect::<Vec<_>>()
         };
         // Input takes another way to the page, and could overtake these.
         let soon = self.deadline().within(self.options.patience);
-        intercept(true).into_iter().for_each(|asked| _ = asked.wait::<IgnoredAny>(soon));
+        intercept(true).into_iter().for_each(|asked| _ = asked.wait(soon));
         let chosen = self.choose_files(button, files);
         // A person may use this window next.
         intercept(false);
@@ -65,7 +61,7 @@ impl Page {
     }
 
     fn choose_files(&mut self, button: Ref, files: &[String]) -> Result<()> {
-        let choosers = self.tab.subscribe("Page.fileChooserOpened");
+        let choosers = self.tab.state().inboxes.subscribe();
         self.click_for(None, &Target::Ref(button), &Click::default())?;
         let wait = |page: &Self, time| page.tab.wait_for(page.deadline().within(time), || choosers.take());
         let mut opened = wait(self, SLOW_CHOOSER)?;
@@ -75,7 +71,8 @@ impl Page {
             }
             opened = wait(self, self.options.patience)?;
         }
-        let Some((channel, Chooser { mode, backend_node_id: Some(input) })) = opened else {
+        let Some((channel, FileChooserOpened { mode, backend_node_id: backend_node_id @ Some(_) })) = opened
+        else {
             let message = "it is not a file input or a drop zone, and clicking it opened no file chooser. \
                 Nothing was uploaded. Name the input itself, such as {\"css\": \"input[type=file]\"}.";
             return Err(Error::new(Code::NotFound, message));
@@ -86,7 +83,10 @@ impl Page {
             return Err(Error::new(Code::ValueRejected, message));
         }
         let document = self.resolve(button).ok().map(|(document, _)| document);
-        self.set_files(&channel, json!({"backendNodeId": input, "files": files}))?;
+        self.set_files(
+            &channel,
+            SetFileInputFiles { files: files.to_vec(), object_id: None, backend_node_id },
+        )?;
         self.settle(document.as_ref()).map(drop)
     }
 
@@ -96,25 +96,27 @@ impl Page {
         let (document, Zone { point }) = self.inspect(&Target::Ref(zone), &operation)?;
         let point = point.map(|point| self.through_frames(&document, point, true)).transpose()?;
         let Some(Ok(Point { x, y })) = point else { return Ok(false) };
-        let data = json!({"items": [], "files": files, "dragOperationsMask": 1});
-        let drag = |kind| ("Input.dispatchDragEvent", json!({"type": kind, "x": x, "y": y, "data": data}));
+        let drag = |kind| {
+            let data = DragData { items: [], files: files.to_vec(), drag_operations_mask: 1 };
+            [InputEvent::Drag(DispatchDragEvent { kind, x, y, data })]
+        };
         let took = |page: &Self, kind| {
             document.call::<bool>("tookDragEvent", json!({"type": kind}), page.deadline())
         };
         // The first move gives only `dragenter`.
-        ["dragEnter", "dragOver", "dragOver"]
+        [DragAction::DragEnter, DragAction::DragOver, DragAction::DragOver]
             .into_iter()
-            .try_for_each(|kind| self.dispatch(vec![drag(kind)]))?;
+            .try_for_each(|kind| self.dispatch(drag(kind)))?;
         // A file that is dropped where no script wants it takes the tab away.
         let is_wanted = took(self, "dragover")?;
-        self.dispatch(vec![drag(if is_wanted { "drop" } else { "dragCancel" })])?;
+        self.dispatch(drag(if is_wanted { DragAction::Drop } else { DragAction::DragCancel }))?;
         self.settle(Some(&document))?;
         Ok(is_wanted && took(self, "drop").unwrap_or(true))
     }
 
-    fn set_files(&mut self, channel: &Channel, params: Value) -> Result<()> {
+    fn set_files(&mut self, channel: &Channel, set: SetFileInputFiles) -> Result<()> {
         self.note_input();
-        match self.tab.answer::<IgnoredAny>(&channel.send("DOM.setFileInputFiles", params), self.deadline()) {
+        match self.tab.answer(&channel.send(set), self.deadline()) {
             // The page may answer the files with a question.
             Err(error) if error.code() == Code::DialogOpen => Ok(()),
             answer => Ok(answer?.map(drop)?),

@@ -4,7 +4,6 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::transfer::SavedFile;
 use crate::error::{Error, Result};
@@ -12,7 +11,7 @@ use crate::model::config::Policy;
 use crate::model::memory::recording::Kind;
 use crate::model::script::target::Target;
 use crate::model::text::plural;
-use crate::page::pictures::{Area, Format, Mark, Picture, Shot};
+use crate::page::pictures::{Area, Format, Mark, Picture, PrintToPdf, Shot};
 use crate::page::transfer::{Folder, Saved};
 use crate::steps::{Catalogue, Context, Tool};
 
@@ -157,10 +156,14 @@ impl Tool for SavePdf {
             Paper::A4 => (8.27, 11.69),
             Paper::A5 => (5.83, 8.27),
         };
-        let pdf = cx.page()?.pdf(&json!({
-            "paperWidth": inches.0, "paperHeight": inches.1, "preferCSSPageSize": self.paper.is_none(),
-            "landscape": self.landscape, "pageRanges": self.pages.unwrap_or_default(), "printBackground": true,
-        }))?;
+        let pdf = cx.page()?.pdf(PrintToPdf {
+            paper_width: inches.0,
+            paper_height: inches.1,
+            prefer_css_page_size: self.paper.is_none(),
+            landscape: self.landscape,
+            page_ranges: self.pages.unwrap_or_default(),
+            print_background: true,
+        })?;
         save(cx, self.name.as_deref().unwrap_or("page"), &[".pdf"], &pdf).map(SavedFile::from)
     }
 }

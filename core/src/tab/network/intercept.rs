@@ -5,22 +5,22 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
-use serde::Deserialize;
-use serde_json::{Value, json};
 
 use super::barrier::{Barrier, Ruling};
-use super::pdf;
-use crate::cdp::{Channel, Event, Pending};
-use crate::model::requests::{Body, Sent};
+use super::body;
+use crate::cdp::protocol::fetch::{
+    self, AuthChallenge, AuthRequired, AuthResponse, ContinueRequest, Header, RequestPattern, RequestPaused,
+    Stage,
+};
+use crate::cdp::protocol::network::{self, Headers};
+use crate::cdp::{Channel, Pending};
+use crate::model::requests::Sent;
 use crate::model::text::pattern::{origin_matches, origin_of};
 use crate::tab::Settings;
 
 /// How many answered challenges are remembered. A refusal follows its answer closely.
 const REMEMBERED: usize = 1000;
-/// Bodies are read on the thread that serves the whole browser.
-const LARGEST_BODY: usize = 4 << 20;
 
 pub(crate) struct Interceptor {
     settings: Arc<Settings>,
@@ -56,76 +56,11 @@ pub(crate) struct Blocked {
     pub navigating: Option<String>,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Paused {
-    request_id: String,
-    request: Asked,
-    #[serde(default)]
-    frame_id: String,
-    resource_type: String,
-    #[serde(default)]
-    network_id: String,
-    auth_challenge: Option<Challenge>,
-    redirected_request_id: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-pub(crate) struct Asked {
-    pub method: String,
-    pub url: String,
-    pub headers: Headers,
-    pub post_data: String,
-    has_post_data: bool,
-    post_data_entries: Vec<BodyPart>,
-}
-
-#[derive(Deserialize)]
-struct BodyPart {
-    /// In base64. Absent for a file or a stream.
-    bytes: Option<String>,
-}
-
-impl Asked {
-    pub fn sent(&self) -> Sent {
-        Sent::new(&self.method, &self.url, content_type(&self.headers), self.body())
-    }
-
-    fn body(&self) -> Body {
-        let parts = || self.post_data_entries.iter().map(|part| part.bytes.as_deref());
-        if self.post_data.len().max(parts().flatten().map(str::len).sum()) > LARGEST_BODY {
-            return Body { text: String::new(), is_partial: true };
-        }
-        // `postData` leaves out a body that is not UTF-8, such as a form with a picture in it.
-        let bytes = || parts().flatten().flat_map(|part| BASE64_STANDARD.decode(part).unwrap_or_default());
-        let text = match self.post_data.as_str() {
-            "" => String::from_utf8_lossy(&Vec::from_iter(bytes())).into_owned(),
-            text => text.to_owned(),
-        };
-        Body {
-            is_partial: parts().any(|part| part.is_none()) || (self.has_post_data && text.is_empty()),
-            text,
-        }
-    }
-}
-
-pub(crate) fn content_type(headers: &BTreeMap<String, String>) -> &str {
-    headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type")).map_or("", |(_, value)| value)
-}
-
-type Headers = BTreeMap<String, String>;
-
-#[derive(Deserialize)]
-struct Challenge {
-    source: Option<String>,
-    origin: String,
-}
-
 /// The settings that are for the origin of `url`. A wildcard sorts first.
 fn for_origin<'a, T>(by_origin: &'a BTreeMap<String, T>, url: &str) -> impl Iterator<Item = &'a T> {
-    let origin = origin_of(url).unwrap_or_default();
-    by_origin.iter().filter(move |(key, _)| origin_matches(key, &origin)).map(|(_, setting)| setting)
+    let origin = origin_of(url);
+    let is_for = move |key: &str| origin.as_ref().is_some_and(|origin| origin_matches(key, origin));
+    by_origin.iter().filter(move |(key, _)| is_for(key)).map(|(_, setting)| setting)
 }
 
 impl Interceptor {
@@ -163,11 +98,6 @@ impl Interceptor {
         bypasses || self.settings.policy.allowed_origins.is_some()
     }
 
-    /// Lets a page's answer go on, if that is what was held.
-    pub fn passes_answer(&self, from: &Channel, event: Event, main_frame: &str) -> bool {
-        self.may_prompt && pdf::pass_answer(from, event, main_frame).is_some()
-    }
-
     /// Interception costs each request a round trip, so it is on only when something needs it.
     pub fn enable(&self, channel: &Channel) {
         if self.holds_all() || !self.patterns().is_empty() {
@@ -179,14 +109,19 @@ impl Interceptor {
     pub fn refresh(&self, channel: &Channel) -> Pending {
         self.bypass_workers(channel);
         if self.holds_all() {
-            let answers =
-                self.may_prompt.then(|| json!({"resourceType": "Document", "requestStage": "Response"}));
-            let patterns = Vec::from_iter([json!({})].into_iter().chain(answers));
-            return channel.send("Fetch.enable", json!({"handleAuthRequests": true, "patterns": patterns}));
+            let answers = RequestPattern {
+                resource_type: Some("Document"),
+                request_stage: Some(Stage::Response),
+                url_pattern: None,
+            };
+            let patterns = Vec::from_iter(
+                [RequestPattern::default()].into_iter().chain(self.may_prompt.then_some(answers)),
+            );
+            return channel.send(fetch::Enable { patterns: Some(patterns), handle_auth_requests: true });
         }
         match self.patterns() {
-            patterns if patterns.is_empty() => channel.send("Fetch.disable", json!({})),
-            patterns => channel.send("Fetch.enable", json!({"patterns": patterns})),
+            patterns if patterns.is_empty() => channel.send(fetch::Disable {}),
+            patterns => channel.send(fetch::Enable { patterns: Some(patterns), handle_auth_requests: false }),
         }
     }
 
@@ -195,24 +130,31 @@ impl Interceptor {
     pub fn bypass_workers(&self, channel: &Channel) {
         if self.may_have_workers.load(Ordering::SeqCst) {
             let bypass = self.has_rules() || self.barrier.is_up();
-            channel.send("Network.setBypassServiceWorker", json!({"bypass": bypass}));
+            channel.send(network::SetBypassServiceWorker { bypass });
         }
     }
 
     /// The requests that may write while the barrier holds them, and those that may be for the live view.
-    fn patterns(&self) -> Vec<Value> {
+    fn patterns(&self) -> Vec<RequestPattern> {
         // No other kind of request can have a body.
         let kinds = self.barrier.holds_requests().then_some(["Document", "XHR", "Fetch", "Ping", "Other"]);
-        let view =
-            self.settings.policy.view_port.port().map(|port| json!({"urlPattern": format!("*:{port}/*")}));
-        kinds.into_iter().flatten().map(|kind| json!({"resourceType": kind})).chain(view).collect()
+        let of_kind = |kind| RequestPattern { resource_type: Some(kind), ..RequestPattern::default() };
+        let to_port =
+            |port| RequestPattern { url_pattern: Some(format!("*:{port}/*")), ..RequestPattern::default() };
+        let view = self.settings.policy.view_port.port().map(to_port);
+        kinds.into_iter().flatten().map(of_kind).chain(view).collect()
     }
 
-    /// A WebSocket is never held and ignores blocked URLs, but it can be taken offline. The first matching
-    /// rule wins.
+    /// A WebSocket is never held and ignores blocked URLs, but it can be taken offline.
     pub fn block_sockets(&self, channel: &Channel) {
         let Some(allowed) = &self.settings.policy.allowed_origins else { return };
-        let rule = |pattern: &str, offline: bool| json!({"urlPattern": pattern, "offline": offline, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1});
+        let rule = |pattern: &str, offline: bool| network::Conditions {
+            url_pattern: pattern.to_owned(),
+            offline,
+            latency: 0,
+            download_throughput: -1,
+            upload_throughput: -1,
+        };
         // In a URL pattern, the colons of an IPv6 address must be escaped.
         let escaped = |origin: String| match origin.find('[').zip(origin.find(']')) {
             Some((from, to)) => {
@@ -222,45 +164,35 @@ impl Interceptor {
         };
         let origins = allowed.iter().filter_map(|origin| origin_of(origin)).map(escaped);
         let open = origins.map(|origin| rule(&format!("{}/*", origin.replacen("http", "ws", 1)), false));
-        let rules: Value =
-            open.chain(["ws://*:*/*", "wss://*:*/*"].map(|pattern| rule(pattern, true))).collect();
-        channel.send("Network.emulateNetworkConditionsByRule", json!({"matchedNetworkConditions": rules}));
+        let rules = open.chain(["ws://*:*/*", "wss://*:*/*"].map(|pattern| rule(pattern, true))).collect();
+        channel.send(network::EmulateNetworkConditionsByRule { matched_network_conditions: rules });
     }
 
-    /// Answers `Fetch.requestPaused` or `Fetch.authRequired`.
-    pub fn rule_on(&self, from: &Channel, event: Event) -> Option<Held> {
-        let Paused {
+    /// Lets a request go that has yet to leave, or stops it.
+    pub fn rule_on(&self, from: &Channel, paused: RequestPaused) -> Option<Held> {
+        let RequestPaused {
             request_id,
             request,
             frame_id,
             resource_type,
             network_id,
-            auth_challenge,
             redirected_request_id,
-        } = event.parse()?;
-        let mut params = json!({"requestId": request_id});
-        if let Some(challenge) = auth_challenge {
-            params["authChallengeResponse"] = self.answer(request_id, &challenge);
-            from.send("Fetch.continueWithAuth", params);
-            return None;
-        }
+            ..
+        } = paused;
         let is_allowed = self.settings.policy.allows_origin_of(&request.url);
         // A redirect is the site's own doing, after a request that was let out.
         let is_data =
             matches!(resource_type.as_str(), "Document" | "XHR" | "Fetch") || request.method != "GET";
-        let sent =
-            (is_allowed && is_data && redirected_request_id.is_none()).then(|| Arc::new(request.sent()));
+        let sent = (is_allowed && is_data && redirected_request_id.is_none())
+            .then(|| Arc::new(body::sent(&request)));
         let ruling = sent.as_ref().and_then(|sent| self.barrier.rule(sent));
         let ruled = Instant::now();
         if !is_allowed || matches!(ruling, Some(Ruling::Stop(_))) {
-            // An aborted navigation leaves the page as it was, where any other reason shows an error page.
-            params["errorReason"] = "Aborted".into();
-            from.send("Fetch.failRequest", params);
+            from.send(fetch::FailRequest::abort(request_id));
         } else {
-            if for_origin(&self.settings.page.headers, &request.url).next().is_some() {
-                params["headers"] = self.headers(&request.url, request.headers, &BTreeMap::new());
-            }
-            from.send("Fetch.continueRequest", params);
+            let has_headers = for_origin(&self.settings.page.headers, &request.url).next().is_some();
+            let headers = has_headers.then(|| self.headers(&request.url, request.headers, &Headers::new()));
+            from.send(ContinueRequest { headers, ..ContinueRequest::unchanged(request_id) });
         }
         if !is_allowed {
             let navigating = (resource_type == "Document").then_some(frame_id);
@@ -272,16 +204,25 @@ impl Interceptor {
 
     /// The browser's headers, then the caller's, then the host's, for `Fetch.continueRequest`. Headers that
     /// are set there hold for one hop, so a redirect cannot carry them elsewhere.
-    pub fn headers(&self, url: &str, mut headers: Headers, callers: &Headers) -> Value {
+    pub fn headers(&self, url: &str, mut headers: Headers, callers: &Headers) -> Vec<Header> {
         for extra in [callers].into_iter().chain(for_origin(&self.settings.page.headers, url)) {
             headers.retain(|name, _| !extra.keys().any(|other| other.eq_ignore_ascii_case(name)));
             headers.extend(extra.clone());
         }
-        headers.iter().map(|(name, value)| json!({"name": name, "value": value})).collect()
+        headers.into_iter().map(|(name, value)| Header { name, value }).collect()
+    }
+
+    pub fn answer_challenge(
+        &self,
+        from: &Channel,
+        AuthRequired { request_id, auth_challenge }: AuthRequired,
+    ) {
+        let auth_challenge_response = self.credentials_for(request_id.clone(), &auth_challenge);
+        from.send(fetch::ContinueWithAuth { request_id, auth_challenge_response });
     }
 
     /// A second challenge to one request means that the password is wrong, so it gets no second try.
-    fn answer(&self, request: String, challenge: &Challenge) -> Value {
+    fn credentials_for(&self, request: String, challenge: &AuthChallenge) -> AuthResponse {
         let is_proxy = challenge.source.as_deref() == Some("Proxy");
         let credentials = match is_proxy {
             true => self.settings.browser.proxy_credentials.as_ref(),
@@ -289,10 +230,13 @@ impl Interceptor {
         };
         let (attempt, mut answered) = ((request, is_proxy), self.answered.lock());
         let Some(credentials) = credentials.filter(|_| !answered.contains(&attempt)) else {
-            return json!({"response": "CancelAuth"});
+            return AuthResponse::CancelAuth;
         };
         answered.truncate(REMEMBERED);
         answered.push_front(attempt);
-        json!({"response": "ProvideCredentials", "username": credentials.username, "password": credentials.password})
+        AuthResponse::ProvideCredentials {
+            username: credentials.username.clone(),
+            password: credentials.password.clone(),
+        }
     }
 }

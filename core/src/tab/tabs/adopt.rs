@@ -4,16 +4,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use serde_json::json;
-
 use super::popups::RefusedPopup;
 use super::unaccounted::Worker;
 use super::{List, Tabs};
-use crate::browser::{Attached, Owner};
+use crate::browser::Owner;
 use crate::cdp::Channel;
+use crate::cdp::protocol::runtime::RunIfWaitingForDebugger;
+use crate::cdp::protocol::target::AttachedToTarget;
 use crate::tab::Tab;
 use crate::tab::emulation::emulate;
-use crate::tab::network::Interceptor;
+use crate::tab::network::{self, Interceptor};
 
 const MOST_WORKERS: usize = 32;
 
@@ -30,7 +30,7 @@ impl Owner for Tabs {
         self.list.lock().tabs.iter().any(|tab| tab.state().frames.get(frame).is_some())
     }
 
-    fn adopt(&self, root: &Channel, attached: Attached) {
+    fn adopt(&self, root: &Channel, attached: AttachedToTarget) {
         let (channel, target) = (root.attached(&attached.session_id, &self.signal), &attached.target_info);
         if target.kind != "page" {
             let mut list = self.list.lock();
@@ -68,19 +68,21 @@ impl Tabs {
         let worker =
             Arc::new(Worker { interceptor: self.interceptor(), traffic: self.worker_traffic.clone() });
         let interceptor = &worker.interceptor;
-        channel.listen(worker.clone());
-        channel.send("Network.enable", json!({"maxTotalBufferSize": 1 << 20, "maxPostDataSize": 64 << 10}));
+        if channel.listen(worker.clone()).is_err() {
+            return;
+        }
+        network::watch(channel, 1 << 20);
         emulate(channel, &self.settings.page, false);
         interceptor.enable(channel);
         interceptor.block_sockets(channel);
-        channel.send("Runtime.runIfWaitingForDebugger", json!({}));
+        channel.send(RunIfWaitingForDebugger {});
     }
 
     pub(super) fn enlist(
         &self,
         list: &mut List,
         channel: Channel,
-        Attached { target_info: target, .. }: Attached,
+        AttachedToTarget { target_info: target, .. }: AttachedToTarget,
     ) {
         list.opened += 1;
         let tab = Tab::new(

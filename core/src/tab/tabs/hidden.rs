@@ -5,20 +5,21 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
-use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
-use serde_json::{Value, json};
 
 use super::Tabs;
 use crate::browser::Context;
-use crate::cdp::protocol::fetch::{Header, header};
-use crate::cdp::protocol::runtime::Evaluated;
-use crate::cdp::{Channel, Event, Fault, Listener};
+use crate::cdp::protocol::fetch::{
+    self, ContinueRequest, FailRequest, Header, RequestPattern, RequestPaused, Stage,
+};
+use crate::cdp::protocol::network;
+use crate::cdp::protocol::page::Navigate;
+use crate::cdp::protocol::runtime::RunIfWaitingForDebugger;
+use crate::cdp::{Channel, Command, Event, Fault, Listener};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::text::short_url;
 use crate::tab::emulation::emulate;
-use crate::tab::network::{Asked, Interceptor, Outgoing};
+use crate::tab::network::{Interceptor, Outgoing};
 
 /// The icon keeps a browser with windows from asking the origin for one.
 const EMPTY_PAGE: &str = r#"<!doctype html><link rel="icon" href="data:,">"#;
@@ -31,23 +32,11 @@ pub(crate) struct HiddenTab {
     deadline: Deadline,
 }
 
-/// A request, or its response, that the browser is holding.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Paused {
-    request_id: String,
-    request: Asked,
-    pub response_status_code: Option<u16>,
-    response_error_reason: Option<String>,
-    #[serde(default)]
-    pub response_headers: Vec<Header>,
-}
-
 struct Responder {
     interceptor: Interceptor,
     /// What the next navigation is to send. It is taken, so that nothing can send it twice.
     outgoing: Mutex<Option<Outgoing>>,
-    response: Mutex<Option<Paused>>,
+    response: Mutex<Option<RequestPaused>>,
     ended: Mutex<bool>,
 }
 
@@ -72,112 +61,77 @@ impl Tabs {
         let (channel, tab) = opened?;
         let (outgoing, response, ended) = Default::default();
         let responder = Arc::new(Responder { interceptor: self.interceptor(), outgoing, response, ended });
-        channel.listen(responder.clone());
-        channel.send("Network.enable", json!({"maxTotalBufferSize": 0}));
-        channel.send("Network.setBypassServiceWorker", json!({"bypass": true}));
-        channel.send("Network.setCacheDisabled", json!({"cacheDisabled": true}));
+        channel.listen(responder.clone())?;
+        channel.send(network::Enable { max_total_buffer_size: 0, max_post_data_size: None });
+        channel.send(network::SetBypassServiceWorker { bypass: true });
+        channel.send(network::SetCacheDisabled { cache_disabled: true });
         emulate(&channel, &self.settings.page, false);
-        let patterns = json!([{"requestStage": "Request"}, {"requestStage": "Response"}]);
-        channel.send("Fetch.enable", json!({"patterns": patterns, "handleAuthRequests": true}));
-        let running = channel.send("Runtime.runIfWaitingForDebugger", json!({}));
+        let at = |stage| RequestPattern { request_stage: Some(stage), ..RequestPattern::default() };
+        let patterns = Some(vec![at(Stage::Request), at(Stage::Response)]);
+        channel.send(fetch::Enable { patterns, handle_auth_requests: true });
+        let running = channel.send(RunIfWaitingForDebugger {});
         let target_id = tab.target_info.target_id;
         let hidden = HiddenTab { context, target_id, channel, responder, deadline };
-        running.wait::<IgnoredAny>(deadline)?;
+        running.wait(deadline)?;
         Ok(hidden)
     }
 }
 
 impl HiddenTab {
     pub fn visit(&self, origin: &str) -> Result<()> {
-        let arrived: Value = self.channel.call("Page.navigate", json!({"url": origin}), self.deadline)?;
-        if let Some(cause) = arrived["errorText"].as_str().filter(|cause| !cause.is_empty()) {
+        if let Some(cause) = self.call(Navigate::to(origin))?.failure() {
             let message = format!("{} cannot be reached: {cause}. Check the address.", short_url(origin));
             return Err(Error::new(Code::NavigationFailed, message));
         }
         Ok(())
     }
 
-    /// Calls a script's default export.
-    pub fn call<T: DeserializeOwned>(&self, script: &str, argument: Value) -> Result<T> {
-        let global: Evaluated =
-            self.channel.call("Runtime.evaluate", json!({"expression": "globalThis"}), self.deadline)?;
-        let mut params = Self::call_params(script, argument);
-        params["objectId"] = global.result.object_id.into();
-        Self::returned(self.channel.call("Runtime.callFunctionOn", params, self.deadline)?)
-    }
-
-    /// What `Runtime.callFunctionOn` needs to call a script's default export, but for where.
-    pub fn call_params(script: &str, argument: Value) -> Value {
-        let function = script.split_once("export default ").map_or(script, |(_, function)| function);
-        json!({"functionDeclaration": function, "arguments": [{"value": argument}], "awaitPromise": true, "returnByValue": true})
-    }
-
-    pub fn returned<T: DeserializeOwned>(Evaluated { result, exception_details }: Evaluated) -> Result<T> {
-        if let Some(thrown) = exception_details {
-            return Err(Error::new(Code::Protocol, format!("the browser refused: {}", thrown.message())));
-        }
-        serde_json::from_str(result.value.as_deref().map_or("null", |raw| raw.get())).map_err(|error| {
-            Error::new(Code::Protocol, format!("the browser's answer is unreadable: {error}"))
-        })
+    pub fn call<C: Command>(&self, command: C) -> Result<C::Reply> {
+        Ok(self.channel.call(command, self.deadline)?)
     }
 
     /// Sends one request, follows no redirect, and reads until the body ends or is longer than `most`.
     ///
     /// It goes as a navigation because a script's would be subject to CORS, and could not reach a private address.
-    pub fn request(&self, outgoing: Outgoing, referrer: &str, most: usize) -> Result<(Paused, Vec<u8>)> {
-        let params = json!({"url": outgoing.url, "referrer": referrer});
+    pub fn request(
+        &self,
+        outgoing: Outgoing,
+        referrer: String,
+        most: usize,
+    ) -> Result<(RequestPaused, Vec<u8>)> {
+        let navigate = Navigate { url: outgoing.url.clone(), referrer: Some(referrer) };
         *self.responder.outgoing.lock() = Some(outgoing);
-        let navigation = self.channel.send("Page.navigate", params);
+        let navigation = self.channel.send(navigate);
         let answered =
-            || self.responder.response.lock().take().map(Ok).or_else(|| navigation.take::<Value>().map(Err));
+            || self.responder.response.lock().take().map(Ok).or_else(|| navigation.take().map(Err));
         let response = match self.channel.signal().wait_for(self.deadline, answered).ok_or(Fault::TimedOut)? {
             Ok(response) => response,
             Err(ended) => {
-                let cause = ended?["errorText"].as_str().unwrap_or("no answer").to_owned();
+                let cause = ended?.failure().unwrap_or("no answer").to_owned();
                 return Err(Error::new(Code::NavigationFailed, cause));
             }
         };
         let body = if response.location().is_some() { Vec::new() } else { self.read_body(&response, most)? };
-        self.channel
-            .send("Fetch.failRequest", json!({"requestId": response.request_id, "errorReason": "Aborted"}));
-        navigation.wait::<IgnoredAny>(self.deadline)?;
+        self.channel.send(FailRequest::abort(response.request_id.clone()));
+        navigation.wait(self.deadline)?;
         Ok((response, body))
     }
 
-    fn read_body(&self, response: &Paused, most: usize) -> Result<Vec<u8>> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Chunk {
-            data: String,
-            #[serde(default)]
-            base64_encoded: bool,
-            eof: bool,
-        }
-
-        let params = json!({"requestId": response.request_id});
-        let opened: Value = self.channel.call("Fetch.takeResponseBodyAsStream", params, self.deadline)?;
+    fn read_body(&self, response: &RequestPaused, most: usize) -> Result<Vec<u8>> {
+        let opened =
+            self.call(fetch::TakeResponseBodyAsStream { request_id: response.request_id.clone() })?;
+        let unreadable =
+            |error| Error::new(Code::Protocol, format!("the browser's answer is unreadable: {error}"));
         let mut body = Vec::new();
         while body.len() <= most {
-            let params = json!({"handle": opened["stream"], "size": most + 1 - body.len()});
-            let Chunk { data, base64_encoded, eof } = self.channel.call("IO.read", params, self.deadline)?;
-            body.extend(if base64_encoded {
-                BASE64_STANDARD.decode(data).unwrap_or_default()
-            } else {
-                data.into()
-            });
-            if eof {
+            let chunk =
+                self.call(fetch::Read { handle: opened.stream.clone(), size: most + 1 - body.len() })?;
+            body.extend(chunk.content.into_bytes().map_err(unreadable)?);
+            if chunk.eof {
                 break;
             }
         }
         Ok(body)
-    }
-}
-
-impl Paused {
-    /// Where it redirects to.
-    pub fn location(&self) -> Option<&str> {
-        let is_redirect = matches!(self.response_status_code, Some(301..=303 | 307 | 308));
-        header(&self.response_headers, "location").filter(|_| is_redirect)
     }
 }
 
@@ -194,35 +148,45 @@ impl Drop for HiddenTab {
 
 impl Listener for Responder {
     fn event(self: Arc<Self>, from: &Channel, event: Event) {
-        let Some(paused) = event.method.starts_with("Fetch.").then(|| event.parse::<Paused>()).flatten()
-        else {
-            return;
-        };
-        let mut params = json!({"requestId": paused.request_id});
-        if event.method == "Fetch.authRequired" {
-            self.interceptor.rule_on(from, event);
-        } else if paused.response_error_reason.is_some() {
-            // The navigation's own failure names the cause.
-            from.send("Fetch.continueRequest", params);
-        } else if paused.response_status_code.is_some() {
-            *self.response.lock() = Some(paused);
-        } else if let Some(Outgoing { method, headers, body, .. }) = self.outgoing.lock().take() {
-            let Asked { url, headers: mut usual, .. } = paused.request;
-            usual.retain(|name, _| !name.eq_ignore_ascii_case("upgrade-insecure-requests"));
-            usual.insert("Accept".to_owned(), "*/*".to_owned());
-            params["headers"] = self.interceptor.headers(&url, usual, &headers);
-            params["method"] = method.into();
-            body.into_iter().for_each(|body| params["postData"] = BASE64_STANDARD.encode(body).into());
-            from.send("Fetch.continueRequest", params);
-        } else {
-            params["responseCode"] = 200.into();
-            params["responseHeaders"] = json!([{"name": "Content-Type", "value": "text/html"}]);
-            params["body"] = BASE64_STANDARD.encode(EMPTY_PAGE).into();
-            from.send("Fetch.fulfillRequest", params);
+        if let Some(challenge) = event.read() {
+            self.interceptor.answer_challenge(from, challenge);
+        } else if let Some(paused) = event.read() {
+            self.on_paused(from, paused);
         }
     }
 
     fn ended(&self, _: &Channel, _: Fault) {
         *self.ended.lock() = true;
+    }
+}
+
+impl Responder {
+    fn on_paused(&self, from: &Channel, paused: RequestPaused) {
+        if paused.response_error_reason.is_some() {
+            // The navigation's own failure names the cause.
+            from.send(ContinueRequest::unchanged(paused.request_id));
+        } else if paused.is_answered() {
+            *self.response.lock() = Some(paused);
+        } else if let Some(Outgoing { method, headers, body, .. }) = self.outgoing.lock().take() {
+            let network::Request { url, headers: mut usual, .. } = paused.request;
+            usual.retain(|name, _| !name.eq_ignore_ascii_case("upgrade-insecure-requests"));
+            usual.insert("Accept".to_owned(), "*/*".to_owned());
+            from.send(ContinueRequest {
+                request_id: paused.request_id,
+                method: Some(method),
+                headers: Some(self.interceptor.headers(&url, usual, &headers)),
+                post_data: body.map(|body| BASE64_STANDARD.encode(body)),
+            });
+        } else {
+            from.send(fetch::FulfillRequest {
+                request_id: paused.request_id,
+                response_code: 200,
+                response_headers: vec![Header {
+                    name: "Content-Type".to_owned(),
+                    value: "text/html".to_owned(),
+                }],
+                body: BASE64_STANDARD.encode(EMPTY_PAGE),
+            });
+        }
     }
 }

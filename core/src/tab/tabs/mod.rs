@@ -22,7 +22,8 @@ use super::network::{Barrier, Traffic};
 use super::settings::{Scripts, Settings};
 use super::state::Timers;
 use super::{Tab, Visited, emulation};
-use crate::browser::{Attached, Browser, Context};
+use crate::browser::{Browser, Context};
+use crate::cdp::protocol::target::AttachedToTarget;
 use crate::cdp::{Channel, Fault, Signal};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
@@ -33,7 +34,7 @@ use refs::Refs;
 use watch::Audience;
 
 pub use handover::HumanWait;
-pub(crate) use hidden::{HiddenTab, Paused};
+pub(crate) use hidden::HiddenTab;
 pub(crate) use popups::MOST_UNUSED_POPUPS;
 pub(crate) use refs::{Referent, expired};
 pub(crate) use watch::{Update, Watch};
@@ -70,7 +71,7 @@ struct List {
     /// Why the last tabs went away, until a call has said so.
     loss: Option<Error>,
     /// While a hidden tab is being opened: the tabs with no opener that have come meanwhile.
-    unclaimed: Option<Vec<(Channel, Attached)>>,
+    unclaimed: Option<Vec<(Channel, AttachedToTarget)>>,
 }
 
 #[derive(Clone, PartialEq, Serialize, JsonSchema)]

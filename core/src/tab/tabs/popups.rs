@@ -2,16 +2,15 @@
 
 use std::sync::Arc;
 
-use serde::Deserialize;
-use serde_json::json;
-
 use super::List;
-use crate::cdp::{Channel, Event, Listener};
+use crate::cdp::protocol::fetch::{self, FailRequest, RequestPaused};
+use crate::cdp::protocol::runtime::RunIfWaitingForDebugger;
+use crate::cdp::protocol::target::CloseTarget;
+use crate::cdp::{Channel, Command, Event, Listener};
 use crate::tab::Tab;
 
 /// How many tabs one tab may have opened, itself or through its popups, that no step has used.
 pub(crate) const MOST_UNUSED_POPUPS: usize = 20;
-const RESUME: &str = "Runtime.runIfWaitingForDebugger";
 
 impl List {
     /// Whether `opener` has had its share.
@@ -37,28 +36,20 @@ impl RefusedPopup {
         let mut state = opener.state();
         (state.popup_asked, state.lost_popups) = (None, true);
         drop(state);
-        channel.listen(Arc::new(self));
-        channel.send("Fetch.enable", json!({}));
-        channel.ask_listener(RESUME, json!({}));
+        if channel.listen(Arc::new(self)).is_ok() {
+            channel.send(fetch::Enable::default());
+            channel.ask_listener(RunIfWaitingForDebugger {});
+        }
     }
 }
 
 impl Listener for RefusedPopup {
     fn event(self: Arc<Self>, from: &Channel, event: Event) {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Paused {
-            request_id: String,
+        if let Some(RequestPaused { request_id, .. }) = event.read() {
+            from.send(FailRequest::abort(request_id));
+        } else if event.method != RunIfWaitingForDebugger::METHOD {
+            return;
         }
-
-        match event.method {
-            "Fetch.requestPaused" => {
-                let id = event.parse().map(|Paused { request_id }| request_id);
-                from.send("Fetch.failRequest", json!({"requestId": id, "errorReason": "Aborted"}));
-            }
-            RESUME => {}
-            _ => return,
-        }
-        self.root.send("Target.closeTarget", json!({"targetId": self.target_id}));
+        self.root.send(CloseTarget { target_id: self.target_id.clone() });
     }
 }

@@ -22,8 +22,10 @@ impl Listener for Worker {
         let (mut traffic, barrier) = (self.traffic.lock(), &self.interceptor.barrier);
         if event.method.starts_with("Network.") {
             traffic.observe(from, event, barrier);
-        } else if event.method.starts_with("Fetch.")
-            && let Some(Held::Inspected(seen)) = self.interceptor.rule_on(from, event)
+        } else if let Some(challenge) = event.read() {
+            self.interceptor.answer_challenge(from, challenge);
+        } else if let Some(Held::Inspected(seen)) =
+            event.read().and_then(|it| self.interceptor.rule_on(from, it))
         {
             traffic.hold(seen, barrier);
         }

@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use serde::de::IgnoredAny;
-
 use super::{List, Tabs};
 use crate::cdp::{Channel, Pending};
 use crate::deadline::Deadline;
@@ -54,7 +52,7 @@ impl Tabs {
     fn await_interception(&self, deadline: Deadline) {
         let soon = deadline.within(PATIENCE);
         for refreshed in self.refresh_interception() {
-            let _ = refreshed.wait::<IgnoredAny>(soon);
+            let _ = refreshed.wait(soon);
         }
     }
 

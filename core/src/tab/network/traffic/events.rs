@@ -1,12 +1,12 @@
 //! The parts of the `Network` domain's events that are read.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use crate::cdp::protocol::network::{Request, header};
 use crate::model::requests::Cause;
-use crate::tab::network::intercept::Asked;
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -16,7 +16,7 @@ pub(super) struct NetworkEvent {
     pub frame_id: String,
     #[serde(rename = "type")]
     pub kind: String,
-    pub request: Asked,
+    pub request: Request,
     pub initiator: Initiator,
     pub redirect_response: Option<Response>,
     pub response: Response,
@@ -25,7 +25,7 @@ pub(super) struct NetworkEvent {
     /// Of a new socket.
     pub url: String,
     /// As they went on the wire.
-    pub headers: HashMap<String, String>,
+    pub headers: BTreeMap<String, String>,
     pub headers_text: Option<String>,
 }
 
@@ -34,7 +34,7 @@ pub(super) struct NetworkEvent {
 pub(super) struct Response {
     pub status: u16,
     pub mime_type: String,
-    pub headers: HashMap<String, IgnoredAny>,
+    pub headers: BTreeMap<String, IgnoredAny>,
     /// 0 for an answer from a cache.
     pub connection_id: f64,
     pub connection_reused: bool,
@@ -82,10 +82,6 @@ impl Initiator {
     }
 }
 
-pub(super) fn header<'a, T>(headers: &'a HashMap<String, T>, wanted: &str) -> Option<&'a T> {
-    headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value)
-}
-
-pub(super) fn has_header<T>(headers: &HashMap<String, T>, wanted: &str) -> bool {
+pub(super) fn has_header<T>(headers: &BTreeMap<String, T>, wanted: &str) -> bool {
     header(headers, wanted).is_some()
 }

@@ -11,14 +11,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
-use serde_json::json;
-
 use super::barrier::Barrier;
+use super::body;
 use super::intercept::Inspected;
+use crate::cdp::protocol::network::GetResponseBody;
 use crate::cdp::{Channel, Event};
 use crate::model::requests::{Answer, Cause, Exchange, RequestLine, is_safe_method};
 use crate::tab::frames::NewDocument;
-use events::{NetworkEvent, Response, has_header};
+use events::{NetworkEvent, has_header};
 use polls::Polls;
 use request::Content;
 pub(crate) use request::Request;
@@ -179,16 +179,20 @@ impl Traffic {
             self.sockets.observe(event.method, told, self.phase, barrier);
             return None;
         }
-        match event.method {
-            "Network.requestWillBeSent" => self.note_wire(&told.request_id, told.redirect_response.as_ref()),
-            "Network.responseReceived" => self.note_wire(&told.request_id, Some(&told.response)),
-            "Network.requestWillBeSentExtraInfo" => {
-                self.sent_cookie.get_or_insert_with(|| has_header(&told.headers, "cookie"));
-            }
-            _ => {}
+        if event.method == "Network.requestWillBeSentExtraInfo" {
+            self.sent_cookie.get_or_insert_with(|| has_header(&told.headers, "cookie"));
         }
-        let request = self.requests.iter_mut().rev().find(|request| request.id == told.request_id);
-        match (event.method, request) {
+        let place = self.requests.iter().rposition(|request| request.id == told.request_id);
+        let answer = if event.method == "Network.responseReceived" {
+            Some(&told.response)
+        } else {
+            told.redirect_response.as_ref()
+        };
+        if let Some((place, answer)) = place.zip(answer) {
+            let others = self.requests.iter().filter(|it| it.id != told.request_id);
+            self.requests[place].wire = self.requests[place].wire_after(answer, others);
+        }
+        match (event.method, place.and_then(|place| self.requests.get_mut(place))) {
             ("Network.requestWillBeSent", previous) => {
                 let hop = previous.zip(told.redirect_response.as_ref()).map(|(previous, answer)| {
                     (previous.status, previous.ended) = (Some(answer.status), Some(now));
@@ -225,8 +229,7 @@ impl Traffic {
                     && !request.unprompted
                     && told.encoded_data_length < LONGEST_ANSWER;
                 if has_content && may_be_verdict && request.failure.is_none() {
-                    request.body =
-                        Some(from.send("Network.getResponseBody", json!({"requestId": request.id})));
+                    request.body = Some(from.send(GetResponseBody { request_id: request.id.clone() }));
                 }
                 let failure = request.failure.as_ref().filter(|_| request.kind == "Document")?;
                 let is_file = has_content && failure.ends_with("ERR_ABORTED");
@@ -235,12 +238,6 @@ impl Traffic {
             _ => {}
         }
         None
-    }
-
-    fn note_wire(&mut self, id: &str, answer: Option<&Response>) {
-        let Some((answer, at)) = answer.zip(self.requests.iter().rposition(|it| it.id == id)) else { return };
-        let others = self.requests.iter().filter(|it| it.id != id);
-        self.requests[at].wire = self.requests[at].wire_after(answer, others);
     }
 
     fn start(
@@ -262,7 +259,7 @@ impl Traffic {
             None if hop.is_none()
                 && (is_script || told.kind == "Document" || told.request.method != "GET") =>
             {
-                (Content::of(Arc::new(told.request.sent()), barrier), None)
+                (Content::of(Arc::new(body::sent(&told.request)), barrier), None)
             }
             None => (Content::default(), None),
         };

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use crate::cdp::protocol::network::Request;
 use crate::model::requests::Cause;
-use crate::tab::network::intercept::Asked;
 
 const MOST: usize = 2000;
 
@@ -50,11 +50,12 @@ impl Polls {
     }
 
     /// Whether the page makes this request unprompted, and the key of its series.
-    pub fn judge(&mut self, request: &Asked, cause: Option<Cause>, only_reads: bool) -> (bool, u64) {
-        let Asked { method, url, post_data, .. } = request;
+    pub fn judge(&mut self, request: &Request, cause: Option<Cause>, only_reads: bool) -> (bool, u64) {
+        let Request { method, url, post_data, .. } = request;
         let mut hasher = DefaultHasher::new();
         // Digits are left out, because a poll's cursor or time stamp changes.
-        [method, url, post_data].map(|text| text.replace(|c: char| c.is_ascii_digit(), "")).hash(&mut hasher);
+        let texts = [method, url, post_data.as_deref().unwrap_or("")];
+        texts.map(|text| text.replace(|c: char| c.is_ascii_digit(), "")).hash(&mut hasher);
         let key = hasher.finish();
         if self.series.len() >= MOST {
             self.series.retain(|_, series| series.is_poll);

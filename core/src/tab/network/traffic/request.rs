@@ -3,10 +3,9 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use serde::Deserialize;
-
 use super::events::{Response, has_header};
 use super::resend::Transmission;
+use crate::cdp::protocol::network;
 use crate::cdp::{Channel, Pending};
 use crate::model::requests::{Answer, Cause, Exchange, RequestLine, Sent, Stop, Transport, is_safe_method};
 use crate::tab::network::barrier::{Barrier, Ruling};
@@ -45,7 +44,7 @@ pub(crate) struct Request {
     pub(super) ruling: Option<Ruling>,
     pub(super) answer: Answer,
     /// Its answer's body, which is asked for at once because the next page would take it away.
-    pub(super) body: Option<Pending>,
+    pub(super) body: Option<Pending<network::Content>>,
     pub(super) wire: Transmission,
     /// Some step has it in its ledger.
     pub(super) is_accounted: bool,
@@ -124,13 +123,11 @@ impl Request {
 
     /// Brings an exchange up to date with what has come back.
     pub(super) fn tell_answer(&mut self, exchange: &mut Exchange) {
-        #[derive(Deserialize)]
-        struct Kept {
-            body: String,
-        }
-
-        if let Some(reply) = self.body.as_ref().and_then(Pending::take_unawaited::<Kept>) {
-            self.answer = reply.map(|kept| Answer::read(&kept.body)).unwrap_or_default();
+        if let Some(reply) = self.body.as_ref().and_then(Pending::take_unawaited) {
+            // The browser refuses once the page has gone, and then the status is all that is known.
+            if let Ok(content) = reply {
+                self.answer = Answer::read(&content.body);
+            }
             self.body = None;
         }
         (exchange.line.status, exchange.answer) = (self.status, self.answer.clone());

@@ -5,7 +5,8 @@
 use std::time::{Duration, Instant};
 
 use super::Request;
-use super::events::{NetworkEvent, Response, has_header, header};
+use super::events::{NetworkEvent, Response, has_header};
+use crate::cdp::protocol::network::header;
 use crate::model::text::pattern::origin_of;
 
 /// Servers keep an idle connection for longer than this: two seconds is the shortest of the usual defaults.

@@ -49,10 +49,10 @@ impl Sockets {
                 (self.sends, self.unanswered) = (self.sends + 1, Some(Instant::now()));
                 let payload = match response.payload_data {
                     data if data.len() > LARGEST_FRAME => String::new(),
-                    data if response.opcode == BINARY => {
-                        String::from_utf8_lossy(&BASE64_STANDARD.decode(data).unwrap_or_default())
-                            .into_owned()
-                    }
+                    data if response.opcode == BINARY => match BASE64_STANDARD.decode(&data) {
+                        Ok(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
+                        Err(_) => data,
+                    },
                     text => text,
                 };
                 let url = self.urls.get(&request_id).cloned().unwrap_or_default();

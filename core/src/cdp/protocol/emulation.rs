@@ -1,0 +1,18 @@
+//! The `Emulation` domain.
+
+use super::commands;
+
+commands! {
+    SetFocusEmulationEnabled = "Emulation.setFocusEmulationEnabled" { enabled: bool };
+    SetLocaleOverride = "Emulation.setLocaleOverride" { locale: String };
+    SetTimezoneOverride = "Emulation.setTimezoneOverride" { timezone_id: String };
+    SetDeviceMetricsOverride = "Emulation.setDeviceMetricsOverride" {
+        width: u32,
+        height: u32,
+        screen_width: u32,
+        screen_height: u32,
+        /// 0 leaves the browser's own.
+        device_scale_factor: u32,
+        mobile: bool,
+    };
+}
