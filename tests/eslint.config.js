@@ -10,7 +10,7 @@ const inPage = [
 ];
 
 export default [
-  { ignores: ["**/target/", ".venv/", "tests/pages/built/"] },
+  { ignores: ["**/target/", ".venv/", "tests/pages/built/", "core/src/page/script/generated/"] },
   js.configs.recommended,
   {
     rules: {

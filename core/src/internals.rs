@@ -1,4 +1,5 @@
-//! The pure parts, opened for `benches/parts.rs`. This is no part of the API, and may change in any version.
+//! The pure parts, opened for `benches/parts.rs` and the generator. This is no part of the API, and may change in any
+//! version.
 
 use std::path::Path;
 
@@ -35,4 +36,9 @@ pub fn digest(survey: &str, budget: usize) -> Option<String> {
 /// Decodes a protocol message, and gives the length of its result or its parameters.
 pub fn decode(bytes: Vec<u8>) -> Option<usize> {
     message::decode(bytes, |it| Some(it.params.or(it.result.as_deref())?.get().len()))?
+}
+
+/// The JSON Schemas of what the page script is asked and answers, for `scripts/generate`.
+pub fn page_script_interface() -> serde_json::Value {
+    crate::model::to_json(crate::page::script_interface())
 }

@@ -53,3 +53,30 @@ fn a_batch_adds_none_and_a_replay_one_for_each_element_that_it_vets() {
     assert_eq!(round_trips(&agent, "run_flow", replay), 1 + 4 + 8);
     assert_eq!(agent.read("#kept"), "second");
 }
+
+/// The page's clock is stopped below the hook, so that its timer fires early or never, however slow the machine is.
+#[cfg(target_os = "linux")]
+#[test]
+fn an_animation_that_is_skipped_adds_two() {
+    use wellworn_tests::{Launcher, quickest_browser};
+
+    let stopped_clock = "{ performance.now = () => 0; const set = setTimeout; \
+        setTimeout = (then, ms) => set(then, ms > 500 ? 1e9 : ms) }";
+    let launcher = Launcher::new(&[("BROWSER", &quickest_browser().to_string_lossy())]);
+    launcher.run_first(&format!(
+        r#"mkfifo "$here/commands"
+        sed -uz '/worldName/!s/"source":"/&{stopped_clock}/' <&3 >"$here/commands" 4>&- &
+        exec 3<"$here/commands""#
+    ));
+    let (site, agent) =
+        (Site::start(), Agent::with(|config| config.browser.executable = launcher.executable()));
+    agent.goto(&site.page(
+        "<button id=go>Go</button><script>go.onclick = () => {
+          const ripple = document.body.appendChild(document.createElement('i'));
+          ripple.animate({opacity: [1, 0]}, 1000).playbackRate = 1e-6;
+          setTimeout(() => (go.textContent = 'Sent'), 1005);
+        }</script>",
+    ));
+    assert_eq!(round_trips(&agent, "click", json!({"selector": "#go"})), 3 + 2);
+    assert_eq!(agent.read("#go"), "Sent");
+}

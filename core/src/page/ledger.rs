@@ -1,5 +1,7 @@
 //! One step's account: whether its input was sent, what that caused, and what the site answered.
 
+use std::collections::BTreeSet;
+
 use crate::model::changes::Changes;
 use crate::model::requests::{Cause, Exchange, Refusal, RequestLine, Role, Transport, sounds_like_failure};
 use crate::model::text::meaning::words;
@@ -13,10 +15,12 @@ pub(crate) struct Ledger {
     lost_sight: bool,
     /// Requests from any tab, frame or worker, beacons, and a line for each socket.
     exchanges: Vec<Exchange>,
+    /// The places of those that the step gave up waiting for, until it has said so.
+    overdue: BTreeSet<usize>,
 }
 
-/// A place in the ledger, to ask what has happened since.
-#[derive(Debug, Clone, Copy)]
+/// A place in the ledger, to ask what has happened since. The default is its start.
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Bookmark {
     inputs: usize,
     pub exchanges: usize,
@@ -48,6 +52,21 @@ impl Ledger {
 
     pub(super) fn add(&mut self, exchange: Exchange) {
         self.exchanges.push(exchange);
+    }
+
+    /// The step waits no longer for these, of the exchanges since the bookmark that are open.
+    pub(super) fn note_overdue(&mut self, since: Bookmark, pick: impl Fn(&Exchange) -> bool) {
+        let later = self.exchanges.iter().enumerate().skip(since.exchanges);
+        self.overdue.extend(later.filter(|(_, it)| it.is_open && pick(it)).map(|(place, _)| place));
+    }
+
+    /// The step has what it was waiting for, whatever else is still open.
+    pub(super) fn excuse_overdue(&mut self) {
+        self.overdue.clear();
+    }
+
+    pub(super) fn take_overdue(&mut self) -> impl Iterator<Item = &Exchange> {
+        std::mem::take(&mut self.overdue).into_iter().filter_map(|place| self.exchanges.get(place))
     }
 
     pub fn bookmark(&self) -> Bookmark {

@@ -1,9 +1,11 @@
 //! What one step can do in a tab.
 //!
 //! A step finds its element (`locate`), sends input to it (`act`) and waits for what that caused (`settle`), or it only
-//! reads (`observe`). Each folder adds its methods to [`Page`]. `script/` is the JavaScript that runs in pages.
+//! reads (`observe`). Each folder adds its methods to [`Page`]. `script/` is the JavaScript that runs in pages,
+//! `calls` declares what it can be asked, and `world` asks it.
 
 mod act;
+mod calls;
 mod geometry;
 mod ledger;
 mod locate;
@@ -18,14 +20,17 @@ mod world;
 
 use std::sync::Arc;
 
-pub(crate) use act::{Button, Chord, Click, End, FieldKind, Gesture, Modifier, Remote, WaitUntil};
+pub(crate) use act::{Button, Chord, Click, End, Gesture, Modifier, Remote, WaitUntil};
+#[cfg(feature = "internals")]
+pub(crate) use calls::script_interface;
+pub(crate) use calls::{FieldKind, Structure, VisibleElement};
 pub(crate) use geometry::Point;
 pub(crate) use ledger::{Ledger, Tolerance};
 pub(crate) use locate::Repair;
 #[cfg(feature = "internals")]
 pub(crate) use observe::digest;
 pub(crate) use observe::digest::Digest;
-pub(crate) use observe::{Findings, Needle, Pages, Paging, RowQuery, Structure, VisibleElement, Watched};
+pub(crate) use observe::{Findings, Needle, Pages, Paging, RowQuery, Watched};
 pub(crate) use observe::{console, documents, listing, pictures};
 pub(crate) use options::{Admit, RecordOptions, StepOptions};
 pub(crate) use settle::Presence;
@@ -165,6 +170,7 @@ impl Page {
 
     /// What has changed since this was last asked.
     pub fn take_changes(&mut self) -> Changes {
+        self.warn_of_overdue();
         std::mem::take(&mut self.changes)
     }
 

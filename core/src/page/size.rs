@@ -1,32 +1,29 @@
-//! The limits that `script/size.js` keeps to.
+//! The limits that `script/dom/size.js` keeps to.
 
-use serde_json::Value;
-
+use super::calls::Limits;
 use crate::error::Error;
-use crate::model::limits::{self, Limit};
+use crate::model::limits;
 
-/// By the script's names for them.
-const LIMITS: [(&str, Limit); 5] = [
-    ("elements", limits::PAGE_ELEMENTS),
-    ("depth", limits::PAGE_DEPTH),
-    ("text", limits::PAGE_TEXT),
-    ("cells", limits::TABLE_CELLS),
-    ("brackets", limits::SELECTOR_NESTING),
-];
-
-pub(super) fn figures() -> Value {
-    LIMITS.iter().map(|(name, limit)| (*name, limit.most)).collect()
-}
+pub(super) const LIMITS: Limits = Limits {
+    elements: limits::PAGE_ELEMENTS.most,
+    depth: limits::PAGE_DEPTH.most,
+    text: limits::PAGE_TEXT.most,
+    cells: limits::TABLE_CELLS.most,
+    brackets: limits::SELECTOR_NESTING.most,
+};
 
 /// The refusal that the script meant by throwing this, if it meant one.
 pub(super) fn refusal(thrown: &str) -> Option<Error> {
-    let name = match thrown.strip_prefix("RangeError: ")? {
+    let limit = match thrown.strip_prefix("RangeError: ")? {
+        "over the limit: elements" => limits::PAGE_ELEMENTS,
         // Slots and ARIA's references can lead deeper than any one tree goes.
-        "Maximum call stack size exceeded" => "depth",
-        "Invalid string length" => "text",
-        message => message.strip_prefix("over the limit: ")?,
+        "over the limit: depth" | "Maximum call stack size exceeded" => limits::PAGE_DEPTH,
+        "over the limit: text" | "Invalid string length" => limits::PAGE_TEXT,
+        "over the limit: cells" => limits::TABLE_CELLS,
+        "over the limit: brackets" => limits::SELECTOR_NESTING,
+        _ => return None,
     };
-    LIMITS.iter().find(|(known, _)| *known == name).map(|(_, limit)| limit.refusal())
+    Some(limit.refusal())
 }
 
 /// Whether it refuses a whole document, and not one thing that was asked of it.

@@ -3,10 +3,10 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use once_cell::sync::Lazy;
-use serde::de::{DeserializeOwned, IgnoredAny};
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
+use super::calls::{AdoptRoot, Call, ElementNumbered, NodeCall, NumberOf, Setup, SuspectHosts};
 use super::size;
 use crate::cdp::protocol::dom::{DescribeNode, FrameOwner, GetFrameOwner, ResolveNode};
 use crate::cdp::protocol::page::CreateIsolatedWorld;
@@ -14,46 +14,18 @@ use crate::cdp::protocol::runtime::{Argument, CallFunctionOn, Evaluate, Evaluate
 use crate::cdp::{Channel, Pending};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
+use crate::model::to_json;
 use crate::tab::{Scripts, Tab, WORLD, World};
 
-macro_rules! modules {
-    ($($name:literal)*) => { [$(include_str!(concat!("script/", $name, ".js"))),*] };
-}
-
-/// In an order in which each module's top level finds what it uses.
-const MODULES: &[&str] = &modules! {
-    "memo" "tree" "text" "role" "name" "editors" "handles" "looks" "areas" "reach" "state" "selectors" "locate"
-    "durable" "brief" "likeness" "aim" "hovering" "guard" "hosts" "notices" "outcome" "hurry" "loading" "clipboard"
-    "rest" "editing" "actions" "options" "scout" "find" "read" "tables" "rows" "lists" "pagers" "listing" "shown"
-    "outline" "markdown" "markup" "picture" "drag" "transfer" "structure" "person" "size" "main"
+/// The isolated world's script leaves all but the bridge until it is needed. V8 keeps what it has compiled of such a
+/// script from one page to the next, which it does not for an evaluation.
+pub(crate) static SCRIPTS: Scripts = Scripts {
+    isolated: include_str!("script/generated/isolated.js"),
+    hook: include_str!("script/generated/hook.js"),
 };
 
-/// Runs in each new document, and leaves all but the bridge until it is needed. V8 keeps what it has compiled of such a
-/// script from one page to the next, which it does not for an evaluation.
-pub(super) static SCRIPT: Lazy<String> = Lazy::new(|| {
-    let rest = bundle(MODULES, &format!("setLimits({}); return main;", size::figures()));
-    bundle(
-        &modules!("bridge"),
-        &format!("globalThis.wellwornLoad ??= () => (globalThis.wellwornMain ??= {rest});"),
-    )
-});
-static HOOK: Lazy<String> = Lazy::new(|| bundle(&modules!("hook"), ""));
-pub(crate) static SCRIPTS: Lazy<Scripts> = Lazy::new(|| Scripts { isolated: &SCRIPT, hook: &HOOK });
-
-/// Joins modules into one function, so that building needs no Node. They share its scope.
-fn bundle(modules: &[&str], ending: &str) -> String {
-    let mut script = String::from("(() => {\n'use strict';\n");
-    let mut in_import = false;
-    for line in modules.iter().flat_map(|module| module.lines()).map(str::trim_start) {
-        let is_import = in_import || line.starts_with("import ");
-        in_import = is_import && !line.ends_with(';');
-        let is_comment = line.starts_with("//") || line.starts_with("* ") || line == "/**" || line == "*/";
-        if !is_import && !is_comment {
-            script.extend([line.strip_prefix("export ").unwrap_or(line), "\n"]);
-        }
-    }
-    script + ending + "})()"
-}
+/// Calls the script's one function, which is the object that it is called on.
+const DISPATCH: &str = "function (name, request) { return this(name, request); }";
 
 /// One document of one frame. Calls on it fail as stale once it is replaced.
 #[derive(Clone)]
@@ -84,12 +56,14 @@ impl Tab {
         }
         let context = self.isolated_world(&channel, frame, deadline)?;
         let evaluate = |code: &str| self.reply(&channel.send(Evaluate::in_context(code, context)), deadline);
-        let Evaluated { result, exception_details } = match evaluate("wellwornLoad()")? {
+        let setup = Setup { limits: size::LIMITS, skips_animations: self.settings.page.skip_animations };
+        let start = format!("wellwornStart({})", to_json(setup));
+        let Evaluated { result, exception_details } = match evaluate(&start)? {
             // A document in which scripts are off, or that came by an unusual way, has not run it.
             Evaluated { exception_details: Some(_), .. } => {
-                evaluate(&format!("{}; wellwornLoad()", *SCRIPT))?
+                evaluate(&format!("{}{start}", SCRIPTS.isolated))?
             }
-            loaded => loaded,
+            started => started,
         };
         if let Some(thrown) = exception_details {
             let message =
@@ -123,49 +97,36 @@ impl Document {
         self.tab.state().frames.get(&self.frame).is_some_and(|frame| frame.document == self.id)
     }
 
-    /// Starts one of `main.js`'s methods. Values travel as arguments, never as source.
-    pub fn send<T: DeserializeOwned>(&self, method: &str, request: Value) -> Call<T> {
-        self.start(method, Argument::Value(request), true)
+    /// Starts a call. Values travel as arguments, never as source.
+    pub fn send<C: Call>(&self, call: C) -> PendingCall<C::Reply> {
+        self.start(C::NAME, Argument::Value(call), true)
     }
 
-    pub fn call<T: DeserializeOwned>(&self, method: &str, request: Value, deadline: Deadline) -> Result<T> {
-        self.send(method, request).wait(deadline)
+    pub fn call<C: Call>(&self, call: C, deadline: Deadline) -> Result<C::Reply> {
+        self.send(call).wait(deadline)
     }
 
-    /// Calls a method for its effect.
-    pub fn run(&self, method: &str, deadline: Deadline) -> Result<()> {
-        self.call::<IgnoredAny>(method, Value::Null, deadline).map(drop)
-    }
-
-    fn start<T>(&self, method: &str, argument: Argument<Value>, by_value: bool) -> Call<T> {
-        let call = CallFunctionOn::new(
-            "function (method, request) { return this(method, request); }",
-            &self.world.object,
-            (Argument::Value(method), argument),
-        );
-        Call {
-            pending: self.channel.send(CallFunctionOn { return_by_value: by_value, ..call }),
-            document: self.clone(),
-            result: PhantomData,
-        }
+    fn start<T>(
+        &self,
+        name: &str,
+        request: Argument<impl Serialize>,
+        return_by_value: bool,
+    ) -> PendingCall<T> {
+        let call = CallFunctionOn::new(DISPATCH, &self.world.object, (Argument::Value(name), request));
+        let pending = self.channel.send(CallFunctionOn { return_by_value, ..call });
+        PendingCall { pending, document: self.clone(), reply: PhantomData }
     }
 
     /// The protocol's handle on a numbered element.
     pub fn object_of(&self, node: u32, deadline: Deadline) -> Result<String> {
-        let call = self.start::<()>("element", Argument::Value(node.into()), false);
+        let call = self.start::<()>(ElementNumbered::NAME, Argument::Value(ElementNumbered { node }), false);
         call.remote(deadline)?.object_id.ok_or_else(Error::stale)
     }
 
-    /// Calls a method on a node that only the browser could name.
-    pub fn call_on_node<T: DeserializeOwned>(
-        &self,
-        method: &str,
-        backend_node: i64,
-        deadline: Deadline,
-    ) -> Result<T> {
+    fn call_on_node<C: NodeCall>(&self, _: C, backend_node: i64, deadline: Deadline) -> Result<C::Reply> {
         let resolve = ResolveNode { backend_node_id: backend_node, execution_context_id: self.world.context };
         let object = self.tab.reply(&self.channel.send(resolve), deadline)?.object;
-        self.start(method, Argument::ObjectId(object.object_id.ok_or_else(Error::stale)?), true)
+        self.start(C::NAME, Argument::<C>::ObjectId(object.object_id.ok_or_else(Error::stale)?), true)
             .wait(deadline)
     }
 
@@ -179,7 +140,7 @@ impl Document {
         }
         let asked = parent.channel.send(GetFrameOwner { frame_id: self.frame.clone() });
         let FrameOwner { backend_node_id } = self.tab.reply(&asked, deadline)?;
-        let node = parent.call_on_node("numberOf", backend_node_id, deadline)?;
+        let node = parent.call_on_node(NumberOf {}, backend_node_id, deadline)?;
         if let Some(frame) = self.tab.state().frames.get_mut(&self.frame) {
             frame.owner = Some((parent.id, node));
         }
@@ -189,13 +150,13 @@ impl Document {
     /// Lets the script into closed shadow roots that were written in HTML, which the hook never sees made.
     pub fn open_closed_roots(&self, thorough: bool, deadline: Deadline) -> Result<bool> {
         let mut opened = false;
-        for host in self.call::<Vec<u32>>("suspectHosts", json!({"thorough": thorough}), deadline)? {
+        for host in self.call(SuspectHosts { thorough }, deadline)? {
             let describe = DescribeNode { object_id: self.object_of(host, deadline)?, depth: 0 };
             let roots = self.tab.reply(&self.channel.send(describe), deadline)?.node.shadow_roots;
             if let Some(root) =
                 roots.first().filter(|root| root.shadow_root_type.as_deref() == Some("closed"))
             {
-                self.call_on_node::<IgnoredAny>("adoptRoot", root.backend_node_id, deadline)?;
+                self.call_on_node(AdoptRoot {}, root.backend_node_id, deadline)?;
                 opened = true;
             }
         }
@@ -204,13 +165,13 @@ impl Document {
 }
 
 /// A call into the script that has been sent.
-pub(super) struct Call<T> {
+pub(super) struct PendingCall<T> {
     pending: Pending<Evaluated>,
     pub document: Document,
-    result: PhantomData<T>,
+    reply: PhantomData<T>,
 }
 
-impl<T: DeserializeOwned> Call<T> {
+impl<T: DeserializeOwned> PendingCall<T> {
     pub fn wait(&self, deadline: Deadline) -> Result<T> {
         self.remote(deadline)?.parse().map_err(|error| {
             Error::new(Code::Protocol, format!("the page script's answer is unreadable: {error}"))
@@ -235,26 +196,5 @@ impl<T: DeserializeOwned> Call<T> {
                 Error::new(Code::Protocol, format!("the page could not be read: {message}"))
             }),
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::collections::HashSet;
-
-    /// Functions of the same name would silently replace each other in the shared scope.
-    #[test]
-    fn top_level_names_are_unique() {
-        let declaration =
-            regex::Regex::new(r"(?m)^(?:export )?(?:async )?(?:function\*?|const|let|class) (\w+)").unwrap();
-        let mut seen = HashSet::new();
-        for name in super::MODULES
-            .iter()
-            .chain(&modules!("bridge"))
-            .flat_map(|module| declaration.captures_iter(module))
-        {
-            assert!(seen.insert(name[1].to_owned()), "{} is declared twice", &name[1]);
-        }
-        assert!(seen.contains("main"));
     }
 }

@@ -50,7 +50,7 @@ pub(crate) struct Tab {
     /// The browser's id for it, which is also its main frame's.
     pub target_id: String,
     pub channel: Channel,
-    settings: Arc<Settings>,
+    pub settings: Arc<Settings>,
     scripts: &'static Scripts,
     interceptor: Interceptor,
     visited: Visited,

@@ -7,9 +7,9 @@ use std::thread;
 use rustix::process::Signal;
 use serde_json::json;
 use wellworn::{Cancel, Code};
-use wellworn_tests::{Agent, Launcher, Site, step};
+use wellworn_tests::{Agent, Launcher, Site, quickest_browser, step};
 
-use super::{each_kind, each_kind_fails, hurried, with_own_browser, works};
+use super::{each_kind, each_kind_fails, in_little_time, with_own_browser, works};
 
 #[test]
 fn a_renderer_that_dies_under_a_call_ends_it_at_once() {
@@ -35,6 +35,26 @@ fn a_renderer_that_dies_under_a_call_ends_it_at_once() {
         assert!(failure["error"].as_str().unwrap().contains("crashed. Navigate"), "{failure}");
         assert!(agent.fails("scout", json!({}), Code::BrowserLost).to_string().contains("crashed"));
     }
+    works(&agent, &site, "navigate");
+}
+
+#[test]
+fn a_browser_that_dies_with_a_held_request_unread_ends_the_call() {
+    let (site, launcher) =
+        (Site::start(), Launcher::new(&[("BROWSER", &quickest_browser().to_string_lossy())]));
+    // The event is passed on only once the browser has gone, so that the answer to it cannot be sent.
+    launcher.run_first(
+        r#"mkfifo "$here/events"
+        setsid sed -uz "/Fetch.requestPaused.*last-words/e { kill -9 -$$; cat; } <'$here/alive'" <"$here/events" >&4 3<&- &
+        exec 4>"$here/events""#,
+    );
+    let agent = Agent::with(|config| {
+        config.browser.executable = launcher.executable();
+        config.policy.allowed_origins = Some(vec![site.url("")]);
+    });
+    agent.goto(&site.page("<button onclick=\"fetch('/last-words')\">Go</button>"));
+    agent.fails("click", json!({"selector": "button"}), Code::BrowserLost);
+    assert_eq!(site.hits("/last-words"), 0);
     works(&agent, &site, "navigate");
 }
 
@@ -75,13 +95,13 @@ fn a_browser_that_hangs_at_its_start_holds_up_no_other_session() {
         while launcher.flags().is_empty() {
             thread::yield_now();
         }
-        let waited = hurried(&queued, "scout", json!({}));
+        let waited = in_little_time(&queued, "scout", json!({}));
         works(&Agent::start(), &site, "navigate");
         cancel.cancel();
         assert!(waited.unwrap().1.contains("still starting"));
         assert_eq!(start.join().unwrap().unwrap_err().code(), Code::Cancelled);
     });
-    let (code, message) = hurried(&stuck, "scout", json!({})).unwrap();
+    let (code, message) = in_little_time(&stuck, "scout", json!({})).unwrap();
     assert!(code == Code::NoBrowser && message.contains("did not answer in time"), "{message}");
 }
 
@@ -94,7 +114,7 @@ fn a_browser_that_hangs_at_its_start_is_not_waited_for_to_save_its_profile() {
         (config.browser.executable, config.browser.profile) =
             (launcher.executable(), Some("work".to_owned()));
     });
-    assert_eq!(hurried(&agent, "scout", json!({})).unwrap().0, Code::NoBrowser);
+    assert_eq!(in_little_time(&agent, "scout", json!({})).unwrap().0, Code::NoBrowser);
     assert!(!launcher.executable().unwrap().with_file_name("asked").exists());
 }
 

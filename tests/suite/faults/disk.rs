@@ -9,7 +9,7 @@ use serde_json::json;
 use wellworn::{Code, Config, Session};
 use wellworn_tests::{Agent, Response, Site, alone, shop};
 
-use super::{each_kind, hurried, works};
+use super::{each_kind, in_little_time, works};
 
 const DISK_BYTES: usize = 64 << 20;
 
@@ -104,7 +104,7 @@ fn when_a_real_disk_is_full_a_call_says_so_and_the_session_goes_on() {
 
     // Some browsers keep their shared memory there, so whether a call succeeds is up to the browser.
     fill(&tmp, true);
-    each_kind().into_iter().for_each(|(tool, params)| _ = hurried(&agent, tool, params));
+    each_kind().into_iter().for_each(|(tool, params)| _ = in_little_time(&agent, tool, params));
     fill(&tmp, false);
     works(&agent, &site, "open_tab");
     drop(agent);

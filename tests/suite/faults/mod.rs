@@ -27,7 +27,7 @@ fn each_kind() -> [(&'static str, Value); 6] {
 
 /// Makes a call that has little time, and gives the code and the message if it fails or halts.
 #[track_caller]
-fn hurried(agent: &Agent, tool: &str, mut params: Value) -> Option<(Code, String)> {
+fn in_little_time(agent: &Agent, tool: &str, mut params: Value) -> Option<(Code, String)> {
     params["timeoutMs"] = 300.into();
     let started = Instant::now();
     let result = agent.call(tool, params);
@@ -45,7 +45,7 @@ fn hurried(agent: &Agent, tool: &str, mut params: Value) -> Option<(Code, String
 #[track_caller]
 fn each_kind_fails(agent: &Agent, expected: Code) {
     for (tool, params) in each_kind() {
-        let failure = hurried(agent, tool, params);
+        let failure = in_little_time(agent, tool, params);
         assert!(failure.as_ref().is_some_and(|(code, _)| *code == expected), "{tool}: {failure:?}");
     }
 }

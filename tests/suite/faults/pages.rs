@@ -4,7 +4,7 @@ use serde_json::json;
 use wellworn::Code;
 use wellworn_tests::{Agent, Response, Site, step};
 
-use super::{each_kind, each_kind_fails, hurried, with_own_browser, works};
+use super::{each_kind, each_kind_fails, in_little_time, with_own_browser, works};
 
 const NEVER: &str = "/slow?ms=600000";
 
@@ -35,7 +35,7 @@ fn a_page_in_an_endless_loop_times_out_and_can_be_left_or_closed() {
     works(&agent, &site, "navigate");
 
     set_off(&agent, &site, "for (;;) alert('Again')");
-    assert!(hurried(&agent, "scout", json!({})).unwrap().1.contains("close the tab"));
+    assert!(in_little_time(&agent, "scout", json!({})).unwrap().1.contains("close the tab"));
     works(&agent, &site, "open_tab");
     agent.ok("close_tab", json!({"tab": "t1"}));
     assert_eq!(agent.read("body"), "ok");
@@ -104,7 +104,7 @@ fn redirects_without_end_are_given_up_whether_the_server_or_the_page_makes_them(
     agent.ok("navigate", json!({"url": site.url("/again"), "waitUntil": "commit"}));
     for (tool, params) in each_kind() {
         // A look may fall between two pages, and succeed.
-        let failure = hurried(&agent, tool, params);
+        let failure = in_little_time(&agent, tool, params);
         assert!(matches!(failure, None | Some((Code::Timeout | Code::NotFound, _))), "{tool}: {failure:?}");
     }
     agent.ok("close_tab", json!({}));
@@ -174,4 +174,27 @@ fn a_frame_that_goes_in_the_middle_of_a_step_gets_no_input_twice_and_nor_does_wh
         }
     }
     works(&agent, &site, "navigate");
+}
+
+#[test]
+fn rows_that_come_to_too_much_text_only_once_they_are_scrolled_through_are_refused() {
+    let site = Site::start();
+    let agent = Agent::at(&site.page(
+        "<div id=pane style='height: 200px; overflow: auto'><div id=list style='height: 2000px; position: relative'></div></div>
+        <script>
+        const long = 'x'.repeat(700_000);
+        const row = (n) => {
+          const it = Object.assign(document.createElement('p'), {ariaPosInSet: n + 1, ariaSetSize: 100, textContent: n});
+          Object.assign(it.style, {position: 'absolute', top: `${n * 20}px`, margin: 0});
+          return Object.assign(it, {title: long});
+        };
+        pane.onscroll = () => list.replaceChildren(...Array.from({length: 10}, (_, n) => row(Math.floor(pane.scrollTop / 20) + n)));
+        pane.onscroll();
+        </script>",
+    ));
+    let rows = |field| json!({"container": {"css": "p"}, "fields": {"it": field}});
+    assert_eq!(agent.ok("extract", rows("."))["rows"].as_array().map(Vec::len), Some(100));
+    let error = agent.fails("extract", rows("@title"), Code::TooLarge);
+    assert!(error.to_string().contains("the text to read"), "{error}");
+    assert_eq!(agent.js("pane.scrollTop"), 0);
 }

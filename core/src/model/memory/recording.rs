@@ -118,7 +118,7 @@ impl From<&Alert> for Remark {
 }
 
 /// What is known of an element that a step used.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub(crate) struct Facts {
     pub identity: Identity,
@@ -166,7 +166,7 @@ pub(crate) struct Facts {
     pub setting: Setting,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, schemars::JsonSchema)]
 pub(crate) struct Standing {
     pub name: String,
     pub href: Option<String>,

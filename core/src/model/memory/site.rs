@@ -29,7 +29,7 @@ impl fmt::Display for Place {
 }
 
 /// Where a control stands in its page.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub(crate) struct Bearings {
     /// The text of the row of data that holds it.
@@ -39,7 +39,7 @@ pub(crate) struct Bearings {
 }
 
 /// What tells whether a used element's name is data. It is never stored.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Setting {
     #[serde(flatten)]

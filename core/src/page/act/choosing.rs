@@ -2,59 +2,22 @@
 
 use std::time::{Duration, Instant};
 
-use serde::Deserialize;
-use serde_json::{Value, json};
-
 use crate::error::{Code, Error, Result};
 use crate::model::script::target::Target;
 use crate::model::text::quote;
-use crate::page::locate::obstacle::{NotReady, Obstacle, Readiness};
-use crate::page::locate::ready::Operation;
+use crate::page::calls::{
+    CheckedState, FieldKind, FindOption, GetFieldKind, KindOfField, List, ListOption, NotReady, Painted,
+    Readiness, Select, Toggle, Toggling,
+};
+use crate::page::locate::obstacle::Obstacle;
+use crate::page::locate::ready::Action;
 use crate::page::world::Document;
-use crate::page::{Click, Page, Point};
-
-/// Which action fills a field.
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum FieldKind {
-    Text,
-    List,
-    Toggle,
-}
-
-/// A list that is not a native `select`, unless `native` says so.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct List {
-    native: bool,
-    node: u32,
-    open: bool,
-    typeable: bool,
-    /// It has a `datalist`, whose suggestions are not in the page.
-    suggests: bool,
-    /// The values of a native list's options that are to be chosen.
-    sends: Vec<String>,
-}
-
-#[derive(Deserialize)]
-struct Choice {
-    node: u32,
-    chosen: bool,
-    /// It is the one choice that the list has now. Clicking it still closes the list.
-    selected: bool,
-    /// The option's value, if it shows one.
-    sends: Option<String>,
-}
+use crate::page::{Click, Page};
 
 impl Page {
     pub fn field_kind(&mut self, target: &Target) -> Result<FieldKind> {
-        #[derive(Deserialize)]
-        struct Kind {
-            kind: FieldKind,
-        }
-
-        let operation = Operation { name: "fieldKind", request: Value::Null, tool: None, undone: "filled" };
-        self.inspect(target, &operation).map(|(_, Kind { kind })| kind)
+        let action = Action::new(GetFieldKind {}, None, "filled");
+        self.inspect(target, &action).map(|(_, KindOfField { kind })| kind)
     }
 
     /// Clicks the box if it is not as wanted, and checks that it then is.
@@ -63,20 +26,8 @@ impl Page {
     }
 
     fn toggle(&mut self, target: &Target, checked: bool, may_repeat: bool) -> Result<()> {
-        #[derive(Deserialize)]
-        struct Toggle {
-            point: Option<Point>,
-            #[serde(default)]
-            mixed: bool,
-        }
-
-        let operation = Operation {
-            name: "toggle",
-            request: json!({"checked": checked}),
-            tool: Some("check"),
-            undone: "clicked",
-        };
-        let clicked = self.act(target, &operation, |page, located, Toggle { point, mixed }| {
+        let action = Action::new(Toggle { checked }, Some("check"), "clicked");
+        let clicked = self.act(target, &action, |page, located, Toggling { point, mixed }| {
             let Some(point) = point else { return Ok(Ok(None)) };
             let pressed = page.press(located, point, &Click::default())?;
             Ok(pressed.map(|()| Some((located.document.clone(), located.brief.clone(), mixed))))
@@ -85,11 +36,8 @@ impl Page {
         // A slow switch moves only when its server has answered, by a way that may not be seen.
         let give_up = self.deadline().within(self.options.patience.min(Duration::from_secs(2)));
         loop {
-            let state = document.call::<Option<bool>>(
-                "checkedState",
-                json!({"node": brief.node, "role": brief.role, "name": brief.name}),
-                self.grace().max(give_up),
-            );
+            let (node, role, name) = (brief.node, brief.role.clone(), brief.name.clone());
+            let state = document.call(CheckedState { node, role, name }, self.grace().max(give_up));
             // A box that has left the page, such as a finished to-do's, has done its job.
             if !matches!(state, Ok(Some(state)) if state != checked) {
                 return Ok(());
@@ -113,18 +61,13 @@ impl Page {
 
     /// Chooses options by label or value.
     pub fn select(&mut self, target: &Target, values: &[String]) -> Result<()> {
-        let operation = Operation {
-            name: "select",
-            request: json!({"values": values}),
-            tool: Some("select_option"),
-            undone: "chosen",
-        };
-        let widget = self.act(target, &operation, |page, located, list: List| {
+        let action = Action::new(Select { values: values.to_vec() }, Some("select_option"), "chosen");
+        let widget = self.act(target, &action, |page, located, list| {
             page.admit(&located.document, Some(&values.concat()))?;
             match list.native {
                 true => {
                     page.respell(values, list.sends);
-                    Ok(page.commit(located, "")?.map(|()| None))
+                    Ok(page.make_change(located, "")?.map(|()| None))
                 }
                 false => Ok(Ok(Some((located.document.clone(), list)))),
             }
@@ -164,9 +107,9 @@ impl Page {
         list: &List,
         value: &str,
         seek: bool,
-    ) -> Result<Result<Choice, NotReady>> {
-        let request = json!({"node": list.node, "value": value, "seek": seek});
-        document.call("option", request, self.deadline()).map(|Readiness(outcome)| outcome)
+    ) -> Result<Result<ListOption, NotReady>> {
+        let find = FindOption { node: list.node, value: value.to_owned(), seek };
+        document.call(find, self.deadline()).map(|Readiness(option)| option)
     }
 
     /// Clicks an option of a list that is open.
@@ -175,13 +118,13 @@ impl Page {
         loop {
             let before = self.trace.ledger.bookmark();
             let option = self.option(document, list, value, true)?;
-            if let Ok(Choice { sends, chosen, selected, .. }) = &option {
+            if let Ok(ListOption { sends, chosen, selected, .. }) = &option {
                 self.respell(&[value.to_owned()], Vec::from_iter(sends.clone()));
                 self.trace.was_so = *chosen || *selected;
             }
             let why = match option {
-                Ok(Choice { chosen: true, .. }) => return Ok(()),
-                Ok(Choice { node, .. }) => {
+                Ok(ListOption { chosen: true, .. }) => return Ok(()),
+                Ok(ListOption { node, .. }) => {
                     match self.click_for(None, &Target::Ref(self.ref_to(document, node)), &Click::default()) {
                         // The list was drawn afresh, so the option has to be found again.
                         Err(error)
@@ -194,7 +137,7 @@ impl Page {
                     }
                 }
                 Err(NotReady::Moving) => {
-                    document.run("painted", self.deadline())?;
+                    document.call(Painted {}, self.deadline())?;
                     give_up = self.deadline().within(self.options.patience);
                     continue;
                 }

@@ -1,16 +1,16 @@
 //! Dragging. The browser turns the same mouse input into an HTML5 drag where the page asks for one.
 
-use serde_json::{Value, json};
-
 use super::input::{InputEvent, mouse};
-use super::pointer::Aim;
 use crate::cdp::Command;
 use crate::cdp::protocol::input::{CancelDragging, DispatchMouseEvent, MouseAction, MouseButton};
 use crate::error::{Code, Error, Result};
 use crate::model::script::target::Target;
-use crate::page::locate::obstacle::{NotReady, Obstacle};
-use crate::page::locate::ready::{Attempt, Located, Operation};
-use crate::page::settle::quiet::{Delivery, Verdict};
+use crate::page::calls::{
+    Aim, Delivery, EndDrag, ForbidClick, GetVerdict, IsNativeDrag, Landing, NotReady, Painted, PointAt,
+    Verdict, WatchDrag, YieldToPage,
+};
+use crate::page::locate::obstacle::Obstacle;
+use crate::page::locate::ready::{Action, Attempt, Located};
 use crate::page::world::Document;
 use crate::page::{Page, Point};
 
@@ -29,12 +29,8 @@ pub(crate) struct End<'a> {
 
 impl Page {
     pub fn drag(&mut self, from: End, to: End) -> Result<()> {
-        let landing = |tool, dragging| Operation {
-            name: "landing",
-            request: json!({"offset": to.position, "dragging": dragging}),
-            tool,
-            undone: "dropped",
-        };
+        let landing =
+            |tool, dragging| Action::new(Landing { offset: to.position, dragging }, tool, "dropped");
         // What is wrong with the far end is best known before the press. Some ends only show after it.
         let census = self.census(to.target)?;
         let mut heading = None;
@@ -45,8 +41,8 @@ impl Page {
                 heading = self.through_frames(&document, point, false)?.ok();
             }
         }
-        let request = json!({"offset": from.position, "pressing": true});
-        let grab = Operation { name: "point", request, tool: Some("drag"), undone: "dragged" };
+        let grab = Action::new(PointAt { offset: from.position, pressing: true }, Some("drag"), "dragged")
+            .pointing();
         let (source, start) =
             self.act(from.target, &grab, |page, located, Aim { point }| page.grab(located, point))?;
         // They stand in for `from` alone.
@@ -61,7 +57,7 @@ impl Page {
             }
         };
         let settled = self.settle(Some(&source));
-        if source.call("endDrag", Value::Null, self.grace()).unwrap_or(false) && carried.is_ok() {
+        if source.call(EndDrag {}, self.grace()).unwrap_or(false) && carried.is_ok() {
             self.changes.warnings.push("the page did not accept the drop there".to_owned());
         }
         carried.and(released).and(settled).map(drop)
@@ -77,7 +73,7 @@ impl Page {
         let went_astray = self.shielded(document, |page| {
             let pressed = page
                 .dispatch([mouse(MouseAction::Move, point), press(point)].map(InputEvent::Mouse))
-                .and_then(|()| document.call::<Option<Verdict>>("verdict", Value::Null, page.deadline()));
+                .and_then(|()| document.call(GetVerdict {}, page.deadline()));
             // While the guards are up, they swallow the release too.
             if !matches!(pressed, Ok(Some(Verdict { input: Delivery::Delivered, .. }))) {
                 page.send_anyway(release(point));
@@ -108,9 +104,9 @@ impl Page {
         start: Point,
         heading: Option<Point>,
         to: &End,
-        landing: &Operation,
+        landing: &Action<Landing>,
     ) -> Result<Point> {
-        source.run("watchDrag", self.deadline())?;
+        source.call(WatchDrag {}, self.deadline())?;
         // Otherwise to the left unless there is no room, since that edge is the one whose place is known.
         let aside = Point { x: if start.x > NUDGE { start.x - NUDGE } else { start.x + NUDGE }, y: start.y };
         let nudged = heading.and_then(|end| along(start, end, NUDGE)).unwrap_or(aside);
@@ -127,14 +123,14 @@ impl Page {
             }
         })?;
         // Input is routed by where things were last drawn, and finding the target may have scrolled.
-        source.run("painted", self.deadline())?;
+        source.call(Painted {}, self.deadline())?;
         self.glide(nudged, end, STRIDES)?;
         if let Some(past) = along(end, start, -OVERSHOOT).filter(|_| to.position.is_none()) {
             self.glide(end, past, 1)?;
         }
         // A target takes a drop only after a `dragover`, and the move that enters it gives just `dragenter`.
         self.glide(end, end, 2)?;
-        source.run("breathe", self.deadline())?;
+        source.call(YieldToPage {}, self.deadline())?;
         Ok(end)
     }
 
@@ -149,10 +145,10 @@ impl Page {
 
     /// Puts the thing back and lets go, without a drop or a click.
     fn abandon(&mut self, source: &Document, start: Point) {
-        if source.call("isNativeDrag", Value::Null, self.grace()).unwrap_or(false) {
+        if source.call(IsNativeDrag {}, self.grace()).unwrap_or(false) {
             self.send_anyway(CancelDragging {});
         }
-        let _ = source.run("forbidClick", self.grace());
+        let _ = source.call(ForbidClick {}, self.grace());
         self.send_anyway(held(MouseAction::Move, start));
         self.send_anyway(release(start));
     }

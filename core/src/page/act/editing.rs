@@ -1,38 +1,18 @@
 //! Typing into an editor that keeps a model of its own: with a real press, the editor's own keys, and a paste.
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
-use serde_json::{Value, json};
-
 use super::keys::{Chord, insert};
-use super::typing::{Method, Typed, rejected};
+use super::typing::{Typed, rejected};
 use crate::error::{Code, Error, Result};
 use crate::model::text::readback::{kept, kept_exactly, kept_in_paragraphs};
+use crate::page::calls::{
+    ConcealTyped, CopiedFromEditor, Delivery, DrawnInEditor, Editor, EditorText, FocusEditor, Method,
+    NotReady, PasteText, Readiness, SelectPart, Verdict, YieldToPage,
+};
 use crate::page::ledger::{Bookmark, Tolerance};
-use crate::page::locate::obstacle::{NotReady, Obstacle, Readiness};
+use crate::page::locate::obstacle::Obstacle;
 use crate::page::locate::ready::{Attempt, Located};
-use crate::page::settle::quiet::{Delivery, Verdict};
 use crate::page::world::Document;
 use crate::page::{Click, Page, Point};
-
-/// An editor that has the focus.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Editor {
-    /// Absent for one that does not draw all of its text in its field.
-    held: Option<String>,
-    /// All of it is meant, and not one of its paragraphs.
-    is_whole: bool,
-    keeps_spaces: bool,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Drawn {
-    text: Option<String>,
-    /// It has gone, or has made new blocks of the text and put the focus there.
-    has_moved_on: bool,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Way {
@@ -45,12 +25,11 @@ enum Way {
 
 impl Editor {
     fn ways(&self, text: &str) -> &'static [Way] {
-        match (&self.held, text.contains('\n')) {
-            (None, _) => &[Way::Paste, Way::Insert],
-            (Some(_), true) if !self.keeps_spaces => &[Way::Paste, Way::Insert],
-            (Some(_), true) => &[Way::Paste, Way::PasteMarkup, Way::Insert],
+        match (self.held.is_some(), text.contains('\n')) {
             // A paste may be taken for a link or for Markdown, and keys set off an editor's shortcuts.
-            (Some(_), false) => &[Way::Insert, Way::Paste, Way::Keys],
+            (true, false) => &[Way::Insert, Way::Paste, Way::Keys],
+            (true, true) if self.keeps_spaces => &[Way::Paste, Way::PasteMarkup, Way::Insert],
+            _ => &[Way::Paste, Way::Insert],
         }
     }
 
@@ -75,11 +54,11 @@ impl Page {
         }
         let mut held = None;
         for attempt in 0.. {
-            let editor = match document.call("focusEditor", json!({"toRead": false}), self.deadline())? {
-                Readiness::<Editor>(Ok(editor)) => editor,
+            let editor = match document.call(FocusEditor { to_read: false }, self.deadline())? {
+                Readiness(Ok(editor)) => editor,
                 Readiness(Err(why)) => return self.not_ready(located, why, before),
             };
-            let Some(way) = editor.ways(typed.text).get(attempt) else { break };
+            let Some([way, later_ways @ ..]) = editor.ways(typed.text).get(attempt..) else { break };
             let (wanted, sent) = (self.wanted_in(document, &editor, typed)?, self.trace.ledger.bookmark());
             self.shielded(document, |page| page.put(document, &editor, typed, *way))?;
             let Some(verdict) = self.settle(Some(document))? else { return Ok(Ok(())) };
@@ -87,7 +66,7 @@ impl Page {
                 return self.not_ready(located, NotReady::Unfocused, before);
             }
             if typed.is_secret {
-                document.send::<IgnoredAny>("concealTyped", Value::Null);
+                document.send(ConcealTyped {});
             }
             held = self.read_back(document)?;
             let Some((wanted, held)) = wanted.zip(held.as_deref()) else {
@@ -100,7 +79,7 @@ impl Page {
                 return Ok(Ok(()));
             }
             // Only a replacement that has written nothing can be made again.
-            if typed.appends || self.trace.ledger.may_have_written_since(sent) {
+            if later_ways.is_empty() || typed.appends || self.trace.ledger.may_have_written_since(sent) {
                 break;
             }
         }
@@ -138,7 +117,7 @@ impl Page {
                 (true, true) => self.use_keys(document, &Chord::to_the_end())?,
                 (true, false) => self.use_keys(document, &Chord::select_all())?,
                 (false, at_end) => {
-                    document.call::<IgnoredAny>("selectPart", json!({"atEnd": at_end}), self.deadline())?;
+                    document.call(SelectPart { at_end }, self.deadline())?;
                 }
             }
             if !typed.appends {
@@ -146,11 +125,11 @@ impl Page {
             }
         }
         self.note_input();
-        let paste = || json!({"text": typed.text, "asMarkup": way == Way::PasteMarkup});
+        let paste = || PasteText { text: typed.text.to_owned(), as_markup: way == Way::PasteMarkup };
         match way {
             _ if typed.text.is_empty() => return Ok(()),
             Way::Keys => return self.send_text(document, typed.text, Method::Paced),
-            Way::Paste | Way::PasteMarkup if document.call("pasteText", paste(), self.deadline())? => {}
+            Way::Paste | Way::PasteMarkup if document.call(paste(), self.deadline())? => {}
             _ => self.dispatch([insert(typed.text)])?,
         }
         self.dispatch(Chord::nudge().events())
@@ -159,21 +138,20 @@ impl Page {
     /// An editor may learn of a key's effect only in a later task.
     fn use_keys(&mut self, document: &Document, chord: &Chord) -> Result<()> {
         self.dispatch(chord.events())?;
-        document.call::<IgnoredAny>("breathe", Value::Null, self.deadline()).map(drop)
+        document.call(YieldToPage {}, self.deadline())
     }
 
     fn read_back(&mut self, document: &Document) -> Result<Option<String>> {
-        match document.call("drawnInEditor", Value::Null, self.deadline())? {
-            Drawn { has_moved_on: true, .. } => Ok(None),
-            Drawn { text: None, .. } => self.copy_all(document),
-            Drawn { text, .. } => Ok(text),
+        match document.call(DrawnInEditor {}, self.deadline())? {
+            EditorText { has_moved_on: true, .. } => Ok(None),
+            EditorText { text: None, .. } => self.copy_all(document),
+            EditorText { text, .. } => Ok(text),
         }
     }
 
     /// All the text of the editor that the script has just found, which draws only a part of it.
     pub(in crate::page) fn read_editor(&mut self, document: &Document) -> Result<String> {
-        let focused: Readiness<IgnoredAny> =
-            document.call("focusEditor", json!({"toRead": true}), self.deadline())?;
+        let focused = document.call(FocusEditor { to_read: true }, self.deadline())?;
         let copied = focused.0.ok().map(|_| self.copy_all(document)).transpose()?;
         self.settle(Some(document))?;
         let message = "the editor would not give its text. Read its frame for the lines that are in view.";
@@ -182,7 +160,7 @@ impl Page {
 
     fn copy_all(&mut self, document: &Document) -> Result<Option<String>> {
         self.dispatch(Chord::select_all().events())?;
-        let copied: Option<String> = document.call("copiedFromEditor", Value::Null, self.deadline())?;
+        let copied = document.call(CopiedFromEditor {}, self.deadline())?;
         self.use_keys(document, &Chord::to_the_end())?;
         Ok(copied.map(|text| text.replace("\r\n", "\n")))
     }

@@ -1,6 +1,5 @@
 //! Runs the caller's JavaScript in the page's own world.
 
-use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use crate::cdp::protocol::runtime::{
@@ -9,9 +8,10 @@ use crate::cdp::protocol::runtime::{
 use crate::cdp::{Command, Fault};
 use crate::error::{Code, Error, Result};
 use crate::page::Page;
+use crate::page::calls::Begin;
 
 /// Calls a function with the arguments, awaits a promise, and gives an element's HTML.
-const UNWRAP: &str = include_str!("../script/unwrap.js");
+const UNWRAP: &str = include_str!("../script/generated/unwrap.js");
 
 impl Page {
     /// Runs `code` as a step: it may do anything, so what it causes is waited for.
@@ -19,7 +19,7 @@ impl Page {
         let document = self.reading(|page| page.tab.main_document(page.deadline()))?;
         self.admit(&document, None)?;
         self.begin();
-        document.send::<IgnoredAny>("begin", Value::Null);
+        document.send(Begin {});
         self.note_input();
         let value = self.evaluate(code, args);
         if !value.as_ref().is_err_and(|error| error.code() == Code::Timeout) {
@@ -55,10 +55,7 @@ impl Page {
             other => other,
         };
         let value = result.and_then(|remote| match &remote.object_id {
-            Some(object) => {
-                let function = UNWRAP.split_once("export default ").map_or(UNWRAP, |(_, function)| function);
-                self.thrown_or(CallFunctionOn::new(function, object, [Argument::Value(args)]))
-            }
+            Some(object) => self.thrown_or(CallFunctionOn::new(UNWRAP, object, [Argument::Value(args)])),
             None => Ok(remote),
         });
         if value.is_err() && self.deadline().is_cancelled() {

@@ -2,15 +2,12 @@
 
 use std::time::Duration;
 
-use serde::de::IgnoredAny;
-use serde_json::Value;
-
 use crate::cdp::protocol::input::{
     DispatchDragEvent, DispatchKeyEvent, DispatchMouseEvent, InsertText, MouseAction,
 };
 use crate::cdp::{Channel, Pending};
-use crate::error::{Code, Error, Result};
-use crate::page::settle::quiet::{Delivery, Verdict};
+use crate::error::{Code, Result};
+use crate::page::calls::{Delivery, Disarm, Shield, Verdict};
 use crate::page::world::Document;
 use crate::page::{Page, Point};
 
@@ -60,14 +57,10 @@ impl Page {
         document: &Document,
         send: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<bool> {
-        let others = || Ok::<_, Error>(self.documents()?.into_iter().filter(|other| other.id != document.id));
-        let scopes = others()?.map(|other| (other, Value::Null)).collect();
-        let shields = self.ask_each::<IgnoredAny>(scopes, "shield", &|request| request)?;
+        let others = self.documents()?.into_iter().filter(|other| other.id != document.id);
+        let shields = self.ask_documents(others, |_| Shield {})?;
         let sent = self.refuse_if_cancelled().and_then(|()| send(self));
-        let lifted: Vec<_> = shields
-            .iter()
-            .map(|((other, _), _)| other.send::<Option<Verdict>>("disarm", Value::Null))
-            .collect();
+        let lifted: Vec<_> = shields.iter().map(|(other, ())| other.send(Disarm {})).collect();
         sent?;
         let soon = self.deadline().within(Duration::from_millis(500));
         Ok(lifted

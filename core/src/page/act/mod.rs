@@ -11,7 +11,6 @@ mod pointer;
 mod remote;
 mod typing;
 
-pub(crate) use choosing::FieldKind;
 pub(crate) use drag::End;
 pub(crate) use keys::{Chord, Modifier};
 pub(crate) use navigate::WaitUntil;

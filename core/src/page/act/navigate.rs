@@ -167,6 +167,7 @@ impl Page {
         }
         self.gather();
         self.trace.ledger.settle(true);
+        self.trace.ledger.excuse_overdue();
         self.changes.warnings.clear();
         self.changes.wall = self.wall(None);
         self.trace.wall = self.changes.wall;

@@ -2,15 +2,17 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 use super::input::{InputEvent, mouse};
 use crate::cdp::protocol::input::{DispatchMouseEvent, MouseAction, MouseButton};
 use crate::error::{Code, Error, Result};
 use crate::model::script::target::Target;
-use crate::page::locate::obstacle::{NotReady, Obstacle, Readiness};
-use crate::page::locate::ready::{Attempt, Located, Operation};
-use crate::page::settle::quiet::{Delivery, Verdict};
+use crate::page::calls::{
+    Aim, Approach, ApproachToClick, Delivery, GetVerdict, NotReady, Painted, PointAt, Readiness, Root,
+    Scroll, Scrolled, Through, Verdict,
+};
+use crate::page::locate::obstacle::Obstacle;
+use crate::page::locate::ready::{Action, Attempt, Located};
 use crate::page::world::Document;
 use crate::page::{Modifier, Page, Point};
 
@@ -32,28 +34,6 @@ pub(crate) struct Click {
     pub modifiers: Vec<Modifier>,
     /// Within the target. Without it, a free spot near the middle.
     pub position: Option<Point>,
-}
-
-#[derive(Deserialize)]
-pub(in crate::page) struct Aim {
-    pub point: Point,
-}
-
-#[derive(Deserialize)]
-struct Approach {
-    /// Where the pointer has to stir before it sets out.
-    from: Option<Point>,
-    /// Absent if what the click is for is so already.
-    point: Option<Point>,
-}
-
-/// Where a scroller stands.
-#[derive(Deserialize)]
-pub(crate) struct Scrolled {
-    pub x: f64,
-    pub y: f64,
-    pub limit: f64,
-    pub moved: bool,
 }
 
 impl Click {
@@ -89,9 +69,9 @@ impl Page {
     ) -> Result<()> {
         let expands =
             self.options.wanted.as_ref().and_then(|it| it.recorded.expands).filter(|_| tool.is_some());
-        let request = json!({"offset": click.position, "pressing": true, "expands": expands});
-        let operation = Operation { name: "point", request, tool, undone: "clicked" };
-        self.act(target, &operation, |page, located, Approach { from, point }| {
+        let action =
+            Action::new(ApproachToClick { offset: click.position, expands }, tool, "clicked").pointing();
+        self.act(target, &action, |page, located, Approach { from, point }| {
             let Some(point) = point else { return Ok(Ok(())) };
             from.map(|from| page.point_at(&located.document, from)).transpose()?;
             match page.press(located, point, click)? {
@@ -161,7 +141,7 @@ impl Page {
             done => return Ok(done),
         };
         self.move_pointer(outer)?;
-        let verdict: Option<Verdict> = document.call("verdict", Value::Null, self.deadline())?;
+        let verdict = document.call(GetVerdict {}, self.deadline())?;
         match verdict.is_some_and(|verdict| verdict.hovered) {
             // The pointer's arrival may have raised something over the frame.
             true => self.through_frames(document, point, true),
@@ -176,16 +156,16 @@ impl Page {
         aim: bool,
     ) -> Attempt<Point> {
         let Some((parent, owner)) = document.owner(self.deadline())? else { return Ok(Ok(point)) };
-        match parent.call("through", json!({"owner": owner, "point": point, "aim": aim}), self.deadline())? {
+        match parent.call(Through { owner, point, aim }, self.deadline())? {
             Readiness(Ok(Aim { point })) => self.through_frames(&parent, point, aim),
             Readiness(Err(why)) => Ok(Err(Obstacle::NotReady(parent, why))),
         }
     }
 
     pub fn hover(&mut self, target: &Target, position: Option<Point>) -> Result<()> {
-        let request = json!({"offset": position, "pressing": false});
-        let operation = Operation { name: "point", request, tool: Some("hover"), undone: "hovered" };
-        self.act(target, &operation, |page, Located { document, .. }, Aim { point }| {
+        let action =
+            Action::new(PointAt { offset: position, pressing: false }, Some("hover"), "hovered").pointing();
+        self.act(target, &action, |page, Located { document, .. }, Aim { point }| {
             let point = match page.reach(document, point)? {
                 Ok(point) => point,
                 Err(obstacle) => return Ok(Err(obstacle)),
@@ -202,26 +182,25 @@ impl Page {
 
     /// Scrolls the target, or the page, by an amount. With no amount, scrolls the target into view.
     pub fn scroll(&mut self, target: Option<&Target>, dx: Option<f64>, dy: Option<f64>) -> Result<Scrolled> {
-        let request = match (dx, dy) {
-            (None, None) => json!({}),
-            _ => json!({"dx": dx.unwrap_or(0.0), "dy": dy.unwrap_or(0.0)}),
-        };
-        let operation =
-            Operation { name: "scroll", request, tool: target.map(|_| "scroll"), undone: "scrolled" };
+        let action = Action::new(Scroll { dx, dy }, target.map(|_| "scroll"), "scrolled");
         let target = target.cloned().map_or_else(|| self.root(), Ok)?;
-        let (document, scrolled) = self.inspect(&target, &operation)?;
+        let (document, scrolled) = self.inspect(&target, &action)?;
         self.note_input();
-        // The page hears of a scroll with the next frame, and may load more then.
-        let _ = document.run("painted", self.deadline());
-        self.settle(Some(&document))?;
+        self.settle_scroll(&document)?;
         Ok(scrolled)
+    }
+
+    /// The page hears of a scroll with the next frame, and may load more then.
+    pub(in crate::page) fn settle_scroll(&mut self, document: &Document) -> Result<()> {
+        let _ = document.call(Painted {}, self.deadline());
+        self.settle(Some(document)).map(drop)
     }
 
     /// The main document's root element.
     pub(in crate::page) fn root(&mut self) -> Result<Target> {
         self.reading(|page| {
             let document = page.tab.main_document(page.deadline())?;
-            Ok(Target::Ref(page.ref_to(&document, document.call("root", Value::Null, page.deadline())?)))
+            Ok(Target::Ref(page.ref_to(&document, document.call(Root {}, page.deadline())?)))
         })
     }
 }

@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
-use serde_json::json;
 
 use super::input::{InputEvent, mouse};
 use super::keys::{insert, stroke};
 use crate::cdp::protocol::input::{DispatchMouseEvent, MouseAction, MouseButton};
 use crate::deadline::Deadline;
 use crate::error::Result;
+use crate::page::calls::SecretAtFocus;
 use crate::page::{Chord, Modifier, Point};
 use crate::tab::{DialogAnswer, Tab, Tabs};
 
@@ -78,18 +78,11 @@ impl Remote {
 
     /// What the focused field holds, if that is a secret. With `will_type`, no observation shows its value again.
     pub fn secret_at_focus(&self, will_type: bool) -> Option<String> {
-        #[derive(Deserialize)]
-        struct Focused {
-            secret: Option<String>,
-        }
-
-        let (deadline, request) = (Deadline::after(PATIENCE), json!({"willType": will_type}));
+        let deadline = Deadline::after(PATIENCE);
         let frames = Vec::from_iter(self.0.state().frames.all().map(|frame| frame.id.clone()));
         // One at a time from the top, so that a busy advertisement does not hold up each key.
         let mut documents = frames.iter().filter_map(|frame| self.0.document(frame, deadline).ok());
-        documents
-            .find_map(|it| it.call::<Option<Focused>>("secretAtFocus", request.clone(), deadline).ok()?)?
-            .secret
+        documents.find_map(|it| it.call(SecretAtFocus { will_type }, deadline).ok()?)?.secret
     }
 
     pub fn send(&self, gesture: &Gesture) {

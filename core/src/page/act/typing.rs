@@ -1,38 +1,22 @@
 //! Typing text and pressing keys.
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
-use serde_json::{Value, json};
-
 use super::keys::{Chord, insert, stroke};
 use crate::error::{Code, Error, Result};
 use crate::model::script::target::Target;
 use crate::model::text::quote;
 use crate::model::text::readback::{kept, kept_exactly};
+use crate::page::Page;
+use crate::page::calls::{
+    Begin, Blur, ChangeMade, ChangedField, ConcealTyped, Delivery, Enter, FillClipboard, Focus, HasFocus,
+    MakeChange, Method, NotReady, Readiness, SecretAtFocus, Verdict, YieldToPage,
+};
 use crate::page::ledger::{Bookmark, Tolerance};
-use crate::page::locate::obstacle::{NotReady, Obstacle, Readiness};
-use crate::page::locate::ready::{Attempt, Located, Operation};
-use crate::page::settle::quiet::{ChangedField, Delivery, Verdict};
+use crate::page::locate::obstacle::Obstacle;
+use crate::page::locate::ready::{Action, Attempt, Located};
 use crate::page::world::Document;
-use crate::page::{Page, Point};
 
 /// A page that listens for keys gets this many of the last characters as keys, and the rest in one go.
 const MOST_KEYS: usize = 120;
-
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(in crate::page) enum Method {
-    /// All at once, as a paste would.
-    Insert,
-    /// A burst of keys.
-    Keys,
-    /// Key by key, letting the page react to each.
-    Paced,
-    /// Set by the script: a date, a colour or a slider.
-    Set,
-    /// See `editing.rs`.
-    Editor,
-}
 
 /// What a step types.
 pub(in crate::page) struct Typed<'a> {
@@ -40,19 +24,6 @@ pub(in crate::page) struct Typed<'a> {
     /// It goes after what the field holds.
     pub appends: bool,
     pub is_secret: bool,
-}
-
-#[derive(Deserialize)]
-struct Entry {
-    method: Method,
-    /// For a date drawn as separate sections, the largest value of each.
-    #[serde(default)]
-    sections: Vec<u32>,
-    /// What the text is added to.
-    #[serde(default)]
-    held: String,
-    /// Where to press an editor.
-    point: Option<Point>,
 }
 
 impl Page {
@@ -74,13 +45,11 @@ impl Page {
         appends: bool,
     ) -> Result<()> {
         let (original, text) = (text, text.replace("\r\n", "\n"));
-        let mut request = json!({"length": text.encode_utf16().count(), "multiline": text.contains('\n'), "appends": appends});
-        if self.options.recording.is_some() && self.options.admit.is_none() {
-            request["text"] = text.as_str().into();
-        }
-        let operation = Operation { name: "enter", request, tool, undone: "typed" };
+        let enter = Enter { length: text.encode_utf16().count(), multiline: text.contains('\n'), appends };
+        let may_record = self.options.recording.is_some() && self.options.admit.is_none();
+        let action = Action { text: may_record.then(|| text.clone()), ..Action::new(enter, tool, "typed") };
         let mut is_second_try = false;
-        self.act(target, &operation, |page, located, entry: Entry| {
+        self.act(target, &action, |page, located, entry| {
             let has_secret = page.admit(&located.document, Some(original))?;
             let is_password = page.trace.touches.last().is_some_and(|touch| touch.facts.password);
             if is_password && !has_secret && !text.is_empty() && !page.takes_literal_passwords {
@@ -88,7 +57,7 @@ impl Page {
             }
             let is_secret = is_password || has_secret;
             match entry.method {
-                Method::Set => return page.commit(located, &text),
+                Method::Set => return page.make_change(located, &text),
                 Method::Editor => {
                     return page.type_in_editor(
                         located,
@@ -113,7 +82,7 @@ impl Page {
                 return again;
             }
             if has_secret {
-                located.document.send::<IgnoredAny>("concealTyped", Value::Null);
+                located.document.send(ConcealTyped {});
             }
             if let Some(ChangedField { name, now, .. }) = verdict.earlier.filter(|it| !kept(&it.was, &it.now))
             {
@@ -172,7 +141,7 @@ impl Page {
         }
         let sent = strokes.try_for_each(|events| {
             self.dispatch(events)?;
-            document.call::<IgnoredAny>("breathe", Value::Null, self.deadline()).map(drop)
+            document.call(YieldToPage {}, self.deadline())
         });
         // The last key may be what sends the page away.
         sent.or_else(|error| {
@@ -181,23 +150,15 @@ impl Page {
     }
 
     /// Makes the change that the script has staged, and checks that the page let it stand.
-    pub(in crate::page) fn commit(&mut self, located: &Located, text: &str) -> Attempt<()> {
-        #[derive(Deserialize)]
-        struct Committed {
-            holds: String,
-            /// The list had that choice already.
-            #[serde(default)]
-            unchanged: bool,
-        }
-
+    pub(in crate::page) fn make_change(&mut self, located: &Located, text: &str) -> Attempt<()> {
         let before = self.trace.ledger.bookmark();
         self.note_input();
-        let holds = match located.document.call("commit", json!({"text": text}), self.deadline()) {
-            Ok(Readiness(Ok(Committed { unchanged: true, .. }))) => {
+        let holds = match located.document.call(MakeChange { text: text.to_owned() }, self.deadline()) {
+            Ok(Readiness(Ok(ChangeMade { unchanged: true, .. }))) => {
                 self.trace.ledger.retract(before);
                 return Ok(Ok(()));
             }
-            Ok(Readiness(Ok(Committed { holds, .. }))) => Some(holds),
+            Ok(Readiness(Ok(ChangeMade { holds, .. }))) => Some(holds),
             Ok(Readiness(Err(why))) => {
                 self.trace.ledger.retract(before);
                 return Ok(Err(Obstacle::NotReady(located.document.clone(), why)));
@@ -230,20 +191,15 @@ impl Page {
             self.admit(&focused, None)?;
             self.refuse_spelt_password(chord, &focused)?;
             self.begin();
-            pasting
-                .iter()
-                .for_each(|text| _ = focused.send::<IgnoredAny>("fillClipboard", text.as_str().into()));
-            focused.run("begin", self.deadline())?;
+            if let Some(text) = pasting {
+                focused.send(FillClipboard { text });
+            }
+            focused.call(Begin {}, self.deadline())?;
             self.dispatch(chord.events())?;
             return self.settle(Some(&focused)).map(drop);
         };
-        let operation = Operation {
-            name: "focus",
-            request: json!({"pasting": pasting}),
-            tool: Some("press_key"),
-            undone: "pressed",
-        };
-        self.act(target, &operation, |page, Located { document, .. }, _: IgnoredAny| {
+        let action = Action::new(Focus { pasting }, Some("press_key"), "pressed");
+        self.act(target, &action, |page, Located { document, .. }, _| {
             page.admit(document, None)?;
             page.refuse_spelt_password(chord, document)?;
             let before = page.trace.ledger.bookmark();
@@ -258,33 +214,23 @@ impl Page {
 
     /// Where a password may not be typed as it is, nor may it be entered key by key.
     fn refuse_spelt_password(&self, chord: &Chord, document: &Document) -> Result<()> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Focused {
-            #[serde(default)]
-            is_password: bool,
-        }
-
         if self.takes_literal_passwords || !chord.enters_text() {
             return Ok(());
         }
-        let focused: Option<Focused> =
-            document.call("secretAtFocus", json!({"willType": false}), self.deadline())?;
+        let focused = document.call(SecretAtFocus { will_type: false }, self.deadline())?;
         if focused.is_some_and(|field| field.is_password) { Err(literal_password()) } else { Ok(()) }
     }
 
     fn focused_document(&mut self) -> Result<Document> {
-        let scopes: Vec<_> =
-            self.documents()?.into_iter().skip(1).map(|document| (document, Value::Null)).collect();
-        let focused =
-            self.ask_each::<bool>(scopes, "hasFocus", &|request| request)?.into_iter().rfind(|(_, has)| *has);
-        focused.map_or_else(|| self.tab.main_document(self.deadline()), |((document, _), _)| Ok(document))
+        let children = self.documents()?.into_iter().skip(1);
+        let focused = self.ask_documents(children, |_| HasFocus {})?.into_iter().rfind(|(_, has)| *has);
+        focused.map_or_else(|| self.tab.main_document(self.deadline()), |(document, _)| Ok(document))
     }
 
     /// Takes the focus from the field that has it, and says whether there was one.
     pub(in crate::page) fn blur(&mut self, document: &Document) -> Result<bool> {
         self.begin();
-        let blurred = document.call("blur", Value::Null, self.deadline()).unwrap_or(false);
+        let blurred = document.call(Blur {}, self.deadline()).unwrap_or(false);
         if blurred {
             self.settle(Some(document))?;
         }

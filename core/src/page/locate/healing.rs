@@ -1,14 +1,12 @@
 //! Finds a recorded element again when its target no longer does.
 
-use serde::{Deserialize, Serialize};
-use serde_json::json;
-
 use super::scopes::Scope;
 use crate::error::Result;
 use crate::model::memory::recording::Facts;
 use crate::model::script::likeness::{Fit, Likeness, Wanted};
 use crate::model::script::target::{Query, Target};
 use crate::page::Page;
+use crate::page::calls::{Candidates, FactsOf, ListCandidates, Locator, RecordRequest, RowKey};
 use crate::page::world::Document;
 
 /// The element that stands for a recorded one, as the page now has it.
@@ -19,27 +17,12 @@ pub(crate) struct Repair {
     pub is_used: bool,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Portraits {
-    portraits: Vec<Portrait>,
-    /// Comparable between frames.
-    rank: i32,
-    /// Whether the page has the row that was asked for.
-    has_row: bool,
+fn row_of(Likeness { row, column, .. }: &Likeness) -> Option<RowKey> {
+    (!row.is_empty()).then(|| RowKey { texts: row.clone(), column: column.clone() })
 }
 
-/// What a row has to show.
-#[derive(Serialize)]
-struct Row {
-    texts: Vec<String>,
-    column: Option<String>,
-}
-
-impl Row {
-    fn of(Likeness { row, column, .. }: &Likeness) -> Option<Self> {
-        (!row.is_empty()).then(|| Self { texts: row.clone(), column: column.clone() })
-    }
+fn scope((document, node): Place) -> Scope {
+    (document, Locator::node(node))
 }
 
 /// What a flow's own target came to.
@@ -49,24 +32,15 @@ pub(in crate::page) enum Vetted {
     Missing,
 }
 
-fn scope((document, node): (Document, u32)) -> Scope {
-    (document, json!({"node": node}))
-}
-
-#[derive(Deserialize)]
-struct Portrait {
-    node: u32,
-    likeness: Likeness,
-}
-
-type Candidate = ((Document, u32), Likeness);
+/// An element, by its number in its document.
+type Place = (Document, u32);
 
 impl Page {
     /// Looks at what `target` finds before anything is done to it, since it may no longer be what was recorded.
     pub(in crate::page) fn vet(&mut self, target: &Target, wanted: &Wanted) -> Result<Vetted> {
         let recorded = &wanted.recorded;
-        let row = Row::of(&recorded.element).filter(|row| row.column.is_some() || recorded.pinned);
-        let found = self.portraits(target, row.as_ref(), false)?;
+        let row = row_of(&recorded.element).filter(|row| row.column.is_some() || recorded.pinned);
+        let found = self.candidates(target, row.as_ref(), false)?;
         Ok(match wanted.vet(&found, target) {
             Some(place) => Vetted::Found(scope(place.clone())),
             None if found.len() > 1 => Vetted::Several,
@@ -79,8 +53,8 @@ impl Page {
         let wanted = self.options.wanted.clone();
         let key =
             target.row_key().map(|key| key.query().and_then(Query::words).unwrap_or_default().to_owned());
-        let named = key.map(|key| Row { texts: vec![key], column: None });
-        let row = wanted.as_ref().and_then(|wanted| Row::of(&wanted.recorded.element).or(named));
+        let named = key.map(|key| RowKey { texts: vec![key], column: None });
+        let row = wanted.as_ref().and_then(|wanted| row_of(&wanted.recorded.element).or(named));
         let found = match self.by_fallback(wanted.as_deref(), row.as_ref())? {
             Some(place) => Some((place, true)),
             None => wanted.map_or(Ok(None), |wanted| self.by_likeness(&wanted, row.as_ref()))?,
@@ -89,8 +63,8 @@ impl Page {
         let Some(((document, node), is_used)) = found else { return Ok(None) };
         let typed = row.filter(|_| target.row_key().is_some()).map(|row| row.texts).unwrap_or_default();
         let reading = self.options.wanted.as_ref().is_some_and(|it| it.recorded.element.name.is_none());
-        let request = json!({"node": node, "record": {"reading": reading, "typed": typed, "most": 8}});
-        let Some(mut facts) = document.call::<Option<Facts>>("facts", request, self.deadline())? else {
+        let record = RecordRequest { reading, pressing: false, typed, most: 8, text: None };
+        let Some(mut facts) = document.call(FactsOf { node, record }, self.deadline())? else {
             return Ok(None);
         };
         facts.targets = self.unique_in_all_frames(&document, facts.targets)?;
@@ -98,10 +72,10 @@ impl Page {
         Ok(is_used.then(|| scope((document, node))))
     }
 
-    fn by_fallback(&mut self, wanted: Option<&Wanted>, row: Option<&Row>) -> Result<Option<(Document, u32)>> {
+    fn by_fallback(&mut self, wanted: Option<&Wanted>, row: Option<&RowKey>) -> Result<Option<Place>> {
         self.trace.fallbacks_tried.clone_from(&self.options.fallbacks);
         for fallback in &self.options.fallbacks.clone() {
-            let found = self.portraits(fallback, row, false)?;
+            let found = self.candidates(fallback, row, false)?;
             if let [(place, found)] = &found[..]
                 && wanted.is_none_or(|wanted| wanted.is_same(found) && !wanted.is_out_of_place(found))
             {
@@ -112,27 +86,32 @@ impl Page {
     }
 
     /// The clear winner among the page's elements, and whether the step may go ahead on it.
-    fn by_likeness(&mut self, wanted: &Wanted, row: Option<&Row>) -> Result<Option<((Document, u32), bool)>> {
+    fn by_likeness(&mut self, wanted: &Wanted, row: Option<&RowKey>) -> Result<Option<(Place, bool)>> {
         let mut found = Vec::new();
         for role in wanted.roles().into_iter().filter(|role| !role.is_empty()) {
             let all = Query { role: Some(role.to_owned()), ..Query::default() };
-            found.extend(self.portraits(&all.into(), row, true)?);
+            found.extend(self.candidates(&all.into(), row, true)?);
         }
         let least = if wanted.may_write() { Fit::Same } else { Fit::Reworded };
         Ok(wanted.winner(&found, row.is_some()).map(|((place, _), fit)| (place.clone(), fit >= least)))
     }
 
     /// The best matches in `row`, or with `all`, every match there.
-    fn portraits(&mut self, target: &Target, row: Option<&Row>, all: bool) -> Result<Vec<Candidate>> {
-        let ask = |target| json!({"target": target, "options": {"row": row, "all": all}});
-        let mut answers = self.ask_each::<Portraits>(self.scopes(target)?, "portraits", &ask)?;
+    fn candidates(
+        &mut self,
+        target: &Target,
+        row: Option<&RowKey>,
+        all: bool,
+    ) -> Result<Vec<(Place, Likeness)>> {
+        let ask = |target| ListCandidates { target, row: row.cloned(), all };
+        let mut answers = self.ask_each(self.scopes(target)?, ask)?;
         self.trace.found_its_row |= answers.iter().any(|(_, found)| found.has_row);
         answers.retain(|((document, _), found)| {
-            !found.portraits.is_empty() && self.frame_facts(document).is_ok_and(|frame| frame.reachable)
+            !found.candidates.is_empty() && self.frame_facts(document).is_ok_and(|frame| frame.reachable)
         });
         let best = answers.iter().map(|(_, found)| found.rank).max();
-        let each = |((document, _), found): (Scope, Portraits)| {
-            found.portraits.into_iter().map(move |it| ((document.clone(), it.node), it.likeness))
+        let each = |((document, _), found): (Scope, Candidates)| {
+            found.candidates.into_iter().map(move |it| ((document.clone(), it.node), it.likeness))
         };
         Ok(answers.into_iter().filter(|(_, found)| Some(found.rank) == best).flat_map(each).collect())
     }

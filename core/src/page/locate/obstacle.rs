@@ -2,66 +2,12 @@
 
 use std::time::Duration;
 
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
-
-use super::element::Brief;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error};
 use crate::model::script::target::Target;
 use crate::model::text::quote;
+use crate::page::Page;
+use crate::page::calls::{Brief, Lookalikes, NotReady};
 use crate::page::world::Document;
-use crate::page::{Page, Point};
-
-/// Why the page script could not ready an element.
-#[derive(Debug, Deserialize)]
-#[serde(tag = "status", rename_all = "snake_case")]
-pub(in crate::page) enum NotReady {
-    Hidden,
-    /// It shows once the pointer is at this point of its row.
-    Unhovered {
-        point: Point,
-    },
-    Moving,
-    /// It came to stand for something else as the pointer arrived.
-    Renamed,
-    Disabled,
-    Readonly,
-    Unfocused,
-    Covered {
-        by: Box<Brief>,
-        offers: Vec<Brief>,
-    },
-    Unsuited {
-        why: String,
-    },
-    Rejected {
-        why: String,
-    },
-    NoOption {
-        wanted: String,
-        options: Vec<String>,
-        count: usize,
-    },
-    SeveralOptions {
-        wanted: String,
-        options: Vec<String>,
-    },
-}
-
-/// The page script's answer: ready, with what the action needs, or not.
-pub(in crate::page) struct Readiness<T>(pub Result<T, NotReady>);
-
-impl<'de, T: DeserializeOwned> Deserialize<'de> for Readiness<T> {
-    fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        let value = Value::deserialize(input)?;
-        let outcome = match value["status"] == "ready" {
-            true => T::deserialize(value).map(Ok),
-            false => NotReady::deserialize(value).map(Err),
-        };
-        outcome.map(Self).map_err(serde::de::Error::custom)
-    }
-}
 
 pub(in crate::page) enum Obstacle {
     Missing,
@@ -173,7 +119,7 @@ impl Page {
         let words = target.query()?.words()?;
         let deadline = self.grace();
         let document = self.tab.main_document(deadline).ok()?;
-        let near = document.call("lookalikes", json!({"words": words}), deadline).ok()?;
+        let near = document.call(Lookalikes { words: words.to_owned() }, deadline).ok()?;
         Some(self.lines(&document, near))
     }
 }

@@ -2,34 +2,42 @@
 
 use std::time::{Duration, Instant};
 
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
-
-use super::element::Brief;
 use super::healing::Vetted;
-use super::obstacle::{NotReady, Obstacle, Readiness};
-use super::scopes::{FRAME_PATIENCE, Found, Scope};
+use super::obstacle::Obstacle;
+use super::scopes::Scope;
 use crate::error::{Code, Error, Result};
-use crate::model::memory::recording::Facts;
 use crate::model::requests::acts_by_get;
 use crate::model::script::target::Target;
 use crate::model::text::{quote, short_url};
+use crate::page::calls::{Act, Acted, Brief, NotReady, Operation, Readiness, RecordRequest};
 use crate::page::world::Document;
 use crate::page::{Page, RecordOptions, Touch};
 use crate::tab::expired;
 
 /// How long an exact match has to show itself before a looser one, or a fallback, is taken.
 const BENEFIT_OF_DOUBT: Duration = Duration::from_secs(1);
-/// Something for the page script to do with the element, in the same evaluation that finds it.
-pub(in crate::page) struct Operation {
-    /// One of `main.js`'s operations.
-    pub name: &'static str,
-    pub request: Value,
+
+/// An operation, and what it is to the step.
+pub(in crate::page) struct Action<O> {
+    pub operation: O,
     /// The tool that it serves. Without one, it is part of a larger action and leaves no touch.
     pub tool: Option<&'static str>,
     /// For errors: "Nothing was …".
     pub undone: &'static str,
+    /// It is for the pointer, so text on a control beats the same text in a heading.
+    pub points: bool,
+    /// What it types, if a recording may know that.
+    pub text: Option<String>,
+}
+
+impl<O> Action<O> {
+    pub fn new(operation: O, tool: Option<&'static str>, undone: &'static str) -> Self {
+        Self { operation, tool, undone, points: false, text: None }
+    }
+
+    pub fn pointing(self) -> Self {
+        Self { points: true, ..self }
+    }
 }
 
 /// The element that an operation readied.
@@ -41,14 +49,6 @@ pub(in crate::page) struct Located {
 /// The result of one try: done, or held up with no input delivered.
 pub(in crate::page) type Attempt<T> = Result<Result<T, Obstacle>>;
 
-#[derive(Deserialize)]
-#[serde(bound = "T: DeserializeOwned")]
-struct Acted<T> {
-    found: Found,
-    facts: Option<Facts>,
-    outcome: Option<Readiness<T>>,
-}
-
 struct Search<'a> {
     target: &'a Target,
     scopes: Vec<Scope>,
@@ -57,11 +57,11 @@ struct Search<'a> {
 
 impl Page {
     /// Waits for the target, readies it, and runs `attempt`, until that is done or patience runs out.
-    pub(in crate::page) fn act<T: DeserializeOwned, R>(
+    pub(in crate::page) fn act<O: Operation, R>(
         &mut self,
         target: &Target,
-        operation: &Operation,
-        mut attempt: impl FnMut(&mut Self, &Located, T) -> Attempt<R>,
+        action: &Action<O>,
+        mut attempt: impl FnMut(&mut Self, &Located, O::Reply) -> Attempt<R>,
     ) -> Result<R> {
         let (started, touches) = (Instant::now(), self.trace.touches.len());
         let give_up = self.deadline().within(self.options.patience);
@@ -78,10 +78,10 @@ impl Page {
                 self.trace.ledger.bookmark(),
                 started.elapsed() >= BENEFIT_OF_DOUBT.min(self.options.patience / 2),
             );
-            let tried = self.ready(target, operation, is_late, touches).and_then(|readied| match readied {
-                Ok((located, outcome)) => {
+            let tried = self.ready(target, action, is_late, touches).and_then(|readied| match readied {
+                Ok((located, readiness)) => {
                     subject = format!("{} {}", located.brief.role, quote(&located.brief.name, 80));
-                    match outcome {
+                    match readiness {
                         Ok(ready) => self.refuse_if_cancelled().and_then(|()| attempt(self, &located, ready)),
                         Err(why) => Ok(Err(Obstacle::NotReady(located.document, why))),
                     }
@@ -103,7 +103,7 @@ impl Page {
                 || last.as_ref().is_some_and(|obstacle| started.elapsed() >= obstacle.patience())
             {
                 let explain =
-                    |obstacle| self.explain(obstacle, target, &subject, operation.undone, started.elapsed());
+                    |obstacle| self.explain(obstacle, target, &subject, action.undone, started.elapsed());
                 return Err(last.map_or_else(Error::stale, explain));
             }
             let helped = match &last {
@@ -128,34 +128,34 @@ impl Page {
     }
 
     /// Waits for the target, and gives what the operation says of it. No input is sent.
-    pub(in crate::page) fn inspect<T: DeserializeOwned>(
+    pub(in crate::page) fn inspect<O: Operation>(
         &mut self,
         target: &Target,
-        operation: &Operation,
-    ) -> Result<(Document, T)> {
-        self.act(target, operation, |_, located, answer| Ok(Ok((located.document.clone(), answer))))
+        action: &Action<O>,
+    ) -> Result<(Document, O::Reply)> {
+        self.act(target, action, |_, located, answer| Ok(Ok((located.document.clone(), answer))))
     }
 
     /// One look for the target, and then for what may stand for it.
-    fn ready<T: DeserializeOwned>(
+    fn ready<O: Operation>(
         &mut self,
         target: &Target,
-        operation: &Operation,
+        action: &Action<O>,
         is_late: bool,
         touches: usize,
-    ) -> Attempt<(Located, Result<T, NotReady>)> {
+    ) -> Attempt<(Located, Result<O::Reply, NotReady>)> {
         self.await_pending_navigation()?;
         self.begin();
-        let is_the_steps = operation.tool.is_some();
+        let is_the_steps = action.tool.is_some();
         let at = |scope| Search { target, scopes: vec![scope], even_if_doubtful: true };
         let vetted = self.options.must_be().filter(|_| is_the_steps).map(|wanted| self.vet(target, &wanted));
         let own = match vetted.transpose()? {
-            Some(Vetted::Found(scope)) => self.ready_by(at(scope), operation, touches)?,
+            Some(Vetted::Found(scope)) => self.ready_by(at(scope), action, touches)?,
             Some(Vetted::Missing) => Err(Obstacle::Missing),
             Some(Vetted::Several) => Err(self.rivals(target)?),
             None => {
                 let search = Search { target, scopes: self.scopes(target)?, even_if_doubtful: is_late };
-                self.ready_by(search, operation, touches)?
+                self.ready_by(search, action, touches)?
             }
         };
         let has_missed = match own {
@@ -168,27 +168,27 @@ impl Page {
             self.trace.repair.take_if(|repair| is_the_steps && !repair.is_used);
             return Ok(own);
         }
-        self.heal(target)?.map_or(Ok(own), |scope| self.ready_by(at(scope), operation, touches))
+        self.heal(target)?.map_or(Ok(own), |scope| self.ready_by(at(scope), action, touches))
     }
 
     fn rivals(&self, target: &Target) -> Result<Obstacle> {
-        let chosen = self.choose_among(self.scopes(target)?, None, &|target| json!({"target": target}))?;
+        let chosen = self.choose_among(self.scopes(target)?, None, false)?;
         Ok(chosen.err().unwrap_or(Obstacle::Missing))
     }
 
-    fn ready_by<T: DeserializeOwned>(
+    fn ready_by<O: Operation>(
         &mut self,
         mut search: Search,
-        operation: &Operation,
+        action: &Action<O>,
         touches: usize,
-    ) -> Attempt<(Located, Result<T, NotReady>)> {
-        let to_press = operation.name == "point";
+    ) -> Attempt<(Located, Result<O::Reply, NotReady>)> {
+        let to_press = action.points;
         let mut scopes = std::mem::take(&mut search.scopes);
-        let ask = |target| json!({"target": target, "toPress": to_press});
+
         let mut chosen = None;
         if scopes.len() != 1 {
             let nth = search.target.query().and_then(|query| query.nth);
-            match self.choose_among(scopes, nth, &ask)? {
+            match self.choose_among(scopes, nth, to_press)? {
                 Ok((_, found)) if found.doubtful && !search.even_if_doubtful => {
                     return Ok(Err(Obstacle::Doubtful));
                 }
@@ -196,21 +196,20 @@ impl Page {
                 Err(obstacle) => return Ok(Err(obstacle)),
             }
         }
-        let Some((document, query)) = scopes.pop() else { return Ok(Err(Obstacle::Missing)) };
-        let mut request = ask(query);
-        request["operation"] = operation.name.into();
-        request["request"] = operation.request.clone();
-        request["evenIfDoubtful"] = search.even_if_doubtful.into();
-        if let Some(RecordOptions { typed, most }) =
-            self.options.recording.as_ref().filter(|_| operation.tool.is_some())
-        {
-            let (reading, text) = (operation.undone == "read", &operation.request["text"]);
-            request["record"] =
-                json!({"reading": reading, "pressing": to_press, "typed": typed, "most": most, "text": text});
-        }
-        let Acted { mut found, facts, outcome } = document.call("act", request, self.deadline())?;
-        let (Some(mut facts), Some(Readiness(outcome)), Some(brief)) =
-            (facts, outcome, found.matches.first().cloned())
+        let Some((document, target)) = scopes.pop() else { return Ok(Err(Obstacle::Missing)) };
+        let recording = self.options.recording.as_ref().filter(|_| action.tool.is_some());
+        let record = recording.map(|RecordOptions { typed, most }| RecordRequest {
+            reading: action.undone == "read",
+            pressing: to_press,
+            typed: typed.clone(),
+            most: *most,
+            text: action.text.clone(),
+        });
+        let (even_if_doubtful, request) = (search.even_if_doubtful, &action.operation);
+        let act = Act { target, to_press, even_if_doubtful, record, operation: O::NAME, request };
+        let Acted { mut found, facts, readiness } = document.call(act, self.deadline())?;
+        let (Some(mut facts), Some(Readiness(readiness)), Some(brief)) =
+            (facts, readiness, found.matches.first().cloned())
         else {
             return match (search.target, found.count) {
                 (Target::Ref(handle), 0) => Err(expired(*handle)),
@@ -222,7 +221,7 @@ impl Page {
                 }
             };
         };
-        if let Some(tool) = operation.tool {
+        if let Some(tool) = action.tool {
             if let Some(href) = facts.href.as_deref().filter(|href| tool == "click" && acts_by_get(href))
                 && self.tabs.forbids_writes()
             {
@@ -241,18 +240,6 @@ impl Page {
             let origin = self.tab.state().frames.origin(&document.frame);
             self.trace.touches.push(Touch { tool, node, origin, first_request, facts });
         }
-        Ok(Ok((Located { document, brief }, outcome)))
-    }
-
-    /// Runs a read again if the document is replaced under it.
-    pub(in crate::page) fn reading<T>(&mut self, mut read: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
-        let give_up = self.deadline().within(self.options.patience.max(FRAME_PATIENCE));
-        loop {
-            match self.await_pending_navigation().and_then(|()| read(self)) {
-                Err(error) if error.is_stale() && !give_up.passed() => self.await_change(give_up),
-                Err(error) if error.code() == Code::NoTab && self.follow_closed_tab() => {}
-                done => return done,
-            }
-        }
+        Ok(Ok((Located { document, brief }, readiness)))
     }
 }

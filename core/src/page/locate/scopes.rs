@@ -2,48 +2,22 @@
 
 use std::time::Duration;
 
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
 
-use super::element::Brief;
 use super::obstacle::Obstacle;
 use super::ready::Attempt;
 use crate::error::{Code, Result};
-use crate::model::script::target::{Query, Target};
-use crate::model::to_json;
+use crate::model::script::target::Target;
 use crate::page::Page;
+use crate::page::calls::{Call, DescribeFrame, Found, FrameFacts, IsWithin, Locate, Locator};
 use crate::page::size::refuses_document;
-use crate::page::world::Document;
+use crate::page::world::{Document, PendingCall};
 
 /// An advert that never answers must not hold up the page around it.
 pub(in crate::page) const FRAME_PATIENCE: Duration = Duration::from_secs(2);
 
-#[derive(Deserialize)]
-pub(in crate::page) struct Found {
-    pub count: usize,
-    pub rank: i32,
-    pub exact: bool,
-    pub doubtful: bool,
-    pub matches: Vec<Brief>,
-}
-
-#[derive(Default, Deserialize)]
-pub(in crate::page) struct FrameFacts {
-    pub reachable: bool,
-    pub shown: bool,
-    pub name: String,
-    pub target: Option<Target>,
-}
-
-/// A target as one document's script takes it.
-pub(in crate::page) type Scope = (Document, Value);
-
-fn with(object: &Value, key: &str, value: Value) -> Value {
-    let mut object = object.clone();
-    object[key] = value;
-    object
-}
+/// A document, and what to look for in it.
+pub(in crate::page) type Scope = (Document, Locator);
 
 impl Page {
     /// Asks every frame, and narrows the scopes to the one that holds the one best match.
@@ -51,14 +25,9 @@ impl Page {
         &self,
         scopes: Vec<Scope>,
         nth: Option<usize>,
-        ask: &dyn Fn(Value) -> Value,
+        to_press: bool,
     ) -> Attempt<(Scope, Found)> {
-        let unnumbered = |(document, mut query): Scope| {
-            query.as_object_mut().map(|query| query.shift_remove("nth"));
-            (document, query)
-        };
-        let scopes: Vec<Scope> = scopes.into_iter().map(unnumbered).collect();
-        let mut answers = self.ask_each::<Found>(scopes, "locate", ask)?;
+        let mut answers = self.ask_each(unnumbered(scopes), |target| Locate { target, to_press })?;
         answers.retain(|(_, found)| found.count > 0);
         let any_exact = answers.iter().any(|(_, found)| found.exact || found.doubtful);
         if answers.len() > 1 {
@@ -82,43 +51,58 @@ impl Page {
             }));
         }
         let mut place = nth.unwrap_or(0);
-        for ((document, mut query), mut found) in answers {
+        for ((document, mut locator), mut found) in answers {
             if place < found.count {
-                if nth.is_some() {
-                    query["nth"] = place.into();
-                }
+                locator.nth = nth.and(Some(place));
                 found.doubtful = any_exact && !found.exact;
-                return Ok(Ok(((document, query), found)));
+                return Ok(Ok(((document, locator), found)));
             }
             place -= found.count;
         }
         Ok(Err(Obstacle::Missing))
     }
 
-    /// Calls a method in each scope at once. A child frame that does not answer, or is too large to, is left out.
-    pub(in crate::page) fn ask_each<T: DeserializeOwned>(
+    /// Makes a call in each scope at once.
+    pub(in crate::page) fn ask_each<C: Call>(
         &self,
         scopes: Vec<Scope>,
-        method: &str,
-        ask: &dyn Fn(Value) -> Value,
-    ) -> Result<Vec<(Scope, T)>> {
-        let calls: Vec<_> =
-            scopes.iter().map(|(document, query)| document.send::<T>(method, ask(query.clone()))).collect();
-        let (mut answers, mut soon) = (Vec::new(), None);
-        for (scope, call) in scopes.into_iter().zip(calls) {
-            let is_main = scope.0.is_main();
+        ask: impl Fn(Locator) -> C,
+    ) -> Result<Vec<(Scope, C::Reply)>> {
+        let calls = scopes
+            .into_iter()
+            .map(|(document, locator)| (document.send(ask(locator.clone())), (document, locator)));
+        self.await_replies(calls.collect())
+    }
+
+    /// Makes a call in each of these documents at once.
+    pub(in crate::page) fn ask_documents<C: Call>(
+        &self,
+        documents: impl IntoIterator<Item = Document>,
+        ask: impl Fn(&Document) -> C,
+    ) -> Result<Vec<(Document, C::Reply)>> {
+        self.await_replies(documents.into_iter().map(|it| (it.send(ask(&it)), it)).collect())
+    }
+
+    /// A child frame that does not answer, or is too large to, is left out.
+    pub(in crate::page) fn await_replies<K, T: DeserializeOwned>(
+        &self,
+        calls: Vec<(PendingCall<T>, K)>,
+    ) -> Result<Vec<(K, T)>> {
+        let (mut replies, mut soon) = (Vec::new(), None);
+        for (call, key) in calls {
+            let is_main = call.document.is_main();
             let deadline = if is_main {
                 self.deadline()
             } else {
                 *soon.get_or_insert(self.deadline().within(FRAME_PATIENCE))
             };
             match call.wait(deadline) {
-                Ok(answer) => answers.push((scope, answer)),
+                Ok(reply) => replies.push((key, reply)),
                 Err(error) if !is_main && (error.code() == Code::Timeout || refuses_document(&error)) => {}
                 Err(error) => return Err(error),
             }
         }
-        Ok(answers)
+        Ok(replies)
     }
 
     /// The document of each frame that answers, the main one first.
@@ -135,11 +119,11 @@ impl Page {
     pub(in crate::page) fn scopes(&self, target: &Target) -> Result<Vec<Scope>> {
         let query = match target {
             Target::Ref(handle) => {
-                return self.resolve(*handle).map(|(document, node)| vec![(document, json!({"node": node}))]);
+                return self.resolve(*handle).map(|(document, node)| vec![(document, Locator::node(node))]);
             }
             Target::Query(query) => query,
         };
-        let bare = to_json(Query { within: None, ..(**query).clone() });
+        let bare = Locator { within: None, ..Locator::from(&**query) };
         let documents = self.documents()?;
         let Some(within) = &query.within else {
             return Ok(documents.into_iter().map(|document| (document, bare.clone())).collect());
@@ -152,7 +136,7 @@ impl Page {
             let is_inside = match outer.iter().find(|(candidate, _)| candidate.id == parent.id) {
                 _ if whole.iter().any(|inside| inside.id == parent.id) => true,
                 Some((_, target)) => {
-                    parent.call("isWithin", json!({"target": target, "node": owner}), self.deadline())?
+                    parent.call(IsWithin { target: target.clone(), node: owner }, self.deadline())?
                 }
                 None => false,
             };
@@ -160,8 +144,9 @@ impl Page {
         }
         let narrowed =
             outer.into_iter().filter(|(document, _)| whole.iter().all(|inside| inside.id != document.id));
-        let mut scopes: Vec<Scope> =
-            narrowed.map(|(document, within)| (document, with(&bare, "within", within))).collect();
+        let mut scopes: Vec<Scope> = narrowed
+            .map(|(document, within)| (document, Locator { within: Some(Box::new(within)), ..bare.clone() }))
+            .collect();
         scopes.extend(whole.into_iter().map(|document| (document, bare.clone())));
         Ok(scopes)
     }
@@ -171,7 +156,7 @@ impl Page {
         let Some((parent, node)) = document.owner(self.deadline())? else {
             return Ok(FrameFacts { reachable: true, shown: true, ..FrameFacts::default() });
         };
-        let own: FrameFacts = parent.call("frameFacts", json!({"node": node}), self.deadline())?;
+        let own = parent.call(DescribeFrame { node }, self.deadline())?;
         let outer = self.frame_facts(&parent)?;
         Ok(FrameFacts {
             reachable: own.reachable && outer.reachable,
@@ -193,9 +178,7 @@ impl Page {
         let frame = self.frame_facts(document)?.target;
         let is_unique = |target: &Target| {
             let nth = target.query().and_then(|query| query.nth);
-            let chosen = self
-                .scopes(target)
-                .and_then(|scopes| self.choose_among(scopes, nth, &|it| json!({"target": it})));
+            let chosen = self.scopes(target).and_then(|scopes| self.choose_among(scopes, nth, false));
             matches!(chosen, Ok(Ok(((found, _), _))) if found.id == document.id)
         };
         let unique =
@@ -205,11 +188,16 @@ impl Page {
 
     pub(in crate::page) fn open_closed_roots(&self, thorough: bool) -> bool {
         let soon = self.deadline().within(FRAME_PATIENCE);
-        let documents = self.documents().unwrap_or_default();
+        let Ok(documents) = self.documents() else { return false };
         documents
             .iter()
             .filter(|document| document.open_closed_roots(thorough, soon).unwrap_or(false))
             .count()
             > 0
     }
+}
+
+/// With several frames, a place is counted across them all.
+pub(in crate::page) fn unnumbered(scopes: Vec<Scope>) -> Vec<Scope> {
+    scopes.into_iter().map(|(document, locator)| (document, Locator { nth: None, ..locator })).collect()
 }

@@ -1,14 +1,15 @@
 //! The most useful lines of a page that fit a token budget.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::model::changes::{Alert, Wall};
 use crate::model::script::target::{Ref, Target};
 use crate::model::text::{clip, cost, fitting, quote, short_url};
-use crate::page::locate::element::{Brief, Element, Notice};
+use crate::page::calls::{Brief, Kind, RankedItem, Section, Survey};
+use crate::page::locate::element::Element;
 
 #[derive(Default, Serialize, JsonSchema)]
 pub(crate) struct Digest {
@@ -33,40 +34,8 @@ pub(crate) struct Digest {
     pub skipped: BTreeMap<Kind, usize>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Kind {
-    Rows,
-    Fields,
-    Buttons,
-    Links,
-    Headings,
-    Landmarks,
-    Alerts,
-}
-
-/// What the page script says of one document.
-#[derive(Deserialize)]
-pub(crate) struct Survey {
-    pub title: String,
-    sections: Vec<Section>,
-    skipped: BTreeMap<Kind, usize>,
-    notices: Vec<Notice>,
-    pub wall: Option<Wall>,
-    lead: Option<String>,
-    loading: bool,
-    /// It has elements that may hide closed shadow roots.
-    pub suspects: bool,
-}
-
-impl Survey {
-    pub fn is_empty(&self) -> bool {
-        self.sections.is_empty() && self.notices.is_empty()
-    }
-}
-
 /// A frame inside the page.
-pub(crate) struct Inset {
+pub(crate) struct ChildFrame {
     pub name: String,
     /// Finds its element from the top.
     pub target: Option<Target>,
@@ -79,39 +48,13 @@ pub(crate) trait RefSource {
     fn longest(&self, count: usize) -> Ref;
 }
 
-#[derive(Deserialize)]
-struct Section {
-    zone: Zone,
-    landmark: Option<Brief>,
-    items: Vec<Item>,
-}
-
-/// In the order in which they are shown.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Zone {
-    Dialog,
-    Main,
-    Rest,
-    Footer,
-}
-
-#[derive(Deserialize)]
-struct Item {
-    kind: Kind,
-    /// Lower is more likely to matter.
-    rank: i64,
-    #[serde(flatten)]
-    brief: Brief,
-    #[serde(skip)]
-    shown: bool,
-}
-
 /// A section, with the document that it is in and the name of that document's frame.
 struct Part {
     document: usize,
     frame: Option<String>,
     section: Section,
+    /// The places of the items that fit the budget.
+    shown: BTreeSet<usize>,
 }
 
 impl Part {
@@ -137,14 +80,14 @@ impl Digest {
     pub fn render(
         url: String,
         wall: Option<Wall>,
-        surveys: Vec<(Survey, Option<Inset>)>,
+        surveys: Vec<(Survey, Option<ChildFrame>)>,
         budget: usize,
         refs: &dyn RefSource,
     ) -> Self {
         let mut digest = Self { url, wall, ..Self::default() };
         let (mut parts, mut notices, mut lead) = (Vec::new(), Vec::new(), None);
-        for (document, (survey, inset)) in surveys.into_iter().enumerate() {
-            if inset.is_none() {
+        for (document, (survey, child)) in surveys.into_iter().enumerate() {
+            if child.is_none() {
                 (digest.title, lead) = (survey.title, survey.lead.filter(|lead| !lead.is_empty()));
             }
             digest.loading |= survey.loading;
@@ -152,7 +95,7 @@ impl Digest {
                 *digest.skipped.entry(kind).or_default() += count;
             }
             notices.extend(survey.notices.into_iter().map(|it| (refs.ref_to(document, it.node), it)));
-            let (frame, container) = inset.map(|Inset { name, target }| (name, target)).unzip();
+            let (frame, container) = child.map(|ChildFrame { name, target }| (name, target)).unzip();
             let container = container.flatten();
             for mut section in survey.sections {
                 let briefs =
@@ -160,7 +103,7 @@ impl Digest {
                 briefs.for_each(|brief| {
                     brief.target = brief.target.take().map(|it| it.inside(container.as_ref()))
                 });
-                parts.push(Part { document, frame: frame.clone(), section });
+                parts.push(Part { document, frame: frame.clone(), section, shown: BTreeSet::new() });
             }
         }
         parts.sort_by_key(|part| part.section.zone);
@@ -209,15 +152,15 @@ impl Digest {
         let document = part.document;
         let with_ref = |brief: Brief| Element { handle: refs.ref_to(document, brief.node), brief };
         let items = std::mem::take(&mut part.section.items);
-        if items.iter().any(|item| item.shown) {
+        if !part.shown.is_empty() {
             let landmark = part.section.landmark.take().map(with_ref);
             if needs_heading || landmark.is_some() || part.frame.is_some() {
                 lines.push(part.heading(landmark.as_ref().map(Element::to_string)));
             }
             self.landmarks.extend(landmark);
         }
-        for Item { kind, brief, shown, .. } in items {
-            if !shown {
+        for (place, RankedItem { kind, brief, .. }) in items.into_iter().enumerate() {
+            if !part.shown.contains(&place) {
                 *self.skipped.entry(kind).or_default() += 1;
                 continue;
             }
@@ -246,13 +189,13 @@ fn choose_items(parts: &mut [Part], left: &mut Budget, refs: &dyn RefSource) {
     for (p, i) in order {
         let part = &mut parts[p];
         let mut lines = format!("{handle} {}", part.section.items[i].brief);
-        if !part.section.items.iter().any(|item| item.shown) {
+        if part.shown.is_empty() {
             lines = format!(
                 "{}\n{lines}",
                 part.heading(part.section.landmark.as_ref().map(|it| format!("{handle} {it}")))
             );
         }
-        part.section.items[i].shown = left.spend(&lines);
+        part.shown.extend(left.spend(&lines).then_some(i));
     }
 }
 
@@ -267,8 +210,6 @@ fn most_skipped(already: &BTreeMap<Kind, usize>, parts: &[Part], alerts: usize) 
 }
 
 fn skipped_line(skipped: &BTreeMap<Kind, usize>) -> String {
-    let count = |(kind, count): (&Kind, &usize)| {
-        format!("{count} {}", crate::model::to_json(kind).as_str().unwrap_or_default())
-    };
+    let count = |(kind, count): (&Kind, &usize)| format!("{count} {}", format!("{kind:?}").to_lowercase());
     format!("skipped {}: use find", skipped.iter().map(count).collect::<Vec<_>>().join(", "))
 }

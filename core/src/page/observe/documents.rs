@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::framed::{Framed, Inner, reader};
 use crate::error::Result;
 use crate::model::script::target::{Ref, Target};
 use crate::page::Page;
+use crate::page::calls::{Html, LinkOrFrame, Links, Markdown};
 use crate::page::world::Document;
 
 #[derive(Serialize, JsonSchema)]
@@ -21,42 +21,36 @@ pub(crate) struct Link {
     pub url: String,
 }
 
-/// A link, or with no URL a frame.
-#[derive(Deserialize)]
-struct Found {
-    node: u32,
-    text: String,
-    url: String,
-}
-
 impl Page {
     pub fn markdown(&mut self, target: Option<&Target>) -> Result<String> {
-        let Framed { top, mut frames } =
-            self.read_framed(target, &reader("markdown", "get_markdown", Value::Null))?;
+        let Framed { top, mut frames } = self.read_framed(target, &reader(Markdown {}, "get_markdown"))?;
         Ok(with_frames(top, &mut frames).trim().to_owned())
     }
 
     pub fn html(&mut self, target: Option<&Target>) -> Result<String> {
-        self.read_element(target, &reader("html", "get_html", Value::Null)).map(|(_, html)| html)
+        self.read_element(target, &reader(Html {}, "get_html")).map(|(_, html)| html)
     }
 
     /// In the page's order. A link that repeats an earlier one's text and URL is left out.
     pub fn links(&mut self, target: Option<&Target>, hidden: bool) -> Result<Vec<Link>> {
         let Framed { top, mut frames } =
-            self.read_framed(target, &reader("links", "extract_links", json!({"hidden": hidden})))?;
+            self.read_framed(target, &reader(Links { hidden }, "extract_links"))?;
         let (mut found, mut seen) = (Vec::new(), HashSet::new());
         gather_links(top, &mut frames, &mut found);
         found.retain(|(_, link)| seen.insert((link.text.clone(), link.url.clone())));
-        let link =
-            |(document, Found { node, text, url })| Link { handle: self.ref_to(&document, node), text, url };
+        let link = |(document, LinkOrFrame { node, text, url })| Link {
+            handle: self.ref_to(&document, node),
+            text,
+            url,
+        };
         Ok(found.into_iter().map(link).collect())
     }
 }
 
 fn gather_links(
-    (document, found): (Document, Vec<Found>),
-    frames: &mut Inner<Vec<Found>>,
-    all: &mut Vec<(Document, Found)>,
+    (document, found): (Document, Vec<LinkOrFrame>),
+    frames: &mut Inner<Vec<LinkOrFrame>>,
+    all: &mut Vec<(Document, LinkOrFrame)>,
 ) {
     for link in found {
         match frames.take(&document, link.node) {
@@ -72,8 +66,7 @@ fn with_frames((document, markdown): (Document, String), frames: &mut Inner<Stri
     let fill = |(i, part): (usize, &str)| match i % 2 {
         0 => part.to_owned(),
         _ => (part.parse().ok().and_then(|node| frames.take(&document, node)))
-            .map(|inner| with_frames(inner, frames))
-            .unwrap_or_default(),
+            .map_or_else(String::new, |inner| with_frames(inner, frames)),
     };
     markdown.split('\0').enumerate().map(fill).collect()
 }

@@ -2,13 +2,13 @@
 
 use regex::Regex;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::error::Result;
 use crate::model::text::tokens;
 use crate::page::Page;
-use crate::page::locate::element::{Brief, Element};
+use crate::page::calls::{Find, Haystack, Hits};
+use crate::page::locate::element::Element;
 use crate::page::size::refuses_document;
 use crate::page::world::Document;
 
@@ -30,12 +30,6 @@ pub(crate) struct Findings {
     pub cursor: Option<usize>,
 }
 
-#[derive(Deserialize)]
-struct Hits {
-    count: usize,
-    hits: Vec<Brief>,
-}
-
 /// Room for the line that says what was left out.
 const LAST_LINE: usize = 20;
 
@@ -52,19 +46,16 @@ impl Page {
     }
 
     fn find_once(&self, needle: &Needle, cursor: usize, budget: usize) -> Result<Findings> {
-        let mut request = json!({"most": budget / 8 + 1});
-        for (key, value) in [("text", &needle.text), ("role", &needle.role)] {
-            value.iter().for_each(|value| request[key] = value.as_str().into());
-        }
         let (mut total, mut matches, mut left, mut is_full) =
             (0, Vec::new(), budget.saturating_sub(LAST_LINE), false);
         for document in self.documents()? {
             let Some(frame) = self.frame_facts(&document).ok().filter(|frame| frame.shown) else { continue };
-            request["skip"] = cursor.saturating_sub(total).into();
-            let Hits { count, hits } = match self.hits_in(&document, needle, request.clone()) {
-                Err(error) if !document.is_main() && refuses_document(&error) => continue,
-                hits => hits?,
-            };
+
+            let Hits { count, hits } =
+                match self.hits_in(&document, needle, cursor.saturating_sub(total), budget / 8 + 1) {
+                    Err(error) if !document.is_main() && refuses_document(&error) => continue,
+                    hits => hits?,
+                };
             total += count;
             for mut brief in hits {
                 let cost = tokens(&format!("{} {brief}\n", self.tabs.refs.longest(1)));
@@ -87,18 +78,15 @@ impl Page {
         Ok(Findings { text, matches, total, cursor: next })
     }
 
-    fn hits_in(&self, document: &Document, needle: &Needle, mut request: Value) -> Result<Hits> {
-        if let Some(regex) = &needle.regex {
-            let texts: Vec<String> = document.call("haystack", request.clone(), self.deadline())?;
-            let found = |text: &String| {
-                text.lines().find_map(|line| regex.find(line)).map(|it| it.as_str().to_owned())
-            };
-            request["picked"] = texts
-                .iter()
-                .enumerate()
-                .filter_map(|(i, text)| Some(json!([i, found(text)?])))
-                .collect::<Value>();
+    fn hits_in(&self, document: &Document, needle: &Needle, skip: usize, most: usize) -> Result<Hits> {
+        let Needle { text, role, regex } = needle;
+        let mut picked = None;
+        if let Some(regex) = regex {
+            let texts = document.call(Haystack { role: role.clone() }, self.deadline())?;
+            let found =
+                |text: &str| text.lines().find_map(|line| regex.find(line)).map(|it| it.as_str().to_owned());
+            picked = Some(texts.iter().enumerate().filter_map(|(i, text)| Some((i, found(text)?))).collect());
         }
-        document.call("find", request, self.deadline())
+        document.call(Find { text: text.clone(), role: role.clone(), picked, skip, most }, self.deadline())
     }
 }

@@ -2,20 +2,12 @@
 
 use std::collections::HashMap;
 
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
-
 use crate::error::Result;
 use crate::model::script::target::Target;
 use crate::page::Page;
-use crate::page::locate::ready::Operation;
+use crate::page::calls::{Content, OnRoot, Operation};
+use crate::page::locate::ready::Action;
 use crate::page::world::Document;
-
-#[derive(Deserialize)]
-struct Reading<T> {
-    content: T,
-}
 
 /// What one of the page script's readers gave in each document.
 pub(in crate::page) struct Framed<T> {
@@ -35,17 +27,17 @@ impl<T> Inner<T> {
 
 impl Page {
     /// Runs a reader on the target, or else on the main document's root.
-    pub(in crate::page) fn read_element<T: DeserializeOwned>(
+    pub(in crate::page) fn read_element<T, O: Operation<Reply = Content<T>>>(
         &mut self,
         target: Option<&Target>,
-        operation: &Operation,
+        action: &Action<O>,
     ) -> Result<(Document, T)> {
         self.open_closed_roots(false);
-        let (document, Reading { content }) = match target {
-            Some(target) => self.inspect(target, operation)?,
+        let (document, Content { content }) = match target {
+            Some(target) => self.inspect(target, action)?,
             None => self.reading(|page| {
                 let document = page.tab.main_document(page.deadline())?;
-                let reading = document.call("onRoot", on_root(operation), page.deadline())?;
+                let reading = document.call(OnRoot::new(&action.operation), page.deadline())?;
                 Ok((document, reading))
             })?,
         };
@@ -53,17 +45,16 @@ impl Page {
     }
 
     /// As [`Self::read_element`], and on the root of each frame below.
-    pub(in crate::page) fn read_framed<T: DeserializeOwned>(
+    pub(in crate::page) fn read_framed<T, O: Operation<Reply = Content<T>>>(
         &mut self,
         target: Option<&Target>,
-        operation: &Operation,
+        action: &Action<O>,
     ) -> Result<Framed<T>> {
-        let top = self.read_element(target, operation)?;
+        let top = self.read_element(target, action)?;
         let frames = self.reading(|page| {
             let children = page.documents()?.into_iter().skip(1).filter(|child| child.id != top.0.id);
-            let scopes = children.map(|child| (child, Value::Null)).collect();
-            let readings = page.ask_each::<Reading<T>>(scopes, "onRoot", &|_| on_root(operation))?;
-            let placed = readings.into_iter().filter_map(|((document, _), Reading { content })| {
+            let readings = page.ask_documents(children, |_| OnRoot::new(&action.operation))?;
+            let placed = readings.into_iter().filter_map(|(document, Content { content })| {
                 let (parent, node) = document.owner(page.deadline()).ok()??;
                 Some(((parent.id, node), (document, content)))
             });
@@ -74,10 +65,6 @@ impl Page {
 }
 
 /// One of the page script's readers, serving `tool`.
-pub(in crate::page) fn reader(name: &'static str, tool: &'static str, request: Value) -> Operation {
-    Operation { name, request, tool: Some(tool), undone: "read" }
-}
-
-fn on_root(operation: &Operation) -> Value {
-    json!({"operation": operation.name, "request": operation.request})
+pub(super) fn reader<O>(operation: O, tool: &'static str) -> Action<O> {
+    Action::new(operation, Some(tool), "read")
 }

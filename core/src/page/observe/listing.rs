@@ -1,15 +1,17 @@
 //! Lists a target's matches, in the order in which `nth` counts them.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde::Serialize;
+use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
 use crate::model::script::target::{Ref, Target};
 use crate::model::text::quote;
 use crate::page::Page;
+use crate::page::calls::ListMatches;
+use crate::page::locate::scopes::unnumbered;
 
-/// What `script/listing.js` can read, besides attributes.
+/// What `script/observe/listing.js` can read, besides attributes.
 pub(crate) const PROPERTIES: &str =
     "name text textContent html value visible enabled editable checked focused tag path";
 
@@ -23,25 +25,15 @@ pub(crate) struct Listed {
     properties: Map<String, Value>,
 }
 
-#[derive(Deserialize)]
-struct Listing {
-    rank: i32,
-    /// Absent if the XPath is not one.
-    elements: Option<Vec<(u32, Map<String, Value>)>>,
-}
-
 impl Page {
     /// The matches as they are now. None is an answer too, so this does not wait for one.
     pub fn listing(&mut self, target: &Target, read: &[String], xpath: Option<&str>) -> Result<Vec<Listed>> {
         self.reading(|page| {
-            let mut scopes = page.scopes(target)?;
-            // With several frames, a place is counted across them all.
+            let scopes = page.scopes(target)?;
             let nth = target.query().and_then(|query| query.nth).filter(|_| scopes.len() > 1);
-            for (_, query) in scopes.iter_mut().filter(|_| nth.is_some()) {
-                query.as_object_mut().map(|query| query.shift_remove("nth"));
-            }
-            let ask = |target| json!({"target": target, "read": read, "xpath": xpath});
-            let mut answers = page.ask_each::<Listing>(scopes, "listing", &ask)?;
+            let scopes = if nth.is_some() { unnumbered(scopes) } else { scopes };
+            let ask = |target| ListMatches { target, read: read.to_vec(), xpath: xpath.map(str::to_owned) };
+            let mut answers = page.ask_each(scopes, ask)?;
             for ((document, _), listing) in answers.iter_mut().filter(|(_, listing)| listing.rank > 0) {
                 if !page.frame_facts(document)?.reachable {
                     // Keeps only whether it is exact: it ranks as hidden.

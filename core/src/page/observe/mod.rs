@@ -19,4 +19,3 @@ pub(crate) use find::{Findings, Needle};
 pub(crate) use paging::{Pages, Paging};
 pub(crate) use requests::Watched;
 pub(crate) use rows::RowQuery;
-pub(crate) use structure::{Structure, VisibleElement};

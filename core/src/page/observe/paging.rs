@@ -3,13 +3,15 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::rows::{Reading, RowQuery};
+use super::rows::RowQuery;
 use crate::error::{Code, Result};
 use crate::model::script::target::Target;
 use crate::model::to_json;
+use crate::page::calls::{
+    Begin, ExtentOfRows, FindNextPage, GetSignsOfWork, Locator, NextPage, Reading, WayOn,
+};
 use crate::page::world::Document;
 use crate::page::{Click, Page};
 use crate::tab::next_serial;
@@ -34,24 +36,13 @@ pub(crate) struct Pages {
     pub lack: Option<String>,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct WayOn {
-    way: Way,
-    node: Option<u32>,
-    /// Where a numbered pager stands, or 0.
-    page: usize,
-    /// How many rows the pager says there are, or 0.
-    total: usize,
-    has_later_pages: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Way {
-    Press,
-    Scroll,
-    End,
+/// What came of asking for more rows.
+enum Turn {
+    Turned,
+    /// A scroll brought none, and nothing says that there are more.
+    Ended,
+    /// There may be more, for this reason.
+    Stopped(String),
 }
 
 impl Page {
@@ -74,13 +65,13 @@ impl Page {
     /// Gives the reason that there may be more rows, if there is one.
     fn read_on(&mut self, query: &RowQuery, paging: &Paging, pages: &mut Pages) -> Result<Option<String>> {
         let (mut previous, mut seen, mut stated, mut began_at) = (Vec::new(), HashSet::new(), 0, None);
-        let mut came_by = Way::Press;
+        let mut came_by = WayOn::Press;
         loop {
             let reading = self.extract(query)?;
             let (Reading { rows, stated_rows, .. }, is_cut) = (&reading, reading.is_cut);
             if !seen.insert(to_json(rows).to_string()) {
                 // What a scroll added was no row, but a word that the feed has ended.
-                return Ok((came_by == Way::Press).then(|| "its pages lead round in a circle".to_owned()));
+                return Ok((came_by == WayOn::Press).then(|| "its pages lead round in a circle".to_owned()));
             }
             pages.rows.extend_from_slice(&rows[overlap(&previous, rows, came_by)..]);
             pages.count += 1;
@@ -90,70 +81,72 @@ impl Page {
                     .filter(|_| is_cut)
                     .or(Some("there are more than maxRows".to_owned())));
             }
-            let Some((document, way_on)) = self.way_on(query, paging)? else {
+            let Some((document, next_page)) = self.next_page(query, paging)? else {
                 return Ok((pages.count > 1).then(|| format!("page {} has no rows", pages.count)));
             };
-            stated = stated.max(way_on.total).max(*stated_rows);
-            let first_page = *began_at.get_or_insert(way_on.page);
-            let is_last = match way_on.way {
-                Way::End => true,
-                _ if pages.count >= paging.most_pages || pages.rows.len() == paging.most_rows => {
-                    return Ok(Some("it stopped at maxPages or maxRows".to_owned()));
-                }
-                _ if self.deadline().remaining() < LEAST_TIME => {
-                    return Ok(Some("time ran out: raise timeoutMs".to_owned()));
-                }
-                way => {
-                    let first_request = next_serial();
-                    let has_more = self.go_on(query, &document, &way_on)?;
-                    match self.failure_since(first_request).filter(|_| !has_more) {
-                        Some(failure) => return Ok(Some(format!("asking for more gave {failure}"))),
-                        None if has_more => false,
-                        None if way == Way::Press => {
-                            return Ok(Some("the control for more rows brought none".to_owned()));
-                        }
-                        None if self.is_at_work(false) => {
-                            return Ok(Some("the page was still loading".to_owned()));
-                        }
-                        None if way_on.has_later_pages => {
-                            return Ok(Some(
-                                "it has later pages, and no known way to them: give next".to_owned(),
-                            ));
-                        }
-                        None => true,
+            stated = stated.max(next_page.total).max(*stated_rows);
+            let first_page = *began_at.get_or_insert(next_page.page);
+            if next_page.way != WayOn::End {
+                match self.turn_page(query, paging, pages, &document, &next_page)? {
+                    Turn::Turned => {
+                        (previous, came_by) = (reading.rows, next_page.way);
+                        continue;
                     }
+                    Turn::Stopped(why) => return Ok(Some(why)),
+                    Turn::Ended => {}
                 }
-            };
-            if is_last {
-                let all = pages.rows.len();
-                let is_short = (all < stated).then(|| format!("the page says that there are {stated}"));
-                return Ok(is_short.or((first_page > 1).then(|| format!("it began at page {first_page}"))));
             }
-            (previous, came_by) = (reading.rows, way_on.way);
+            let is_short =
+                (pages.rows.len() < stated).then(|| format!("the page says that there are {stated}"));
+            return Ok(is_short.or((first_page > 1).then(|| format!("it began at page {first_page}"))));
         }
     }
 
-    fn way_on(&mut self, query: &RowQuery, paging: &Paging) -> Result<Option<(Document, WayOn)>> {
-        self.reading(|page| {
-            let ask = |target| {
-                let mut request = query.request(target);
-                request["next"] = to_json(paging.next.and_then(Target::query));
-                request
-            };
-            let found = page.ask_each::<Option<WayOn>>(page.scopes(&query.container)?, "wayOn", &ask)?;
-            Ok(found.into_iter().find_map(|((document, _), way_on)| Some((document, way_on?))))
-        })
+    fn turn_page(
+        &mut self,
+        query: &RowQuery,
+        paging: &Paging,
+        pages: &Pages,
+        document: &Document,
+        next_page: &NextPage,
+    ) -> Result<Turn> {
+        let stopped = |why: &str| Ok(Turn::Stopped(why.to_owned()));
+        if pages.count >= paging.most_pages || pages.rows.len() == paging.most_rows {
+            return stopped("it stopped at maxPages or maxRows");
+        }
+        if self.deadline().remaining() < LEAST_TIME {
+            return stopped("time ran out: raise timeoutMs");
+        }
+        let first_request = next_serial();
+        if self.go_on(query, document, next_page)? {
+            return Ok(Turn::Turned);
+        }
+        match self.failure_since(first_request) {
+            Some(failure) => stopped(&format!("asking for more gave {failure}")),
+            None if next_page.way == WayOn::Press => stopped("the control for more rows brought none"),
+            None if self.is_at_work(false) => stopped("the page was still loading"),
+            None if next_page.has_later_pages => {
+                stopped("it has later pages, and no known way to them: give next")
+            }
+            None => Ok(Turn::Ended),
+        }
+    }
+
+    fn next_page(&mut self, query: &RowQuery, paging: &Paging) -> Result<Option<(Document, NextPage)>> {
+        let next = paging.next.and_then(Target::query);
+        let ask = |target| FindNextPage { rows: query.request(target), next: next.map(Locator::from) };
+        let found = self.reading(|page| page.ask_each(page.scopes(&query.container)?, ask))?;
+        Ok(found.into_iter().find_map(|((document, _), next_page)| Some((document, next_page?))))
     }
 
     /// Says whether other rows came of it.
-    fn go_on(&mut self, query: &RowQuery, document: &Document, way_on: &WayOn) -> Result<bool> {
-        let Some(node) = way_on.node.filter(|_| way_on.way == Way::Press) else {
+    fn go_on(&mut self, query: &RowQuery, document: &Document, next_page: &NextPage) -> Result<bool> {
+        let Some(node) = next_page.node.filter(|_| next_page.way == WayOn::Press) else {
             self.begin();
-            document.run("begin", self.deadline())?;
+            document.call(Begin {}, self.deadline())?;
             self.note_input();
             let before = self.extent(query, true)?;
-            let _ = document.run("painted", self.deadline());
-            self.settle(Some(document))?;
+            self.settle_scroll(document)?;
             return self.await_other(&before, AFTER_SCROLL, |page| page.extent(query, false));
         };
         let drawn = |page: &mut Self| {
@@ -166,11 +159,11 @@ impl Page {
     }
 
     /// Waits until `look` gives something else, for `patience` after the page was last seen at work.
-    fn await_other(
+    fn await_other<T: PartialEq>(
         &mut self,
-        before: &[Value],
+        before: &[T],
         patience: Duration,
-        look: impl Fn(&mut Self) -> Result<Vec<Value>>,
+        look: impl Fn(&mut Self) -> Result<Vec<T>>,
     ) -> Result<bool> {
         let mut until = self.deadline().within(patience);
         loop {
@@ -192,12 +185,10 @@ impl Page {
     }
 
     /// How far the rows reach. With `scrolls`, it goes to their end.
-    fn extent(&mut self, query: &RowQuery, scrolls: bool) -> Result<Vec<Value>> {
-        let ask = |target| json!({"target": target, "fields": query.fields, "scrolls": scrolls});
-        self.reading(|page| {
-            let extents = page.ask_each::<Value>(page.scopes(&query.container)?, "extentOfRows", &ask)?;
-            Ok(extents.into_iter().map(|(_, extent)| extent).collect())
-        })
+    fn extent(&mut self, query: &RowQuery, scrolls: bool) -> Result<Vec<u64>> {
+        let ask = |target| ExtentOfRows { rows: query.request(target), scrolls };
+        let extents = self.reading(|page| page.ask_each(page.scopes(&query.container)?, ask))?;
+        Ok(extents.into_iter().map(|(_, extent)| extent).collect())
     }
 
     fn has_open_request(&self) -> bool {
@@ -207,16 +198,11 @@ impl Page {
 
     /// A timer may be for anything, so it counts only while the rows look as if they have yet to come.
     fn is_at_work(&self, minds_timers: bool) -> bool {
-        #[derive(Default, Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Signs {
-            is_loading: bool,
-            has_timer: bool,
-        }
-
-        let ask = |document: Document| document.call("signsOfWork", Value::Null, self.grace());
-        let signs: Signs = self.tab.main_document(self.grace()).and_then(ask).unwrap_or_default();
-        self.has_open_request() || signs.is_loading || (signs.has_timer && minds_timers)
+        let until = self.grace().max(self.deadline());
+        let signs =
+            self.tab.main_document(until).and_then(|document| document.call(GetSignsOfWork {}, until));
+        // A page that cannot say, as while it is being replaced, has not finished.
+        self.has_open_request() || signs.map_or(true, |it| it.is_loading || (it.has_timer && minds_timers))
     }
 
     /// A request for data that the site failed, of those since the serial.
@@ -231,7 +217,7 @@ impl Page {
 }
 
 /// How many of the first rows are the last of those before. "Load more" and a feed leave earlier rows in place.
-fn overlap(previous: &[Value], rows: &[Value], came_by: Way) -> usize {
-    let shortest = if came_by == Way::Scroll { 1 } else { previous.len() };
+fn overlap(previous: &[Value], rows: &[Value], came_by: WayOn) -> usize {
+    let shortest = if came_by == WayOn::Scroll { 1 } else { previous.len() };
     (shortest..=previous.len().min(rows.len())).rev().find(|n| previous.ends_with(&rows[..*n])).unwrap_or(0)
 }

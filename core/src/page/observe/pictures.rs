@@ -3,21 +3,21 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use schemars::JsonSchema;
-use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 use crate::cdp::protocol::page::{
     CaptureScreenshot, Clip, Encoded, GetLayoutMetrics, ImageFormat, VisualViewport,
 };
 use crate::error::{Code, Error, Result};
-use crate::model::script::target::{Ref, Target};
-use crate::page::locate::obstacle::{NotReady, Obstacle};
-use crate::page::locate::ready::{Located, Operation};
+use crate::model::script::target::Target;
+use crate::page::calls::{ControlAreas, DrawMarks, NotReady, Painted, Pose, PosedArea, ViewSize};
+use crate::page::locate::obstacle::Obstacle;
+use crate::page::locate::ready::{Action, Located};
 use crate::page::world::Document;
 use crate::page::{Page, Point};
 
 pub(crate) use crate::cdp::protocol::page::PrintToPdf;
+pub(crate) use crate::page::calls::Mark;
 pub(crate) use crate::page::geometry::Area;
 
 /// The longest side, in CSS pixels, that browsers draw reliably.
@@ -51,18 +51,6 @@ pub(crate) struct Shot<'a> {
     pub refs: bool,
 }
 
-/// Where a ref is drawn, in the image's pixels.
-#[derive(Serialize, JsonSchema)]
-#[schemars(rename = "Mark")]
-pub(crate) struct Mark {
-    #[serde(rename = "ref")]
-    handle: Ref,
-    x: f64,
-    y: f64,
-    width: f64,
-    height: f64,
-}
-
 pub(crate) struct Picture {
     pub bytes: Vec<u8>,
     pub width: u32,
@@ -80,7 +68,7 @@ impl Page {
             let metrics = page.tab.call(GetLayoutMetrics {}, page.deadline())?;
             let (content, VisualViewport { page_x: x, page_y: y }) =
                 (metrics.css_content_size, metrics.css_visual_viewport);
-            let (width, height) = document.call("viewSize", Value::Null, page.deadline())?;
+            let (width, height) = document.call(ViewSize {}, page.deadline())?;
             let view = Area { x, y, width, height };
             let whole = Area {
                 width: content.width.max(width),
@@ -149,23 +137,22 @@ impl Page {
         if shot.refs {
             let quality = f64::from(shot.quality) / 100.0;
             let request =
-                json!({"data": data, "type": shot.format.mime_type(), "quality": quality, "marks": marks});
-            bytes = decode(&document.call::<String>("drawMarks", request, self.deadline())?)?;
+                DrawMarks { data, mime_type: shot.format.mime_type(), quality, marks: marks.clone() };
+            bytes = decode(&document.call(request, self.deadline())?)?;
         }
         Ok(Picture { bytes, width, height, marks, is_cut: false })
     }
 
     /// Scrolls the target into view, and gives its place in the tab's viewport.
     fn pose(&mut self, target: &Target) -> Result<Area> {
-        let operation =
-            Operation { name: "pose", request: Value::Null, tool: Some("screenshot"), undone: "read" };
-        self.act(target, &operation, |page, Located { document, brief }, _: IgnoredAny| {
+        let action = Action::new(Pose {}, Some("screenshot"), "read");
+        self.act(target, &action, |page, Located { document, brief }, _| {
             if !document.is_main() {
                 // Frames of other sites pass a scroll outwards in their own time.
-                document.run("painted", page.deadline())?;
-                page.tab.main_document(page.deadline())?.run("painted", page.deadline())?;
+                document.call(Painted {}, page.deadline())?;
+                page.tab.main_document(page.deadline())?.call(Painted {}, page.deadline())?;
             }
-            let area: Option<Area> = document.call("posedArea", brief.node.into(), page.deadline())?;
+            let area = document.call(PosedArea { node: brief.node }, page.deadline())?;
             let placed = area.zip(page.placement(document)?).map(|(area, place)| place(area));
             Ok(placed.ok_or_else(|| Obstacle::NotReady(document.clone(), NotReady::Hidden)))
         })
@@ -173,19 +160,9 @@ impl Page {
 
     /// The controls of every frame, with their places in the tab's viewport.
     fn control_areas(&self, beyond_view: bool) -> Result<Vec<(Document, u32, Area)>> {
-        #[derive(Deserialize)]
-        struct Control {
-            node: u32,
-            area: Area,
-        }
-
-        let scope = |document: Document| {
-            let request = json!({"beyondView": beyond_view && document.is_main()});
-            (document, request)
-        };
-        let scopes = self.documents()?.into_iter().map(scope).collect();
+        let ask = |document: &Document| ControlAreas { beyond_view: beyond_view && document.is_main() };
         let mut placed = Vec::new();
-        for ((document, _), controls) in self.ask_each::<Vec<Control>>(scopes, "controlAreas", &|it| it)? {
+        for (document, controls) in self.ask_documents(self.documents()?, ask)? {
             if controls.is_empty() || !self.frame_facts(&document)?.reachable {
                 continue;
             }

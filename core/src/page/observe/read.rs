@@ -1,47 +1,25 @@
 //! Reading text, counting matches, and other quick looks at a page.
 
-use serde::Deserialize;
-use serde_json::{Value, json};
-
 use crate::error::Result;
 use crate::model::memory::recording::Facts;
 use crate::model::script::target::Target;
 use crate::model::text::charset::with_utf8_query;
 use crate::page::Page;
-use crate::page::locate::ready::Operation;
-
-#[derive(Default, Deserialize)]
-pub(crate) struct Census {
-    pub present: usize,
-    pub visible: usize,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Text {
-    text: String,
-    #[serde(default)]
-    needs_copying: bool,
-}
+use crate::page::calls::{Census, ElementText, Encoding, GetWall, LinkTo, PageText, ReadText, TakeCensus};
+use crate::page::locate::ready::Action;
 
 impl Page {
     /// The text of the target, or of the whole page. With no tool it is for a check, which hidden text must not pass.
     pub fn text(&mut self, tool: Option<&'static str>, target: Option<&Target>) -> Result<String> {
-        let operation = Operation {
-            name: if tool.is_some() { "text" } else { "shownText" },
-            request: Value::Null,
-            tool: tool.filter(|_| target.is_some()),
-            undone: "read",
-        };
+        let action = Action::new(ReadText { if_shown: tool.is_none() }, tool, "read");
         if let Some(target) = target {
-            let (document, Text { text, needs_copying }) = self.inspect(target, &operation)?;
+            let (document, ElementText { text, needs_copying }) = self.inspect(target, &action)?;
             return if needs_copying { self.read_editor(&document) } else { Ok(text) };
         }
         self.reading(|page| {
-            let scopes = page.documents()?.into_iter().map(|document| (document, Value::Null)).collect();
-            let texts = page.ask_each::<String>(scopes, "pageText", &|request| request)?;
+            let texts = page.ask_documents(page.documents()?, |_| PageText {})?;
             let is_shown = |document| page.frame_facts(document).is_ok_and(|frame| frame.shown);
-            let shown = texts.iter().filter(|((document, _), text)| !text.is_empty() && is_shown(document));
+            let shown = texts.iter().filter(|(document, text)| !text.is_empty() && is_shown(document));
             Ok(shown.map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("\n"))
         })
     }
@@ -54,9 +32,7 @@ impl Page {
                 scopes => scopes?,
             };
             let mut total = Census::default();
-            for ((document, _), census) in
-                page.ask_each::<Census>(scopes, "census", &|target| json!({"target": target}))?
-            {
+            for ((document, _), census) in page.ask_each(scopes, |target| TakeCensus { target })? {
                 total.present += census.present;
                 total.visible +=
                     if census.visible > 0 && page.frame_facts(&document)?.shown { census.visible } else { 0 };
@@ -69,22 +45,20 @@ impl Page {
     pub fn url_in_utf8(&self) -> Option<String> {
         let url = Some(self.url()).filter(|url| url.contains('%'))?;
         let document = self.tab.main_document(self.deadline()).ok()?;
-        let label: String = document.call("encoding", Value::Null, self.deadline()).ok()?;
+        let label = document.call(Encoding {}, self.deadline()).ok()?;
         with_utf8_query(&url, &label)
     }
 
     /// What the page's own form is asking a person for.
     pub fn shown_wall(&mut self) -> Result<Option<crate::model::changes::Wall>> {
-        self.reading(|page| {
-            page.tab.main_document(page.deadline())?.call("wall", Value::Null, page.deadline())
-        })
+        self.reading(|page| page.tab.main_document(page.deadline())?.call(GetWall {}, page.deadline()))
     }
 
     /// While recording, the link on this page that leads to `url`.
     pub fn link_to(&self, url: &str) -> Option<Facts> {
-        let request = json!({"url": url, "typed": self.options.recording.as_ref()?.typed});
+        let request = LinkTo { url: url.to_owned(), typed: self.options.recording.as_ref()?.typed.clone() };
         let soon = self.grace().min(self.deadline());
         self.tab.state().frames.main().committed?;
-        self.tab.main_document(soon).ok()?.call("linkTo", request, soon).ok()?
+        self.tab.main_document(soon).ok()?.call(request, soon).ok()?
     }
 }

@@ -2,15 +2,17 @@
 
 use std::time::Duration;
 
-use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use crate::error::Result;
 use crate::model::memory::recording::Facts;
 use crate::model::script::target::Target;
 use crate::model::text::plural;
 use crate::page::Page;
-use crate::page::locate::ready::Operation;
+use crate::page::calls::{
+    DrawnRows, Extract, KindOfRow, Locator, MainRows, Reading, RowKind, Sweep, WantedRows,
+};
+use crate::page::locate::ready::Action;
 use crate::page::locate::scopes::Scope;
 
 /// Left for scrolling back and answering, when a sweep runs out of time.
@@ -20,17 +22,6 @@ const WINDING_UP: Duration = Duration::from_millis(1500);
 pub(crate) struct RowQuery<'a> {
     pub container: Target,
     pub fields: Option<&'a Map<String, Value>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-pub(crate) struct Reading {
-    pub rows: Vec<Value>,
-    /// How many the page says there are, on this page of its list and on others.
-    pub stated_rows: usize,
-    pub missing_columns: usize,
-    /// Time ran out while it was being scrolled through.
-    pub is_cut: bool,
 }
 
 impl Reading {
@@ -49,8 +40,8 @@ impl Reading {
 }
 
 impl RowQuery<'_> {
-    pub(in crate::page) fn request(&self, target: Value) -> Value {
-        json!({"target": target, "fields": self.fields})
+    pub(in crate::page) fn request(&self, target: Locator) -> WantedRows {
+        WantedRows { target, fields: self.fields.cloned() }
     }
 }
 
@@ -58,19 +49,10 @@ impl Page {
     /// The target for all the rows that the caller means: with none the page's main ones, and with a ref to a row all
     /// of its kind. It is absent if the page has no table or list.
     pub fn rows_meant(&mut self, container: Option<&Target>, by_column: bool) -> Result<Option<Target>> {
-        #[derive(Deserialize)]
-        struct Found {
-            target: Option<Target>,
-            #[serde(default)]
-            score: f64,
-        }
-
         match container {
             Some(row @ Target::Ref(_)) => {
-                let request = json!({"byColumn": by_column});
-                let operation =
-                    Operation { name: "kindOfRow", request, tool: Some("extract"), undone: "read" };
-                let (_, Found { target, .. }) = self.inspect(row, &operation)?;
+                let action = Action::new(KindOfRow { by_column }, Some("extract"), "read");
+                let (_, RowKind { target }) = self.inspect(row, &action)?;
                 // A replay has to find the kind, and this row may be gone by then.
                 if let Some((kind, touch)) = target.clone().zip(self.trace.touches.last_mut()) {
                     let setting = std::mem::take(&mut touch.facts.setting);
@@ -80,13 +62,12 @@ impl Page {
             }
             Some(target) => Ok(Some(target.clone())),
             None => self.reading(|page| {
-                let scopes = page.documents()?.into_iter().map(|document| (document, Value::Null)).collect();
-                let found = page.ask_each::<Option<Found>>(scopes, "mainRows", &|request| request)?;
-                let shown = found.into_iter().filter_map(|((document, _), found)| {
+                let found = page.ask_documents(page.documents()?, |_| MainRows {})?;
+                let shown = found.into_iter().filter_map(|(document, found)| {
                     let frame = page.frame_facts(&document).ok().filter(|frame| frame.shown)?;
-                    found.map(|it| (it.score, it.target.map(|target| target.inside(frame.target.as_ref()))))
+                    found.map(|it| (it.score, it.target.inside(frame.target.as_ref())))
                 });
-                Ok(shown.max_by(|(a, _), (b, _)| a.total_cmp(b)).and_then(|(_, target)| target))
+                Ok(shown.max_by(|(a, _), (b, _)| a.total_cmp(b)).map(|(_, target)| target))
             }),
         }
     }
@@ -95,12 +76,11 @@ impl Page {
     pub fn extract(&mut self, query: &RowQuery) -> Result<Reading> {
         self.reading(|page| {
             let mut all = Reading::default();
-            for ((document, target), Drawn { mut parts, virtual_parts, .. }) in page.drawn(query)? {
+            for ((document, target), DrawnRows { mut parts, virtual_parts, .. }) in page.drawn(query)? {
                 for place in virtual_parts {
-                    let mut request = query.request(target.clone());
-                    let time = page.deadline().remaining().saturating_sub(WINDING_UP);
-                    (request["view"], request["ms"]) = (place.into(), (time.as_millis() as u64).into());
-                    let swept = document.call("sweep", request, page.deadline())?;
+                    let ms = page.deadline().remaining().saturating_sub(WINDING_UP).as_millis() as u64;
+                    let sweep = Sweep { rows: query.request(target.clone()), part: place, ms };
+                    let swept = document.call(sweep, page.deadline())?;
                     parts.get_mut(place).into_iter().zip([swept]).for_each(|(part, swept)| *part = swept);
                 }
                 for part in parts {
@@ -115,21 +95,11 @@ impl Page {
     }
 
     /// What each document draws of the rows, of those whose matches are the best.
-    pub(in crate::page) fn drawn(&mut self, query: &RowQuery) -> Result<Vec<(Scope, Drawn)>> {
+    pub(in crate::page) fn drawn(&mut self, query: &RowQuery) -> Result<Vec<(Scope, DrawnRows)>> {
         let scopes = self.scopes(&query.container)?;
-        let mut found = self.ask_each::<Drawn>(scopes, "extract", &|target| query.request(target))?;
+        let mut found = self.ask_each(scopes, |target| Extract { rows: query.request(target) })?;
         let best = found.iter().map(|(_, drawn)| drawn.rank | 1).max();
         found.retain(|(_, drawn)| Some(drawn.rank | 1) == best);
         Ok(found)
     }
-}
-
-#[derive(Deserialize)]
-pub(in crate::page) struct Drawn {
-    rank: i32,
-    /// One for each table, or one for all the matches.
-    pub parts: Vec<Reading>,
-    /// The places of the parts that have to be scrolled through.
-    #[serde(rename = "virtual")]
-    virtual_parts: Vec<usize>,
 }

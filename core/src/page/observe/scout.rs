@@ -1,11 +1,10 @@
 //! `scout`: surveys each frame that is on show, for a digest.
 
-use serde_json::{Value, json};
-
-use super::digest::{Digest, Inset, RefSource, Survey};
+use super::digest::{ChildFrame, Digest, RefSource};
 use crate::error::Result;
 use crate::model::script::target::Ref;
 use crate::page::Page;
+use crate::page::calls::{Scout, Survey};
 use crate::page::world::Document;
 
 struct Surveyed<'a> {
@@ -26,30 +25,26 @@ impl RefSource for Surveyed<'_> {
 impl Page {
     pub fn scout(&mut self, budget: usize) -> Result<Digest> {
         self.reading(|page| {
-            let ask = || {
-                let scopes = page.documents()?.into_iter().map(|document| (document, Value::Null)).collect();
-                page.ask_each::<Survey>(scopes, "scout", &|_| json!({"budget": budget}))
-            };
+            let ask = || page.ask_documents(page.documents()?, |_| Scout { budget });
             let mut answers = ask()?;
             if answers.iter().any(|(_, survey)| survey.suspects) && page.open_closed_roots(false) {
                 answers = ask()?;
             }
-            let (documents, surveys): (_, Vec<_>) = answers
-                .into_iter()
-                .filter_map(|((document, _), survey)| page.placed(document, survey))
-                .unzip();
+            let (documents, surveys): (_, Vec<_>) =
+                answers.into_iter().filter_map(|(document, survey)| page.placed(document, survey)).unzip();
             let wall = page.wall(surveys.iter().find_map(|(survey, _)| survey.wall));
             Ok(Digest::render(page.url(), wall, surveys, budget, &Surveyed { page, documents }))
         })
     }
 
     /// Says which frame a survey is of, unless that frame has nothing on show.
-    fn placed(&self, document: Document, survey: Survey) -> Option<(Document, (Survey, Option<Inset>))> {
+    fn placed(&self, document: Document, survey: Survey) -> Option<(Document, (Survey, Option<ChildFrame>))> {
         if document.is_main() {
             return Some((document, (survey, None)));
         }
-        let frame = (!survey.is_empty()).then(|| self.frame_facts(&document).ok())?.filter(|it| it.shown)?;
+        let has_content = !survey.sections.is_empty() || !survey.notices.is_empty();
+        let frame = has_content.then(|| self.frame_facts(&document).ok())?.filter(|it| it.shown)?;
         let name = if frame.name.is_empty() { survey.title.clone() } else { frame.name };
-        Some((document, (survey, Some(Inset { name, target: frame.target }))))
+        Some((document, (survey, Some(ChildFrame { name, target: frame.target }))))
     }
 }

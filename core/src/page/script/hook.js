@@ -2,6 +2,8 @@
 // a request, key and press listeners, and closed shadow roots. It adds no global, and uses only built-ins that it took
 // before the page ran. It steers waiting, typing and what is listed as clickable; no verdict on a step comes from it.
 
+/** @import {HookStatus} from "./types.js" */
+
 /**
  * @typedef {object} Timer
  * @property {number} step The step during which its chain of timers began.
@@ -18,7 +20,7 @@
  * @property {number} delay
  * @property {number} due
  * @property {Timer} timer
- * @property {() => void} hurry Fires it in a task of its own, unless it is cancelled first.
+ * @property {() => void} fireEarly Fires it in a task of its own, unless it is cancelled first.
  */
 
 const LONGEST_TIMER = 1100;
@@ -27,7 +29,7 @@ const LONGEST_CHAIN = 1600;
 const DEEPEST = 3;
 /** A loop this quick that input set going is taken for an animation, and is waited for until it is this old. */
 const [SLOWEST_FRAME, LONGEST_ANIMATION] = [20, 700];
-/** A timer that is due sooner than this is not worth hurrying. */
+/** A timer that is due sooner than this is not worth firing early. */
 const SOON = 40;
 /** A timer that is due later than this is no debounce, and is not what a step's commit is waiting for. */
 const LONGEST_DELAY = 30_000;
@@ -35,7 +37,7 @@ const LONGEST_DELAY = 30_000;
 const LONGEST_LOADING = 8000;
 /** How many `await`s in a row still count as the doing of the timer that woke them. */
 const MOST_HOPS = 20;
-/** What may have caused a socket's frame, from the least likely to be the step's to the most. `rest.js` names them. */
+/** What may have caused a socket's frame, from the least likely to be the step's to the most. `timers.js` names them. */
 const [BY_PAGE, UNCLEAR, BY_INPUT] = [1, 2, 3];
 /** Bounds what is kept for a page that nobody looks at. */
 const MOST_UNTOLD = 5000;
@@ -115,7 +117,7 @@ function release(id) {
 }
 
 /** The timer that the step waits for next, if firing it now would overtake nothing that can be seen from here. */
-function nextToHurry() {
+function nextToSkip() {
   for (const id in awaited) if (!timeouts[id]) return null;
   /** @type {Timeout | null} */
   let next = null;
@@ -157,27 +159,26 @@ function sendFrame(original, self, args) {
 }
 
 /**
- * In how many milliseconds the last of these timers fires.
- * @param {(timer: Timer) => boolean} counts
+ * All that the isolated world may want to know of the step.
+ * @returns {HookStatus}
  */
-function dueIn(counts) {
-  let latest = 0;
+function statusOfStep() {
+  const told = table();
+  told.byInput = told.byTyping = told.byStep = 0;
   for (const id in timeouts) {
     const { due, timer } = timeouts[id];
-    if (timer.depth <= DEEPEST && timer.delay <= LONGEST_DELAY && counts(timer) && due > latest) latest = due;
+    const left = due - now();
+    if (left <= 0 || timer.depth > DEEPEST || timer.delay > LONGEST_DELAY) continue;
+    /** @param {string} kind */
+    const count = (kind) => (told[kind] = left + 1 > told[kind] ? (left + 1) | 0 : told[kind]);
+    if (timer.step === step && timer.prompted) count("byInput");
+    if (timer.step === step && timer.delay <= LONGEST_LOADING) count("byStep");
+    if (timer.typed) count("byTyping");
   }
-  return latest > now() ? latest - now() + 1 : 0;
-}
-
-/**
- * Answers the isolated world's `name?` with a number.
- * @param {string} name
- * @param {() => number | undefined} measure
- */
-function tell(name, measure) {
-  line.addEventListener(`${name}?`, () => {
-    dispatch(line, new NativeUIEvent(name, /** @type {UIEventInit} */ ({ __proto__: null, detail: measure() })));
-  });
+  told.skippableDelay = (nextToSkip()?.delay ?? 0) | 0;
+  told.printed = stepOfPrinting === step;
+  told.causeOfFrames = causeOfFrames;
+  return told;
 }
 
 /** @param {Timer} timer */
@@ -244,7 +245,7 @@ function watchTimers(name, kind, repeats) {
     const handle = apply(schedule, self, args);
     id = `${kind} ${handle}`;
     if (kind === "timeout" && !repeats) {
-      const hurry = () => {
+      const fireEarly = () => {
         args[0] = function (/** @type {unknown[]} */ ...values) {
           apply(clearTimeoutNatively, window, [handle]);
           if (timeouts[id]) apply(fire, this, values);
@@ -252,7 +253,7 @@ function watchTimers(name, kind, repeats) {
         args[1] = 0;
         apply(schedule, self, args);
       };
-      timeouts[id] = { id, delay, due: now() + delay, timer, hurry };
+      timeouts[id] = { id, delay, due: now() + delay, timer, fireEarly };
     }
     const short = delay <= LONGEST_TIMER && timer.delay <= LONGEST_CHAIN;
     if ((!repeats && short && isOfThisStep(timer)) || animates()) {
@@ -313,13 +314,13 @@ line.addEventListener("begin", () => {
   rounds = table();
 });
 line.addEventListener("busy?", (event) => waiting > 0 && refuse(event));
-tell("next", () => nextToHurry()?.delay);
-tell("due", () => dueIn((timer) => timer.prompted && timer.step === step));
-tell("pending", () => dueIn((timer) => timer.step === step && timer.delay <= LONGEST_LOADING));
-tell("debounce", () => dueIn((timer) => timer.typed));
-tell("printed", () => +(stepOfPrinting === step));
-tell("frames", () => causeOfFrames);
-line.addEventListener("hurry", () => nextToHurry()?.hurry());
+line.addEventListener("status?", () => {
+  dispatch(
+    line,
+    new NativeCustomEvent("status", /** @type {CustomEventInit} */ ({ __proto__: null, detail: statusOfStep() })),
+  );
+});
+line.addEventListener("skip", () => nextToSkip()?.fireEarly());
 line.addEventListener("keys?", (event) => focusHasKeyListener() && refuse(event));
 
 watchTimers("setTimeout", "timeout", false);

@@ -1,10 +1,8 @@
 // Changes one area of the origin's web storage, and gives what it then holds.
 
-/**
- * @typedef {{name: string, value: string}} Item
- * @param {{area: "local" | "session", clear: boolean, remove: string[], set: Item[]}} edit
- * @returns {{items: Item[]} | {failure: string}}
- */
+/** @import {Entry} from "./types.js" */
+
+/** @type {Entry<"storage">} */
 export default function ({ area, clear, remove, set }) {
   // An item that is named "key" or "length" must not be taken for the method.
   const { prototype } = Storage;

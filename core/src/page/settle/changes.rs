@@ -3,12 +3,12 @@
 use std::time::{Duration, Instant};
 
 use super::baseline::Baseline;
-use super::quiet::Rested;
 use crate::error::Result;
-use crate::model::changes::{Alert, Wall};
-use crate::model::requests::{Cause, Exchange, RequestLine, Transport};
+use crate::model::changes::{Alert, Changes, Wall};
+use crate::model::requests::{Cause, Exchange, Transport};
 use crate::model::text::{clip, short_url};
 use crate::page::Page;
+use crate::page::calls::Settled;
 use crate::page::world::Document;
 use crate::tab::{MOST_UNUSED_POPUPS, Request, Tab, Timers, next_serial};
 
@@ -16,10 +16,6 @@ use crate::tab::{MOST_UNUSED_POPUPS, Request, Tab, Timers, next_serial};
 const MOST_POPUPS_FOLLOWED: usize = 5;
 /// How much of what a step copied its result has.
 const LONGEST_COPY: usize = 2000;
-
-pub(in crate::page) fn still_waiting(request: &RequestLine) -> String {
-    format!("still waiting for {} {}", request.method, short_url(&request.url))
-}
 
 impl Page {
     /// Moves on to a popup that the step opened.
@@ -83,8 +79,7 @@ impl Page {
             let warning = format!(
                 "the page has opened {MOST_UNUSED_POPUPS} tabs that no step has used, and gets no more until some are closed"
             );
-            self.changes.warnings.retain(|earlier| *earlier != warning);
-            self.changes.warnings.push(warning);
+            warn_once(&mut self.changes, warning);
         }
         let (ledger, Baseline { first_request, input, .. }) = (&mut self.trace.ledger, &self.baseline);
         let bookmark = ledger.bookmark();
@@ -107,11 +102,12 @@ impl Page {
             (self.changes.url, self.changes.alerts) = (Some(main.url.clone()), Vec::new());
         }
         let is_new_page = main.document != self.baseline.document;
-        let open = ledger.caused_since(bookmark).filter(|it| it.is_open && it.transport != Transport::Beacon);
-        for Exchange { line, .. } in
-            open.filter(|it| state.open_dialog.is_none() && (it.may_change || !is_new_page))
-        {
-            self.changes.warnings.push(still_waiting(line));
+        if state.open_dialog.is_none() {
+            ledger.note_overdue(bookmark, |it| {
+                it.cause != Cause::Idle
+                    && it.transport != Transport::Beacon
+                    && (it.may_change || !is_new_page)
+            });
         }
         for stream in state.traffic.since(*first_request).filter(|it| it.is_stream && it.ended.is_none()) {
             self.changes.warnings.push(format!(
@@ -130,24 +126,24 @@ impl Page {
         wrote
     }
 
-    pub(in crate::page) fn report(&mut self, shown: Vec<(Document, Rested)>, wrote: bool) {
+    pub(in crate::page) fn report(&mut self, shown: Vec<(Document, Settled)>, wrote: bool) {
         let mut wall = None;
         let Some(main) = shown.last().map(|(document, _)| document.id) else { return };
         let said =
             Vec::from_iter(shown.iter().flat_map(|(_, it)| &it.notices).map(|notice| notice.text.clone()));
         let said_before = {
             let state = &mut *self.tab.state();
-            let latest = |pick: fn(&Rested) -> u64| {
+            let latest = |pick: fn(&Settled) -> u64| {
                 let ms = shown.iter().map(|(_, it)| pick(it)).max().filter(|ms| *ms > 0)?;
                 Some(Instant::now() + Duration::from_millis(ms))
             };
             state.timers =
-                Timers { by_input: latest(|it| it.due_in), by_typing: latest(|it| it.debounce_in) };
+                Timers { by_input: latest(|it| it.due.by_input), by_typing: latest(|it| it.due.by_typing) };
             std::mem::replace(&mut state.messages, said)
         };
-        for (document, rested) in shown {
+        for (document, settled) in shown {
             // An error that is still there after a write is that write's answer too.
-            for notice in rested.notices.into_iter().filter(|notice| notice.fresh || (wrote && notice.error))
+            for notice in settled.notices.into_iter().filter(|notice| notice.fresh || (wrote && notice.error))
             {
                 let is_known = self.changes.alerts.iter().any(|it| it.text == notice.text && !it.is_old);
                 let is_old = said_before.contains(&notice.text) && !is_known;
@@ -155,18 +151,17 @@ impl Page {
                 self.changes.alerts.retain(|earlier| earlier.handle != alert.handle);
                 self.changes.alerts.push(alert);
             }
-            let modal = rested.modal.map(|modal| self.element(&document, modal).to_string());
+            let modal = settled.modal.map(|modal| self.element(&document, modal).to_string());
             self.changes.modal = modal.or(self.changes.modal.take());
-            wall = wall.or(rested.wall);
+            wall = wall.or(settled.wall);
             let remarks = [
-                (rested.busy, "a part of the page is still busy"),
-                (rested.printed, "the page asked to be printed: use save_pdf for that"),
+                (settled.busy, "a part of the page is still busy"),
+                (settled.printed, "the page asked to be printed: use save_pdf for that"),
             ];
             for (_, remark) in remarks.into_iter().filter(|(holds, _)| *holds) {
-                self.changes.warnings.retain(|earlier| earlier != remark);
-                self.changes.warnings.push(remark.to_owned());
+                warn_once(&mut self.changes, remark.to_owned());
             }
-            if let Some(text) = rested.copied {
+            if let Some(text) = settled.copied {
                 self.changes.copied = Some(clip(&text, LONGEST_COPY));
                 *self.tabs.clipboard.lock() = text;
             }
@@ -175,6 +170,15 @@ impl Page {
         let wall = self.trace.wall.map(|wall| (main, wall));
         if std::mem::replace(&mut self.tab.state().wall, wall) != wall {
             self.changes.wall = wall.map(|(_, wall)| wall);
+        }
+    }
+
+    /// Warns of the requests that the step gave up waiting for, and that still have no answer.
+    pub(in crate::page) fn warn_of_overdue(&mut self) {
+        // The ledger follows only the answers to what may have changed something.
+        let is_open = |it: &&Exchange| it.is_open && (it.may_change || self.tabs.is_unanswered(it.serial));
+        for Exchange { line, .. } in self.trace.ledger.take_overdue().filter(is_open) {
+            self.changes.warnings.push(format!("still waiting for {} {}", line.method, short_url(&line.url)));
         }
     }
 
@@ -213,5 +217,11 @@ impl Page {
             blocked.first().map(|first| format!("the host's policy blocked {}{more}", short_url(&first.url)));
         self.changes.warnings.extend(warning);
         Ok(())
+    }
+}
+
+fn warn_once(changes: &mut Changes, warning: String) {
+    if !changes.warnings.contains(&warning) {
+        changes.warnings.push(warning);
     }
 }

@@ -2,11 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use super::changes::still_waiting;
 use crate::deadline::Deadline;
 use crate::error::Result;
 use crate::model::requests::{Cause, Exchange, Stop, Transport};
 use crate::page::Page;
+use crate::page::ledger::Bookmark;
 use crate::tab::{Permit, Request, Timers};
 
 /// A save that typing has put off by longer than this is warned of, and not waited for.
@@ -88,18 +88,17 @@ impl Page {
         if !exchanges.iter().any(is_awaited) || self.tab.check_usable().is_err() {
             return Ok(());
         }
-        let open: Vec<String> =
-            exchanges.iter().filter(|it| is_awaited(it)).map(|it| still_waiting(&it.line)).collect();
+
         let until =
             self.options.deadline.within(if is_replay { Duration::MAX } else { self.options.patience });
         let is_answered = self.tabs.signal.wait_for(until, || {
             self.tabs.tell_answers(exchanges);
             (!exchanges.iter().any(is_awaited) || self.tab.check_usable().is_err()).then_some(())
         });
-        self.changes.warnings.retain(|warning| !open.contains(warning));
+
         match is_answered {
             Some(()) => self.resettle()?,
-            None => self.changes.warnings.extend(open),
+            None => self.trace.ledger.note_overdue(Bookmark::default(), is_awaited),
         }
         self.tabs.tell_answers(self.trace.ledger.exchanges_mut());
         Ok(())
@@ -135,7 +134,7 @@ impl Page {
     /// Waits for what has followed since the page last settled, which gets its own time.
     fn resettle(&mut self) -> Result<()> {
         self.baseline.at = self.baseline.at.max(Instant::now() - Timers::MARGIN);
-        self.changes.warnings.retain(|warning| !warning.starts_with("still waiting for GET"));
+
         let before = self.trace.ledger.bookmark();
         let settled = self.catch_up();
         self.trace.ledger.exchanges_mut()[before.exchanges..].iter_mut().for_each(|it| it.is_late = true);

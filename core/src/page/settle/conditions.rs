@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use crate::error::{Code, Error, Result};
@@ -12,7 +11,8 @@ use crate::model::requests::RequestLine;
 use crate::model::script::target::Target;
 use crate::model::text::plural;
 use crate::page::Page;
-use crate::page::locate::ready::Operation;
+use crate::page::calls::{Identify, YieldToPage};
+use crate::page::locate::ready::Action;
 use crate::tab::{HumanWait, LastAction, Request};
 
 /// How long a response's body, or one look for a person's marker, may hold up a wait.
@@ -70,9 +70,7 @@ impl Page {
     /// A ref means nothing on a later visit, so a recording needs to know its element.
     pub fn note_element(&mut self, tool: &'static str, target: &Target) {
         if matches!(target, Target::Ref(_)) && self.options.recording.is_some() {
-            let operation =
-                Operation { name: "identify", request: Value::Null, tool: Some(tool), undone: "read" };
-            let _ = self.inspect::<IgnoredAny>(target, &operation);
+            let _ = self.inspect(target, &Action::new(Identify {}, Some(tool), "read"));
         }
     }
 
@@ -105,7 +103,7 @@ impl Page {
         let is_over =
             || self.tab.state().traffic.since(serial).next().is_none_or(|it| it.quiet_from().is_some());
         let _ = self.tab.wait_for(soon, || is_over().then_some(()));
-        let _ = self.tab.main_document(soon).and_then(|document| document.run("breathe", soon));
+        let _ = self.tab.main_document(soon).and_then(|document| document.call(YieldToPage {}, soon));
         Ok(line)
     }
 

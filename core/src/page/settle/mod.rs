@@ -5,7 +5,7 @@ mod changes;
 mod commits;
 mod conditions;
 mod pauses;
-pub(super) mod quiet;
+mod quiet;
 
 pub(super) use baseline::Baseline;
 pub(crate) use conditions::Presence;

@@ -3,15 +3,30 @@
 use std::time::Duration;
 
 use crate::deadline::Deadline;
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::page::Page;
+use crate::page::calls::Changed;
+use crate::page::locate::scopes::FRAME_PATIENCE;
 
 impl Page {
     /// Returns when the page has changed, or after a moment: not every change is an event.
     pub(in crate::page) fn await_change(&self, deadline: Deadline) {
-        let changed = self.tab.main_document(deadline).and_then(|document| document.run("changed", deadline));
+        let changed =
+            self.tab.main_document(deadline).and_then(|document| document.call(Changed {}, deadline));
         if changed.is_err() {
             let _ = self.tab.wait_for(deadline.within(Duration::from_millis(10)), || None::<()>);
+        }
+    }
+
+    /// Runs a read again if the document is replaced under it.
+    pub(in crate::page) fn reading<T>(&mut self, mut read: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
+        let give_up = self.deadline().within(self.options.patience.max(FRAME_PATIENCE));
+        loop {
+            match self.await_pending_navigation().and_then(|()| read(self)) {
+                Err(error) if error.is_stale() && !give_up.passed() => self.await_change(give_up),
+                Err(error) if error.code() == Code::NoTab && self.follow_closed_tab() => {}
+                done => return done,
+            }
         }
     }
 

@@ -2,101 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
-use serde_json::json;
-
 use super::baseline::{Baseline, READS, START_UP, WRITES};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
-use crate::model::changes::Wall;
-use crate::model::requests::Cause;
 use crate::page::Page;
-use crate::page::locate::element::{Brief, Notice};
-use crate::page::locate::obstacle::NotReady;
+use crate::page::calls::{BusyRegionsDone, Pace, Settle, Settled, Verdict};
 use crate::page::world::Document;
 
 /// Kept back from the deadline, for a look at how the page stands.
 const LAST_LOOK: Duration = Duration::from_millis(500);
-
-/// What the guard in the page saw of the input.
-#[derive(Debug, Deserialize)]
-pub(in crate::page) struct Verdict {
-    pub input: Delivery,
-    pub obstacle: Option<NotReady>,
-    #[serde(default)]
-    pub hovered: bool,
-    #[serde(default)]
-    pub renamed: bool,
-    #[serde(default)]
-    pub value: String,
-    #[serde(default)]
-    pub peak: String,
-    #[serde(default)]
-    pub gone: bool,
-    /// Something was added to the page, outside the field.
-    #[serde(default)]
-    pub grew: bool,
-    pub earlier: Option<ChangedField>,
-    /// The click turned its toggle, or opened or closed its panel.
-    #[serde(default)]
-    pub flipped: bool,
-    /// The dialog or the banner that held its element has gone.
-    #[serde(default)]
-    pub closed: bool,
-}
-
-/// A field that the page changed after it had been read back.
-#[derive(Debug, Deserialize)]
-pub(in crate::page) struct ChangedField {
-    pub name: String,
-    pub was: String,
-    pub now: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(in crate::page) enum Delivery {
-    Unseen,
-    Blocked,
-    Slipped,
-    Delivered,
-}
-
-/// What the page does when all that it waits for is an animation's timer. See `hurry.js`.
-#[derive(Clone, Copy, Serialize)]
-#[serde(rename_all = "snake_case")]
-enum Pace {
-    Wait,
-    Ask,
-    /// Takes one shortcut, and asks before the next.
-    Hurry,
-}
-
-/// One document, once its timers have fired.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(in crate::page) struct Rested {
-    pub verdict: Option<Verdict>,
-    /// They have not fired yet, and the page asks whether it may hurry them.
-    could_hurry: bool,
-    pub closing: bool,
-    /// A link with `download` was followed, of which the browser tells nothing until the file starts.
-    downloading: bool,
-    pub notices: Vec<Notice>,
-    pub modal: Option<Brief>,
-    pub wall: Option<Wall>,
-    /// The likeliest cause of the frames that it has sent on sockets during the step.
-    pub frames: Option<Cause>,
-    /// In milliseconds: when the last timer that the step's input set will fire, and the last that typing set.
-    pub due_in: u64,
-    pub debounce_in: u64,
-    /// It called `print()`, which does nothing.
-    pub printed: bool,
-    pub copied: Option<String>,
-    /// A region has become `aria-busy` during the step, and still is.
-    pub busy: bool,
-}
 
 impl Page {
     /// From here on, what the tab does is this step's doing.
@@ -131,7 +45,7 @@ impl Page {
                 Err(error) => break Err(error),
             }
         };
-        let traced = settled.iter().flatten().filter_map(|(_, rested)| rested.frames).max();
+        let traced = settled.iter().flatten().filter_map(|(_, news)| news.frames).max();
         let wrote = self.gather_with(traced);
         self.trace.ledger.settle(settled.is_ok() && !self.deadline().passed());
         self.report(settled?, wrote);
@@ -149,7 +63,7 @@ impl Page {
         &self,
         acted: Option<&Document>,
         verdict: &mut Option<Verdict>,
-    ) -> Result<Option<Vec<(Document, Rested)>>> {
+    ) -> Result<Option<Vec<(Document, Settled)>>> {
         self.await_loads()?;
         let (limit, activity) = {
             let state = self.tab.state();
@@ -161,18 +75,18 @@ impl Page {
         });
         let mut shown = Vec::new();
         for document in child.cloned().into_iter().chain([self.tab.main_document(self.deadline())?]) {
-            let mut rested = self.rest(&document, limit)?;
+            let mut news = self.await_timers(&document, limit)?;
             if acted.is_some_and(|acted| acted.id == document.id) {
-                *verdict = rested.verdict.take();
+                *verdict = news.verdict.take();
             }
-            if rested.could_hurry || (rested.busy && self.await_busy_regions(&document)?) {
+            if news.could_skip || (news.busy && self.await_busy_regions(&document)?) {
                 return Ok(None);
             }
-            self.tab.state().expects_download |= rested.downloading;
-            if rested.closing {
+            self.tab.state().expects_download |= news.downloading;
+            if news.closing {
                 self.tab.wait_for(self.deadline().within(START_UP), || None::<()>)?;
             }
-            shown.push((document, rested));
+            shown.push((document, news));
         }
         let has_moved_on = self.baseline.activity(&self.tab.state()) != activity && !limit.passed();
         Ok((self.held_until().is_none() && !has_moved_on).then_some(shown))
@@ -184,25 +98,21 @@ impl Page {
         let until = Deadline::at(self.baseline.at + if is_new_page { READS } else { WRITES });
         let wait = until.remaining().min(self.deadline().remaining().saturating_sub(LAST_LOOK));
         if !wait.is_zero() {
-            document.call::<IgnoredAny>(
-                "busyRegionsDone",
-                json!({"ms": wait.as_millis() as u64}),
-                self.deadline(),
-            )?;
+            document.call(BusyRegionsDone { ms: wait.as_millis() as u64 }, self.deadline())?;
         }
         Ok(!wait.is_zero())
     }
 
-    /// Waits for a document's timers. Gives up early, with `could_hurry`, if a load has to be waited for first.
-    fn rest(&self, document: &Document, limit: Deadline) -> Result<Rested> {
+    /// Waits for a document's timers. Gives up early, with `could_skip`, if a load has to be waited for first.
+    fn await_timers(&self, document: &Document, limit: Deadline) -> Result<Settled> {
         let mut pace = if self.tabs.settings.page.skip_animations { Pace::Ask } else { Pace::Wait };
         loop {
             let wait = limit.remaining().saturating_sub(Duration::from_millis(50)).as_millis() as u64;
-            let rested: Rested = document.call("rest", json!({"ms": wait, "pace": pace}), self.deadline())?;
-            if !rested.could_hurry || self.held_until().is_some() {
-                return Ok(rested);
+            let news = document.call(Settle { ms: wait, pace }, self.deadline())?;
+            if !news.could_skip || self.held_until().is_some() {
+                return Ok(news);
             }
-            pace = if self.baseline.may_await_answer(&self.tab.state()) { Pace::Wait } else { Pace::Hurry };
+            pace = if self.baseline.may_await_answer(&self.tab.state()) { Pace::Wait } else { Pace::Skip };
         }
     }
 

@@ -6,6 +6,7 @@ mod web;
 
 pub(crate) use cookies::Cookie;
 pub(crate) use state::State;
-pub(crate) use web::{Area, Edit, Item};
 
 pub(crate) use crate::cdp::protocol::network::SameSite;
+
+pub(crate) use crate::page::calls::{Edit, Item, StorageArea as Area};

@@ -1,48 +1,14 @@
 //! `localStorage` and `sessionStorage`.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 use crate::cdp::protocol::runtime::{Argument, CallFunctionOn, Evaluate, Evaluated};
 use crate::error::{Code, Error, Result};
 use crate::model::text::quote;
 use crate::page::Page;
+use crate::page::calls::{Edit, Edited, Item};
 use crate::tab::HiddenTab;
 
-const SCRIPT: &str = include_str!("../script/storage.js");
+const SCRIPT: &str = include_str!("../script/generated/storage.js");
 const GLOBAL: &str = "globalThis";
-
-#[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-#[schemars(rename = "Area")]
-pub(crate) enum Area {
-    #[default]
-    Local,
-    Session,
-}
-
-#[derive(Clone, Serialize, Deserialize, JsonSchema)]
-#[schemars(rename = "Item")]
-pub(crate) struct Item {
-    pub name: String,
-    pub value: String,
-}
-
-/// Changes to one area, in the order that they are made. With none, it is only read.
-#[derive(Default, Serialize)]
-pub(crate) struct Edit {
-    pub area: Area,
-    pub clear: bool,
-    pub remove: Vec<String>,
-    pub set: Vec<Item>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Edited {
-    Items(Vec<Item>),
-    Failure(String),
-}
 
 fn items_in(Evaluated { result, exception_details }: Evaluated) -> Result<Vec<Item>> {
     if let Some(thrown) = exception_details {
@@ -71,8 +37,8 @@ impl Edit {
     /// An object's id dies with its document, so a secret cannot land in the next one.
     fn call_on<'a>(&'a self, global: &'a Evaluated) -> Result<CallFunctionOn<'a, [Argument<&'a Self>; 1]>> {
         let global = global.result.object_id.as_deref().ok_or_else(Error::stale)?;
-        let function = SCRIPT.split_once("export default ").map_or(SCRIPT, |(_, function)| function);
-        Ok(CallFunctionOn::new(function, global, [Argument::Value(self)]))
+
+        Ok(CallFunctionOn::new(SCRIPT, global, [Argument::Value(self)]))
     }
 }
 

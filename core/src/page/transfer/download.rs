@@ -11,6 +11,7 @@ use crate::model::script::target::Target;
 use crate::model::text::pattern::origin_of;
 use crate::model::text::{quote, short_url};
 use crate::page::act::navigate::NO_ANSWER;
+use crate::page::calls::SaveDocument;
 use crate::page::{Click, Page, StepOptions};
 
 /// How long a step waits to hear of a download that it has set going. A slower one is a later step's news.
@@ -76,7 +77,7 @@ impl Page {
         let soon = self.deadline().within(self.options.patience);
         let deadline = if self.tab.check_usable().is_ok() { soon } else { self.grace() };
         if let Some(download) = downloads.await_start(first, deadline) {
-            self.changes.warnings.retain(|warning| !warning.starts_with("still waiting"));
+            self.trace.ledger.excuse_overdue();
             return Ok(download);
         }
         self.tab.check_usable()?;
@@ -135,7 +136,7 @@ impl Page {
             return failed(format!("status {status}"));
         }
         // The browser shows this kind of file, so it has to be asked to save it.
-        self.reading(|page| page.tab.main_document(page.deadline())?.run("saveDocument", page.deadline()))
+        self.reading(|page| page.tab.main_document(page.deadline())?.call(SaveDocument {}, page.deadline()))
     }
 
     /// Tells of the downloads that began by the way, and how to get them.

@@ -3,9 +3,6 @@
 use std::path::Path;
 use std::time::Duration;
 
-use serde::Deserialize;
-use serde_json::{Value, json};
-
 use crate::cdp::Channel;
 use crate::cdp::protocol::dom::SetFileInputFiles;
 use crate::cdp::protocol::input::{DispatchDragEvent, DragAction, DragData};
@@ -13,37 +10,29 @@ use crate::cdp::protocol::page::{FileChooserOpened, SetInterceptFileChooserDialo
 use crate::error::{Code, Error, Result};
 use crate::model::script::target::{Ref, Target};
 use crate::page::act::input::InputEvent;
-use crate::page::locate::ready::{Located, Operation};
+use crate::page::calls::{DropPoint, DropZone, FileField, FileInput, TookDragEvent};
+use crate::page::locate::ready::{Action, Located};
 use crate::page::{Click, Page, Point};
 
 /// A chooser that has not opened by now may still do so, but the element is first tried as a drop zone.
 const SLOW_CHOOSER: Duration = Duration::from_millis(300);
 
-#[derive(Deserialize)]
-struct Zone {
-    point: Option<Point>,
-}
-
-#[derive(Deserialize)]
-struct Field {
-    input: Option<u32>,
-}
-
 impl Page {
     /// `files` are the whole paths, which the host's policy has passed, of those that the caller `named`.
     pub fn upload(&mut self, target: &Target, named: &[String], files: &[String]) -> Result<()> {
-        let request = json!({"count": files.len()});
-        let operation = Operation { name: "fileField", request, tool: Some("upload"), undone: "uploaded" };
-        let button = self.act(target, &operation, |page, Located { document, brief }, Field { input }| {
-            let name = |path| Path::new(path).file_name().unwrap_or_default().to_string_lossy().into_owned();
-            page.respell(named, files.iter().map(name).collect());
-            let Some(input) = input else { return Ok(Ok(Some(page.ref_to(document, brief.node)))) };
-            let object_id = Some(document.object_of(input, page.deadline())?);
-            let set = SetFileInputFiles { files: files.to_vec(), object_id, backend_node_id: None };
-            page.set_files(&document.channel, set)?;
-            page.settle(Some(document))?;
-            Ok(Ok(None))
-        })?;
+        let action = Action::new(FileField { count: files.len() }, Some("upload"), "uploaded");
+        let button =
+            self.act(target, &action, |page, Located { document, brief }, FileInput { input }| {
+                let name =
+                    |path| Path::new(path).file_name().unwrap_or_default().to_string_lossy().into_owned();
+                page.respell(named, files.iter().map(name).collect());
+                let Some(input) = input else { return Ok(Ok(Some(page.ref_to(document, brief.node)))) };
+                let object_id = Some(document.object_of(input, page.deadline())?);
+                let set = SetFileInputFiles { files: files.to_vec(), object_id, backend_node_id: None };
+                page.set_files(&document.channel, set)?;
+                page.settle(Some(document))?;
+                Ok(Ok(None))
+            })?;
         let Some(button) = button else { return Ok(()) };
 
         let channels: Vec<Channel> = self.tab.state().frames.all().map(|it| it.channel.clone()).collect();
@@ -92,17 +81,15 @@ impl Page {
 
     /// Says whether the element took them.
     fn drop_files(&mut self, zone: Ref, files: &[String]) -> Result<bool> {
-        let operation = Operation { name: "dropZone", request: Value::Null, tool: None, undone: "uploaded" };
-        let (document, Zone { point }) = self.inspect(&Target::Ref(zone), &operation)?;
+        let action = Action::new(DropZone {}, None, "uploaded");
+        let (document, DropPoint { point }) = self.inspect(&Target::Ref(zone), &action)?;
         let point = point.map(|point| self.through_frames(&document, point, true)).transpose()?;
         let Some(Ok(Point { x, y })) = point else { return Ok(false) };
         let drag = |kind| {
             let data = DragData { items: [], files: files.to_vec(), drag_operations_mask: 1 };
             [InputEvent::Drag(DispatchDragEvent { kind, x, y, data })]
         };
-        let took = |page: &Self, kind| {
-            document.call::<bool>("tookDragEvent", json!({"type": kind}), page.deadline())
-        };
+        let took = |page: &Self, kind| document.call(TookDragEvent { kind }, page.deadline());
         // The first move gives only `dragenter`.
         [DragAction::DragEnter, DragAction::DragOver, DragAction::DragOver]
             .into_iter()

@@ -91,6 +91,12 @@ impl Tabs {
         }
     }
 
+    /// Whether some tab's request with this serial is still waiting for its answer.
+    pub fn is_unanswered(&self, serial: u64) -> bool {
+        let is_it = |it: &Request| it.serial == serial && it.is_unanswered();
+        self.all().iter().any(|tab| tab.state().traffic.since(serial).next().is_some_and(is_it))
+    }
+
     fn all(&self) -> Vec<Arc<Tab>> {
         self.list.lock().tabs.clone()
     }

@@ -2,15 +2,12 @@
 
 mod diff;
 
-use serde::Deserialize;
-use serde_json::Value;
-
 use super::framed::{Framed, Inner, reader};
 use crate::error::Result;
 use crate::model::script::target::{Ref, Target};
 use crate::model::text::quote;
 use crate::page::Page;
-use crate::page::locate::element::Brief;
+use crate::page::calls::{Outline, OutlineLine};
 use crate::page::world::Document;
 use crate::tab::{LastSnapshot, SnapshotLine};
 
@@ -20,18 +17,10 @@ const LONGEST_TEXT: usize = 160;
 /// Takes secrets out of page text. It must see the text before that is cut or quoted.
 pub(crate) type Redact<'a> = &'a dyn Fn(&str) -> String;
 
-#[derive(Deserialize)]
-struct Entry {
-    depth: usize,
-    element: Option<Brief>,
-    #[serde(default)]
-    text: String,
-}
-
 struct Writer<'a> {
     page: &'a Page,
     redact: Redact<'a>,
-    frames: Inner<Vec<Entry>>,
+    frames: Inner<Vec<OutlineLine>>,
     lines: Vec<SnapshotLine>,
     /// The elements that the next line may be in, the outermost first.
     open: Vec<Ref>,
@@ -69,7 +58,7 @@ impl Page {
     }
 
     fn tree(&mut self, target: Option<&Target>, redact: Redact) -> Result<Vec<SnapshotLine>> {
-        let Framed { top, frames } = self.read_framed(target, &reader("outline", "snapshot", Value::Null))?;
+        let Framed { top, frames } = self.read_framed(target, &reader(Outline {}, "snapshot"))?;
         let mut writer = Writer { page: self, redact, frames, lines: Vec::new(), open: Vec::new() };
         writer.write(top, 0);
         Ok(writer.lines)
@@ -77,8 +66,8 @@ impl Page {
 }
 
 impl Writer<'_> {
-    fn write(&mut self, (document, entries): (Document, Vec<Entry>), base: usize) {
-        for Entry { depth, element, text } in entries {
+    fn write(&mut self, (document, entries): (Document, Vec<OutlineLine>), base: usize) {
+        for OutlineLine { depth, element, text } in entries {
             let depth = base + depth;
             self.open.truncate(depth);
             let parent = self.open.last().copied();

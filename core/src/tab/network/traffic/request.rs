@@ -131,10 +131,14 @@ impl Request {
             self.body = None;
         }
         (exchange.line.status, exchange.answer) = (self.status, self.answer.clone());
-        exchange.is_open = self.status.is_none() && self.ended.is_none() && !exchange.line.stopped;
+        exchange.is_open = self.is_unanswered() && !exchange.line.stopped;
         exchange.was_dropped =
             self.status.is_none() && self.failure.as_ref().is_none_or(|it| it.ends_with("ABORTED"));
         exchange.was_resent = self.wire.was_resent;
+    }
+
+    pub fn is_unanswered(&self) -> bool {
+        self.status.is_none() && self.ended.is_none()
     }
 
     /// Whether it carries the site's data, rather than a picture, a font or code.
