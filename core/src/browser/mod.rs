@@ -10,6 +10,7 @@ mod downloads;
 mod find;
 mod install;
 mod launch;
+mod owner;
 mod process;
 mod scratch;
 mod sharing;
@@ -17,13 +18,14 @@ mod targets;
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 pub(crate) use context::Context;
 pub(crate) use downloads::{Download, DownloadState, Downloads};
 pub(crate) use find::find_executable;
 pub use install::Install;
 pub(crate) use install::{Installed, install, tls};
-pub(crate) use targets::Owner;
+pub(crate) use owner::Owner;
 
 use crate::cdp::protocol::browser::{Close, GetVersion, Version};
 use crate::cdp::protocol::target::SetAutoAttach;
@@ -105,5 +107,14 @@ impl Drop for Browser {
         }
         self.process.take();
         self.connection.finish();
+    }
+}
+
+/// Waits until `is_done`, or for `patience`. The standard library can wait for neither a process nor a file's lock
+/// with a time limit.
+fn poll(patience: Duration, mut is_done: impl FnMut() -> bool) {
+    let deadline = Deadline::after(patience).despite_cancel();
+    while !is_done() && !deadline.passed() {
+        std::thread::sleep(Duration::from_millis(2));
     }
 }

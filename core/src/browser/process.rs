@@ -6,20 +6,11 @@ use std::process::Child;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
+use super::poll;
 use super::scratch::{Scratch, sweep};
 use crate::cdp::Fault;
-use crate::deadline::Deadline;
 use crate::error::{Code, Error};
 use crate::model::text::clip;
-
-/// Waits until `is_done`, or for `patience`. The standard library can wait for neither a process nor a file's lock
-/// with a time limit.
-pub(super) fn poll(patience: Duration, mut is_done: impl FnMut() -> bool) {
-    let deadline = Deadline::after(patience).despite_cancel();
-    while !is_done() && !deadline.passed() {
-        thread::sleep(Duration::from_millis(2));
-    }
-}
 
 pub(super) struct Process {
     child: Child,

@@ -8,7 +8,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::process::poll;
+use super::poll;
 
 const PREFIX: &str = "wellworn-";
 /// The log gets this name only once it is locked, and loses it last.

@@ -1,25 +1,14 @@
 //! Decides whose each new tab is. One that is nobody's is released at once and never touched.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
-use super::Downloads;
+use super::{Downloads, Owner};
 use crate::cdp::protocol::runtime::RunIfWaitingForDebugger;
 use crate::cdp::protocol::target::{AttachedToTarget, DetachFromTarget, DetachedFromTarget};
 use crate::cdp::{Channel, Event, Fault, Listener};
-
-/// A session's side of the browser. It is called on the reader thread.
-pub(crate) trait Owner: Send + Sync {
-    /// Takes a paused tab, and must resume it.
-    fn adopt(&self, root: &Channel, tab: AttachedToTarget);
-    fn download_folder(&self) -> PathBuf;
-    fn most_download_bytes(&self) -> u64;
-    /// Whether the frame is in one of its tabs.
-    fn shows_frame(&self, frame: &str) -> bool;
-}
 
 #[derive(Default)]
 pub(super) struct Targets {

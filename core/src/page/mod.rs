@@ -1,8 +1,8 @@
 //! What one step can do in a tab.
 //!
-//! A step finds its element (`locate`), sends input to it (`act`) and waits for what that caused (`settle`), or it only
-//! reads (`observe`). Each folder adds its methods to [`Page`]. `script/` is the JavaScript that runs in pages,
-//! `calls` declares what it can be asked, and `world` asks it.
+//! A step finds its element (`locate`), sends input to it (`act`) and waits for what that caused (`settle`), or
+//! it only reads (`observe`). Each folder adds its methods to [`Page`]. `script/` is the JavaScript that runs in
+//! pages, `calls` declares what it can be asked, and `world` asks it.
 
 mod act;
 mod calls;
@@ -30,8 +30,9 @@ pub(crate) use locate::Repair;
 #[cfg(feature = "internals")]
 pub(crate) use observe::digest;
 pub(crate) use observe::digest::Digest;
-pub(crate) use observe::{Findings, Needle, Pages, Paging, RowQuery, Watched};
-pub(crate) use observe::{console, documents, listing, pictures};
+pub(crate) use observe::{
+    Findings, Needle, Pages, Paging, RowQuery, Watched, console, documents, listing, pictures,
+};
 pub(crate) use options::{Admit, RecordOptions, StepOptions};
 pub(crate) use settle::Presence;
 pub(crate) use world::SCRIPTS;

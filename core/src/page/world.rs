@@ -126,8 +126,8 @@ impl Document {
     fn call_on_node<C: NodeCall>(&self, _: C, backend_node: i64, deadline: Deadline) -> Result<C::Reply> {
         let resolve = ResolveNode { backend_node_id: backend_node, execution_context_id: self.world.context };
         let object = self.tab.reply(&self.channel.send(resolve), deadline)?.object;
-        self.start(C::NAME, Argument::<C>::ObjectId(object.object_id.ok_or_else(Error::stale)?), true)
-            .wait(deadline)
+        let node = Argument::<C>::ObjectId(object.object_id.ok_or_else(Error::stale)?);
+        self.start(C::NAME, node, true).wait(deadline)
     }
 
     /// The parent's document, and this frame's element there. `None` for the main frame.

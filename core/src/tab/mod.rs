@@ -24,7 +24,6 @@ use serde::de::DeserializeOwned;
 
 pub(crate) use frames::{Frame, World};
 pub(crate) use network::{Limit, Outgoing, Permit, Request, Ruling, next_serial};
-
 pub(crate) use ring::Kept;
 pub(crate) use settings::{Scripts, Settings, WORLD};
 pub(crate) use state::{DialogAnswer, LastAction, LastSnapshot, SnapshotLine, State, Timers};

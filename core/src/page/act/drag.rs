@@ -9,8 +9,8 @@ use crate::page::calls::{
     Aim, Delivery, EndDrag, ForbidClick, GetVerdict, IsNativeDrag, Landing, NotReady, Painted, PointAt,
     Verdict, WatchDrag, YieldToPage,
 };
-use crate::page::locate::obstacle::Obstacle;
-use crate::page::locate::ready::{Action, Attempt, Located};
+use crate::page::locate::obstacle::{Attempt, Obstacle};
+use crate::page::locate::ready::{Action, Located};
 use crate::page::world::Document;
 use crate::page::{Page, Point};
 

@@ -9,8 +9,8 @@ use crate::page::calls::{
     NotReady, PasteText, Readiness, SelectPart, Verdict, YieldToPage,
 };
 use crate::page::ledger::{Bookmark, Tolerance};
-use crate::page::locate::obstacle::Obstacle;
-use crate::page::locate::ready::{Attempt, Located};
+use crate::page::locate::obstacle::{Attempt, Obstacle};
+use crate::page::locate::ready::Located;
 use crate::page::world::Document;
 use crate::page::{Click, Page, Point};
 
@@ -40,7 +40,7 @@ impl Editor {
 
 impl Page {
     /// `point` is where to press it, unless something is in the way.
-    pub(in crate::page) fn type_in_editor(
+    pub(super) fn type_in_editor(
         &mut self,
         located: &Located,
         point: Option<Point>,

@@ -73,7 +73,7 @@ impl Page {
     }
 
     /// Stops the script that holds the page's thread, if one does.
-    pub(in crate::page) fn stop_runaway_code(&self) {
+    pub(super) fn stop_runaway_code(&self) {
         let ping = || self.tab.channel.send(Evaluate::of("0"));
         let is_held = ping().wait(self.grace()).is_err_and(|fault| fault == Fault::TimedOut);
         if is_held {

@@ -52,7 +52,7 @@ impl Page {
     }
 
     /// Sends input while every other frame swallows whatever reaches it, and says whether any did.
-    pub(in crate::page) fn shielded(
+    pub(super) fn shielded(
         &mut self,
         document: &Document,
         send: impl FnOnce(&mut Self) -> Result<()>,

@@ -177,7 +177,7 @@ impl Chord {
         Self { modifiers: modifiers.to_vec(), key }
     }
 
-    pub(in crate::page) fn select_all() -> Self {
+    pub(super) fn select_all() -> Self {
         Self::of(
             Key::for_char('a'),
             &[if cfg!(target_os = "macos") { Modifier::Meta } else { Modifier::Control }],
@@ -185,7 +185,7 @@ impl Chord {
     }
 
     /// Puts the caret at the end of all the text.
-    pub(in crate::page) fn to_the_end() -> Self {
+    pub(super) fn to_the_end() -> Self {
         match cfg!(target_os = "macos") {
             true => Self::of(Key::unwritten("ArrowDown", 40), &[Modifier::Meta]),
             false => Self::of(Key::unwritten("End", 35), &[Modifier::Control]),
@@ -193,11 +193,11 @@ impl Chord {
     }
 
     /// Does nothing, but wakes a page that listens for keys and not for input.
-    pub(in crate::page) fn nudge() -> Self {
+    pub(super) fn nudge() -> Self {
         Self::of(Key::unwritten("Unidentified", 0), &[])
     }
 
-    pub(in crate::page) fn pastes(&self) -> bool {
+    pub(super) fn pastes(&self) -> bool {
         self.key.name == "Insert" || (self.is_shortcut() && self.key.name.eq_ignore_ascii_case("v"))
     }
 
@@ -206,7 +206,7 @@ impl Chord {
     }
 
     /// Whether it puts text into a field, by typing or by pasting.
-    pub(in crate::page) fn enters_text(&self) -> bool {
+    pub(super) fn enters_text(&self) -> bool {
         self.pastes() || (!self.is_shortcut() && self.key.text.is_some_and(|c| !c.is_control()))
     }
 
@@ -227,7 +227,7 @@ pub(in crate::page) fn insert(text: &str) -> InputEvent {
 }
 
 /// The events that type one character. A line break or a tab is inserted, since its key means something else.
-pub(in crate::page) fn stroke(c: char) -> Vec<InputEvent> {
+pub(super) fn stroke(c: char) -> Vec<InputEvent> {
     if c.is_control() || c.len_utf16() > 1 {
         return vec![insert(&c.to_string())];
     }

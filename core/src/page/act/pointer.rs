@@ -11,8 +11,8 @@ use crate::page::calls::{
     Aim, Approach, ApproachToClick, Delivery, GetVerdict, NotReady, Painted, PointAt, Readiness, Root,
     Scroll, Scrolled, Through, Verdict,
 };
-use crate::page::locate::obstacle::Obstacle;
-use crate::page::locate::ready::{Action, Attempt, Located};
+use crate::page::locate::obstacle::{Attempt, Obstacle};
+use crate::page::locate::ready::{Action, Located};
 use crate::page::world::Document;
 use crate::page::{Modifier, Page, Point};
 
@@ -99,7 +99,7 @@ impl Page {
     }
 
     /// Presses and releases at a point that the script has checked and is guarding.
-    pub(in crate::page) fn press(
+    pub(super) fn press(
         &mut self,
         Located { document, .. }: &Located,
         point: Point,
@@ -135,7 +135,7 @@ impl Page {
 
     /// Carries a point out to the top frame. In a child frame the pointer goes ahead, because the browser
     /// routes input by where frames were last drawn.
-    pub(in crate::page) fn reach(&mut self, document: &Document, point: Point) -> Attempt<Point> {
+    pub(super) fn reach(&mut self, document: &Document, point: Point) -> Attempt<Point> {
         let outer = match self.through_frames(document, point, true)? {
             Ok(outer) if !document.is_main() => outer,
             done => return Ok(done),
@@ -197,7 +197,7 @@ impl Page {
     }
 
     /// The main document's root element.
-    pub(in crate::page) fn root(&mut self) -> Result<Target> {
+    pub(super) fn root(&mut self) -> Result<Target> {
         self.reading(|page| {
             let document = page.tab.main_document(page.deadline())?;
             Ok(Target::Ref(page.ref_to(&document, document.call(Root {}, page.deadline())?)))

@@ -11,8 +11,8 @@ use crate::page::calls::{
     MakeChange, Method, NotReady, Readiness, SecretAtFocus, Verdict, YieldToPage,
 };
 use crate::page::ledger::{Bookmark, Tolerance};
-use crate::page::locate::obstacle::Obstacle;
-use crate::page::locate::ready::{Action, Attempt, Located};
+use crate::page::locate::obstacle::{Attempt, Obstacle};
+use crate::page::locate::ready::{Action, Located};
 use crate::page::world::Document;
 
 /// A page that listens for keys gets this many of the last characters as keys, and the rest in one go.
@@ -119,12 +119,7 @@ impl Page {
         self.takes_literal_passwords = false;
     }
 
-    pub(in crate::page) fn send_text(
-        &mut self,
-        document: &Document,
-        text: &str,
-        method: Method,
-    ) -> Result<()> {
+    pub(super) fn send_text(&mut self, document: &Document, text: &str, method: Method) -> Result<()> {
         let keys_from = text.char_indices().rev().nth(MOST_KEYS - 1).map_or(0, |(at, _)| at);
         // A field may indent after each line break that is typed.
         let has_lines = method == Method::Keys && text.contains('\n');
@@ -150,7 +145,7 @@ impl Page {
     }
 
     /// Makes the change that the script has staged, and checks that the page let it stand.
-    pub(in crate::page) fn make_change(&mut self, located: &Located, text: &str) -> Attempt<()> {
+    pub(super) fn make_change(&mut self, located: &Located, text: &str) -> Attempt<()> {
         let before = self.trace.ledger.bookmark();
         self.note_input();
         let holds = match located.document.call(MakeChange { text: text.to_owned() }, self.deadline()) {
@@ -250,7 +245,7 @@ fn literal_password() -> Error {
     )
 }
 
-pub(in crate::page) fn rejected(Located { brief, .. }: &Located, held: Option<&String>) -> Error {
+pub(super) fn rejected(Located { brief, .. }: &Located, held: Option<&String>) -> Error {
     let held = held.map(|held| format!(": it holds {}", quote(held, 120))).unwrap_or_default();
     let field = quote(&brief.name, 80);
     Error::new(

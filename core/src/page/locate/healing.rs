@@ -6,7 +6,7 @@ use crate::model::memory::recording::Facts;
 use crate::model::script::likeness::{Fit, Likeness, Wanted};
 use crate::model::script::target::{Query, Target};
 use crate::page::Page;
-use crate::page::calls::{Candidates, FactsOf, ListCandidates, Locator, RecordRequest, RowKey};
+use crate::page::calls::{Candidates, FactsOf, ListCandidates, RecordRequest, RowKey};
 use crate::page::world::Document;
 
 /// The element that stands for a recorded one, as the page now has it.
@@ -21,35 +21,31 @@ fn row_of(Likeness { row, column, .. }: &Likeness) -> Option<RowKey> {
     (!row.is_empty()).then(|| RowKey { texts: row.clone(), column: column.clone() })
 }
 
-fn scope((document, node): Place) -> Scope {
-    (document, Locator::node(node))
-}
-
 /// What a flow's own target came to.
 pub(in crate::page) enum Vetted {
-    Found(Scope),
+    Found(Place),
     Several,
     Missing,
 }
 
 /// An element, by its number in its document.
-type Place = (Document, u32);
+pub(super) type Place = (Document, u32);
 
 impl Page {
     /// Looks at what `target` finds before anything is done to it, since it may no longer be what was recorded.
-    pub(in crate::page) fn vet(&mut self, target: &Target, wanted: &Wanted) -> Result<Vetted> {
+    pub(super) fn vet(&mut self, target: &Target, wanted: &Wanted) -> Result<Vetted> {
         let recorded = &wanted.recorded;
         let row = row_of(&recorded.element).filter(|row| row.column.is_some() || recorded.pinned);
         let found = self.candidates(target, row.as_ref(), false)?;
         Ok(match wanted.vet(&found, target) {
-            Some(place) => Vetted::Found(scope(place.clone())),
+            Some(place) => Vetted::Found(place.clone()),
             None if found.len() > 1 => Vetted::Several,
             None => Vetted::Missing,
         })
     }
 
     /// Where to act in place of `target`, if anywhere.
-    pub(in crate::page) fn heal(&mut self, target: &Target) -> Result<Option<Scope>> {
+    pub(super) fn heal(&mut self, target: &Target) -> Result<Option<Place>> {
         let wanted = self.options.wanted.clone();
         let key =
             target.row_key().map(|key| key.query().and_then(Query::words).unwrap_or_default().to_owned());
@@ -69,7 +65,7 @@ impl Page {
         };
         facts.targets = self.unique_in_all_frames(&document, facts.targets)?;
         self.trace.repair = Some(Repair { facts, is_used });
-        Ok(is_used.then(|| scope((document, node))))
+        Ok(is_used.then_some((document, node)))
     }
 
     fn by_fallback(&mut self, wanted: Option<&Wanted>, row: Option<&RowKey>) -> Result<Option<Place>> {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::error::{Code, Error};
+use crate::error::{Code, Error, Result};
 use crate::model::script::target::Target;
 use crate::model::text::quote;
 use crate::page::Page;
@@ -19,6 +19,9 @@ pub(in crate::page) enum Obstacle {
     },
     NotReady(Document, NotReady),
 }
+
+/// The result of one try: done, or held up with no input delivered.
+pub(in crate::page) type Attempt<T> = Result<Result<T, Obstacle>>;
 
 impl Obstacle {
     /// The longest that it is worth waiting for this to pass.

@@ -3,13 +3,13 @@
 use std::time::{Duration, Instant};
 
 use super::healing::Vetted;
-use super::obstacle::Obstacle;
+use super::obstacle::{Attempt, Obstacle};
 use super::scopes::Scope;
 use crate::error::{Code, Error, Result};
 use crate::model::requests::acts_by_get;
 use crate::model::script::target::Target;
 use crate::model::text::{quote, short_url};
-use crate::page::calls::{Act, Acted, Brief, NotReady, Operation, Readiness, RecordRequest};
+use crate::page::calls::{Act, Acted, Brief, Locator, NotReady, Operation, Readiness, RecordRequest};
 use crate::page::world::Document;
 use crate::page::{Page, RecordOptions, Touch};
 use crate::tab::expired;
@@ -45,9 +45,6 @@ pub(in crate::page) struct Located {
     pub document: Document,
     pub brief: Brief,
 }
-
-/// The result of one try: done, or held up with no input delivered.
-pub(in crate::page) type Attempt<T> = Result<Result<T, Obstacle>>;
 
 struct Search<'a> {
     target: &'a Target,
@@ -147,10 +144,14 @@ impl Page {
         self.await_pending_navigation()?;
         self.begin();
         let is_the_steps = action.tool.is_some();
-        let at = |scope| Search { target, scopes: vec![scope], even_if_doubtful: true };
+        let at = |(document, node)| Search {
+            target,
+            scopes: vec![(document, Locator::node(node))],
+            even_if_doubtful: true,
+        };
         let vetted = self.options.must_be().filter(|_| is_the_steps).map(|wanted| self.vet(target, &wanted));
         let own = match vetted.transpose()? {
-            Some(Vetted::Found(scope)) => self.ready_by(at(scope), action, touches)?,
+            Some(Vetted::Found(place)) => self.ready_by(at(place), action, touches)?,
             Some(Vetted::Missing) => Err(Obstacle::Missing),
             Some(Vetted::Several) => Err(self.rivals(target)?),
             None => {
@@ -168,7 +169,7 @@ impl Page {
             self.trace.repair.take_if(|repair| is_the_steps && !repair.is_used);
             return Ok(own);
         }
-        self.heal(target)?.map_or(Ok(own), |scope| self.ready_by(at(scope), action, touches))
+        self.heal(target)?.map_or(Ok(own), |place| self.ready_by(at(place), action, touches))
     }
 
     fn rivals(&self, target: &Target) -> Result<Obstacle> {

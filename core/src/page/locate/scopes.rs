@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 
-use super::obstacle::Obstacle;
-use super::ready::Attempt;
+use super::obstacle::{Attempt, Obstacle};
 use crate::error::{Code, Result};
 use crate::model::script::target::Target;
 use crate::page::Page;
@@ -21,7 +20,7 @@ pub(in crate::page) type Scope = (Document, Locator);
 
 impl Page {
     /// Asks every frame, and narrows the scopes to the one that holds the one best match.
-    pub(in crate::page) fn choose_among(
+    pub(super) fn choose_among(
         &self,
         scopes: Vec<Scope>,
         nth: Option<usize>,
@@ -167,7 +166,7 @@ impl Page {
     }
 
     /// The script checks that a target is unique in its own frame. This checks the others.
-    pub(in crate::page) fn unique_in_all_frames(
+    pub(super) fn unique_in_all_frames(
         &self,
         document: &Document,
         targets: Vec<Target>,

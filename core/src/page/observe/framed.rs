@@ -27,7 +27,7 @@ impl<T> Inner<T> {
 
 impl Page {
     /// Runs a reader on the target, or else on the main document's root.
-    pub(in crate::page) fn read_element<T, O: Operation<Reply = Content<T>>>(
+    pub(super) fn read_element<T, O: Operation<Reply = Content<T>>>(
         &mut self,
         target: Option<&Target>,
         action: &Action<O>,
@@ -45,7 +45,7 @@ impl Page {
     }
 
     /// As [`Self::read_element`], and on the root of each frame below.
-    pub(in crate::page) fn read_framed<T, O: Operation<Reply = Content<T>>>(
+    pub(super) fn read_framed<T, O: Operation<Reply = Content<T>>>(
         &mut self,
         target: Option<&Target>,
         action: &Action<O>,

@@ -95,7 +95,7 @@ impl Page {
     }
 
     /// What each document draws of the rows, of those whose matches are the best.
-    pub(in crate::page) fn drawn(&mut self, query: &RowQuery) -> Result<Vec<(Scope, DrawnRows)>> {
+    pub(super) fn drawn(&mut self, query: &RowQuery) -> Result<Vec<(Scope, DrawnRows)>> {
         let scopes = self.scopes(&query.container)?;
         let mut found = self.ask_each(scopes, |target| Extract { rows: query.request(target) })?;
         let best = found.iter().map(|(_, drawn)| drawn.rank | 1).max();

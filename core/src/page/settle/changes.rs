@@ -19,7 +19,7 @@ const LONGEST_COPY: usize = 2000;
 
 impl Page {
     /// Moves on to a popup that the step opened.
-    pub(in crate::page) fn follow_popup(&mut self) -> bool {
+    pub(super) fn follow_popup(&mut self) -> bool {
         let popups = std::mem::take(&mut self.tab.state().popups);
         let latest = popups.into_iter().rfind(|popup| popup.state().fault.is_none());
         let Some(popup) = latest.filter(|_| self.trace.popups_followed < MOST_POPUPS_FOLLOWED) else {
@@ -42,7 +42,7 @@ impl Page {
         true
     }
 
-    pub(in crate::page) fn move_to(&mut self, tab: std::sync::Arc<Tab>, is_new: bool) {
+    pub(super) fn move_to(&mut self, tab: std::sync::Arc<Tab>, is_new: bool) {
         self.gather();
         self.tab.state().traffic.end_step();
         self.tabs.make_current(&tab);
@@ -70,7 +70,7 @@ impl Page {
     }
 
     /// `traced` is what the page says caused its frames. Says whether anything may have been written.
-    pub(in crate::page) fn gather_with(&mut self, traced: Option<Cause>) -> bool {
+    pub(super) fn gather_with(&mut self, traced: Option<Cause>) -> bool {
         let state = &mut *self.tab.state();
         if self.baseline.limit(state) <= Instant::now() + Duration::from_millis(100) {
             state.traffic.learn_polls();
@@ -126,7 +126,7 @@ impl Page {
         wrote
     }
 
-    pub(in crate::page) fn report(&mut self, shown: Vec<(Document, Settled)>, wrote: bool) {
+    pub(super) fn report(&mut self, shown: Vec<(Document, Settled)>, wrote: bool) {
         let mut wall = None;
         let Some(main) = shown.last().map(|(document, _)| document.id) else { return };
         let said =

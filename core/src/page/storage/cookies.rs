@@ -100,7 +100,7 @@ impl Cookie {
     }
 
     /// Cookies know no ports, so it is the hosts of the allowed origins that count.
-    pub(in crate::page) fn is_allowed(&self, policy: &Policy) -> bool {
+    pub(super) fn is_allowed(&self, policy: &Policy) -> bool {
         let reaches = |origin: &String| {
             let Some(host) = Url::parse(origin).ok().and_then(|url| url.host_str().map(str::to_owned)) else {
                 return false;
@@ -111,7 +111,7 @@ impl Cookie {
         policy.allowed_origins.as_ref().is_none_or(|allowed| allowed.iter().any(reaches))
     }
 
-    pub(in crate::page) fn has_expired(&self) -> bool {
+    pub(super) fn has_expired(&self) -> bool {
         std::time::UNIX_EPOCH.elapsed().is_ok_and(|now| (0.0..=now.as_secs_f64()).contains(&self.expires))
     }
 
@@ -138,7 +138,7 @@ impl Page {
     }
 
     /// Gives the names of those that the browser did not keep.
-    pub(in crate::page) fn put_cookies(&self, cookies: &[Cookie]) -> Result<Vec<String>> {
+    pub(super) fn put_cookies(&self, cookies: &[Cookie]) -> Result<Vec<String>> {
         let context = self.tabs.context(self.deadline())?;
         // One at a time, or a bad one would take the rest with it.
         let put = |cookie: &Cookie| {

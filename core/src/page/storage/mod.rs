@@ -8,5 +8,4 @@ pub(crate) use cookies::Cookie;
 pub(crate) use state::State;
 
 pub(crate) use crate::cdp::protocol::network::SameSite;
-
 pub(crate) use crate::page::calls::{Edit, Item, StorageArea as Area};

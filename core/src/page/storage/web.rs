@@ -28,7 +28,7 @@ fn items_in(Evaluated { result, exception_details }: Evaluated) -> Result<Vec<It
 }
 
 impl Edit {
-    pub(in crate::page) fn apply_at(&self, origin: &str, hidden: &HiddenTab) -> Result<Vec<Item>> {
+    pub(super) fn apply_at(&self, origin: &str, hidden: &HiddenTab) -> Result<Vec<Item>> {
         hidden.visit(origin)?;
         let global = hidden.call(Evaluate::of(GLOBAL))?;
         items_in(hidden.call(self.call_on(&global)?)?).map_err(|error| error.within(origin))
