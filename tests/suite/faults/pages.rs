@@ -44,7 +44,8 @@ fn a_page_in_an_endless_loop_times_out_and_can_be_left_or_closed() {
 #[test]
 fn navigating_does_not_claim_to_have_left_a_page_that_will_not_let_go() {
     let (site, (agent, _launcher)) = (Site::start(), with_own_browser());
-    set_off(&agent, &site, "setInterval(() => { for (;;); }); for (;;);");
+    // Once the first loop is stopped, the new page may arrive ahead of the timer.
+    set_off(&agent, &site, "onpagehide = () => { for (;;); }; setInterval(onpagehide); for (;;);");
     for _ in 0..2 {
         let error =
             agent.fails("navigate", json!({"url": site.url("/hit"), "timeoutMs": 2000}), Code::Timeout);
