@@ -9,12 +9,13 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, SystemTime};
 
 use parking_lot::{Mutex, MutexGuard};
-use serde::Deserialize;
-use serde::de::IgnoredAny;
-use serde_json::{Value, json};
 
 use super::Owner;
-use crate::cdp::{Channel, Event, Fault, Pending};
+use crate::cdp::protocol::browser::{
+    CancelDownload, DownloadBehavior, DownloadProgress, DownloadStage, DownloadWillBegin, InContext,
+    SetDownloadBehavior,
+};
+use crate::cdp::{Channel, Command, Fault, Pending};
 use crate::deadline::Deadline;
 use crate::error::Result;
 
@@ -24,7 +25,7 @@ const MOST_KEPT: usize = 20;
 pub(super) const STOPPING: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Progress {
+pub(crate) enum DownloadState {
     Running,
     Done,
     Failed,
@@ -38,12 +39,12 @@ pub(crate) struct Download {
     serial: u64,
     /// What the site calls it.
     pub name: String,
-    pub progress: Progress,
+    pub state: DownloadState,
     /// The caller knows of it.
     told: bool,
     is_over_limit: bool,
     /// When it began, if it was bound for the user's own folder and so was cancelled.
-    strayed: Option<SystemTime>,
+    misplaced: Option<SystemTime>,
 }
 
 #[derive(Default)]
@@ -71,19 +72,6 @@ pub(crate) struct Diversion<'a> {
     _turn: MutexGuard<'a, ()>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-struct DownloadEvent {
-    guid: String,
-    frame_id: String,
-    suggested_filename: String,
-    state: String,
-    received_bytes: f64,
-    /// As the server announced it, or else 0.
-    total_bytes: f64,
-    file_path: Option<PathBuf>,
-}
-
 impl Downloads {
     pub(super) fn new(
         root: &Channel,
@@ -106,20 +94,17 @@ impl Downloads {
     }
 
     fn set_behaviour(&self, divert: bool) -> Pending {
-        let params = match divert {
-            true => {
-                json!({"behavior": "allowAndName", "downloadPath": self.staging.to_string_lossy(), "eventsEnabled": true})
-            }
-            false => json!({"behavior": "default", "eventsEnabled": true}),
-        };
-        self.send("Browser.setDownloadBehavior", params)
+        let behavior = if divert { DownloadBehavior::AllowAndName } else { DownloadBehavior::Default };
+        let download_path = divert.then(|| self.staging.to_string_lossy().into_owned());
+        self.send(SetDownloadBehavior { behavior, download_path, events_enabled: true })
     }
 
-    fn send(&self, method: &str, mut params: Value) -> Pending {
-        if let Some(id) = &self.context {
-            params["browserContextId"] = id.as_str().into();
-        }
-        self.root.send(method, params)
+    fn cancel(&self, id: &str) {
+        self.send(CancelDownload { guid: id.to_owned() });
+    }
+
+    fn send<C: Command>(&self, command: C) -> Pending<C::Reply> {
+        self.root.send(InContext { command, browser_context_id: self.context.as_deref() })
     }
 
     /// Has downloads come to this session. In a context of our own they always do.
@@ -129,7 +114,7 @@ impl Downloads {
         }
         let turn = self.turn.try_lock_until(deadline.instant()).ok_or(Fault::TimedOut)?;
         let diversion = Diversion { downloads: self, _turn: turn };
-        self.set_behaviour(true).wait::<IgnoredAny>(deadline)?;
+        self.set_behaviour(true).wait(deadline)?;
         self.list.lock().is_diverted = true;
         Ok(Some(diversion))
     }
@@ -161,7 +146,7 @@ impl Downloads {
         self.root.signal().wait_for(deadline, || {
             let mut list = self.list.lock();
             let download =
-                list.downloads.iter_mut().rfind(|it| it.serial >= first && it.strayed.is_none())?;
+                list.downloads.iter_mut().rfind(|it| it.serial >= first && it.misplaced.is_none())?;
             download.told = true;
             Some(download.clone())
         })
@@ -170,26 +155,29 @@ impl Downloads {
     /// Returns once the browser has settled where the file goes, after which the setting no longer matters.
     pub fn await_placed(&self, download: &Download, deadline: Deadline) {
         let partial = self.file_of(download).with_extension("crdownload");
-        let is_placed = || self.progress_of(download) != Progress::Running || partial.exists();
+        let is_placed = || self.state_of(download) != DownloadState::Running || partial.exists();
         self.root.signal().wait_for(deadline, || is_placed().then_some(()));
     }
 
     /// Waits for its end. One that has ended is forgotten, and its file is the caller's to move.
-    pub fn finish(&self, download: &Download, deadline: Deadline) -> Progress {
-        let ended = || Some(self.progress_of(download)).filter(|progress| *progress != Progress::Running);
-        let Some(progress) = self.root.signal().wait_for(deadline, ended) else { return Progress::Running };
+    pub fn finish(&self, download: &Download, deadline: Deadline) -> DownloadState {
+        let ended = || Some(self.state_of(download)).filter(|state| *state != DownloadState::Running);
+        let Some(state) = self.root.signal().wait_for(deadline, ended) else { return DownloadState::Running };
         self.list.lock().downloads.retain(|other| other.id != download.id);
-        progress
+        state
     }
 
-    fn progress_of(&self, download: &Download) -> Progress {
+    fn state_of(&self, download: &Download) -> DownloadState {
         let list = self.list.lock();
-        list.downloads.iter().find(|other| other.id == download.id).map_or(Progress::Failed, |it| it.progress)
+        list.downloads
+            .iter()
+            .find(|other| other.id == download.id)
+            .map_or(DownloadState::Failed, |it| it.state)
     }
 
     /// Removes the hidden folder if it is empty. The browser makes it again when it needs it.
     pub fn tidy(&self) {
-        if self.list.lock().downloads.iter().all(|download| download.progress != Progress::Running) {
+        if self.list.lock().downloads.iter().all(|download| download.state != DownloadState::Running) {
             let _ = fs::remove_dir(&self.staging);
         }
     }
@@ -201,7 +189,7 @@ impl Downloads {
         let soon = Deadline::after(STOPPING).despite_cancel();
         for download in &unclaimed {
             self.await_placed(download, soon);
-            self.send("Browser.cancelDownload", json!({"guid": download.id}));
+            self.cancel(&download.id);
             self.finish(download, soon);
         }
         !unclaimed.is_empty()
@@ -215,53 +203,57 @@ impl Downloads {
     /// The browser has gone, and nothing more will arrive.
     pub(super) fn fail_running(&self) {
         let mut list = self.list.lock();
-        let running = list.downloads.iter_mut().filter(|download| download.progress == Progress::Running);
-        running.for_each(|download| download.progress = Progress::Failed);
+        let running = list.downloads.iter_mut().filter(|download| download.state == DownloadState::Running);
+        running.for_each(|download| download.state = DownloadState::Failed);
     }
 
-    pub(super) fn observe(&self, event: Event) -> Option<()> {
-        let told: DownloadEvent = event.parse()?;
-        if event.method == "Browser.downloadWillBegin" {
-            let is_ours = self.owner.upgrade()?.shows_frame(&told.frame_id);
-            let is_plain_id = told.guid.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
-            return (is_ours && is_plain_id).then(|| self.add(told));
+    pub(super) fn note_start(&self, begun: &DownloadWillBegin) {
+        let is_ours = self.owner.upgrade().is_some_and(|owner| owner.shows_frame(&begun.frame_id));
+        if is_ours && begun.guid.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
+            self.add(begun.guid.clone(), begun.suggested_filename.clone());
         }
+    }
+
+    pub(super) fn note_progress(&self, told: &DownloadProgress) -> Option<()> {
         let mut list = self.list.lock();
         let download = list.downloads.iter_mut().find(|download| download.id == told.guid)?;
         download.is_over_limit |= told.received_bytes.max(told.total_bytes) as u64 > self.most_bytes;
-        match (told.state.as_str(), download.strayed) {
-            ("inProgress", None) if download.is_over_limit => {
-                self.send("Browser.cancelDownload", json!({"guid": download.id}));
+        match (told.state, download.misplaced) {
+            (DownloadStage::InProgress, None) if download.is_over_limit => {
+                self.cancel(&download.id);
             }
             (_, None) if download.is_over_limit => {
-                download.progress = Progress::TooLarge;
+                download.state = DownloadState::TooLarge;
                 self.discard(download);
             }
-            ("completed", None) => download.progress = Progress::Done,
+            (DownloadStage::Completed, None) => download.state = DownloadState::Done,
             // A small file can be whole before the browser hears that it is cancelled.
-            ("completed", Some(began)) => remove_stray(&told.file_path?, told.received_bytes as u64, began),
-            ("canceled", _) => download.progress = Progress::Failed,
+            (DownloadStage::Completed, Some(began)) => {
+                remove_misplaced(told.file_path.as_ref()?, told.received_bytes as u64, began)
+            }
+            (DownloadStage::Canceled, _) => download.state = DownloadState::Failed,
             _ => {}
         }
         Some(())
     }
 
-    fn add(&self, DownloadEvent { guid: id, suggested_filename: name, .. }: DownloadEvent) {
+    fn add(&self, id: String, name: String) {
         let mut list = self.list.lock();
-        let strayed = (!list.is_diverted).then(SystemTime::now);
-        if strayed.is_some() {
-            self.send("Browser.cancelDownload", json!({"guid": id}));
+        let misplaced = (!list.is_diverted).then(SystemTime::now);
+        if misplaced.is_some() {
+            self.cancel(&id);
         }
-        let (serial, progress) = (list.next_serial, strayed.map_or(Progress::Running, |_| Progress::Failed));
+        let state = if misplaced.is_some() { DownloadState::Failed } else { DownloadState::Running };
+        let serial = list.next_serial;
         list.next_serial += 1;
         list.downloads.push(Download {
             id,
             serial,
             name,
-            progress,
+            state,
             told: false,
             is_over_limit: false,
-            strayed,
+            misplaced,
         });
         if list.downloads.len() > MOST_KEPT {
             self.discard(&list.downloads.remove(0));
@@ -269,8 +261,8 @@ impl Downloads {
     }
 
     fn discard(&self, download: &Download) {
-        if download.progress == Progress::Running {
-            self.send("Browser.cancelDownload", json!({"guid": download.id}));
+        if download.state == DownloadState::Running {
+            self.cancel(&download.id);
         }
         let file = self.file_of(download);
         let _ = (fs::remove_file(file.with_extension("crdownload")), fs::remove_file(file));
@@ -278,7 +270,7 @@ impl Downloads {
 }
 
 /// The path is the browser's, which may be on another machine, so the file has to look like the download.
-fn remove_stray(path: &Path, bytes: u64, began: SystemTime) {
+fn remove_misplaced(path: &Path, bytes: u64, began: SystemTime) {
     let is_new = |written: SystemTime| written + Duration::from_secs(2) >= began;
     if fs::symlink_metadata(path).is_ok_and(|file| file.len() == bytes && file.modified().is_ok_and(is_new)) {
         let _ = fs::remove_file(path);

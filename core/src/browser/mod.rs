@@ -10,6 +10,7 @@ mod downloads;
 mod find;
 mod install;
 mod launch;
+mod owner;
 mod process;
 mod scratch;
 mod sharing;
@@ -17,29 +18,29 @@ mod targets;
 
 use std::path::Path;
 use std::sync::Arc;
-
-use serde::Deserialize;
-use serde_json::json;
+use std::time::Duration;
 
 pub(crate) use context::Context;
-pub(crate) use downloads::{Download, Downloads, Progress};
+pub(crate) use downloads::{Download, DownloadState, Downloads};
 pub(crate) use find::find_executable;
 pub use install::Install;
 pub(crate) use install::{Installed, install, tls};
-pub(crate) use targets::{Attached, Owner, auto_attach};
+pub(crate) use owner::Owner;
 
+use crate::cdp::protocol::browser::{Close, GetVersion, Version};
+use crate::cdp::protocol::target::SetAutoAttach;
 use crate::cdp::{Channel, Connection};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::config::BrowserConfig;
 use launch::Launch;
 use process::Process;
-use sharing::{Berth, Mooring};
+use sharing::{Lease, Slot};
 use targets::Targets;
 
 /// What decides whether two sessions can share a browser.
 #[derive(PartialEq)]
-enum Source {
+enum BrowserKey {
     Launch(Launch),
     Attach(String),
 }
@@ -55,30 +56,24 @@ pub(crate) struct Browser {
     pub product: String,
     /// We started it, and with no window.
     is_headless: bool,
-    _mooring: Mooring,
+    _lease: Lease,
 }
 
 impl Browser {
     /// The browser that `config` describes, started now unless another session has it.
     pub fn shared(config: &BrowserConfig, home: &Path, deadline: Deadline) -> Result<Arc<Self>> {
-        let source = match &config.cdp {
-            Some(endpoint) => Source::Attach(endpoint.clone()),
-            None => Source::Launch(Launch::new(config, home)?),
+        let key = match &config.cdp {
+            Some(endpoint) => BrowserKey::Attach(endpoint.clone()),
+            None => BrowserKey::Launch(Launch::new(config, home)?),
         };
         let is_headless = config.cdp.is_none() && !config.headed;
-        Berth::of(source)
-            .browser(deadline, |source, mooring| Self::start(source, mooring, is_headless, deadline))
+        Slot::of(key).browser(deadline, |key, lease| Self::start(key, lease, is_headless, deadline))
     }
 
-    fn start(source: &Source, mooring: Mooring, is_headless: bool, deadline: Deadline) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Version {
-            product: String,
-        }
-
-        let (wire, process, temporary) = match source {
-            Source::Attach(endpoint) => (attach::connect(endpoint, deadline)?, None, false),
-            Source::Launch(launch) => {
+    fn start(key: &BrowserKey, lease: Lease, is_headless: bool, deadline: Deadline) -> Result<Self> {
+        let (wire, process, temporary) = match key {
+            BrowserKey::Attach(endpoint) => (attach::connect(endpoint, deadline)?, None, false),
+            BrowserKey::Launch(launch) => {
                 let (wire, process) = launch.start(deadline)?;
                 (wire, Some(process), launch.is_temporary())
             }
@@ -86,14 +81,15 @@ impl Browser {
         let connection = Connection::open(wire)
             .map_err(|error| Error::new(Code::NoBrowser, format!("cannot start a thread: {error}")))?;
         let (root, targets) = (connection.root(), Arc::new(Targets::default()));
-        root.listen(targets.clone());
+        // A browser that has gone already fails the first call too, and that is where its log is quoted.
+        let _ = root.listen(targets.clone());
         // These workers belong to no tab, so only a context of its own shows that one is a session's.
         let kinds: &[&str] = if temporary { &["page", "shared_worker", "service_worker"] } else { &["page"] };
-        root.send("Target.setAutoAttach", auto_attach(kinds));
+        root.send(SetAutoAttach::paused(kinds));
         let product = String::new();
         let mut browser =
-            Self { connection, root, targets, process, temporary, product, is_headless, _mooring: mooring };
-        match (browser.root.call("Browser.getVersion", json!({}), deadline), &mut browser.process) {
+            Self { connection, root, targets, process, temporary, product, is_headless, _lease: lease };
+        match (browser.root.call(GetVersion {}, deadline), &mut browser.process) {
             (Ok(Version { product }), _) => browser.product = product,
             (Err(fault), Some(process)) => return Err(process.failure(&fault)),
             (Err(fault), None) => return Err(Error::new(Code::NoBrowser, fault.to_string())),
@@ -106,10 +102,19 @@ impl Drop for Browser {
     fn drop(&mut self) {
         // A profile's cookies reach the disk only in an orderly exit, which one that never answered will not make.
         if let Some(process) = self.process.as_mut().filter(|_| !self.temporary && !self.product.is_empty()) {
-            self.root.send("Browser.close", json!({}));
+            self.root.send(Close {});
             process.await_exit();
         }
         self.process.take();
         self.connection.finish();
+    }
+}
+
+/// Waits until `is_done`, or for `patience`. The standard library can wait for neither a process nor a file's lock
+/// with a time limit.
+fn poll(patience: Duration, mut is_done: impl FnMut() -> bool) {
+    let deadline = Deadline::after(patience).despite_cancel();
+    while !is_done() && !deadline.passed() {
+        std::thread::sleep(Duration::from_millis(2));
     }
 }

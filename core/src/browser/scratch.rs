@@ -8,7 +8,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::process::poll;
+use super::poll;
 
 const PREFIX: &str = "wellworn-";
 /// The log gets this name only once it is locked, and loses it last.
@@ -49,7 +49,11 @@ impl Scratch {
     }
 
     pub fn read_log(&self) -> String {
-        String::from_utf8_lossy(&fs::read(&self.log_path).unwrap_or_default()).into_owned()
+        let log = fs::read(&self.log_path);
+        log.map_or_else(
+            |error| format!("its log cannot be read: {error}"),
+            |log| String::from_utf8_lossy(&log).into_owned(),
+        )
     }
 }
 
@@ -73,8 +77,8 @@ pub(super) fn sweep(parent: &Path) {
         let log = folder.join(LOCKED_LOG);
         let is_file = log.symlink_metadata().is_ok_and(|log| log.is_file());
         if is_file && File::open(&log).is_ok_and(|log| log.try_lock().is_ok()) {
-            let outcome = remove(&folder);
-            tracing::debug!(?folder, ?outcome, "swept");
+            let removed = remove(&folder);
+            tracing::debug!(?folder, ?removed, "swept");
         }
     }
 }
@@ -110,7 +114,7 @@ fn remove(folder: &Path) -> io::Result<()> {
 /// that folder, it is beside ours.
 #[cfg(unix)]
 fn remove_socket_beside(folder: &Path) {
-    let socket = fs::read_link(folder.join(PROFILE).join("SingletonSocket")).unwrap_or_default();
+    let Ok(socket) = fs::read_link(folder.join(PROFILE).join("SingletonSocket")) else { return };
     if let Some(its_own) =
         socket.parent().filter(|it| it.parent() == folder.parent() && is_private_folder(it))
     {

@@ -7,10 +7,13 @@ mod connection;
 pub(crate) mod fuzzing;
 pub(crate) mod message;
 mod outbox;
+pub(crate) mod protocol;
 mod signal;
 mod wire;
 
-pub(crate) use connection::{Channel, Connection, Event, Listener, Pending};
+pub(crate) use connection::{Channel, Connection, Listener, Pending};
+pub(crate) use message::Event;
+pub(crate) use protocol::{Command, EventParams};
 pub(crate) use signal::Signal;
 pub(crate) use wire::Wire;
 

@@ -3,66 +3,29 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use once_cell::sync::Lazy;
-use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
-use serde_json::value::RawValue;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
+use super::calls::{AdoptRoot, Call, ElementNumbered, NodeCall, NumberOf, Setup, SuspectHosts};
 use super::size;
-use super::tab::Tab;
+use crate::cdp::protocol::dom::{DescribeNode, FrameOwner, GetFrameOwner, ResolveNode};
+use crate::cdp::protocol::page::CreateIsolatedWorld;
+use crate::cdp::protocol::runtime::{Argument, CallFunctionOn, Evaluate, Evaluated, RemoteObject};
 use crate::cdp::{Channel, Pending};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
-use crate::model::text::clip;
+use crate::model::to_json;
+use crate::tab::{Scripts, Tab, WORLD, World};
 
-pub(super) const WORLD: &str = "wellworn";
-
-macro_rules! modules {
-    ($($name:literal)*) => { [$(include_str!(concat!("script/", $name, ".js"))),*] };
-}
-
-/// In an order in which each module's top level finds what it uses.
-const MODULES: &[&str] = &modules! {
-    "memo" "tree" "text" "role" "name" "editors" "handles" "looks" "areas" "reach" "state" "selectors" "locate"
-    "durable" "brief" "likeness" "aim" "hovering" "guard" "hosts" "notices" "outcome" "hurry" "loading" "clipboard"
-    "rest" "editing" "actions" "options" "scout" "find" "read" "tables" "rows" "lists" "pagers" "listing" "shown"
-    "outline" "markdown" "markup" "picture" "drag" "transfer" "structure" "person" "size" "main"
+/// The isolated world's script leaves all but the bridge until it is needed. V8 keeps what it has compiled of such a
+/// script from one page to the next, which it does not for an evaluation.
+pub(crate) static SCRIPTS: Scripts = Scripts {
+    isolated: include_str!("script/generated/isolated.js"),
+    hook: include_str!("script/generated/hook.js"),
 };
 
-/// Runs in each new document, and leaves all but the bridge until it is needed. V8 keeps what it has compiled of such a
-/// script from one page to the next, which it does not for an evaluation.
-pub(super) static SCRIPT: Lazy<String> = Lazy::new(|| {
-    let rest = bundle(MODULES, &format!("setLimits({}); return main;", size::figures()));
-    bundle(
-        &modules!("bridge"),
-        &format!("globalThis.wellwornLoad ??= () => (globalThis.wellwornMain ??= {rest});"),
-    )
-});
-pub(super) static HOOK: Lazy<String> = Lazy::new(|| bundle(&modules!("hook"), ""));
-
-/// Joins modules into one function, so that building needs no Node. They share its scope.
-fn bundle(modules: &[&str], ending: &str) -> String {
-    let mut script = String::from("(() => {\n'use strict';\n");
-    let mut in_import = false;
-    for line in modules.iter().flat_map(|module| module.lines()).map(str::trim_start) {
-        let is_import = in_import || line.starts_with("import ");
-        in_import = is_import && !line.ends_with(';');
-        let is_comment = line.starts_with("//") || line.starts_with("* ") || line == "/**" || line == "*/";
-        if !is_import && !is_comment {
-            script.extend([line.strip_prefix("export ").unwrap_or(line), "\n"]);
-        }
-    }
-    script + ending + "})()"
-}
-
-/// The script in one document. Context ids are reused between processes and object ids are not, so calls
-/// go by the object's.
-#[derive(Clone)]
-pub(super) struct World {
-    object: Arc<str>,
-    context: i64,
-}
+/// Calls the script's one function, which is the object that it is called on.
+const DISPATCH: &str = "function (name, request) { return this(name, request); }";
 
 /// One document of one frame. Calls on it fail as stale once it is replaced.
 #[derive(Clone)]
@@ -74,52 +37,9 @@ pub(super) struct Document {
     world: World,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Evaluated {
-    pub result: Remote,
-    pub exception_details: Option<Thrown>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Remote {
-    pub value: Option<Box<RawValue>>,
-    pub object_id: Option<String>,
-    pub description: Option<String>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Thrown {
-    text: String,
-    exception: Option<Remote>,
-}
-
-impl Thrown {
-    /// An error thrown while code runs has a stack, and one found while compiling it has none.
-    pub fn is_compile_error(&self) -> bool {
-        let description = self.exception.as_ref().and_then(|thrown| thrown.description.as_deref());
-        description.is_some_and(|text| text.starts_with("SyntaxError: ") && !text.contains("\n    at "))
-    }
-
-    /// The error's message, without its stack.
-    pub fn message(&self) -> String {
-        let said = self.exception.as_ref().and_then(|thrown| {
-            thrown.description.clone().or_else(|| Some(thrown.value.as_ref()?.get().to_owned()))
-        });
-        clip(said.as_deref().unwrap_or(&self.text).split("\n    at ").next().unwrap_or_default(), 500)
-    }
-}
-
 impl Tab {
     /// The frame's current document, with the script in it.
     pub(super) fn document(self: &Arc<Self>, frame: &str, deadline: Deadline) -> Result<Document> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Created {
-            execution_context_id: i64,
-        }
-
         self.check_usable()?;
         let known =
             self.state().frames.get(frame).map(|it| (it.document, it.channel.clone(), it.world.clone()));
@@ -134,18 +54,16 @@ impl Tab {
         if let Some(world) = world {
             return Ok(document(world));
         }
-        let created = channel.send("Page.createIsolatedWorld", json!({"frameId": frame, "worldName": WORLD}));
-        let Created { execution_context_id: context } = self.reply(&created, deadline)?;
-        let evaluate = |code: &str| {
-            let sent = channel.send("Runtime.evaluate", json!({"expression": code, "contextId": context}));
-            self.reply::<Evaluated>(&sent, deadline)
-        };
-        let Evaluated { result, exception_details } = match evaluate("wellwornLoad()")? {
+        let context = self.isolated_world(&channel, frame, deadline)?;
+        let evaluate = |code: &str| self.reply(&channel.send(Evaluate::in_context(code, context)), deadline);
+        let setup = Setup { limits: size::LIMITS, skips_animations: self.settings.page.skip_animations };
+        let start = format!("wellwornStart({})", to_json(setup));
+        let Evaluated { result, exception_details } = match evaluate(&start)? {
             // A document in which scripts are off, or that came by an unusual way, has not run it.
             Evaluated { exception_details: Some(_), .. } => {
-                evaluate(&format!("{}; wellwornLoad()", *SCRIPT))?
+                evaluate(&format!("{}{start}", SCRIPTS.isolated))?
             }
-            loaded => loaded,
+            started => started,
         };
         if let Some(thrown) = exception_details {
             let message =
@@ -157,6 +75,12 @@ impl Tab {
         let current = state.frames.get_mut(frame).filter(|it| it.document == id).ok_or_else(Error::stale)?;
         current.world = Some(world.clone());
         Ok(document(world))
+    }
+
+    /// The id of the isolated world's context in the frame's current document.
+    pub(super) fn isolated_world(&self, channel: &Channel, frame: &str, deadline: Deadline) -> Result<i64> {
+        let created = channel.send(CreateIsolatedWorld { frame_id: frame.to_owned(), world_name: WORLD });
+        Ok(self.reply(&created, deadline)?.execution_context_id)
     }
 
     pub(super) fn main_document(self: &Arc<Self>, deadline: Deadline) -> Result<Document> {
@@ -173,75 +97,50 @@ impl Document {
         self.tab.state().frames.get(&self.frame).is_some_and(|frame| frame.document == self.id)
     }
 
-    /// Starts one of `main.js`'s methods. Values travel as arguments, never as source.
-    pub fn send<T: DeserializeOwned>(&self, method: &str, request: Value) -> Call<T> {
-        self.start(method, json!({"value": request}), true)
+    /// Starts a call. Values travel as arguments, never as source.
+    pub fn send<C: Call>(&self, call: C) -> PendingCall<C::Reply> {
+        self.start(C::NAME, Argument::Value(call), true)
     }
 
-    pub fn call<T: DeserializeOwned>(&self, method: &str, request: Value, deadline: Deadline) -> Result<T> {
-        self.send(method, request).wait(deadline)
+    pub fn call<C: Call>(&self, call: C, deadline: Deadline) -> Result<C::Reply> {
+        self.send(call).wait(deadline)
     }
 
-    /// Calls a method for its effect.
-    pub fn run(&self, method: &str, deadline: Deadline) -> Result<()> {
-        self.call::<IgnoredAny>(method, Value::Null, deadline).map(drop)
-    }
-
-    fn start<T>(&self, method: &str, argument: Value, by_value: bool) -> Call<T> {
-        let params = json!({
-            "functionDeclaration": "function (method, request) { return this(method, request); }",
-            "objectId": *self.world.object,
-            "arguments": [{"value": method}, argument],
-            "returnByValue": by_value,
-            "awaitPromise": true,
-        });
-        Call {
-            pending: self.channel.send("Runtime.callFunctionOn", params),
-            document: self.clone(),
-            result: PhantomData,
-        }
+    fn start<T>(
+        &self,
+        name: &str,
+        request: Argument<impl Serialize>,
+        return_by_value: bool,
+    ) -> PendingCall<T> {
+        let call = CallFunctionOn::new(DISPATCH, &self.world.object, (Argument::Value(name), request));
+        let pending = self.channel.send(CallFunctionOn { return_by_value, ..call });
+        PendingCall { pending, document: self.clone(), reply: PhantomData }
     }
 
     /// The protocol's handle on a numbered element.
     pub fn object_of(&self, node: u32, deadline: Deadline) -> Result<String> {
-        let call = self.start::<()>("element", json!({"value": node}), false);
+        let call = self.start::<()>(ElementNumbered::NAME, Argument::Value(ElementNumbered { node }), false);
         call.remote(deadline)?.object_id.ok_or_else(Error::stale)
     }
 
-    /// Calls a method on a node that only the browser could name.
-    pub fn call_on_node<T: DeserializeOwned>(
-        &self,
-        method: &str,
-        backend_node: i64,
-        deadline: Deadline,
-    ) -> Result<T> {
-        #[derive(Deserialize)]
-        struct Resolved {
-            object: Remote,
-        }
-
-        let params = json!({"backendNodeId": backend_node, "executionContextId": self.world.context});
-        let Resolved { object } = self.tab.reply(&self.channel.send("DOM.resolveNode", params), deadline)?;
-        self.start(method, json!({"objectId": object.object_id}), true).wait(deadline)
+    fn call_on_node<C: NodeCall>(&self, _: C, backend_node: i64, deadline: Deadline) -> Result<C::Reply> {
+        let resolve = ResolveNode { backend_node_id: backend_node, execution_context_id: self.world.context };
+        let object = self.tab.reply(&self.channel.send(resolve), deadline)?.object;
+        let node = Argument::<C>::ObjectId(object.object_id.ok_or_else(Error::stale)?);
+        self.start(C::NAME, node, true).wait(deadline)
     }
 
     /// The parent's document, and this frame's element there. `None` for the main frame.
     pub fn owner(&self, deadline: Deadline) -> Result<Option<(Document, u32)>> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Owner {
-            backend_node_id: i64,
-        }
-
         let known = self.tab.state().frames.get(&self.frame).map(|frame| (frame.parent.clone(), frame.owner));
         let (Some(parent), cached) = known.ok_or_else(Error::stale)? else { return Ok(None) };
         let parent = self.tab.document(&parent, deadline)?;
         if let Some((_, node)) = cached.filter(|(document, _)| *document == parent.id) {
             return Ok(Some((parent, node)));
         }
-        let asked = parent.channel.send("DOM.getFrameOwner", json!({"frameId": self.frame}));
-        let Owner { backend_node_id } = self.tab.reply(&asked, deadline)?;
-        let node = parent.call_on_node("numberOf", backend_node_id, deadline)?;
+        let asked = parent.channel.send(GetFrameOwner { frame_id: self.frame.clone() });
+        let FrameOwner { backend_node_id } = self.tab.reply(&asked, deadline)?;
+        let node = parent.call_on_node(NumberOf {}, backend_node_id, deadline)?;
         if let Some(frame) = self.tab.state().frames.get_mut(&self.frame) {
             frame.owner = Some((parent.id, node));
         }
@@ -251,14 +150,13 @@ impl Document {
     /// Lets the script into closed shadow roots that were written in HTML, which the hook never sees made.
     pub fn open_closed_roots(&self, thorough: bool, deadline: Deadline) -> Result<bool> {
         let mut opened = false;
-        for host in self.call::<Vec<u32>>("suspectHosts", json!({"thorough": thorough}), deadline)? {
-            let params = json!({"objectId": self.object_of(host, deadline)?, "depth": 0});
-            let described: Value =
-                self.tab.reply(&self.channel.send("DOM.describeNode", params), deadline)?;
-            let root = &described["node"]["shadowRoots"][0];
-            if let Some(root) = root["backendNodeId"].as_i64().filter(|_| root["shadowRootType"] == "closed")
+        for host in self.call(SuspectHosts { thorough }, deadline)? {
+            let describe = DescribeNode { object_id: self.object_of(host, deadline)?, depth: 0 };
+            let roots = self.tab.reply(&self.channel.send(describe), deadline)?.node.shadow_roots;
+            if let Some(root) =
+                roots.first().filter(|root| root.shadow_root_type.as_deref() == Some("closed"))
             {
-                self.call_on_node::<IgnoredAny>("adoptRoot", root, deadline)?;
+                self.call_on_node(AdoptRoot {}, root.backend_node_id, deadline)?;
                 opened = true;
             }
         }
@@ -267,21 +165,20 @@ impl Document {
 }
 
 /// A call into the script that has been sent.
-pub(super) struct Call<T> {
-    pending: Pending,
+pub(super) struct PendingCall<T> {
+    pending: Pending<Evaluated>,
     pub document: Document,
-    result: PhantomData<T>,
+    reply: PhantomData<T>,
 }
 
-impl<T: DeserializeOwned> Call<T> {
+impl<T: DeserializeOwned> PendingCall<T> {
     pub fn wait(&self, deadline: Deadline) -> Result<T> {
-        let remote = self.remote(deadline)?;
-        serde_json::from_str(remote.value.as_deref().map_or("null", RawValue::get)).map_err(|error| {
+        self.remote(deadline)?.parse().map_err(|error| {
             Error::new(Code::Protocol, format!("the page script's answer is unreadable: {error}"))
         })
     }
 
-    fn remote(&self, deadline: Deadline) -> Result<Remote> {
+    fn remote(&self, deadline: Deadline) -> Result<RemoteObject> {
         let Document { tab, frame, id, .. } = &self.document;
         let evaluated: Evaluated = tab.reply(&self.pending, deadline).inspect_err(|error| {
             if error.is_stale() {
@@ -299,26 +196,5 @@ impl<T: DeserializeOwned> Call<T> {
                 Error::new(Code::Protocol, format!("the page could not be read: {message}"))
             }),
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::collections::HashSet;
-
-    /// Functions of the same name would silently replace each other in the shared scope.
-    #[test]
-    fn top_level_names_are_unique() {
-        let declaration =
-            regex::Regex::new(r"(?m)^(?:export )?(?:async )?(?:function\*?|const|let|class) (\w+)").unwrap();
-        let mut seen = HashSet::new();
-        for name in super::MODULES
-            .iter()
-            .chain(&modules!("bridge"))
-            .flat_map(|module| declaration.captures_iter(module))
-        {
-            assert!(seen.insert(name[1].to_owned()), "{} is declared twice", &name[1]);
-        }
-        assert!(seen.contains("main"));
     }
 }

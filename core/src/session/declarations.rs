@@ -59,7 +59,7 @@ impl Tool for Retype {
     type Output = Changes;
 
     fn run(self, cx: &mut Context) -> Result<Changes> {
-        cx.page()?.type_text(Some("type"), &self.target, &self.words)?;
+        cx.page()?.type_text(&self.target, &self.words)?;
         cx.take_changes()
     }
 }

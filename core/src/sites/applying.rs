@@ -15,7 +15,7 @@ use crate::model::script::step::Step;
 use crate::model::script::target::Target;
 use crate::model::script::traits::Action;
 use crate::model::text::quote;
-use crate::page::{Errand, Page, Sighting};
+use crate::page::{Page, StepOptions, VisibleElement};
 use crate::steps::{Mode, Performed, Workspace};
 
 /// For each look, and for each of a quirk's steps.
@@ -54,7 +54,7 @@ pub(super) fn apply(workspace: &mut Workspace, step: &Step, limit: Deadline) -> 
     for quirk in memory.place(&url).map(|place| memory.quirks(&place)).unwrap_or_default() {
         let Some(when) = quirk.when.as_ref().filter(|_| !quirk.steps.is_empty()) else { continue };
         // A step that is aimed at the banner is dealing with it in its own way.
-        if sight(workspace, step, when, limit).is_none_or(|sighting| sighting.holds_other) {
+        if visible_element(workspace, step, when, limit).is_none_or(|element| element.holds_other) {
             continue;
         }
         let done = quirk.steps.iter().try_for_each(|own| perform(workspace, own, step, &url, limit));
@@ -83,12 +83,18 @@ pub(super) fn reconsider(workspace: &mut Workspace, performed: &Performed) {
     }
 }
 
-fn sight(workspace: &Workspace, next: &Step, target: &Target, limit: Deadline) -> Option<Sighting> {
+fn visible_element(
+    workspace: &Workspace,
+    next: &Step,
+    target: &Target,
+    limit: Deadline,
+) -> Option<VisibleElement> {
     let page =
-        Page::open(&workspace.tabs, next.text_param("tab"), Errand::new(limit.within(TIME), TIME)).ok()?;
-    let sighting = page.sight(target, own_target(next, &workspace.catalogue.traits(next)).as_ref());
+        Page::open(&workspace.tabs, next.text_param("tab"), StepOptions::new(limit.within(TIME), TIME))
+            .ok()?;
+    let element = page.visible_element(target, own_target(next, &workspace.catalogue.traits(next)).as_ref());
     page.finish();
-    sighting.ok()?
+    element.ok()?
 }
 
 /// Runs one of a quirk's steps, ahead of the caller's `next`.
@@ -99,14 +105,15 @@ fn perform(workspace: &mut Workspace, own: &Step, next: &Step, url: &str, limit:
         workspace.step("wait_for_selector", wait, limit.within(TIME), Mode::ASIDE)?;
         // A selector does not say what it finds, and the site may have changed since the quirk was noted.
         let page_of = |url: &str| url.split(['?', '#']).next().map(str::to_owned);
-        let is_safe =
-            sight(workspace, next, &target, limit).is_some_and(|Sighting { name, href, .. }| {
+        let is_safe = visible_element(workspace, next, &target, limit).is_some_and(
+            |VisibleElement { name, href, .. }| {
                 let stays = |href: &str| href.starts_with("javascript:") || page_of(href) == page_of(url);
                 !is_harmful(&name)
                     && href.is_none_or(|href| {
                         stays(&href) && !is_harmful(href.split_once('?').unwrap_or_default().1)
                     })
-            });
+            },
+        );
         if !is_safe {
             return Err(Error::not_allowed(format!(
                 "{target} leaves the page or may change something, so it was not clicked."

@@ -17,8 +17,9 @@ use crate::model::changes::Changes;
 use crate::model::config::Policy;
 use crate::model::memory::recording::{Facts, Recording};
 use crate::model::run::report::FunctionReport;
-use crate::page::{Errand, Page, Settings, Tabs};
+use crate::page::{Page, StepOptions};
 use crate::store::Store;
+use crate::tab::{Settings, Tabs};
 
 pub(crate) struct Workspace {
     /// Tells this session's runs from those of others on the store.
@@ -37,7 +38,7 @@ pub(crate) struct Workspace {
 
 impl Workspace {
     pub fn new(catalogue: &'static Catalogue, settings: Settings, vault: Vault) -> Self {
-        let (tabs, vault) = (Tabs::new(settings), Arc::new(Mutex::new(vault)));
+        let (tabs, vault) = (Tabs::new(settings, &crate::page::SCRIPTS), Arc::new(Mutex::new(vault)));
         let (recorder, roles, redo, store, states) = Default::default();
         let id = uuid::Uuid::new_v4().to_string();
         Self { id, catalogue, tabs, vault, recorder, roles, redo, store, states }
@@ -104,12 +105,17 @@ pub(crate) struct Context<'a> {
     /// Absent for a tool that runs steps, and is none itself.
     pub(super) prepared: Option<&'a Prepared>,
     pub(super) sorting: super::sorting::Sorting,
-    errand: Option<Errand>,
+    options: Option<StepOptions>,
 }
 
 impl<'a> Context<'a> {
-    pub(super) fn new(workspace: &'a mut Workspace, mode: Mode, tab: Option<String>, errand: Errand) -> Self {
-        let (deadline, changes) = (errand.deadline, Changes::default());
+    pub(super) fn new(
+        workspace: &'a mut Workspace,
+        mode: Mode,
+        tab: Option<String>,
+        options: StepOptions,
+    ) -> Self {
+        let (deadline, changes) = (options.deadline, Changes::default());
         Self {
             redactor: Redactor::new(&workspace.vault),
             workspace,
@@ -125,21 +131,21 @@ impl<'a> Context<'a> {
             page: None,
             prepared: None,
             sorting: Default::default(),
-            errand: Some(errand),
+            options: Some(options),
         }
     }
 
     /// The tab that the step is for. The browser starts, and a tab opens, if there is none.
     pub fn page(&mut self) -> Result<&mut Page> {
-        if let Some(errand) = self.errand.take() {
-            self.page = Some(Page::open(&self.workspace.tabs, self.tab.as_deref(), errand)?);
+        if let Some(options) = self.options.take() {
+            self.page = Some(Page::open(&self.workspace.tabs, self.tab.as_deref(), options)?);
         }
         self.page.as_mut().ok_or_else(|| Error::new(Code::NoTab, "no tab could be opened."))
     }
 
     /// Has the rest of the step, and its checks, work on another tab.
     pub(super) fn switch_to(&mut self, tab: &str) -> Result<()> {
-        self.errand = self.errand.take().or(self.page.take().map(Page::into_errand));
+        self.options = self.options.take().or(self.page.take().map(Page::into_options));
         self.tab = Some(tab.to_owned());
         self.page().map(drop)
     }

@@ -21,7 +21,7 @@ use crate::model::requests::{Exchange, Role};
 use crate::model::run::report::Phase;
 use crate::model::script::step::Step;
 use crate::model::script::traits::Kind;
-use crate::page::{Errand, Tolerance};
+use crate::page::{StepOptions, Tolerance};
 
 /// What running a step gave, besides what it left in its [`Performed`].
 struct Ran {
@@ -51,8 +51,8 @@ impl Workspace {
         let result = Call::read(declaration, Step::new(tool, params).params).and_then(
             |Call { tool, tab, timeout }| {
                 tool.check(self.policy())?;
-                let errand = Errand::new(Deadline::after(timeout.unwrap_or(Duration::MAX)), PATIENCE);
-                let mut cx = Context::new(self, mode, tab, errand);
+                let options = StepOptions::new(Deadline::after(timeout.unwrap_or(Duration::MAX)), PATIENCE);
+                let mut cx = Context::new(self, mode, tab, options);
                 cx.timeout = timeout;
                 tool.run(&mut cx)
             },
@@ -124,9 +124,9 @@ impl Workspace {
         limit: Deadline,
         performed: &mut Performed,
     ) -> Ran {
-        let (Prepared { step, traits, patience, guard, .. }, Launch { tool, tab, errand, redactions }) =
+        let (Prepared { step, traits, patience, guard, .. }, Launch { tool, tab, options, redactions }) =
             (prepared, launch);
-        let mut cx = Context::new(self, performed.mode, tab, errand);
+        let mut cx = Context::new(self, performed.mode, tab, options);
         cx.redactor.note(&redactions);
         (cx.prepared, cx.guard) = (Some(prepared), traits.action.runs_function().then(|| guard.clone()));
         let verdicts = &mut performed.verdicts;

@@ -13,7 +13,8 @@ use crate::model::script::likeness::{Recorded, Wanted};
 use crate::model::script::step::Step;
 use crate::model::script::traits::{Kind, Traits};
 use crate::model::text::template::slots;
-use crate::page::{Errand, Limit};
+use crate::page::StepOptions;
+use crate::tab::Limit;
 
 /// Without `timeoutMs`: how long a step waits for a target or a check.
 pub(super) const PATIENCE: Duration = Duration::from_secs(5);
@@ -32,7 +33,7 @@ pub(super) struct OneTimeCode {
 pub(super) struct Launch {
     pub tool: Box<dyn Ready>,
     pub tab: Option<String>,
-    pub errand: Errand,
+    pub options: StepOptions,
     /// What was redacted in the outputs that a function is given.
     pub redactions: Redactions,
 }
@@ -83,13 +84,13 @@ impl Workspace {
 
         let patience = timeout.unwrap_or(PATIENCE);
         let guard = SecretGuard::new(&self.vault, secrets, carried, &bindings.secret_origins, self.policy());
-        let errand = Errand {
+        let options = StepOptions {
             fallbacks: step.fallbacks.clone(),
             wanted: step.recorded.clone().map(|recorded| Arc::new(wanted(recorded, written))),
-            recording: self.recorder_in(mode).map(|recorder| recorder.noting()),
+            recording: self.recorder_in(mode).map(|recorder| recorder.options()),
             admit: guard.admit(),
             absence: step.optional.then(|| timeout.unwrap_or(GLANCE)),
-            ..Errand::new(deadline.within(timeout.or(tool.time()).unwrap_or(declaration.time)), patience)
+            ..StepOptions::new(deadline.within(timeout.or(tool.time()).unwrap_or(declaration.time)), patience)
         };
         performed.url_before = self.tabs.current_url().unwrap_or_default();
 
@@ -97,13 +98,13 @@ impl Workspace {
         // A look leaves the last action's limit to run out.
         if limit.is_some() || matches!(traits.kind, Kind::Act | Kind::Compute) {
             let listens = self.recorder_in(mode).is_some_and(|recorder| !recorder.recording.unprompted);
-            self.tabs.limit_writes(limit.clone(), listens, errand.deadline);
+            self.tabs.limit_writes(limit.clone(), listens, options.deadline);
         }
         let (args, url_before) = (bindings.args.values().cloned().collect(), performed.url_before.clone());
         let was_redirected = self.tabs.was_redirected();
         let prepared =
             Prepared { step, traits, patience, guard, limit, codes, args, url_before, was_redirected };
-        Ok((prepared, Launch { tool, tab, errand, redactions }))
+        Ok((prepared, Launch { tool, tab, options, redactions }))
     }
 
     /// A site takes each one-time code once, so a step whose code has been used waits for the next.

@@ -115,7 +115,7 @@ impl From<&Alert> for Remark {
 }
 
 /// What is known of an element that a step used.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub(crate) struct Facts {
     pub identity: Identity,
@@ -169,7 +169,7 @@ texts!(Facts {
     submits, code, setting
 });
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, schemars::JsonSchema)]
 pub(crate) struct Standing {
     pub name: String,
     pub href: Option<String>,

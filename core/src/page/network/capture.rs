@@ -1,37 +1,18 @@
 //! Puts a tab's network events together into requests, when they are asked for.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
-use super::{Header, Kept, Ring};
-use crate::cdp::{Channel, Event};
+use super::Header;
+use crate::cdp::Channel;
+use crate::cdp::protocol::network::{Content, GetRequestPostData, GetResponseBody, Headers, Request};
 use crate::error::Result;
 use crate::page::Page;
-
-const EVENTS: [&str; 6] = [
-    "Network.requestWillBeSent",
-    "Network.requestWillBeSentExtraInfo",
-    "Network.responseReceived",
-    "Network.responseReceivedExtraInfo",
-    "Network.loadingFinished",
-    "Network.loadingFailed",
-];
-/// A request takes five events at the most, so this holds a thousand.
-const MOST_EVENTS: usize = 5000;
-
-#[derive(Default)]
-pub(in crate::page) struct Capture(Ring);
-
-impl Capture {
-    pub fn keep(&mut self, from: &Channel, event: Event) {
-        self.0.keep(from, event, &EVENTS, MOST_EVENTS);
-    }
-}
+use crate::tab::Kept;
 
 /// One request, or one hop of a redirect.
 #[derive(Default, Serialize, JsonSchema)]
@@ -69,12 +50,12 @@ pub(crate) struct Captured {
     #[serde(skip)]
     pub protocol: String,
     #[serde(skip)]
-    source: Source,
+    details: Details,
 }
 
 /// What is needed to finish a request and to ask for its bodies.
 #[derive(Default)]
-struct Source {
+struct Details {
     id: String,
     /// The session that has the response. A redirect has none.
     holder: Option<Channel>,
@@ -107,50 +88,37 @@ pub(crate) struct Timings {
     pub receive: f64,
 }
 
-type RawHeaders = BTreeMap<String, String>;
-
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-struct Told {
+struct NetworkEvent {
     request_id: String,
     #[serde(rename = "type")]
     kind: Option<String>,
     timestamp: f64,
     wall_time: f64,
-    request: Asked,
-    response: Answer,
-    redirect_response: Option<Answer>,
+    request: Request,
+    response: Response,
+    redirect_response: Option<Response>,
     #[serde(alias = "redirectHasExtraInfo")]
     has_extra_info: bool,
-    headers: RawHeaders,
+    headers: Headers,
     error_text: Option<String>,
     encoded_data_length: f64,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-struct Asked {
-    method: String,
-    url: String,
-    headers: RawHeaders,
-    post_data: Option<String>,
-    has_post_data: bool,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-struct Answer {
+struct Response {
     status: u16,
     status_text: String,
     protocol: String,
     mime_type: String,
-    headers: RawHeaders,
+    headers: Headers,
     encoded_data_length: f64,
     timing: Option<HashMap<String, f64>>,
 }
 
-/// The protocol joins the values of a repeated header with newlines.
-fn listed(headers: RawHeaders) -> Vec<Header> {
+fn listed(headers: Headers) -> Vec<Header> {
     let each = headers.iter().flat_map(|(name, values)| values.split('\n').map(move |value| (name, value)));
     each.map(|(name, value)| Header { name: name.clone(), value: value.to_owned() }).collect()
 }
@@ -160,8 +128,8 @@ fn rounded(ms: f64) -> f64 {
 }
 
 impl Captured {
-    fn begin(told: Told) -> Self {
-        let Asked { method, url, headers, post_data, has_post_data } = told.request;
+    fn begin(told: NetworkEvent) -> Self {
+        let Request { method, url, headers, post_data, has_post_data, .. } = told.request;
         let (id, clock) = (told.request_id, told.timestamp);
         Self {
             method,
@@ -169,22 +137,22 @@ impl Captured {
             resource_type: told.kind.as_deref().unwrap_or("other").to_lowercase(),
             started: told.wall_time,
             request_headers: listed(headers),
-            source: Source { id, clock, post_data, has_post_data, ..Source::default() },
+            details: Details { id, clock, post_data, has_post_data, ..Details::default() },
             ..Self::default()
         }
     }
 
-    fn answer(&mut self, answer: Answer, has_extra_info: bool) {
+    fn answer(&mut self, answer: Response, has_extra_info: bool) {
         (self.status, self.status_text) = (Some(answer.status), answer.status_text);
         (self.protocol, self.mime_type) = (answer.protocol, answer.mime_type);
         (self.response_headers, self.bytes) = (listed(answer.headers), answer.encoded_data_length as u64);
-        self.source.is_local = !has_extra_info;
+        self.details.is_local = !has_extra_info;
         self.timings = answer.timing.map(|marks| {
             let at = |mark: &str| marks.get(mark).copied().unwrap_or(-1.0);
             let span = |from: &str, to: &str| if at(from) < 0.0 { -1.0 } else { rounded(at(to) - at(from)) };
             let first = ["dnsStart", "connectStart", "sendStart"].map(at).into_iter().find(|ms| *ms >= 0.0);
             Timings {
-                blocked: rounded((at("requestTime") - self.source.clock) * 1000.0 + first.unwrap_or(0.0)),
+                blocked: rounded((at("requestTime") - self.details.clock) * 1000.0 + first.unwrap_or(0.0)),
                 dns: span("dnsStart", "dnsEnd"),
                 connect: span("connectStart", "connectEnd"),
                 ssl: span("sslStart", "sslEnd"),
@@ -196,7 +164,7 @@ impl Captured {
     }
 
     fn end(&mut self, clock: f64) {
-        let ms = self.ms.insert(rounded((clock - self.source.clock) * 1000.0));
+        let ms = self.ms.insert(rounded((clock - self.details.clock) * 1000.0));
         if let Some(timings) = &mut self.timings {
             timings.receive = rounded(*ms - timings.total());
         }
@@ -213,10 +181,12 @@ impl Timings {
 fn assemble(events: &[Arc<Kept>]) -> Vec<Captured> {
     let (mut requests, mut latest) = (Vec::<Captured>::new(), HashMap::<String, usize>::new());
     // The headers that crossed the wire come apart from their request, early or late, but in order of hops.
-    let mut raw: HashMap<String, [VecDeque<RawHeaders>; 2]> = HashMap::new();
-    for (event, mut told) in events.iter().filter_map(|event| Some((event, event.parse::<Told>()?))) {
+    let mut raw: HashMap<String, [VecDeque<Headers>; 2]> = HashMap::new();
+    for (kept, mut told) in
+        events.iter().filter_map(|kept| Some((kept, kept.event().parse::<NetworkEvent>()?)))
+    {
         let request = latest.get(&told.request_id).and_then(|at| requests.get_mut(*at));
-        match (event.method, request) {
+        match (kept.event().method, request) {
             ("Network.requestWillBeSent", previous) => {
                 if let Some((previous, answer)) = previous.zip(told.redirect_response.take()) {
                     previous.answer(answer, told.has_extra_info);
@@ -230,7 +200,7 @@ fn assemble(events: &[Arc<Kept>]) -> Vec<Captured> {
             }
             ("Network.responseReceived", Some(request)) => {
                 request.answer(told.response, told.has_extra_info);
-                request.source.holder = Some(event.from.clone());
+                request.details.holder = Some(kept.from.clone());
             }
             ("Network.loadingFinished" | "Network.loadingFailed", Some(request)) => {
                 request.bytes = request.bytes.max(told.encoded_data_length as u64);
@@ -244,9 +214,9 @@ fn assemble(events: &[Arc<Kept>]) -> Vec<Captured> {
             _ => {}
         }
     }
-    for request in requests.iter_mut().filter(|request| !request.source.is_local) {
+    for request in requests.iter_mut().filter(|request| !request.details.is_local) {
         let sides = [&mut request.request_headers, &mut request.response_headers];
-        for (headers, raw) in sides.into_iter().zip(raw.get_mut(&request.source.id).into_iter().flatten()) {
+        for (headers, raw) in sides.into_iter().zip(raw.get_mut(&request.details.id).into_iter().flatten()) {
             raw.pop_front().into_iter().for_each(|raw| *headers = listed(raw));
         }
     }
@@ -264,25 +234,15 @@ impl Page {
 
     /// Adds the bodies that the browser still has.
     pub fn add_bodies(&self, requests: &mut [Captured]) -> Result<()> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Given {
-            #[serde(alias = "postData")]
-            body: String,
-            #[serde(default)]
-            base64_encoded: bool,
-        }
-
-        let ask = |source: &Source, method: &str, wanted: bool| {
-            Some(source.holder.as_ref().filter(|_| wanted)?.send(method, json!({"requestId": source.id})))
-        };
-        let ask_both = |Captured { source, .. }: &Captured| {
-            let is_long = source.has_post_data && source.post_data.is_none();
-            [ask(source, "Network.getRequestPostData", is_long), ask(source, "Network.getResponseBody", true)]
+        let ask_both = |Captured { details, .. }: &Captured| {
+            let (holder, id) = (details.holder.as_ref(), || details.id.clone());
+            let is_long = details.has_post_data && details.post_data.is_none();
+            let sent = holder.filter(|_| is_long).map(|it| it.send(GetRequestPostData { request_id: id() }));
+            [sent, holder.map(|it| it.send(GetResponseBody { request_id: id() }))]
         };
         let read = |pending: Option<_>| -> Result<Option<Body>> {
             let Some(pending) = pending else { return Ok(None) };
-            Ok(self.tab.answer(&pending, self.deadline())?.ok().map(|Given { body, base64_encoded }| {
+            Ok(self.tab.answer(&pending, self.deadline())?.ok().map(|Content { body, base64_encoded }| {
                 // Text must be seen as text, or a password in it would escape redaction.
                 let bytes = base64_encoded.then(|| BASE64_STANDARD.decode(&body).ok()).flatten();
                 match bytes.and_then(|bytes| String::from_utf8(bytes).ok()) {
@@ -294,7 +254,7 @@ impl Page {
         let asked: Vec<_> = requests.iter().map(ask_both).collect();
         for (request, [sent, received]) in requests.iter_mut().zip(asked) {
             let long = read(sent)?.filter(|body| !body.base64).map(|body| body.text);
-            request.request_body = request.source.post_data.take().or(long);
+            request.request_body = request.details.post_data.take().or(long);
             request.response_body = read(received)?;
         }
         Ok(())

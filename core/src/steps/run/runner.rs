@@ -8,7 +8,7 @@ use crate::model::run::journal::{Head, JournalStep};
 use crate::model::run::report::{Datum, Disposition, Outcome, Report};
 use crate::model::script::step::Step;
 use crate::model::script::traits::Kind;
-use crate::page::{Errand, Page};
+use crate::page::{Page, StepOptions};
 use crate::steps::bindings::Bindings;
 use crate::steps::replay_checks::named;
 use crate::steps::{Context, Mode, Performed};
@@ -121,7 +121,8 @@ impl Runner {
     pub fn await_trailing_writes(&mut self, cx: &mut Context) {
         let (mut changes, tabs) = (Changes::default(), &cx.workspace.tabs);
         if tabs.has_debounce()
-            && let Ok(mut page) = Page::open(tabs, None, Errand::new(cx.deadline.within(TRAILING), TRAILING))
+            && let Ok(mut page) =
+                Page::open(tabs, None, StepOptions::new(cx.deadline.within(TRAILING), TRAILING))
         {
             let _ = page.await_debounce();
             changes = page.take_changes();

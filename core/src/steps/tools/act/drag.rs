@@ -6,8 +6,7 @@ use serde::Deserialize;
 use crate::error::Result;
 use crate::model::script::target::Target;
 use crate::model::script::traits::{Action, Kind, Param, Parameters};
-use crate::page::Point;
-use crate::page::drag::End;
+use crate::page::{End, Point};
 use crate::steps::tools::acted::Acted;
 use crate::steps::{Catalogue, Context, Tool};
 

@@ -38,8 +38,8 @@ impl Tool for Type {
 
     fn run(self, cx: &mut Context) -> Result<Acted> {
         cx.act(|page| match self.append {
-            true => page.append_text(Self::NAME, &self.target, &self.text.0),
-            false => page.type_text(Some(Self::NAME), &self.target, &self.text.0),
+            true => page.append_text(&self.target, &self.text.0),
+            false => page.type_text(&self.target, &self.text.0),
         })
     }
 }
@@ -68,9 +68,7 @@ impl FormField {
     fn fill(&self, page: &mut Page) -> Result<()> {
         match (page.field_kind(&self.target)?, &self.value) {
             (FieldKind::List, values) => page.select(&self.target, &texts(values)),
-            (FieldKind::Text, OneOrMany::One(text)) => {
-                page.type_text(Some(Type::NAME), &self.target, &text.0)
-            }
+            (FieldKind::Text, OneOrMany::One(text)) => page.type_text(&self.target, &text.0),
             (FieldKind::Toggle, OneOrMany::One(state)) => {
                 let checked = truth(&state.0.as_str().into());
                 page.check(

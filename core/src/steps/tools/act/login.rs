@@ -108,9 +108,7 @@ impl Tool for Login {
         cx.workspace.roles.credentials.check_untried(&attempt)?;
         let page = cx.page()?;
         page.refuse_literal_passwords();
-        self.fields
-            .iter()
-            .try_for_each(|field| page.type_text(Some("type"), &field.target, &field.value.0))?;
+        self.fields.iter().try_for_each(|field| page.type_text(&field.target, &field.value.0))?;
         let before = page.trace.ledger.bookmark();
         let outcome = self.submit(page);
         if outcome.is_err() && page.trace.ledger.has_sent_since(before) {
@@ -148,7 +146,7 @@ impl Login {
             None => page.press_key(&Chord::parse("Enter")?, None)?,
         }
         let until = page.patience();
-        while page.unhurried(|page| page.census(&self.marker))?.visible == 0 {
+        while page.look_once(|page| page.census(&self.marker))?.visible == 0 {
             if until.passed() {
                 let message = format!(
                     "the form was sent once, and {} did not appear. Do not try again: ask a person.",

@@ -7,9 +7,10 @@ use crate::error::{Error, Result};
 use crate::model::changes::Changes;
 use crate::model::config::Policy;
 use crate::model::script::traits::{Action, Impact, Kind, Param, Parameters};
-use crate::page::{TabInfo, WaitUntil};
+use crate::page::WaitUntil;
 use crate::steps::tools::acted::Acted;
 use crate::steps::{Catalogue, Context, Tool};
+use crate::tab::TabInfo;
 
 pub(in crate::steps::tools) fn register(catalogue: &mut Catalogue) {
     catalogue.add::<OpenTab>().add::<ListTabs>().add::<CloseTab>();

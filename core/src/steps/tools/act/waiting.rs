@@ -14,7 +14,7 @@ use crate::model::script::traits::{Action, Awaited, Impact, Kind, Param, Paramet
 use crate::model::text::pattern::UrlGlob;
 use crate::model::text::quote;
 use crate::model::values::OneOrMany;
-use crate::page::waiting::Presence;
+use crate::page::Presence;
 use crate::steps::tools::acted::Acted;
 use crate::steps::{Catalogue, Context, Tool};
 
@@ -42,7 +42,7 @@ impl Tool for WaitForSelector {
 
     fn run(self, cx: &mut Context) -> Result<Acted> {
         cx.act(|page| {
-            page.note_element(Self::NAME, &self.target);
+            page.note_element(&self.target);
             page.await_element(&self.target, self.state)
         })
     }

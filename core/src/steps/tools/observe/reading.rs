@@ -51,7 +51,7 @@ impl Tool for GetText {
     }
 
     fn run(self, cx: &mut Context) -> Result<Paged> {
-        let text = cx.page()?.text(Some(Self::NAME), self.target.as_ref())?;
+        let text = cx.page()?.text(Some(Action::Read), self.target.as_ref())?;
         let text = part_of(cx.redact(&text), self.pattern.as_deref())?;
         Ok(page_of(&text, self.cursor, self.max_tokens.unwrap_or(Budget(2000))))
     }
