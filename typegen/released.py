@@ -1,17 +1,33 @@
-"""The names that programs are written against. The list may grow, and never loses one."""
+"""The names that programs are written against, and the fields' types.
+
+The list may grow, and never loses one.
+"""
 
 from pathlib import Path
 
-from .model import Api, Record
+from .model import Api, Choice, ListOf, MapOf, Nullable, Record, Type
 
 PATH = "typegen/released.txt"
+
+
+def spelt(kind: Type) -> str:
+    match kind:
+        case ListOf(item):
+            return f"[{spelt(item)}]"
+        case MapOf(item):
+            return f"{{{spelt(item)}}}"
+        case Nullable(item):
+            return f"{spelt(item)}?"
+        case Record() | Choice():
+            return kind.name
+    return kind.name.lower()
 
 
 def members(api: Api) -> dict[str, list[str]]:
     found = {"tools": [it.name for it in api.tools], "host": [it.name for it in api.host]}
     for it in api.declarations:
         if isinstance(it, Record):
-            found[it.name] = [field.key for field in it.fields]
+            found[it.name] = [f"{field.key}:{spelt(field.type)}" for field in it.fields]
         else:
             found[it.name] = [case.name for case in it.cases]
     return found

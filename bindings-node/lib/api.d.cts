@@ -276,7 +276,7 @@ export interface Methods {
   showRun(runId: string, options?: CallOptions): Promise<ShowRunResult>;
   /** A run as one HTML page: steps, timings, verdicts, and the page at the failure. */
   runPage(runId: string, options?: CallOptions): Promise<string>;
-  /** Let the next `resume` of this run send steps again. */
+  /** Let the next `resume` of this run send steps again, and free its idempotency key if it wrote nothing. */
   allowRedo(runId: string, options?: CallOptions): Promise<void>;
   /** The `wait_for_human` step that is on, if one is. It answers while that step runs. */
   humanWait(
@@ -2788,8 +2788,8 @@ export interface ShowMacroResult {
 export interface ShowRunResult {
   name: string;
   startedAt: string;
-  outcome: Outcome;
   runId: string;
+  outcome: Outcome;
   /** The form that a model reads. */
   text: string;
   /** What the steps that produce a value returned. */

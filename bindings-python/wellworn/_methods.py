@@ -2505,7 +2505,9 @@ class Session(Calls):
         return _result
 
     def allow_redo(self, run_id: str) -> None:
-        """Let the next `resume` of this run send steps again."""
+        """Let the next `resume` of this run send steps again, and free its idempotency key if
+        it wrote nothing.
+        """
         self.call_host("allow_redo", {"runId": run_id})
 
     def human_wait(self, *, timeout_ms: int | None = None) -> types.Waiting | None:
@@ -5112,7 +5114,9 @@ class AsyncSession(AsyncCalls):
         return _result
 
     async def allow_redo(self, run_id: str) -> None:
-        """Let the next `resume` of this run send steps again."""
+        """Let the next `resume` of this run send steps again, and free its idempotency key if
+        it wrote nothing.
+        """
         await self.call_host("allow_redo", {"runId": run_id})
 
     async def human_wait(self, *, timeout_ms: int | None = None) -> types.Waiting | None:

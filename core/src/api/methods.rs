@@ -638,7 +638,8 @@ impl Host<'_> {
         typed(self.call("run_page", json!({"runId": run_id}))?)
     }
 
-    /// Let the next `resume` of this run send steps again.
+    /// Let the next `resume` of this run send steps again, and free its idempotency key if it wrote
+    /// nothing.
     #[inline]
     pub fn allow_redo(&self, run_id: &str) -> Result<()> {
         typed(self.call("allow_redo", json!({"runId": run_id}))?)

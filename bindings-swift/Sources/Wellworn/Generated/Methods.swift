@@ -1850,7 +1850,8 @@ extension Session {
         return try await self.host("run_page", API.RunPageParams(runId: runId))
     }
 
-    /// Let the next `resume` of this run send steps again.
+    /// Let the next `resume` of this run send steps again, and free its idempotency key if it wrote
+    /// nothing.
     public func allowRedo(runId: String) async throws(WellwornError) {
         let _: JSON = try await self.host("allow_redo", API.AllowRedoParams(runId: runId))
     }

@@ -92,7 +92,8 @@ extension API {
         }
     }
 
-    /// Let the next `resume` of this run send steps again.
+    /// Let the next `resume` of this run send steps again, and free its idempotency key if it wrote
+    /// nothing.
     struct AllowRedoParams: Codable, Equatable, Sendable {
         var runId: String
 
@@ -5573,8 +5574,8 @@ extension API {
     public struct ShowRunResult: Codable, Equatable, Sendable {
         public var name: String
         public var startedAt: String
-        public var outcome: Outcome
         public var runId: String
+        public var outcome: Outcome
         /// The form that a model reads.
         public var text: String
         /// What the steps that produce a value returned.
@@ -5593,8 +5594,8 @@ extension API {
         public init(
             name: String,
             startedAt: String,
-            outcome: Outcome,
             runId: String,
+            outcome: Outcome,
             text: String,
             data: [Datum],
             outputs: [String: JSON],
@@ -5607,8 +5608,8 @@ extension API {
         ) {
             self.name = name
             self.startedAt = startedAt
-            self.outcome = outcome
             self.runId = runId
+            self.outcome = outcome
             self.text = text
             self.data = data
             self.outputs = outputs

@@ -155,11 +155,12 @@ pub(crate) fn list_runs(store: &Store) -> Result<RunList> {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct ShownRun {
-    #[serde(flatten)]
-    report: Report,
     name: String,
     started_at: String,
-    // Written last, it takes the place of the report's own.
+    #[serde(flatten)]
+    report: Report,
+    /// Written last, it takes the place of the report's own, whose type the bindings were released with.
+    #[schemars(skip)]
     outcome: RunState,
 }
 
