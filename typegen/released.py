@@ -40,6 +40,10 @@ def files(api: Api) -> dict[str, str]:
     for owner, *names in map(str.split, Path(PATH).read_text(encoding="utf-8").splitlines()):
         if owner in now:
             lost += [f"{owner}.{name}" for name in names if name not in now[owner]]
+            # Swift's initialisers take a record's fields in order.
+            kept = [name for name in now[owner] if name in names and ":" in name]
+            if kept != [name for name in names if name in kept]:
+                lost.append(f"the order of {owner}'s fields")
         else:
             lost.append(owner)
     if lost:

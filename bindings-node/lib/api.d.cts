@@ -2788,8 +2788,8 @@ export interface ShowMacroResult {
 export interface ShowRunResult {
   name: string;
   startedAt: string;
-  runId: string;
   outcome: Outcome;
+  runId: string;
   /** The form that a model reads. */
   text: string;
   /** What the steps that produce a value returned. */

@@ -1393,8 +1393,8 @@ class ShowMacroResult(Record):
 class ShowRunResult(Record):
     name: str = field("name")
     started_at: str = field("startedAt")
-    run_id: str = field("runId")
     outcome: Outcome = field("outcome")
+    run_id: str = field("runId")
     text: str = field("text")
     """The form that a model reads. """
     data: list[Datum] = field("data")

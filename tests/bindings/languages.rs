@@ -1,6 +1,5 @@
 //! Lays each package out as it is once installed, around the library that cargo has just built.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;

@@ -7072,9 +7072,9 @@ pub struct ShowRunResult {
     pub name: String,
     #[serde(rename = "startedAt")]
     pub started_at: String,
+    pub outcome: Outcome,
     #[serde(rename = "runId")]
     pub run_id: String,
-    pub outcome: Outcome,
     /// The form that a model reads.
     pub text: String,
     /// What the steps that produce a value returned.

@@ -5574,8 +5574,8 @@ extension API {
     public struct ShowRunResult: Codable, Equatable, Sendable {
         public var name: String
         public var startedAt: String
-        public var runId: String
         public var outcome: Outcome
+        public var runId: String
         /// The form that a model reads.
         public var text: String
         /// What the steps that produce a value returned.
@@ -5594,8 +5594,8 @@ extension API {
         public init(
             name: String,
             startedAt: String,
-            runId: String,
             outcome: Outcome,
+            runId: String,
             text: String,
             data: [Datum],
             outputs: [String: JSON],
@@ -5608,8 +5608,8 @@ extension API {
         ) {
             self.name = name
             self.startedAt = startedAt
-            self.runId = runId
             self.outcome = outcome
+            self.runId = runId
             self.text = text
             self.data = data
             self.outputs = outputs

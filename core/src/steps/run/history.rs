@@ -157,11 +157,16 @@ pub(crate) fn list_runs(store: &Store) -> Result<RunList> {
 pub(crate) struct ShownRun {
     name: String,
     started_at: String,
-    #[serde(flatten)]
-    report: Report,
-    /// Written last, it takes the place of the report's own, whose type the bindings were released with.
-    #[schemars(skip)]
     outcome: RunState,
+    #[serde(flatten, serialize_with = "without_outcome")]
+    #[schemars(with = "Report")]
+    report: Report,
+}
+
+fn without_outcome<S: serde::Serializer>(report: &Report, serializer: S) -> Result<S::Ok, S::Error> {
+    let mut json = to_json(report);
+    json.as_object_mut().map(|fields| fields.shift_remove("outcome"));
+    json.serialize(serializer)
 }
 
 /// The run's report, with each step's line in its text.
