@@ -203,6 +203,12 @@ fn the_next_step_of_a_form_is_no_next_page() {
         &site.page(format!("<form method=post action=/submit>{}<button>Next</button></form>", table(0..3))),
     );
     assert_eq!((names(&agent.ok("extract", json!({"allPages": true}))).len(), site.hits("/submit")), (3, 0));
+    // A ref would find no control on a later page, which would pass for the end.
+    agent.fails(
+        "extract",
+        json!({"allPages": true, "next": {"text": "Next", "within": "e1"}}),
+        wellworn::Code::BadInput,
+    );
 }
 
 #[test]

@@ -198,7 +198,7 @@ impl Page {
 
     /// A timer may be for anything, so it counts only while the rows look as if they have yet to come.
     fn is_at_work(&self, minds_timers: bool) -> bool {
-        let until = self.grace().max(self.deadline());
+        let until = self.grace().max(self.deadline().within(self.options.patience));
         let signs =
             self.tab.main_document(until).and_then(|document| document.call(GetSignsOfWork {}, until));
         // A page that cannot say, as while it is being replaced, has not finished.

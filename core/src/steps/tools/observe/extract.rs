@@ -109,7 +109,9 @@ impl Tool for Extract {
             (false, _) if self.next.is_some() || self.max_rows.or(self.max_pages).is_some() => {
                 "next, maxRows and maxPages are for allPages. Set it, or leave them out."
             }
-            (_, Some(Target::Ref(_))) => "a ref is for one page. Give next as a selector or a description.",
+            (_, Some(next)) if !next.is_durable() => {
+                "a ref is for one page. Give next as a selector or a description."
+            }
             (true, _) if self.cursor.is_some() => {
                 "allPages has left the first page, so a cursor cannot go on from there. Go back, and raise maxTokens."
             }
