@@ -14,7 +14,7 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -152,10 +152,12 @@ def main() -> int:
         parser.error(f"{flow.name} is {flow.status}: {'; '.join(flow.reasons)}")
     plan = Plan(flow.name, flow.revision, exported, None if args.own_stores else args.home)
 
-    done = 0
-    with local_cluster(args.workers):
+    done, results = 0, sys.stdout
+    # Ray prints its warnings from another thread, and one could land inside a result's line.
+    with redirect_stdout(sys.stderr), local_cluster(args.workers):
         for row, status, problem in spread(plan, rows, args.round, args.workers):
-            print(json.dumps({"row": row, "status": status, "problem": problem}), flush=True)
+            line = json.dumps({"row": row, "status": status, "problem": problem})
+            print(line, file=results, flush=True)
             done += status == "done"
     return 0 if done == len(rows) else 1
 

@@ -97,7 +97,7 @@ class Cluster(unittest.TestCase):
             text=True,
             timeout=400,
         )
-        rows = [json.loads(line) for line in ran.stdout.splitlines() if line.startswith("{")]
+        rows = [json.loads(line) for line in ran.stdout.splitlines()]
         self.assertCountEqual(shop.orders, ["recorded", *PARTS], ran.stdout + ran.stderr)
         self.assertCountEqual(
             [(it["row"]["product"], it["status"]) for it in rows],
