@@ -30,7 +30,7 @@ struct Failure {
 }
 
 /// What a command prints, and how it exits.
-type Outcome = Result<(Value, Status), Failure>;
+type CommandResult = Result<(Value, Status), Failure>;
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {

@@ -6,7 +6,7 @@ use clap::Args;
 use serde_json::json;
 use wellworn::{GoalConfig, Session};
 
-use crate::{Outcome, Status};
+use crate::{CommandResult, Status};
 
 #[derive(Args)]
 pub struct Browse {
@@ -37,7 +37,7 @@ impl Browse {
         config.max_reply_tokens = self.max_reply_tokens;
     }
 
-    pub fn run(&self, session: &Session) -> Outcome {
+    pub fn run(&self, session: &Session) -> CommandResult {
         let schema = self.schema.as_deref().map(wellworn::read_json).transpose()?;
         session.on_step(|step| step.changed.iter().for_each(|changed| eprintln!("{}: {changed}", step.tool)));
         let result =

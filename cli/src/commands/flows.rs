@@ -10,7 +10,7 @@ use super::confirm::confirm;
 use super::rows::RowArgs;
 use super::{judged, object};
 use crate::args::key_value;
-use crate::{Failure, Outcome};
+use crate::{CommandResult, Failure};
 
 #[derive(Subcommand)]
 pub enum Flows {
@@ -86,7 +86,7 @@ pub enum Flows {
 }
 
 impl Flows {
-    pub(super) fn run(&self, session: &Session) -> Outcome {
+    pub(super) fn run(&self, session: &Session) -> CommandResult {
         judged(match self {
             Self::Compile { args } => {
                 let values = object(args)?.into_iter().filter_map(|(name, value)| Some((name, value.as_str()?.to_owned())));

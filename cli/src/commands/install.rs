@@ -4,7 +4,7 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use wellworn::Session;
 
-use crate::{Outcome, Status};
+use crate::{CommandResult, Status};
 
 #[derive(Args)]
 pub struct Install {
@@ -20,7 +20,7 @@ pub struct Install {
 }
 
 impl Install {
-    pub(super) fn run(&self, session: &Session, headed: bool) -> Outcome {
+    pub(super) fn run(&self, session: &Session, headed: bool) -> CommandResult {
         let mut install = wellworn::Install::default();
         install.full = self.full || headed;
         (install.version, install.mirror) = (self.browser_version.clone(), self.mirror.clone());

@@ -8,7 +8,7 @@ use wellworn::{Session, model_text};
 
 use super::{confirm, judged, object};
 use crate::args::key_value;
-use crate::{Failure, Outcome};
+use crate::{CommandResult, Failure};
 
 #[derive(Subcommand)]
 pub enum Macros {
@@ -86,7 +86,7 @@ fn parameter(text: &str) -> Result<(String, Value), &'static str> {
 }
 
 impl Macros {
-    pub(super) fn run(&self, session: &Session) -> Outcome {
+    pub(super) fn run(&self, session: &Session) -> CommandResult {
         judged(match self {
             Self::Add { name, file, description, origin, params, mutating, replace } => {
                 let definition = json!({

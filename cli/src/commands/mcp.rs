@@ -4,7 +4,7 @@ use clap::Args;
 use serde_json::Value;
 use wellworn::{Code, Config, Session, Toolset};
 
-use crate::{Failure, Outcome, Status};
+use crate::{CommandResult, Failure, Status};
 
 #[derive(Args)]
 pub struct Mcp {
@@ -51,7 +51,7 @@ impl Mcp {
         policy.flow_origins.clone_from(&self.flow_origin);
     }
 
-    pub fn run(&self, session: Session) -> Outcome {
+    pub fn run(&self, session: Session) -> CommandResult {
         crate::mcp::serve(session, self.tools).map_err(|error| Failure {
             code: Code::Protocol,
             message: format!("the MCP server stopped: {error}"),

@@ -28,9 +28,9 @@ pub use runs::Runs;
 pub use sites::Sites;
 
 use crate::args::{Cli, Command};
-use crate::{Failure, Outcome, Status};
+use crate::{CommandResult, Failure, Status};
 
-pub fn run(cli: &Cli) -> Outcome {
+pub fn run(cli: &Cli) -> CommandResult {
     let session = Session::new(cli.config())?;
     let result = match &cli.command {
         Command::Run { script, intent, from, resume, redo, idempotency_key, args } => {
@@ -67,7 +67,7 @@ pub fn run(cli: &Cli) -> Outcome {
 }
 
 /// A result, with the exit status that it calls for.
-fn judged(result: Value) -> Outcome {
+fn judged(result: Value) -> CommandResult {
     let status = match result["outcome"].as_str() {
         Some("halted" | "completed_with_errors") => Status::Failed,
         _ if result["ok"] == false => Status::Environment,

@@ -5,7 +5,7 @@ use serde_json::json;
 use wellworn::{PushOptions, Session};
 
 use super::confirm;
-use crate::{Outcome, Status};
+use crate::{CommandResult, Status};
 
 #[derive(Subcommand)]
 pub enum Registry {
@@ -56,7 +56,7 @@ pub enum Registry {
 }
 
 impl Registry {
-    pub(super) fn run(&self, session: &Session) -> Outcome {
+    pub(super) fn run(&self, session: &Session) -> CommandResult {
         let result = match self {
             Self::Init { location } => session.init_registry(location)?,
             Self::Push { names, registry, allow, force } => {

@@ -15,7 +15,7 @@ use wellworn::{Rows, Session};
 
 use super::results::Results;
 use super::{judged, object};
-use crate::Outcome;
+use crate::CommandResult;
 
 #[derive(Args)]
 pub struct RowArgs {
@@ -41,7 +41,7 @@ impl RowArgs {
         args: &[(String, String)],
         origin: &Option<String>,
         key: &Option<String>,
-    ) -> Outcome {
+    ) -> CommandResult {
         // Refuses an argument that is given twice.
         object(args)?;
         let mut rows = Rows::new(flow, self.rows.clone().unwrap_or_default());

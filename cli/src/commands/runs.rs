@@ -6,7 +6,7 @@ use clap::Subcommand;
 use serde_json::{Value, json};
 use wellworn::{Code, Session};
 
-use crate::{Failure, Outcome, Status};
+use crate::{CommandResult, Failure, Status};
 
 #[derive(Subcommand)]
 pub enum Runs {
@@ -23,7 +23,7 @@ pub enum Runs {
 }
 
 impl Runs {
-    pub(super) fn run(&self, session: &Session) -> Outcome {
+    pub(super) fn run(&self, session: &Session) -> CommandResult {
         let shown = match self {
             Self::List => session.list_runs()?,
             Self::Show { run_id, html: None } => session.show_run(run_id)?,

@@ -4,7 +4,7 @@ use clap::Subcommand;
 use serde_json::json;
 use wellworn::Session;
 
-use crate::{Outcome, Status};
+use crate::{CommandResult, Status};
 
 #[derive(Subcommand)]
 pub enum Sites {
@@ -36,7 +36,7 @@ pub enum Sites {
 }
 
 impl Sites {
-    pub(super) fn run(&self, session: &Session) -> Outcome {
+    pub(super) fn run(&self, session: &Session) -> CommandResult {
         let result = match self {
             Self::List => session.list_sites(),
             Self::Affordances { url } => session.call("site_affordances", json!({"url": url})),

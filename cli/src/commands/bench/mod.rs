@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use wellworn::{Config, Session, ToolFormat, Toolset};
 
 use crate::args::key_value;
-use crate::{Outcome, Status};
+use crate::{CommandResult, Status};
 use figures::Figures;
 
 /// In an argument's value, it stands for the number of the round.
@@ -55,7 +55,7 @@ impl Round {
 
 impl Bench {
     /// `first` starts the browser and holds it, and each round has a session of its own with these settings.
-    pub fn run(&self, first: &Session, config: impl Fn() -> Config) -> Outcome {
+    pub fn run(&self, first: &Session, config: impl Fn() -> Config) -> CommandResult {
         let script = wellworn::with_json_file(&self.script, |it| Session::recipe(&it).map(|_| it))?;
         let args = super::object(&self.args)?;
         let started = Instant::now();
