@@ -10,7 +10,7 @@ use crate::model::changes::Effect;
 use crate::model::parse::unknown;
 use crate::model::run::report::{Outcome, Recovery, Report, model_text};
 use crate::model::script::traits;
-use crate::model::script::traits::{Gives, Kind, Traits};
+use crate::model::script::traits::{Gives, Kind};
 use crate::model::text::template::strings;
 use crate::model::text::{clip, fitting, json_line, quote};
 use crate::model::to_json;
@@ -43,7 +43,7 @@ impl GoalLoop<'_> {
         self.note_steps(&report, &actions);
         let mut has_learnt = false;
         for datum in &report.data {
-            let is_data = self.traits_of(&datum.tool).kind != Kind::Act;
+            let is_data = self.workspace.catalogue.traits_of(&datum.tool).kind != Kind::Act;
             has_learnt |= is_data && self.guards.is_new(&model_text(&datum.result));
         }
         self.keep_picture(&report);
@@ -64,13 +64,11 @@ impl GoalLoop<'_> {
         Ok(())
     }
 
-    fn traits_of(&self, tool: &str) -> Traits {
-        self.workspace.catalogue.get(tool).map(|tool| tool.traits).unwrap_or_default()
-    }
-
     fn vet(&self, action: &Action) -> Result<(), String> {
         self.toolbox.check(&action.tool)?;
-        if self.traits_of(&action.tool).action == traits::Action::Scroll && !self.guards.allows_scrolling() {
+        if self.workspace.catalogue.traits_of(&action.tool).action == traits::Action::Scroll
+            && !self.guards.allows_scrolling()
+        {
             return Err("scrolling is withdrawn, since it has shown nothing new.".to_owned());
         }
         if self.unanswered_writes.contains(action) {
@@ -166,7 +164,7 @@ impl GoalLoop<'_> {
         let shot = report
             .data
             .iter()
-            .rfind(|datum| self.traits_of(&datum.tool).gives == Gives::Picture)
+            .rfind(|datum| self.workspace.catalogue.traits_of(&datum.tool).gives == Gives::Picture)
             .map(|datum| &datum.result);
         let Some((kind, data)) = shot.and_then(|shot| shot["mimeType"].as_str().zip(shot["data"].as_str()))
         else {

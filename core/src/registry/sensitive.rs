@@ -80,8 +80,8 @@ pub(super) fn findings(
     let mut search = Search { vault, allowed, found: Vec::new() };
     search.visit(flow, "");
     for (i, step) in flow["steps"].as_array().into_iter().flatten().enumerate() {
-        let tool = catalogue.get(step["tool"].as_str().unwrap_or_default());
-        search.visit_params(step, tool.map(|tool| tool.traits).unwrap_or_default(), &format!("steps[{i}]"));
+        let traits = catalogue.traits_of(step["tool"].as_str().unwrap_or_default());
+        search.visit_params(step, traits, &format!("steps[{i}]"));
     }
     search.found.dedup();
     search.found

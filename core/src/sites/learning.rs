@@ -151,7 +151,6 @@ fn used(
     let named = Named { role: &identity.role, name: &name, bearings: &setting.bearings, link };
     let sieve = Sieve { values: &memory.values, pattern: &place.pattern, subject: &setting.subject };
     // The name of something that is read is its content.
-
     let name = Some(name.as_str()).filter(|_| !is_read && sieve.passes(&named));
     let by_name = name.filter(|_| identity.role != "generic").map(|name| {
         Target::from(Query {

@@ -121,9 +121,14 @@ impl Catalogue {
         &self.tools
     }
 
-    /// Those of the step's tool. One that is not known may do anything.
+    /// Those of the step's tool.
     pub fn traits(&self, step: &Step) -> Traits {
-        self.tools.iter().find(|tool| tool.name == step.tool).map(|tool| tool.traits).unwrap_or_default()
+        self.traits_of(&step.tool)
+    }
+
+    /// A tool that is not known may do anything.
+    pub fn traits_of(&self, name: &str) -> Traits {
+        self.tools.iter().find(|tool| tool.name == name).map(|tool| tool.traits).unwrap_or_default()
     }
 
     /// The first tool that does just this.

@@ -210,11 +210,11 @@ impl Workspace {
         }
         let gesture =
             Some(self.roles.gesture()).filter(|_| performed.trace.ledger.was_sent()).unwrap_or_default();
-        if let Some(recorder) = self.recorder.as_mut().filter(|_| !performed.mode.is_unrecorded) {
-            let (tab, url_after) = self.tabs.current_place().unwrap_or_default();
+        let (tabs, catalogue) = (self.tabs.clone(), self.catalogue);
+        if let Some(recorder) = self.recorder_in(performed.mode) {
+            let (tab, url_after) = tabs.current_place().unwrap_or_default();
             let (result, link) = (&ran.result, ran.link.clone());
-            recorder
-                .add(Performance { step, result, performed, gesture, url_after, tab, link }, self.catalogue);
+            recorder.add(Performance { step, result, performed, gesture, url_after, tab, link }, catalogue);
         }
         Ok(())
     }

@@ -11,12 +11,16 @@ use crate::model::run::report::{FunctionReport, Report, model_text};
 use crate::model::to_json;
 
 trait Typed: Any {
-    fn to_json(&self) -> Value;
+    fn into_json(self: Box<Self>) -> Value;
 }
 
 impl<T: Serialize + Any> Typed for T {
-    fn to_json(&self) -> Value {
-        to_json(self)
+    fn into_json(mut self: Box<Self>) -> Value {
+        // A step's result is JSON already, and may be large.
+        match (&mut *self as &mut dyn Any).downcast_mut::<Value>() {
+            Some(json) => json.take(),
+            None => to_json(&*self),
+        }
     }
 }
 
@@ -62,7 +66,7 @@ impl Output {
     }
 
     pub fn into_json(self) -> Value {
-        let mut json = self.value.to_json();
+        let mut json = self.value.into_json();
         let text = (!self.lines.is_empty()).then(|| {
             let own = json["text"].as_str().map_or_else(|| model_text(&json), str::to_owned);
             [vec![own], self.lines].concat().join("\n")

@@ -13,7 +13,6 @@ use crate::model::run::report::{FunctionReport, Verdict};
 use crate::model::script::step::Params;
 use crate::model::script::traits::{Gives, Traits};
 use crate::model::text::quote;
-use crate::model::text::texts::Texts;
 use crate::page::Trace;
 
 /// A step that has been tried. Only its `raw`, `params`, `trace`, `late` and `url_before` may hold a secret.
@@ -97,7 +96,7 @@ impl Performed {
                 // A picture's base64 can spell a short secret by chance.
                 let pixels =
                     value.get_mut("data").filter(|_| self.traits.gives == Gives::Picture).map(Value::take);
-                value.each_text(&mut |text, _| *text = vault.redact_noting(text, &mut self.redactions));
+                vault.redact_json_noting(&mut value, &mut self.redactions);
                 pixels.into_iter().for_each(|pixels| value["data"] = pixels);
                 value
             })

@@ -243,5 +243,9 @@ fn a_sign_in_that_goes_by_socket_is_the_sites_too() {
     let task = app.learn(steps, json!({"item": "tea"}));
     task.assert_replay(json!({"item": "jam"}), "completed", &["/orders jam"]);
     let signed_in = task.agent.ok("run_flow", json!({"name": "job", "args": {"item": "bun"}}));
-    assert_eq!((said(&signed_in), app.writes()), ("completed", vec!["/orders bun".to_owned()]));
+    assert_eq!(
+        (said(&signed_in), app.writes()),
+        ("completed", vec!["/orders bun".to_owned()]),
+        "{signed_in}"
+    );
 }

@@ -57,19 +57,16 @@ impl Tool for RunFlow {
         let origin = origin.as_deref().map(parse_origin).transpose()?;
         let site = origin.clone().unwrap_or_else(|| stored.flow.origin.clone());
         let given: Args = args.into_iter().map(|(name, value)| (name, value.0)).collect();
-        let key = idempotency_key.map(Key::new).transpose()?;
-        let key = key.map(|key| bound_to_request(key, &stored.flow, &site, &given));
-        // The first run's report stands, whatever has become of the flow since.
-        let first = key.as_ref().map(|key| key.holder(store)).transpose()?.flatten();
-        let key = match (key, first) {
-            (Some(key), Some(first)) => {
-                let revisions = store.revisions(&name)?;
-                let as_steps =
-                    |key, revision| or_to_revision(key, revision, &site, &given, cx.tab.as_deref());
-                return revisions.into_iter().fold(key, as_steps).answer(&first);
+        let mut key = None;
+        if let Some(text) = idempotency_key {
+            let own = bound_to_request(Key::new(text)?, &stored.flow, &site, &given);
+            // The first run's report stands, whatever has become of the flow since.
+            if let Some(first) = own.holder(store)? {
+                let or_to = |key, revision| or_to_revision(key, revision, &site, &given, cx.tab.as_deref());
+                return store.revisions(&name)?.into_iter().fold(own, or_to).answer(&first);
             }
-            (key, _) => key,
-        };
+            key = Some(own);
+        }
         let args = bind(&stored, &given)?;
         let status = stored.status();
         if let Some(reason) = hindrance(&stored, status) {

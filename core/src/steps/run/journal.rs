@@ -14,12 +14,12 @@ use crate::model::script::traits::Kind;
 use crate::steps::Performed;
 use crate::steps::{Catalogue, Context};
 
-impl Runner {
-    /// The count of the step that is about to be taken.
-    fn next_count(&self) -> usize {
-        self.journal.last().map_or(0, |step| step.n + 1)
-    }
+/// The count of the step that follows these.
+pub(super) fn next_count(journal: &[JournalStep]) -> usize {
+    journal.last().map_or(0, |step| step.n + 1)
+}
 
+impl Runner {
     /// What the step does, apart from how long it may take and how it is checked. Stored runs hold this hash.
     pub(super) fn action(&self, step: &Step, without_text: bool, catalogue: &Catalogue) -> Option<String> {
         let (mut params, traits) =
@@ -40,8 +40,11 @@ impl Runner {
             return Ok(());
         }
         let effect = if traits.could_write(step) { Effect::Write } else { Effect::Read };
-        let entry =
-            JournalStep::of(self.next_count(), StepLine::unfinished(i, &step.tool, effect), Input::Unknown);
+        let entry = JournalStep::of(
+            next_count(&self.journal),
+            StepLine::unfinished(i, &step.tool, effect),
+            Input::Unknown,
+        );
         cx.workspace.store()?.journal(&self.report.run_id, &entry)
     }
 
@@ -71,7 +74,7 @@ impl Runner {
         let mut requests: Vec<_> = late.chain(trace.ledger.lines()).collect();
         cx.workspace.vault.lock().redact_in(&mut requests);
         let entry = JournalStep {
-            n: self.next_count(),
+            n: next_count(&self.journal),
             refused: trace.ledger.commits().any(|commit| commit.refusal().is_some()),
             line: line.clone(),
             input: if trace.ledger.was_sent() { Input::Sent } else { Input::NotSent },
@@ -93,7 +96,7 @@ impl Runner {
         let entry = JournalStep {
             action,
             typed_password,
-            ..JournalStep::of(self.next_count(), line.clone(), Input::NotSent)
+            ..JournalStep::of(next_count(&self.journal), line.clone(), Input::NotSent)
         };
         // Nothing was sent, so nothing is at risk if this is lost.
         let _ = cx.workspace.store().and_then(|store| store.journal(&self.report.run_id, &entry));

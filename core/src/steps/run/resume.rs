@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::failure;
 use super::history::{halted, is_going, unfinished};
+use super::journal::next_count;
 use super::script::{ScriptRun, Start};
 use crate::error::{Code, Error, Result};
 use crate::model::run::journal::{Input, JournalStep, StoredRun};
@@ -70,11 +71,7 @@ impl ScriptRun {
         }
         // A step that the caller skips stays in the journal, as something that may have happened.
         journal.retain(|step| step.line.i < from);
-        cx.workspace.store()?.reopen_run(
-            id,
-            &self.runner.head,
-            journal.last().map_or(0, |step| step.n + 1),
-        )?;
+        cx.workspace.store()?.reopen_run(id, &self.runner.head, next_count(&journal))?;
         self.carry_over(earlier, journal, boundary.min(from));
         self.runner.report.assertions.extend(verdicts);
         Ok(Start::At(from))

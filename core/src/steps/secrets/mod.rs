@@ -219,6 +219,12 @@ impl Vault {
         self.known.redact_noting(text, |slot, spelling| redactions.note(slot, Some(spelling)))
     }
 
+    pub(super) fn redact_json_noting(&self, value: &mut Value, redactions: &mut Redactions) {
+        if !self.known.is_empty() {
+            value.each_text(&mut |text, _| *text = self.redact_noting(text, redactions));
+        }
+    }
+
     pub(super) fn secrets_in(&self, text: &str) -> Vec<Carried> {
         let mut found = Vec::new();
         self.known.redact_noting(text, |slot, spelling| found.extend(Carried::of(slot, spelling)));

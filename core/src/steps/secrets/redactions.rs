@@ -9,7 +9,6 @@ use serde_json::Value;
 use super::Vault;
 use crate::error::{Error, Result};
 use crate::model::text::template::{SlotKind, slots, strings};
-use crate::model::text::texts::Texts;
 
 /// By the slot that was put in: the text that it replaced, unless that was not the same each time, or is not known.
 #[derive(Clone, Default)]
@@ -90,8 +89,9 @@ impl Redactor {
         self.vault.lock().redact_noting(text, &mut self.noted.lock())
     }
 
-    pub fn redact_json(&self, value: Value) -> Value {
-        value.map_texts(|text, _| self.redact(text))
+    pub fn redact_json(&self, mut value: Value) -> Value {
+        self.vault.lock().redact_json_noting(&mut value, &mut self.noted.lock());
+        value
     }
 
     /// Takes on what was redacted elsewhere, in a text that this call was given.
