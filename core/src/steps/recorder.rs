@@ -139,12 +139,21 @@ impl Recorder {
             .and_then(|value| value["text"].as_str());
         let alerts = changes.dialogs.iter().filter(|dialog| dialog.kind == "alert");
         let popped_up = alerts.map(|dialog| Remark { text: clip(&dialog.message, 300), error: false });
+        // The page may have moved on by itself while the step waited for its element.
+        let acted_at = trace.touches.first().and_then(|touch| touch.facts.setting.url.as_ref());
+        let follows_sign_in = self
+            .recording
+            .entries
+            .iter()
+            .rfind(|it| it.kind != Kind::Look)
+            .is_some_and(|it| it.effect == Effect::SignIn);
+        let acted_at = acted_at.filter(|_| follows_sign_in && traits.action != Action::SignIn);
         let whole = from_page(Entry {
             kind: traits.kind,
             traits: *traits,
             ok: result.is_ok(),
             effect: *effect,
-            url_before: performed.url_before.clone(),
+            url_before: acted_at.unwrap_or(&performed.url_before).clone(),
             url_after,
             tab,
             elements: trace.touches.iter().map(|touch| touch.facts.clone()).collect(),

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -223,7 +224,11 @@ fn the_name_that_signed_in_picks_no_row() {
 
 #[test]
 fn a_sign_in_that_goes_by_socket_is_the_sites_too() {
-    let (url, _heard) = socket(|message| Some(if message == "submit" { "in" } else { "ok" }));
+    let (url, _heard) = socket(|message| {
+        // Checking a password takes a server longer than noting a field, whose answer ends the step.
+        std::thread::sleep(Duration::from_millis(if message == "submit" { 300 } else { 0 }));
+        Some(if message == "submit" { "in" } else { "ok" })
+    });
     let app = App::new("");
     app.route("/", |request| match request.header("Cookie") {
         Some(_) => {

@@ -38,6 +38,7 @@ pub(super) fn find(recording: &Recording, entries: &mut [Entry], catalogue: &Cat
     let (mut found, mut from) = (Vec::new(), 0);
     while let Some(range) = next_range(entries, from) {
         from = range.end;
+        note_late_landing(&mut entries[range.end - 1..]);
         let last = &entries[range.end - 1];
         if last.was_refused() || !last.ok || matches!(last.wall, Some(Wall::Login | Wall::OneTimeCode)) {
             continue;
@@ -61,6 +62,16 @@ pub(super) fn find(recording: &Recording, entries: &mut [Entry], catalogue: &Cat
         });
     }
     found
+}
+
+/// An answer by socket or by polling may let the user in after the step has ended. Then the next step shows it: it
+/// began on another page, or filled a field with no form in the way.
+fn note_late_landing(entries: &mut [Entry]) {
+    let [last, next, ..] = entries else { return };
+    let is_through = next.url_before != last.url_after || next.action().fills();
+    if last.wall.is_some() && is_through && next.wall.is_none() && next.element().is_some() {
+        (last.url_after, last.wall) = (next.url_before.clone(), None);
+    }
 }
 
 fn fills(entry: &Entry) -> bool {
