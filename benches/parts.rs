@@ -28,9 +28,9 @@ fn find_flows(criterion: &mut Criterion) {
         let mut flow: Value = moved.parse().expect("exported JSON");
         (flow["name"], flow["intent"]) =
             (format!("flow-{n}").into(), format!("{verb} the {kind} {noun}").into());
-        agent.import_flow(&flow).expect("a valid flow");
+        agent.host().import_flow(flow.clone()).expect("a valid flow");
     }
-    let stored = agent.list_flows().expect("a readable store")["flows"].as_array().map_or(0, Vec::len);
+    let stored = agent.host().list_flows().expect("a readable store").flows.len();
     assert_eq!(stored, 1000);
 
     let find = || agent.ok("find_flows", json!({"intent": "please remove the late bill of this client"}));

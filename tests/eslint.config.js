@@ -23,6 +23,12 @@ export default [
   { files: inPage, ignores: ["core/src/macros/**"], languageOptions: { globals: globals.browser } },
   { ignores: inPage, languageOptions: { globals: globals.node } },
   {
+    // The code that calls these is written beside them, when a flow is exported.
+    files: ["core/src/flows/export/helpers.mjs"],
+    languageOptions: { globals: globals.browser },
+    rules: { "no-unused-vars": "off" },
+  },
+  {
     files: ["**/*.jsx"],
     languageOptions: { parserOptions: { ecmaFeatures: { jsx: true } } },
     // ESLint does not count a component's use in JSX.

@@ -9,6 +9,8 @@ from enum import Enum, auto
 class Primitive(Enum):
     TEXT = auto()
     PATH = auto()
+    ARGUMENT = auto()
+    """Any JSON, or where a language has no type for that, its text."""
     INTEGER = auto()
     COUNT = auto()
     NUMBER = auto()
@@ -38,6 +40,8 @@ class Field:
     type: Type
     required: bool
     doc: str
+    blank: bool = False
+    """It is required, and where JSON has none it is empty text."""
 
     @property
     def may_be_none(self) -> bool:

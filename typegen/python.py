@@ -21,6 +21,7 @@ from .text import NOTICE, pascal, snake, wrap
 PRIMITIVES = {
     Primitive.TEXT: "str",
     Primitive.PATH: "StrPath",
+    Primitive.ARGUMENT: "Any",
     Primitive.INTEGER: "int",
     Primitive.COUNT: "int",
     Primitive.NUMBER: "float",
@@ -29,6 +30,7 @@ PRIMITIVES = {
     Primitive.NOTHING: "None",
 }
 HEAD = f"# {NOTICE}\n"
+STEP_OPTIONS = ("label", "as", "pre", "expect", "onError", "when", "optional")
 LOOSE_OBJECT = "Mapping[str, Any]"
 
 
@@ -65,14 +67,28 @@ __all__ = {sorted([*errors, "WellwornError"])}
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, overload
 
-from . import _record, types
+from . import _record, _rows, types
 from ._calls import AsyncCalls, AsyncSecretSource, Calls, OnStep, SecretSource
 from ._model import AsyncModel, Model
 from ._record import StrPath
 
 {session(api, "")}{session(api, "Async")}""",
+        "bindings-python/wellworn/steps.py": f'''{HEAD}
+"""A function for each tool, which makes a step of it for `batch`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from . import types
+from ._record import StrPath
+from ._steps import for_each as for_each
+from ._steps import step as _step
+
+{"".join(step(it, api) for it in api.tools)}''',
     }
 
 
@@ -132,7 +148,7 @@ def record(it: Record) -> str:
         name = name_of(field.key)
         name += "_" * (name in [*dir(dict), "dict", "field", "list"])
         kind = Nullable(field.present) if field.may_be_none else field.type
-        default = ", default=None" * field.may_be_none
+        default = ", default=None" * field.may_be_none + ', absent=""' * field.blank
         body += f'    {name}: {spell(kind)} = field("{field.key}"{default})\n'
         body += docstring(field.doc, 1)
     return f"class {it.name}(Record{tag}):\n{body or '    pass'}\n"
@@ -156,14 +172,16 @@ def choice(it: Choice) -> str:
     return f"{it.name}: TypeAlias = {' | '.join(alternatives(it))}\n{docstring(it.doc, 0)}\n"
 
 
-def signature(fields: list[Field], extra: tuple[str, ...] = ()) -> str:
+def signature(
+    fields: list[Field], extra: tuple[str, ...] = (), first: tuple[str, ...] = ("self",)
+) -> str:
     required = [f"{name_of(it.key)}: {accept(it.present)}" for it in fields if it.required]
     optional = [
         f"{name_of(it.key)}: {accept(it.present)} | None = None" for it in fields if not it.required
     ]
     if fields and fields[0].key in ("target", "container") and not required:
         required.append(optional.pop(0))
-    return ", ".join(["self", *required, *(["*", *optional, *extra] if optional else [])])
+    return ", ".join([*first, *required, *(["*", *optional, *extra] if optional else [])])
 
 
 def mapping(fields: list[Field]) -> str:
@@ -197,10 +215,46 @@ def session(api: Api, prefix: str) -> str:
 def method(it: Method, door: str, is_async: bool) -> str:
     fields, result = it.params.fields, spell(it.result, "types.")
     call = f'{"await " * is_async}self.{door}("{it.name}", {mapping(fields)})'
+    if it.name == "extract":
+        return extract(it, is_async)
     body = call
     if it.result is not Primitive.NOTHING:
         body = f"_result: {result} = _record.read({result}, {call})\n        return _result"
     return (
         f"    {'async ' * is_async}def {name_of(it.name)}({signature(fields)}) -> {result}:\n"
         f"{docstring(it.doc, 2, fields)}        {body}\n"
+    )
+
+
+def extract(it: Method, is_async: bool) -> str:
+    """With a model, its rows are of that class."""
+    fields, plain = it.params.fields, spell(it.result, "types.")
+    model = Field("model", Primitive.JSON, False, "A pydantic model or a dataclass for each row.")
+    forms = [
+        ((), plain),
+        (("model: _rows.Class[_rows.Row]",), "_rows.Extracted[_rows.Row]"),
+        (("model: _rows.Class[Any] | None = None",), f"{plain} | _rows.Extracted[Any]"),
+    ]
+    *overloads, head = (
+        f"    {'async ' * is_async}def extract({signature(fields, extra)}) -> {result}:"
+        for extra, result in forms
+    )
+    call = f'{"await " * is_async}self.call("extract", _rows.typed({mapping(fields)}, model))'
+    return (
+        "".join(f"    @overload\n{overload} ...\n" for overload in overloads)
+        + f"{head}\n{docstring(it.doc, 2, [*fields, model])}"
+        f"        _result: {plain} = _record.read({plain}, {call})\n"
+        "        return _result if model is None else _rows.Extracted.of(_result, model)\n"
+    )
+
+
+def step(it: Method, api: Api) -> str:
+    [shape] = [it for it in api.declarations if it.name == "Step" and isinstance(it, Record)]
+    own = [field.key for field in it.params.fields]
+    rest = [field for field in shape.fields if field.key in STEP_OPTIONS and field.key not in own]
+    fields = [*it.params.fields, *rest]
+    return (
+        f"def {name_of(it.name)}({signature(fields, first=())}) -> types.Step:\n"
+        f"{docstring(it.doc, 1)}"
+        f'    return _step("{it.name}", {mapping(it.params.fields)}, {mapping(rest)})\n'
     )

@@ -30,6 +30,7 @@ TAKEN_TYPES = """Any Array Bool Box Date Decoder Double Encoder Error Host Int J
     Mapping Methods Object Option Promise Protocol Record Result Self Sequence Session Set String
     Tool Type Value Vec"""
 TAKEN_METHODS = {"call", "call_host", "close", "host", "new", "on_step", "run", "schema", "tools"}
+FORMATS = {"path": Primitive.PATH, "argument": Primitive.ARGUMENT}
 
 T = TypeVar("T", Record, Choice)
 
@@ -98,7 +99,7 @@ class Reader:
                 values = schema.child(body.get("additionalProperties", {}))
                 return MapOf(self.type_of(values, place, use))
             case "string":
-                return Primitive.PATH if body.get("format") == "path" else Primitive.TEXT
+                return FORMATS.get(body.get("format", ""), Primitive.TEXT)
             case "integer":
                 return Primitive.COUNT if body.get("minimum", -1) >= 0 else Primitive.INTEGER
             case "number":
@@ -139,8 +140,9 @@ class Reader:
                 continue
             kind = self.type_of(value, owner + pascal(key), use)
             required = key in schema.body.get("required", []) and key not in optional
-            field = Field(key, kind, required, value.doc)
-            fields.append(field if required else Field(key, field.present, False, value.doc))
+            blank = value.body.get("format") == "blank"
+            field = Field(key, kind, required or blank, value.doc, blank)
+            fields.append(field if field.required else Field(key, field.present, False, value.doc))
         record.fields = fields
 
     def fill_choice(self, choice: Choice, schema: Schema, use: Use) -> None:

@@ -29,6 +29,7 @@ SPELLING = (
 PRIMITIVES = {
     Primitive.TEXT: "string",
     Primitive.PATH: "path",
+    Primitive.ARGUMENT: "any JSON",
     Primitive.INTEGER: "integer",
     Primitive.COUNT: "integer",
     Primitive.NUMBER: "number",

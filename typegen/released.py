@@ -5,7 +5,7 @@ The list may grow, and never loses one.
 
 from pathlib import Path
 
-from .model import Api, Choice, ListOf, MapOf, Nullable, Record, Type
+from .model import Api, Choice, ListOf, MapOf, Nullable, Primitive, Record, Type
 
 PATH = "typegen/released.txt"
 
@@ -20,7 +20,7 @@ def spelt(kind: Type) -> str:
             return f"{spelt(item)}?"
         case Record() | Choice():
             return kind.name
-    return kind.name.lower()
+    return "text" if kind is Primitive.ARGUMENT else kind.name.lower()
 
 
 def members(api: Api) -> dict[str, list[str]]:

@@ -22,6 +22,7 @@ from .text import NOTICE, pascal, slashes, snake
 PRIMITIVES = {
     Primitive.TEXT: "String",
     Primitive.PATH: "String",
+    Primitive.ARGUMENT: "String",
     Primitive.INTEGER: "i64",
     Primitive.COUNT: "u64",
     Primitive.NUMBER: "f64",
@@ -31,6 +32,8 @@ PRIMITIVES = {
 }
 # Public in the core already, as are the types of settings and progress.
 CORE_TYPES = ("Code", "GateAnswer")
+# How many parameters each was released with. A signature cannot grow, so NAME_with takes them all.
+GROWN = {"export_flow": 1, "list_runs": 0, "run_rows": 7}
 KEYWORDS = """as async await box break const continue do dyn else enum extern false final fn for gen
     if impl in let loop macro match mod move mut override pub ref return static struct trait true
     try type unsafe use where while yield"""
@@ -39,7 +42,7 @@ KEYWORDS = """as async await box break const continue do dyn else enum extern fa
 def files(api: Api) -> dict[str, str]:
     own = [it for it in api.declarations if it.name in CORE_TYPES and isinstance(it, Choice)]
     payloads = [case.payload for it in own for case in it.cases]
-    skipped = [*own, *payloads, *(method.params for method in api.host)]
+    skipped = [*own, *payloads, *(it.params for it in api.host if it.name not in GROWN)]
     declared = [
         it for it in api.declarations if it.uses & {Use.INPUT, Use.OUTPUT} and it not in skipped
     ]
@@ -110,7 +113,7 @@ def accept(kind: Type, name: str) -> tuple[str, str]:
             pairs = f"impl IntoIterator<Item = (impl Into<String>, impl Into<{spell(item)}>)>"
             convert = "|(key, value)| (key.into(), value.into())"
             return pairs, f"{name}.into_iter().map({convert}).collect()"
-        case Primitive.TEXT | Primitive.PATH | Primitive.JSON:
+        case Primitive.TEXT | Primitive.PATH | Primitive.ARGUMENT | Primitive.JSON:
             return f"impl Into<{spell(kind)}>", f"{name}.into()"
         case Choice() if not kind.is_words:
             return f"impl Into<{spell(kind)}>", f"{name}.into()"
@@ -134,6 +137,7 @@ def record(it: Record) -> str:
 def member(field: Field) -> str:
     options = [f"rename = {json.dumps(field.key)}"] * (snake(field.key) != field.key)
     options += ['skip_serializing_if = "Option::is_none"'] * (not field.required)
+    options += ["default", 'skip_serializing_if = "String::is_empty"'] * field.blank
     attribute = f"#[serde({', '.join(options)})]\n" if options else ""
     kind = Nullable(field.present) if field.may_be_none else field.type
     return f"{slashes(field.doc)}{attribute}pub {name_of(field.key)}: {spell(kind)},\n"
@@ -194,7 +198,7 @@ def tool_method(it: Method) -> str:
 
 def host_method(it: Method) -> str:
     arguments, values = ["&self"], []
-    for field in it.params.fields:
+    for field in it.params.fields[: GROWN.get(it.name)]:
         name = name_of(field.key)
         kind = "&str" if spell(field.present) == "String" else spell(field.present)
         arguments.append(f"{name}: Option<{kind}>" if field.may_be_none else f"{name}: {kind}")
@@ -203,4 +207,8 @@ def host_method(it: Method) -> str:
         f"\n{slashes(it.doc)}#[inline]\npub fn {name_of(it.name)}({', '.join(arguments)})"
         f" -> Result<{spell(it.result)}>"
         f' {{ typed(self.call("{it.name}", json!({{{", ".join(values)}}}))?) }}\n'
+    ) + (it.name in GROWN) * (
+        f"\n/// As [`Self::{it.name}`], with all its parameters.\n#[inline]\n"
+        f"pub fn {it.name}_with(&self, params: {it.params.name}) -> Result<{spell(it.result)}>"
+        f' {{ typed(self.call("{it.name}", to_json(params))?) }}\n'
     )

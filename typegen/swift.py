@@ -22,6 +22,7 @@ from .text import NOTICE, camel, slashes
 PRIMITIVES = {
     Primitive.TEXT: "String",
     Primitive.PATH: "String",
+    Primitive.ARGUMENT: "String",
     Primitive.INTEGER: "Int",
     Primitive.COUNT: "Int",
     Primitive.NUMBER: "Double",
@@ -114,7 +115,10 @@ def forward(fields: list[Field]) -> str:
 
 def record(it: Record, is_public: bool) -> str:
     access = "public " * is_public
-    body = "".join(f"{slashes(field.doc)}{access}var {typed(field)}\n" for field in it.fields)
+    body = "".join(
+        f"{slashes(field.doc)}{'@Blank ' * field.blank}{access}var {typed(field)}\n"
+        for field in it.fields
+    )
     keys = [field.key for field in it.fields]
     if it.tag:
         body += f'private var {name_of(it.tag[0])} = "{it.tag[1]}"\n'

@@ -21,6 +21,7 @@ from .text import NOTICE, camel, wrap
 PRIMITIVES = {
     Primitive.TEXT: "string",
     Primitive.PATH: "string",
+    Primitive.ARGUMENT: "unknown",
     Primitive.INTEGER: "number",
     Primitive.COUNT: "number",
     Primitive.NUMBER: "number",
@@ -49,6 +50,10 @@ signal?: AbortSignal | undefined;
 /** Each tool, and each of the host's methods. */
 export interface Methods {{
 {"".join(map(tool_method, api.tools))}{"".join(map(host_method, api.host))}}}
+
+/** By tool: its parameters. */
+export interface ToolParams {{
+{"".join(f"{it.name}: {it.params.name};" for it in api.tools)}}}
 
 {types}""",
         "bindings-node/lib/methods.cjs": f"""// {NOTICE}

@@ -22,7 +22,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let session = Session::new(Config::default())?;
         let answer = match serde_json::from_str(&line?)? {
             Order::ApproveOnlyFlow => {
-                let name = session.list_flows()?["flows"][0]["name"].take();
+                let name = session.host().call("list_flows", json!({}))?["flows"][0]["name"].take();
                 session.approve_flow(name.as_str().ok_or("the store has no flow")?)?;
                 name
             }

@@ -191,13 +191,38 @@ export interface Methods {
   rejectFlow(name: string, options?: CallOptions): Promise<void>;
   /** Delete a flow with all its revisions, and forget any rejection of it. */
   removeFlow(name: string, options?: CallOptions): Promise<void>;
-  /** A flow as JSON text that is the same each time. */
-  exportFlow(name: string, options?: CallOptions): Promise<string>;
+  /** A flow, with those that it calls, as text that is the same each time. */
+  exportFlow(
+    name: string,
+    options?: CallOptions & {
+      /** Default: `json`. */
+      format?: ExportFormat | undefined;
+    },
+  ): Promise<string>;
+  /** The source of a module that has a typed function for each flow. */
+  flowStubs(language: Language, options?: CallOptions): Promise<string>;
+  /** A flow's file and its fingerprint, as a person should see it before approving it. */
+  showFlowFile(file: string, options?: CallOptions): Promise<ShowFlowFileResult>;
+  /** Run a flow from its file, which needs nothing of the store. */
+  runFlowFile(
+    file: string,
+    approved: string,
+    options?: CallOptions & {
+      args?: Record<string, unknown> | undefined;
+      origin?: string | undefined;
+      /** A second call with the same key repeats nothing. */
+      idempotencyKey?: string | undefined;
+      /** Stop the first commit, and show it. */
+      dryRun?: boolean | undefined;
+      /** Write repairs to the file, and to those beside it that use the same element. */
+      writeBack?: boolean | undefined;
+    },
+  ): Promise<Report>;
   /** Store what `export_flow` gave, as text or parsed. It is pending, whatever it says of itself. */
   importFlow(flow: unknown, options?: CallOptions): Promise<ImportFlowResult>;
   /** How replays have gone. */
   stats(options?: CallOptions): Promise<StatsResult>;
-  /** Run a flow for each row of a CSV or JSON Lines file. Run again, it repeats no write. */
+  /** Run a flow for each row of a CSV, JSON Lines or `.xlsx` file. Run again, it repeats no write. */
   runRows(
     flow: string,
     file: string,
@@ -211,8 +236,45 @@ export interface Methods {
       idempotencyKey?: string | undefined;
       /** The lines of rows to run even if they have written, or may have. */
       redo?: number[] | undefined;
+      /** Stop each row's first commit, and show it. */
+      dryRun?: boolean | undefined;
+      /** With it, `flow` is the path of a flow's file, and this is that file's fingerprint. */
+      approved?: string | undefined;
     },
   ): Promise<RunRowsResult>;
+  /** As `run_rows`, for a list of objects. A row's `line` is its place in the list, from 1. */
+  runRowList(
+    flow: string,
+    rows: Record<string, unknown>[],
+    options?: CallOptions & {
+      jobs?: number | undefined;
+      args?: Record<string, string> | undefined;
+      origin?: string | undefined;
+      idempotencyKey?: string | undefined;
+      redo?: number[] | undefined;
+      dryRun?: boolean | undefined;
+      approved?: string | undefined;
+    },
+  ): Promise<RunRowsResult>;
+  /** What `run_rows` gave, as one HTML page. */
+  rowsPage(summary: unknown, options?: CallOptions): Promise<string>;
+  /**
+   * Block the requests that match a pattern, or answer them in the site's place. The latest route that matches
+   * holds.
+   */
+  route(
+    pattern: string,
+    options?: CallOptions & {
+      /** Without it, they are blocked. */
+      mock?: Mock | undefined;
+    },
+  ): Promise<void>;
+  /** Remove the routes that have this pattern, or with no pattern all of them. */
+  unroute(
+    options?: CallOptions & {
+      pattern?: string | undefined;
+    },
+  ): Promise<void>;
   /** The gate that the task has stopped at, if it has. */
   gate(options?: CallOptions): Promise<Gate | null>;
   /** Answer that gate. It gives a result to show the model. */
@@ -271,10 +333,20 @@ export interface Methods {
   /** A script in words, as Markdown. */
   recipe(script: Script, options?: CallOptions): Promise<string>;
   /** The latest runs on this store, newest first. */
-  listRuns(options?: CallOptions): Promise<ListRunsResult>;
+  listRuns(
+    options?: CallOptions & {
+      /** Only those of this flow, script or macro. */
+      name?: string | undefined;
+      outcome?: RunState | undefined;
+      /** Only those since a date or a time in UTC, or in the last so long: `2026-01-31`, `2h`. */
+      since?: string | undefined;
+      /** Default: 100. */
+      limit?: number | undefined;
+    },
+  ): Promise<ListRunsResult>;
   /** A run's report. For one whose process died, it is made from the journal. */
   showRun(runId: string, options?: CallOptions): Promise<ShowRunResult>;
-  /** A run as one HTML page: steps, timings, verdicts, and the page at the failure. */
+  /** A run as one HTML page, with its trace if that was kept. */
   runPage(runId: string, options?: CallOptions): Promise<string>;
   /** Let the next `resume` of this run send steps again, and free its idempotency key if it wrote nothing. */
   allowRedo(runId: string, options?: CallOptions): Promise<void>;
@@ -330,6 +402,82 @@ export interface Methods {
   doctor(options?: CallOptions): Promise<DoctorResult>;
 }
 
+/** By tool: its parameters. */
+export interface ToolParams {
+  navigate: NavigateParams;
+  go_back: GoBackParams;
+  go_forward: GoForwardParams;
+  reload: ReloadParams;
+  click: ClickParams;
+  hover: HoverParams;
+  scroll: ScrollParams;
+  type: TypeParams;
+  fill_form: FillFormParams;
+  press_key: PressKeyParams;
+  select_option: SelectOptionParams;
+  check: CheckParams;
+  login: LoginParams;
+  dialog: DialogParams;
+  open_tab: OpenTabParams;
+  list_tabs: ListTabsParams;
+  close_tab: CloseTabParams;
+  scout: ScoutParams;
+  find: FindParams;
+  get_text: GetTextParams;
+  get_url: GetUrlParams;
+  extract: ExtractParams;
+  get_elements: GetElementsParams;
+  run_js: RunJsParams;
+  drag: DragParams;
+  upload: UploadParams;
+  download: DownloadParams;
+  snapshot: SnapshotParams;
+  diff: DiffParams;
+  get_markdown: GetMarkdownParams;
+  get_html: GetHtmlParams;
+  extract_links: ExtractLinksParams;
+  screenshot: ScreenshotParams;
+  save_pdf: SavePdfParams;
+  wait_for_selector: WaitForSelectorParams;
+  wait_for_response: WaitForResponseParams;
+  wait_for_network_idle: WaitForNetworkIdleParams;
+  wait_for_function: WaitForFunctionParams;
+  wait_for_human: WaitForHumanParams;
+  capture_requests: CaptureRequestsParams;
+  fetch: FetchParams;
+  capture_console: CaptureConsoleParams;
+  get_cookies: GetCookiesParams;
+  set_cookie: SetCookieParams;
+  delete_cookie: DeleteCookieParams;
+  clear_cookies: ClearCookiesParams;
+  get_storage: GetStorageParams;
+  set_storage: SetStorageParams;
+  delete_storage: DeleteStorageParams;
+  clear_storage: ClearStorageParams;
+  save_state: SaveStateParams;
+  load_state: LoadStateParams;
+  batch: BatchParams;
+  run_script: RunScriptParams;
+  find_flows: FindFlowsParams;
+  run_flow: RunFlowParams;
+  revise_flow: ReviseFlowParams;
+  run_macro: RunMacroParams;
+  run_code: RunCodeParams;
+  save_macro: SaveMacroParams;
+  list_macros: ListMacrosParams;
+  show_macro: ShowMacroParams;
+  site_affordances: SiteAffordancesParams;
+  show_site: ShowSiteParams;
+  forget_site: ForgetSiteParams;
+  note_quirk: NoteQuirkParams;
+  start_task: StartTaskParams;
+  finish_task: FinishTaskParams;
+  record_start: RecordStartParams;
+  record_stop: RecordStopParams;
+  browser: BrowserParams;
+  browse: BrowseParams;
+}
+
 export type ActKind = "click" | "type" | "press" | "hover" | "drag" | "select" | "scroll" | "upload";
 
 /** What an action changed. */
@@ -375,12 +523,28 @@ export interface Area {
 
 export interface Argument {
   required: boolean;
-  example: string;
+  example?: string | undefined;
   /** What an optional argument is when it is not given. */
   default?: string | undefined;
   /** In place of a default: the argument whose value it takes when it is not given. */
   sameAs?: string | undefined;
+  /** What a value has to be. Default: `string`. */
+  type?: ArgumentType | undefined;
+  /** What it is for. */
+  description?: string | undefined;
 }
+
+export interface ArgumentNote {
+  type?: ArgumentType | undefined;
+  description?: string | undefined;
+}
+
+/**
+ * `date`: Written as 2026-01-31.
+ *
+ * `file`: The path of a file in a folder that the host allows uploads from.
+ */
+export type ArgumentType = "string" | "number" | "integer" | "boolean" | "array" | "object" | "date" | "file";
 
 export interface Arrival {
   /** The name that its key is trusted under. */
@@ -416,6 +580,8 @@ export interface BatchParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface Body {
@@ -458,6 +624,8 @@ export interface BrowseParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface BrowseResult {
@@ -596,6 +764,8 @@ export interface BrowserParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export type Button = "left" | "right" | "middle";
@@ -623,6 +793,8 @@ export interface CaptureConsoleParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Where a result stopped short. Absent when it is whole. */
@@ -665,6 +837,8 @@ export interface CaptureRequestsParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Where a result stopped short. Absent when it is whole. */
@@ -736,6 +910,8 @@ export interface CheckParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface CheckPlace {
@@ -755,6 +931,8 @@ export interface ClearCookiesParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Empty the page's `localStorage` or `sessionStorage`. */
@@ -764,6 +942,8 @@ export interface ClearStorageParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Click an element, and wait for what that causes. */
@@ -779,6 +959,8 @@ export interface ClickParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Close the current tab, or the one named in `tab`. The one that was current before it takes over. */
@@ -787,6 +969,8 @@ export interface CloseTabParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /**
@@ -873,6 +1057,8 @@ export type Code =
   | "INTERNAL"
   | "TOO_LARGE";
 
+export type ColumnType = "string" | "number" | "integer" | "boolean";
+
 export interface CompileFlowsResult {
   text: string;
   flows: Offer[];
@@ -897,6 +1083,8 @@ export interface Config {
   policy?: Policy | undefined;
   /** Which models `browse` uses, and how much it may spend. */
   goal?: GoalConfig | undefined;
+  /** Make an error of a run that halts, with its failure's code, its report's text and its id. */
+  raiseOnHalt?: boolean | undefined;
 }
 
 export type ConsoleAction = "enable" | "get" | "clear";
@@ -961,6 +1149,8 @@ export interface DeleteCookieParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Remove one key from the page's `localStorage` or `sessionStorage`. */
@@ -971,6 +1161,8 @@ export interface DeleteStorageParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** An `alert`, `confirm`, `prompt` or `beforeunload`. */
@@ -990,6 +1182,8 @@ export interface DialogParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Show the lines added (+) and removed (-) since this tab's last snapshot or diff. */
@@ -1001,6 +1195,8 @@ export interface DiffParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** What the run did about a check. */
@@ -1029,6 +1225,8 @@ export interface DownloadParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Drag one element onto another, and wait for what that causes. */
@@ -1043,6 +1241,8 @@ export interface DragParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface Edge {
@@ -1090,6 +1290,13 @@ export interface Endpoint {
   timeoutMs?: number | undefined;
 }
 
+/**
+ * `json`: The flow's own file.
+ *
+ * `playwright`: A Node script that needs only `playwright-core`.
+ */
+export type ExportFormat = "json" | "playwright";
+
 /** List the links of the page, or of an element, each with a ref and its whole URL. */
 export interface ExtractLinksParams {
   target?: Target | undefined;
@@ -1102,6 +1309,8 @@ export interface ExtractLinksParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Where a result stopped short. Absent when it is whole. */
@@ -1133,10 +1342,14 @@ export interface ExtractParams {
   maxRows?: number | undefined;
   /** With allPages. Default: 200. */
   maxPages?: number | undefined;
+  /** By column: what to make of its text. Rows then have these columns alone. */
+  types?: Record<string, ColumnType> | undefined;
   /** The id or label of the tab to work in. Default: the current one. */
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Where a result stopped short. Absent when it is whole. */
@@ -1196,6 +1409,8 @@ export interface FetchParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface FetchResult {
@@ -1225,6 +1440,8 @@ export interface FillFormParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Find stored flows that do a task, best first. */
@@ -1236,6 +1453,8 @@ export interface FindFlowsParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface FindFlowsResult {
@@ -1257,6 +1476,8 @@ export interface FindParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface FindResult {
@@ -1279,12 +1500,17 @@ export interface FinishTaskParams {
   success: boolean;
   /** The flow's name. Default: from the intent. */
   name?: string | undefined;
-  /** By name: values that the task used, to become the flow's arguments. Default: whatever was typed. */
-  args?: Record<string, string> | undefined;
+  /**
+   * By name: values that the task used, to become the flow's arguments. A list makes a loop. Default: whatever
+   * was typed.
+   */
+  args?: Record<string, unknown> | undefined;
   /** The id or label of the tab to work in. Default: the current one. */
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface FinishTaskResult {
@@ -1314,6 +1540,8 @@ export interface Flow {
   side?: string[] | undefined;
   /** Whom it runs as, and how it signs in if the site's record has no later way for that account. */
   signIn?: SignIn | undefined;
+  /** Buttons of banners that come at times. They are clicked, with writes blocked, when a step is held up. */
+  dismiss?: Target[] | undefined;
 }
 
 /** Forget all that is known of a site, or one page's record, or one quirk. */
@@ -1327,6 +1555,8 @@ export interface ForgetSiteParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface ForgetSiteResult {
@@ -1376,6 +1606,8 @@ export interface GetCookiesParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Where a result stopped short. Absent when it is whole. */
@@ -1405,6 +1637,8 @@ export interface GetElementsParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Where a result stopped short. Absent when it is whole. */
@@ -1429,6 +1663,8 @@ export interface GetHtmlParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Read the page's main content, or an element, as Markdown with its tables, lists, links and code. */
@@ -1441,6 +1677,8 @@ export interface GetMarkdownParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export type GetStorageArea = "local" | "session";
@@ -1456,6 +1694,8 @@ export interface GetStorageParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Where a result stopped short. Absent when it is whole. */
@@ -1480,6 +1720,8 @@ export interface GetTextParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Read the tab's address, or a part of it such as a new record's id. */
@@ -1490,6 +1732,8 @@ export interface GetUrlParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface GetUrlResult {
@@ -1505,6 +1749,8 @@ export interface GoBackParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Go forward one page. */
@@ -1514,6 +1760,8 @@ export interface GoForwardParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Which models `browse` uses, and how much one goal may spend. */
@@ -1570,11 +1818,21 @@ export interface HoverParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface ImportFlowResult {
   text: string;
   flow: Offer;
+}
+
+/** A step's place in one loop. */
+export interface InLoop {
+  /** From 1. */
+  pass: number;
+  /** Among the loop's steps, from 0. */
+  i: number;
 }
 
 export interface InitRegistryResult {
@@ -1603,6 +1861,8 @@ export interface IterateGateAnswer {
   choice: "iterate";
 }
 
+export type Language = "python" | "typescript";
+
 /** From the least severe to the most. */
 export type Level = "debug" | "log" | "info" | "warning" | "error";
 
@@ -1627,6 +1887,8 @@ export interface ListMacrosParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface ListMacrosResult {
@@ -1650,6 +1912,8 @@ export interface ListTabsParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface ListTabsResult {
@@ -1666,6 +1930,8 @@ export interface LoadStateParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Sign in with named secrets, unless already signed in. It never tries twice. */
@@ -1680,6 +1946,8 @@ export interface LoginParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface Macro {
@@ -1728,6 +1996,8 @@ export interface MacroReport {
   gate?: Gate | undefined;
   /** What went oddly and did not halt it, such as a request that was stopped. */
   warnings?: string[] | undefined;
+  /** For a dry run: the commit that was stopped. It is empty if the run came to none. */
+  wouldSend?: WouldSend[] | undefined;
   /** What the function returned. After a halt, what it last gave to `page.keep`. */
   value: unknown;
   /** The last lines that it wrote to `console`. */
@@ -1767,6 +2037,15 @@ export interface Message {
   time: number;
 }
 
+/** An answer that stands in for the site's. */
+export interface Mock {
+  /** Default: 200. */
+  status?: number | undefined;
+  headers?: Record<string, string> | undefined;
+  /** Text is sent as it is, and anything else as JSON. */
+  body?: unknown;
+}
+
 export type Modifier = "Alt" | "Control" | "Meta" | "Shift";
 
 export interface Move {
@@ -1790,6 +2069,8 @@ export interface NavigateParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export type NavigateType = "back" | "forward" | "reload" | "waitFor";
@@ -1834,6 +2115,8 @@ export interface NoteQuirkParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface NoteQuirkResult {
@@ -1907,6 +2190,8 @@ export interface OpenTabParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** What an action changed. */
@@ -2041,6 +2326,8 @@ export interface Policy {
   liveView?: boolean | undefined;
   /** A download that is larger is stopped and deleted. Default: 8 GB. */
   maxDownloadBytes?: number | undefined;
+  /** Which runs keep a trace, with a picture of each step of a flow or a script. Default: those that fail. */
+  traces?: Traces | undefined;
 }
 
 /**
@@ -2058,6 +2345,8 @@ export interface PressKeyParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** A step that has just ended, alone or in a run. */
@@ -2119,6 +2408,8 @@ export interface Query {
   nth?: number | undefined;
   /** Refuse a name that merely contains the words. */
   exact?: boolean | undefined;
+  /** In place of `nth`, a placeholder for it, such as `${PASS:line-1}`. */
+  at?: string | undefined;
 }
 
 /** Parameters that the query must have, as an object or as `a=1&b=2`. */
@@ -2145,6 +2436,8 @@ export interface RecordStartParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface RecordStartResult {
@@ -2157,6 +2450,8 @@ export interface RecordStopParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface RecordStopResult {
@@ -2205,6 +2500,8 @@ export interface Recorded {
   wall?: Wall | undefined;
   /** The click opened its panel, or with `false` closed it. It is not made where that is so already. */
   expands?: boolean | undefined;
+  /** A second name for its result in `outputs`, after its kind alone: `text`, `rows`, `text2`. */
+  also_as?: string | undefined;
 }
 
 /** One request that makes the task's change. */
@@ -2249,6 +2546,8 @@ export interface ReloadParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** A screenshot. */
@@ -2288,6 +2587,8 @@ export interface Report {
   gate?: Gate | undefined;
   /** What went oddly and did not halt it, such as a request that was stopped. */
   warnings?: string[] | undefined;
+  /** For a dry run: the commit that was stopped. It is empty if the run came to none. */
+  wouldSend?: WouldSend[] | undefined;
 }
 
 export interface RequestFilter {
@@ -2334,10 +2635,14 @@ export interface ReviseFlowParams {
   optionalSteps?: number[] | undefined;
   /** Proposes another role for a request. */
   roles?: ProposedRole[] | undefined;
+  /** By its present name: an argument's type and what it is for. */
+  describeArgs?: Record<string, ArgumentNote> | undefined;
   /** The id or label of the tab to work in. Default: the current one. */
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface ReviseFlowResult {
@@ -2367,16 +2672,23 @@ export interface RowOutcome {
   code?: Code | undefined;
   error?: string | undefined;
   warnings?: string[] | undefined;
+  /** The row's own values, by heading. */
+  input: Record<string, unknown>;
+  /** The last thing that the site said to it, in its own words. */
+  message?: string | undefined;
+  wouldSend?: WouldSend[] | undefined;
 }
 
 /**
  * `already_done`: An earlier run did it.
  *
- * `failed`: It wrote nothing, so the next run tries it again.
+ * `failed`: It wrote nothing, or the site plainly refused it, so the next run tries it again.
  *
  * `in_doubt`: It did not finish and may have written, so it is not repeated.
+ *
+ * `dry_run`: It went as far as its first commit, which was stopped.
  */
-export type RowStatus = "done" | "not_run" | "already_done" | "failed" | "in_doubt";
+export type RowStatus = "done" | "not_run" | "already_done" | "failed" | "in_doubt" | "dry_run";
 
 /**
  * Run `async (page, args) => {...}`, for work that needs a loop or a branch. `page` has Playwright's calls.
@@ -2393,22 +2705,28 @@ export interface RunCodeParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Replay a stored flow with these arguments. */
 export interface RunFlowParams {
   name: string;
-  args?: Record<string, string> | undefined;
+  args?: Record<string, unknown> | undefined;
   /** Run it on another site than it was recorded on, if the host allows that one. */
   origin?: string | undefined;
   /** The revision to run. Default: the current one. */
   version?: number | undefined;
-  /** A second call with the same key runs nothing, and gives the first one's report. */
+  /** A second call with the same key repeats nothing, and gives the first one's report. */
   idempotencyKey?: string | undefined;
+  /** Stop the first commit, and show it. */
+  dryRun?: boolean | undefined;
   /** The id or label of the tab to work in. Default: the current one. */
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Run JavaScript in the page: an expression, a function, or statements with `await` and `return`. */
@@ -2422,6 +2740,8 @@ export interface RunJsParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface RunJsResult {
@@ -2451,6 +2771,8 @@ export interface RunMacroParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface RunRowsResult {
@@ -2469,7 +2791,7 @@ export interface RunRowsResult {
 export interface RunScriptParams {
   script: Script;
   /** Values for `${ARG:name}`. */
-  args?: Record<string, string> | undefined;
+  args?: Record<string, unknown> | undefined;
   /** The step to start at, from 0. */
   from?: number | undefined;
   /** The id of a halted run to continue, with this script as its patch. */
@@ -2480,6 +2802,8 @@ export interface RunScriptParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export type RunState = "running" | "completed" | "completed_with_warnings" | "completed_with_errors" | "halted";
@@ -2505,6 +2829,8 @@ export interface SaveMacroParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Print the page to a PDF in the download folder. */
@@ -2520,6 +2846,8 @@ export interface SavePdfParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Save cookies and local storage in Playwright's `storageState` format. Needs the host's permission. */
@@ -2531,6 +2859,8 @@ export interface SaveStateParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface Saved {
@@ -2565,6 +2895,8 @@ export interface ScoutParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface ScoutResult {
@@ -2616,6 +2948,8 @@ export interface ScreenshotParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface ScreenshotResult {
@@ -2636,6 +2970,8 @@ export interface Script {
   name?: string | undefined;
   description?: string | undefined;
   steps: Step[];
+  /** If any are declared, a run takes no others, and their values are checked before any step. */
+  args?: Record<string, Argument> | undefined;
 }
 
 /** Scroll the page, or the pane that a target is or is in. With no distance, scroll the target into view. */
@@ -2649,6 +2985,8 @@ export interface ScrollParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** A value that steps use by name and that no result shows. Plain text is bound to the origin of its first use. */
@@ -2662,6 +3000,8 @@ export interface SelectOptionParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface SelectorAssertion {
@@ -2714,6 +3054,8 @@ export interface SetCookieParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Set one key of the page's `localStorage` or `sessionStorage`. */
@@ -2726,6 +3068,34 @@ export interface SetStorageParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
+}
+
+/** A flow's file, as a person should see it before giving its fingerprint to a run. */
+export interface ShowFlowFileResult {
+  text: string;
+  /** The version of this format. */
+  version: number;
+  name: string;
+  revision: number;
+  intent: string;
+  origin: string;
+  sideEffects: SideEffects;
+  args: Record<string, Argument>;
+  /** Each secret that it needs, and the origins where the recording used it. */
+  secrets: Record<string, string[]>;
+  /** How many calls the task took when it was recorded. */
+  calls?: number | undefined;
+  steps: Step[];
+  /** The side requests that it lets through, in any step and any number of times. */
+  side?: string[] | undefined;
+  /** Whom it runs as, and how it signs in if the site's record has no later way for that account. */
+  signIn?: SignIn | undefined;
+  /** Buttons of banners that come at times. They are clicked, with writes blocked, when a step is held up. */
+  dismiss?: Target[] | undefined;
+  /** A hash of all that decides what a run of the file does. */
+  fingerprint: string;
 }
 
 export interface ShowFlowResult {
@@ -2747,14 +3117,21 @@ export interface ShowFlowResult {
   side?: string[] | undefined;
   /** Whom it runs as, and how it signs in if the site's record has no later way for that account. */
   signIn?: SignIn | undefined;
+  /** Buttons of banners that come at times. They are clicked, with writes blocked, when a step is held up. */
+  dismiss?: Target[] | undefined;
   status: Status;
   runnable: boolean;
   reasons: string[];
   /** A revision that waits for a person to put it in this one's place. */
   proposed?: Flow | undefined;
-  /** A hash of what approval would let run: the proposed revision, or else this one. */
+  /**
+   * A hash of what approval would let run: the proposed revision, or else this one, with the flows that it
+   * calls.
+   */
   fingerprint: string;
   revisions: Revision[];
+  /** It, its proposed revision or a flow that it calls waits for a person. */
+  awaitsApproval?: boolean | undefined;
 }
 
 /** Read a macro's parameters and code. */
@@ -2764,6 +3141,8 @@ export interface ShowMacroParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** A macro with its code. */
@@ -2804,6 +3183,8 @@ export interface ShowRunResult {
   gate?: Gate | undefined;
   /** What went oddly and did not halt it, such as a request that was stopped. */
   warnings?: string[] | undefined;
+  /** For a dry run: the commit that was stopped. It is empty if the run came to none. */
+  wouldSend?: WouldSend[] | undefined;
 }
 
 /** The pages of a site that earlier visits reached, how they lead to each other, and its quirks. */
@@ -2813,6 +3194,8 @@ export interface ShowSiteParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface ShowSiteResult {
@@ -2852,6 +3235,8 @@ export interface SiteAffordancesParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface SiteAffordancesResult {
@@ -2902,6 +3287,8 @@ export interface SnapshotParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Start here. Gives a stored flow or macro that does the task, or else opens the URL and scouts it. */
@@ -2915,6 +3302,8 @@ export interface StartTaskParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface Started {
@@ -2979,7 +3368,7 @@ export interface StatsResult {
  */
 export type Status = "ready" | "rejected" | "pending" | "quarantined";
 
-/** One call of one tool. */
+/** One call of one tool, or with `forEach` a loop. */
 export interface Step {
   tool: string;
   params?: Record<string, unknown> | undefined;
@@ -3000,6 +3389,11 @@ export interface Step {
   when?: When | undefined;
   /** The step is skipped if its target is not there. */
   optional?: boolean | undefined;
+  /** In place of a tool: a list, such as `${ARG:lines}` or `${OUT:found.rows}`. `steps` run for each item. */
+  forEach?: string | undefined;
+  /** What those steps call the item, as in `${ITEM:line.sku}`. Default: `item`. */
+  item?: string | undefined;
+  steps?: Step[] | undefined;
 }
 
 export interface StepLine {
@@ -3015,6 +3409,14 @@ export interface StepLine {
   /** What it changed, in a few words. */
   changed?: string | undefined;
   error?: string | undefined;
+  /** For a step inside the loop at `i`: its place there, and in each loop within that. */
+  within?: InLoop[] | undefined;
+  /** What the site said to it, in its own words. */
+  message?: string | undefined;
+  /** The site plainly turned down all that it sent, so its write changed nothing. */
+  turnedDown?: boolean | undefined;
+  /** For a flow or a macro: the id of its own run. */
+  runId?: string | undefined;
 }
 
 /**
@@ -3119,8 +3521,10 @@ export type ToolFormat = "openai" | "openai_responses" | "anthropic";
  * `full`: Every tool by its own name.
  *
  * `browser`: The single `browser` tool.
+ *
+ * `flows`: Each flow that can run, with its arguments as parameters, and nothing else.
  */
-export type Toolset = "default" | "full" | "browser";
+export type Toolset = "default" | "full" | "browser" | "flows";
 
 /** Stands for the current one-time code. */
 export interface TotpSecret {
@@ -3129,6 +3533,17 @@ export interface TotpSecret {
   /** Where its codes may be typed or sent. */
   origins?: string[] | undefined;
 }
+
+/**
+ * Which runs keep a trace.
+ *
+ * `on_failure`: Those that halt or complete with errors.
+ *
+ * `always`: All of them. The console is then read from the start, which a page can tell.
+ *
+ * `never`: None, and no pictures are taken on the way.
+ */
+export type Traces = "on_failure" | "always" | "never";
 
 /** Replace what a field holds, and read it back. Dates and times take ISO values. */
 export interface TypeParams {
@@ -3140,6 +3555,8 @@ export interface TypeParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Give files to a file input, a button that opens a chooser, or a drop zone. */
@@ -3151,6 +3568,8 @@ export interface UploadParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 export interface UrlAssertion {
@@ -3201,6 +3620,8 @@ export interface WaitForFunctionParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** What an action changed. */
@@ -3236,6 +3657,8 @@ export interface WaitForHumanParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Wait until no request has been open for a while. */
@@ -3246,6 +3669,8 @@ export interface WaitForNetworkIdleParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** Wait for a response. One that has come since the last action began counts. */
@@ -3259,6 +3684,8 @@ export interface WaitForResponseParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /** One request, or one hop of a redirect. */
@@ -3286,6 +3713,8 @@ export interface WaitForSelectorParams {
   tab?: string | undefined;
   /** How long the call may take. */
   timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
 }
 
 /**
@@ -3306,4 +3735,12 @@ export interface Waiting {
 /** A page that needs a person, or credentials, before the task can go on. */
 export type Wall = "login" | "sso" | "one_time_code" | "captcha" | "unauthorized" | "forbidden";
 
-export type When = { arg: string } | "signedOut" | "signedIn" | { visible: Target } | { hidden: Target };
+export type When = { arg: string } | "signedOut" | "signedIn" | { visible: Target } | { hidden: Target } | "laterPass";
+
+/** A request that a dry run stopped. */
+export interface WouldSend {
+  method: string;
+  url: string;
+  /** What its body has, by name. A name that it has more than once has a list. */
+  fields: Record<string, unknown>;
+}

@@ -3,6 +3,7 @@
 
 const methods = require("./methods.cjs");
 const { addon } = require("./native.cjs");
+const { typesOf, validated } = require("./rows.cjs");
 const { WellwornError, checked, encode } = require("./wire.cjs");
 
 /** @import { CallOptions, SessionOptions } from "./index.cjs" */
@@ -103,6 +104,13 @@ for (const [name, tool] of Object.entries(methods.tools)) {
     return this.call(tool, params, options);
   });
 }
+
+define("extract", async function (params, options) {
+  if (params?.schema === undefined) return this.call("extract", params, options);
+  const { schema, ...rest } = params;
+  const result = await this.call("extract", { types: typesOf(schema), ...rest }, options);
+  return { ...result, rows: await validated(result.rows, schema) };
+});
 
 for (const [name, [method, ...keys]] of Object.entries(methods.host)) {
   define(name, function (...args) {

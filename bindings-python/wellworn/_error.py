@@ -20,7 +20,7 @@ class WellwornError(Exception):
         self.candidates = list(candidates)
         """Elements that the caller may have meant, each a line that starts with a ref."""
         self.run_id = run_id
-        """For a run that was cancelled: its id, by which it can be shown or resumed."""
+        """For a run that was cancelled or halted: its id, by which it can be shown or resumed."""
 
     def __init_subclass__(cls, code: str | None = None) -> None:
         if code:

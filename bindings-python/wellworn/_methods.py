@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, overload
 
-from . import _record, types
+from . import _record, _rows, types
 from ._calls import AsyncCalls, AsyncSecretSource, Calls, OnStep, SecretSource
 from ._model import AsyncModel, Model
 from ._record import StrPath
@@ -24,6 +24,7 @@ class Session(Calls):
         page: types.PageConfig | Mapping[str, Any] | None = None,
         policy: types.Policy | Mapping[str, Any] | None = None,
         goal: types.GoalConfig | Mapping[str, Any] | None = None,
+        raise_on_halt: bool | None = None,
         on_step: OnStep | None = None,
         secret_source: SecretSource | None = None,
         model: Model | None = None,
@@ -39,6 +40,8 @@ class Session(Calls):
             page: How pages see the browser.
             policy: What tools may do.
             goal: Which models `browse` uses, and how much it may spend.
+            raise_on_halt: Make an error of a run that halts, with its failure's code,
+                its report's text and its id.
             on_step: Hears of each step. The next waits for it.
             secret_source: Looks up a secret that was not given.
             model: The chat model for `browse`.
@@ -52,6 +55,7 @@ class Session(Calls):
                 "page": page,
                 "policy": policy,
                 "goal": goal,
+                "raiseOnHalt": raise_on_halt,
             },
             on_step,
             secret_source,
@@ -65,18 +69,27 @@ class Session(Calls):
         wait_until: types.WaitUntil | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Open a URL, and wait for the page to start up.
 
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
             self.call(
                 "navigate",
-                {"url": url, "waitUntil": wait_until, "tab": tab, "timeoutMs": timeout_ms},
+                {
+                    "url": url,
+                    "waitUntil": wait_until,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                    "as": as_,
+                },
             ),
         )
         return _result
@@ -87,16 +100,21 @@ class Session(Calls):
         wait_until: types.WaitUntil | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Go back one page.
 
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
-            self.call("go_back", {"waitUntil": wait_until, "tab": tab, "timeoutMs": timeout_ms}),
+            self.call(
+                "go_back", {"waitUntil": wait_until, "tab": tab, "timeoutMs": timeout_ms, "as": as_}
+            ),
         )
         return _result
 
@@ -106,16 +124,22 @@ class Session(Calls):
         wait_until: types.WaitUntil | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Go forward one page.
 
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
-            self.call("go_forward", {"waitUntil": wait_until, "tab": tab, "timeoutMs": timeout_ms}),
+            self.call(
+                "go_forward",
+                {"waitUntil": wait_until, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
+            ),
         )
         return _result
 
@@ -125,16 +149,21 @@ class Session(Calls):
         wait_until: types.WaitUntil | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Load the page again. Refused if that would send a form again.
 
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
-            self.call("reload", {"waitUntil": wait_until, "tab": tab, "timeoutMs": timeout_ms}),
+            self.call(
+                "reload", {"waitUntil": wait_until, "tab": tab, "timeoutMs": timeout_ms, "as": as_}
+            ),
         )
         return _result
 
@@ -148,6 +177,7 @@ class Session(Calls):
         position: types.Point | Mapping[str, Any] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Click an element, and wait for what that causes.
 
@@ -157,6 +187,8 @@ class Session(Calls):
                 and maps.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
@@ -170,6 +202,7 @@ class Session(Calls):
                     "position": position,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -182,6 +215,7 @@ class Session(Calls):
         position: types.Point | Mapping[str, Any] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Move the pointer onto an element, and leave it there.
 
@@ -189,12 +223,20 @@ class Session(Calls):
             position: A point within the target, from its top left corner.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
             self.call(
                 "hover",
-                {"target": target, "position": position, "tab": tab, "timeoutMs": timeout_ms},
+                {
+                    "target": target,
+                    "position": position,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                    "as": as_,
+                },
             ),
         )
         return _result
@@ -207,6 +249,7 @@ class Session(Calls):
         dx: float | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Scroll the page, or the pane that a target is or is in. With no distance, scroll the
         target into view.
@@ -216,12 +259,21 @@ class Session(Calls):
             dx: Pixels right, or left if negative.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
             self.call(
                 "scroll",
-                {"target": target, "dy": dy, "dx": dx, "tab": tab, "timeoutMs": timeout_ms},
+                {
+                    "target": target,
+                    "dy": dy,
+                    "dx": dx,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                    "as": as_,
+                },
             ),
         )
         return _result
@@ -234,6 +286,7 @@ class Session(Calls):
         append: bool | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Replace what a field holds, and read it back. Dates and times take ISO values.
 
@@ -241,6 +294,8 @@ class Session(Calls):
             append: Add the text at the end instead.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
@@ -252,6 +307,7 @@ class Session(Calls):
                     "append": append,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -263,16 +319,21 @@ class Session(Calls):
         *,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Fill several fields in order: text, lists, checkboxes and radio buttons.
 
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
-            self.call("fill_form", {"fields": fields, "tab": tab, "timeoutMs": timeout_ms}),
+            self.call(
+                "fill_form", {"fields": fields, "tab": tab, "timeoutMs": timeout_ms, "as": as_}
+            ),
         )
         return _result
 
@@ -283,6 +344,7 @@ class Session(Calls):
         target: types.Target | Mapping[str, Any] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Press a key or a chord, such as `Enter` or `Control+a`, in a target or wherever the
         focus is.
@@ -290,11 +352,14 @@ class Session(Calls):
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
             self.call(
-                "press_key", {"key": key, "target": target, "tab": tab, "timeoutMs": timeout_ms}
+                "press_key",
+                {"key": key, "target": target, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
             ),
         )
         return _result
@@ -306,18 +371,21 @@ class Session(Calls):
         *,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Choose from a list, native or custom, by an option's label or value.
 
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
             self.call(
                 "select_option",
-                {"target": target, "value": value, "tab": tab, "timeoutMs": timeout_ms},
+                {"target": target, "value": value, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
             ),
         )
         return _result
@@ -329,6 +397,7 @@ class Session(Calls):
         checked: bool | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Set a checkbox, a radio button or a switch. One that is already so is left alone.
 
@@ -336,11 +405,20 @@ class Session(Calls):
             checked: Default: true.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
             self.call(
-                "check", {"target": target, "checked": checked, "tab": tab, "timeoutMs": timeout_ms}
+                "check",
+                {
+                    "target": target,
+                    "checked": checked,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                    "as": as_,
+                },
             ),
         )
         return _result
@@ -354,6 +432,7 @@ class Session(Calls):
         submit: types.Target | Mapping[str, Any] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Sign in with named secrets, unless already signed in. It never tries twice.
 
@@ -362,6 +441,8 @@ class Session(Calls):
             marker: Something that only a signed-in page shows.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
@@ -374,6 +455,7 @@ class Session(Calls):
                     "marker": marker,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -386,6 +468,7 @@ class Session(Calls):
         prompt_text: str | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Answer the `confirm` or `prompt` that is open, or else arm the answer for the next
         one.
@@ -394,12 +477,20 @@ class Session(Calls):
             prompt_text: What to enter in a prompt. Default: what the prompt offers.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
             self.call(
                 "dialog",
-                {"accept": accept, "promptText": prompt_text, "tab": tab, "timeoutMs": timeout_ms},
+                {
+                    "accept": accept,
+                    "promptText": prompt_text,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                    "as": as_,
+                },
             ),
         )
         return _result
@@ -413,6 +504,7 @@ class Session(Calls):
         auto_dialog: bool | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.OpenTabResult:
         """Open a tab, which becomes the current one. Any step takes its id or label as `tab`.
 
@@ -421,6 +513,8 @@ class Session(Calls):
                 `dialog` too.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.OpenTabResult = _record.read(
             types.OpenTabResult,
@@ -433,35 +527,43 @@ class Session(Calls):
                     "autoDialog": auto_dialog,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
         return _result
 
     def list_tabs(
-        self, *, tab: str | None = None, timeout_ms: int | None = None
+        self, *, tab: str | None = None, timeout_ms: int | None = None, as_: str | None = None
     ) -> types.ListTabsResult:
         """List this session's tabs.
 
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.ListTabsResult = _record.read(
-            types.ListTabsResult, self.call("list_tabs", {"tab": tab, "timeoutMs": timeout_ms})
+            types.ListTabsResult,
+            self.call("list_tabs", {"tab": tab, "timeoutMs": timeout_ms, "as": as_}),
         )
         return _result
 
-    def close_tab(self, *, tab: str | None = None, timeout_ms: int | None = None) -> types.Acted:
+    def close_tab(
+        self, *, tab: str | None = None, timeout_ms: int | None = None, as_: str | None = None
+    ) -> types.Acted:
         """Close the current tab, or the one named in `tab`. The one that was current before it
         takes over.
 
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
-            types.Acted, self.call("close_tab", {"tab": tab, "timeoutMs": timeout_ms})
+            types.Acted, self.call("close_tab", {"tab": tab, "timeoutMs": timeout_ms, "as": as_})
         )
         return _result
 
@@ -471,6 +573,7 @@ class Session(Calls):
         max_tokens: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.ScoutResult:
         """List the page's fields, buttons, links, headings and alerts, each with a ref.
 
@@ -478,10 +581,14 @@ class Session(Calls):
             max_tokens: Default: 800.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.ScoutResult = _record.read(
             types.ScoutResult,
-            self.call("scout", {"maxTokens": max_tokens, "tab": tab, "timeoutMs": timeout_ms}),
+            self.call(
+                "scout", {"maxTokens": max_tokens, "tab": tab, "timeoutMs": timeout_ms, "as": as_}
+            ),
         )
         return _result
 
@@ -495,6 +602,7 @@ class Session(Calls):
         cursor: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.FindResult:
         """Search the whole page by text, role or regular expression, and get refs with a line
         of context.
@@ -505,6 +613,8 @@ class Session(Calls):
             max_tokens: Default: 400.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.FindResult = _record.read(
             types.FindResult,
@@ -518,6 +628,7 @@ class Session(Calls):
                     "cursor": cursor,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -532,6 +643,7 @@ class Session(Calls):
         cursor: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Paged:
         """Read the text of an element, or of the whole page. A field gives its value.
 
@@ -540,6 +652,8 @@ class Session(Calls):
             max_tokens: Default: 2000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Paged = _record.read(
             types.Paged,
@@ -552,13 +666,19 @@ class Session(Calls):
                     "cursor": cursor,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
         return _result
 
     def get_url(
-        self, *, match: str | None = None, tab: str | None = None, timeout_ms: int | None = None
+        self,
+        *,
+        match: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.GetUrlResult:
         """Read the tab's address, or a part of it such as a new record's id.
 
@@ -566,13 +686,16 @@ class Session(Calls):
             match: A regular expression: gives only its first group, decoded.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.GetUrlResult = _record.read(
             types.GetUrlResult,
-            self.call("get_url", {"match": match, "tab": tab, "timeoutMs": timeout_ms}),
+            self.call("get_url", {"match": match, "tab": tab, "timeoutMs": timeout_ms, "as": as_}),
         )
         return _result
 
+    @overload
     def extract(
         self,
         container: types.Container | Mapping[str, Any] | None = None,
@@ -584,9 +707,46 @@ class Session(Calls):
         next: types.Container | Mapping[str, Any] | None = None,
         max_rows: int | None = None,
         max_pages: int | None = None,
+        types_: Mapping[str, types.ColumnType] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
-    ) -> types.ExtractResult:
+        as_: str | None = None,
+    ) -> types.ExtractResult: ...
+    @overload
+    def extract(
+        self,
+        container: types.Container | Mapping[str, Any] | None = None,
+        *,
+        fields: Mapping[str, str] | None = None,
+        max_tokens: int | None = None,
+        cursor: int | None = None,
+        all_pages: bool | None = None,
+        next: types.Container | Mapping[str, Any] | None = None,
+        max_rows: int | None = None,
+        max_pages: int | None = None,
+        types_: Mapping[str, types.ColumnType] | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        as_: str | None = None,
+        model: _rows.Class[_rows.Row],
+    ) -> _rows.Extracted[_rows.Row]: ...
+    def extract(
+        self,
+        container: types.Container | Mapping[str, Any] | None = None,
+        *,
+        fields: Mapping[str, str] | None = None,
+        max_tokens: int | None = None,
+        cursor: int | None = None,
+        all_pages: bool | None = None,
+        next: types.Container | Mapping[str, Any] | None = None,
+        max_rows: int | None = None,
+        max_pages: int | None = None,
+        types_: Mapping[str, types.ColumnType] | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        as_: str | None = None,
+        model: _rows.Class[Any] | None = None,
+    ) -> types.ExtractResult | _rows.Extracted[Any]:
         """Read a row of fields from each match of a container. A table needs no fields.
 
         Args:
@@ -600,28 +760,38 @@ class Session(Calls):
             next: With allPages: the control that leads on, if it is not found unaided.
             max_rows: With allPages. Default: 100000.
             max_pages: With allPages. Default: 200.
+            types_: By column: what to make of its text. Rows then have these columns
+                alone.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
+            model: A pydantic model or a dataclass for each row.
         """
         _result: types.ExtractResult = _record.read(
             types.ExtractResult,
             self.call(
                 "extract",
-                {
-                    "container": container,
-                    "fields": fields,
-                    "maxTokens": max_tokens,
-                    "cursor": cursor,
-                    "allPages": all_pages,
-                    "next": next,
-                    "maxRows": max_rows,
-                    "maxPages": max_pages,
-                    "tab": tab,
-                    "timeoutMs": timeout_ms,
-                },
+                _rows.typed(
+                    {
+                        "container": container,
+                        "fields": fields,
+                        "maxTokens": max_tokens,
+                        "cursor": cursor,
+                        "allPages": all_pages,
+                        "next": next,
+                        "maxRows": max_rows,
+                        "maxPages": max_pages,
+                        "types": types_,
+                        "tab": tab,
+                        "timeoutMs": timeout_ms,
+                        "as": as_,
+                    },
+                    model,
+                ),
             ),
         )
-        return _result
+        return _result if model is None else _rows.Extracted.of(_result, model)
 
     def get_elements(
         self,
@@ -633,6 +803,7 @@ class Session(Calls):
         cursor: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.GetElementsResult:
         """List a target's matches as they are now, each with a ref and the properties asked
         for.
@@ -644,6 +815,8 @@ class Session(Calls):
             max_tokens: Default: 2000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.GetElementsResult = _record.read(
             types.GetElementsResult,
@@ -657,6 +830,7 @@ class Session(Calls):
                     "cursor": cursor,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -670,6 +844,7 @@ class Session(Calls):
         max_tokens: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.RunJsResult:
         """Run JavaScript in the page: an expression, a function, or statements with `await`
         and `return`.
@@ -679,6 +854,8 @@ class Session(Calls):
             max_tokens: Default: 25000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.RunJsResult = _record.read(
             types.RunJsResult,
@@ -690,6 +867,7 @@ class Session(Calls):
                     "maxTokens": max_tokens,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -704,6 +882,7 @@ class Session(Calls):
         to_position: types.Point | Mapping[str, Any] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Drag one element onto another, and wait for what that causes.
 
@@ -713,6 +892,8 @@ class Session(Calls):
             to_position: A point within `to`, such as a place on a slider's track.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
@@ -725,6 +906,7 @@ class Session(Calls):
                     "toPosition": to_position,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -737,6 +919,7 @@ class Session(Calls):
         *,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Give files to a file input, a button that opens a chooser, or a drop zone.
 
@@ -745,11 +928,14 @@ class Session(Calls):
                 for in each.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
             self.call(
-                "upload", {"target": target, "paths": paths, "tab": tab, "timeoutMs": timeout_ms}
+                "upload",
+                {"target": target, "paths": paths, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
             ),
         )
         return _result
@@ -762,6 +948,7 @@ class Session(Calls):
         name: str | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.SavedFile:
         """Save a file: the one that clicking a target gives, the one at a URL, or with neither
         the one that an earlier step started.
@@ -770,12 +957,21 @@ class Session(Calls):
             name: A file name, in place of the site's.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.SavedFile = _record.read(
             types.SavedFile,
             self.call(
                 "download",
-                {"target": target, "url": url, "name": name, "tab": tab, "timeoutMs": timeout_ms},
+                {
+                    "target": target,
+                    "url": url,
+                    "name": name,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                    "as": as_,
+                },
             ),
         )
         return _result
@@ -789,6 +985,7 @@ class Session(Calls):
         cursor: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Paged:
         """Show the page, or a part of it, as a tree of roles, names and text, with refs. scout
         costs less.
@@ -798,6 +995,8 @@ class Session(Calls):
             max_tokens: Default: 2000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Paged = _record.read(
             types.Paged,
@@ -810,6 +1009,7 @@ class Session(Calls):
                     "cursor": cursor,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -822,6 +1022,7 @@ class Session(Calls):
         cursor: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Paged:
         """Show the lines added (+) and removed (-) since this tab's last snapshot or diff.
 
@@ -829,12 +1030,20 @@ class Session(Calls):
             max_tokens: Default: 2000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Paged = _record.read(
             types.Paged,
             self.call(
                 "diff",
-                {"maxTokens": max_tokens, "cursor": cursor, "tab": tab, "timeoutMs": timeout_ms},
+                {
+                    "maxTokens": max_tokens,
+                    "cursor": cursor,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                    "as": as_,
+                },
             ),
         )
         return _result
@@ -847,6 +1056,7 @@ class Session(Calls):
         cursor: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Paged:
         """Read the page's main content, or an element, as Markdown with its tables, lists,
         links and code.
@@ -855,6 +1065,8 @@ class Session(Calls):
             max_tokens: Default: 4000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Paged = _record.read(
             types.Paged,
@@ -866,6 +1078,7 @@ class Session(Calls):
                     "cursor": cursor,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -879,6 +1092,7 @@ class Session(Calls):
         cursor: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Paged:
         """Read the HTML of an element, or of the whole page, as it stands now.
 
@@ -886,6 +1100,8 @@ class Session(Calls):
             max_tokens: Default: 4000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Paged = _record.read(
             types.Paged,
@@ -897,6 +1113,7 @@ class Session(Calls):
                     "cursor": cursor,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -911,6 +1128,7 @@ class Session(Calls):
         cursor: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.ExtractLinksResult:
         """List the links of the page, or of an element, each with a ref and its whole URL.
 
@@ -919,6 +1137,8 @@ class Session(Calls):
             max_tokens: Default: 2000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.ExtractLinksResult = _record.read(
             types.ExtractLinksResult,
@@ -931,6 +1151,7 @@ class Session(Calls):
                     "cursor": cursor,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -948,6 +1169,7 @@ class Session(Calls):
         name: str | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.ScreenshotResult:
         """Take a picture of the viewport, the whole page, an element or a rectangle.
 
@@ -960,6 +1182,8 @@ class Session(Calls):
                 place of its data.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.ScreenshotResult = _record.read(
             types.ScreenshotResult,
@@ -975,6 +1199,7 @@ class Session(Calls):
                     "name": name,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -989,6 +1214,7 @@ class Session(Calls):
         pages: str | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.SavedFile:
         """Print the page to a PDF in the download folder.
 
@@ -998,6 +1224,8 @@ class Session(Calls):
             pages: Such as "1-3, 5". Default: all.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.SavedFile = _record.read(
             types.SavedFile,
@@ -1010,6 +1238,7 @@ class Session(Calls):
                     "pages": pages,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -1022,18 +1251,21 @@ class Session(Calls):
         state: types.Presence | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Wait for an element to show or to go. Other tools wait for their own targets.
 
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
             self.call(
                 "wait_for_selector",
-                {"target": target, "state": state, "tab": tab, "timeoutMs": timeout_ms},
+                {"target": target, "state": state, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
             ),
         )
         return _result
@@ -1046,6 +1278,7 @@ class Session(Calls):
         status: types.OneOrManyCount | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.WaitForResponseResult:
         """Wait for a response. One that has come since the last action began counts.
 
@@ -1054,6 +1287,8 @@ class Session(Calls):
             status: Default: any.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.WaitForResponseResult = _record.read(
             types.WaitForResponseResult,
@@ -1065,13 +1300,19 @@ class Session(Calls):
                     "status": status,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
         return _result
 
     def wait_for_network_idle(
-        self, *, idle_ms: int | None = None, tab: str | None = None, timeout_ms: int | None = None
+        self,
+        *,
+        idle_ms: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Wait until no request has been open for a while.
 
@@ -1079,11 +1320,14 @@ class Session(Calls):
             idle_ms: Default: 500.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
             self.call(
-                "wait_for_network_idle", {"idleMs": idle_ms, "tab": tab, "timeoutMs": timeout_ms}
+                "wait_for_network_idle",
+                {"idleMs": idle_ms, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
             ),
         )
         return _result
@@ -1095,6 +1339,7 @@ class Session(Calls):
         args: Any | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.WaitForFunctionResult:
         """Wait until JavaScript gives a truthy value. The code is as for run_js, and runs many
         times.
@@ -1103,12 +1348,14 @@ class Session(Calls):
             args: Passed to the code, if it is a function.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.WaitForFunctionResult = _record.read(
             types.WaitForFunctionResult,
             self.call(
                 "wait_for_function",
-                {"code": code, "args": args, "tab": tab, "timeoutMs": timeout_ms},
+                {"code": code, "args": args, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
             ),
         )
         return _result
@@ -1120,6 +1367,7 @@ class Session(Calls):
         marker: types.Target | Mapping[str, Any] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Wait while a person does something in the browser, until the host says go or the
         marker shows.
@@ -1129,12 +1377,20 @@ class Session(Calls):
             marker: An element that shows once they have.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
             self.call(
                 "wait_for_human",
-                {"reason": reason, "marker": marker, "tab": tab, "timeoutMs": timeout_ms},
+                {
+                    "reason": reason,
+                    "marker": marker,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                    "as": as_,
+                },
             ),
         )
         return _result
@@ -1156,6 +1412,7 @@ class Session(Calls):
         cursor: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.CaptureRequestsResult:
         """List the tab's recent requests, oldest first, or save them as a HAR file.
         Credentials are redacted.
@@ -1176,6 +1433,8 @@ class Session(Calls):
             max_tokens: Default: 4000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.CaptureRequestsResult = _record.read(
             types.CaptureRequestsResult,
@@ -1196,6 +1455,7 @@ class Session(Calls):
                     "cursor": cursor,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -1213,6 +1473,7 @@ class Session(Calls):
         max_tokens: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.FetchResult:
         """Send a request with the session's cookies, and read the answer. The page stays as it
         is.
@@ -1226,6 +1487,8 @@ class Session(Calls):
             max_tokens: For `text`. Default: 4000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.FetchResult = _record.read(
             types.FetchResult,
@@ -1241,6 +1504,7 @@ class Session(Calls):
                     "maxTokens": max_tokens,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -1256,6 +1520,7 @@ class Session(Calls):
         cursor: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.CaptureConsoleResult:
         """Read the tab's last 1,000 console messages and uncaught errors, oldest first.
 
@@ -1266,6 +1531,8 @@ class Session(Calls):
             max_tokens: Default: 2000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.CaptureConsoleResult = _record.read(
             types.CaptureConsoleResult,
@@ -1279,6 +1546,7 @@ class Session(Calls):
                     "cursor": cursor,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -1294,6 +1562,7 @@ class Session(Calls):
         cursor: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.GetCookiesResult:
         """List the session's cookies, with their values. Needs `confirm`, and the host's
         permission.
@@ -1303,6 +1572,8 @@ class Session(Calls):
             max_tokens: Default: 2000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.GetCookiesResult = _record.read(
             types.GetCookiesResult,
@@ -1316,6 +1587,7 @@ class Session(Calls):
                     "cursor": cursor,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -1336,6 +1608,7 @@ class Session(Calls):
         confirm: bool | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Done:
         """Set a cookie. Needs `confirm`, and the host's permission.
 
@@ -1348,6 +1621,8 @@ class Session(Calls):
             secure: Default: true for an https site.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Done = _record.read(
             types.Done,
@@ -1366,6 +1641,7 @@ class Session(Calls):
                     "confirm": confirm,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -1379,6 +1655,7 @@ class Session(Calls):
         confirm: bool | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Done:
         """Delete a site's cookies of one name. Needs `confirm`, and the host's permission.
 
@@ -1386,12 +1663,21 @@ class Session(Calls):
             url: The site. Default: the page's.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Done = _record.read(
             types.Done,
             self.call(
                 "delete_cookie",
-                {"name": name, "url": url, "confirm": confirm, "tab": tab, "timeoutMs": timeout_ms},
+                {
+                    "name": name,
+                    "url": url,
+                    "confirm": confirm,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                    "as": as_,
+                },
             ),
         )
         return _result
@@ -1403,6 +1689,7 @@ class Session(Calls):
         confirm: bool | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Done:
         """Delete all the session's cookies, or one site's. Needs `confirm`, and the host's
         permission.
@@ -1411,12 +1698,14 @@ class Session(Calls):
             url: Only those for this URL's host.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Done = _record.read(
             types.Done,
             self.call(
                 "clear_cookies",
-                {"url": url, "confirm": confirm, "tab": tab, "timeoutMs": timeout_ms},
+                {"url": url, "confirm": confirm, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
             ),
         )
         return _result
@@ -1430,6 +1719,7 @@ class Session(Calls):
         cursor: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.GetStorageResult:
         """Read the page's `localStorage` or `sessionStorage`: all of it, or the value of one
         key.
@@ -1438,6 +1728,8 @@ class Session(Calls):
             max_tokens: Default: 2000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.GetStorageResult = _record.read(
             types.GetStorageResult,
@@ -1450,6 +1742,7 @@ class Session(Calls):
                     "cursor": cursor,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -1463,6 +1756,7 @@ class Session(Calls):
         area: types.GetStorageArea | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Done:
         """Set one key of the page's `localStorage` or `sessionStorage`.
 
@@ -1470,12 +1764,21 @@ class Session(Calls):
             value: Text is stored as it is, and anything else as JSON.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Done = _record.read(
             types.Done,
             self.call(
                 "set_storage",
-                {"area": area, "key": key, "value": value, "tab": tab, "timeoutMs": timeout_ms},
+                {
+                    "area": area,
+                    "key": key,
+                    "value": value,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                    "as": as_,
+                },
             ),
         )
         return _result
@@ -1487,17 +1790,21 @@ class Session(Calls):
         area: types.GetStorageArea | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Done:
         """Remove one key from the page's `localStorage` or `sessionStorage`.
 
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Done = _record.read(
             types.Done,
             self.call(
-                "delete_storage", {"area": area, "key": key, "tab": tab, "timeoutMs": timeout_ms}
+                "delete_storage",
+                {"area": area, "key": key, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
             ),
         )
         return _result
@@ -1508,16 +1815,21 @@ class Session(Calls):
         area: types.GetStorageArea | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Done:
         """Empty the page's `localStorage` or `sessionStorage`.
 
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Done = _record.read(
             types.Done,
-            self.call("clear_storage", {"area": area, "tab": tab, "timeoutMs": timeout_ms}),
+            self.call(
+                "clear_storage", {"area": area, "tab": tab, "timeoutMs": timeout_ms, "as": as_}
+            ),
         )
         return _result
 
@@ -1528,6 +1840,7 @@ class Session(Calls):
         confirm: bool | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Moved:
         """Save cookies and local storage in Playwright's `storageState` format. Needs the
         host's permission.
@@ -1536,12 +1849,14 @@ class Session(Calls):
             path: A file name in the download folder. Default: `state.json`.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Moved = _record.read(
             types.Moved,
             self.call(
                 "save_state",
-                {"path": path, "confirm": confirm, "tab": tab, "timeoutMs": timeout_ms},
+                {"path": path, "confirm": confirm, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
             ),
         )
         return _result
@@ -1553,6 +1868,7 @@ class Session(Calls):
         confirm: bool | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Moved:
         """Add the cookies and local storage of a `storageState` file to the session. Needs the
         host's permission.
@@ -1562,12 +1878,14 @@ class Session(Calls):
                 `state.json`.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Moved = _record.read(
             types.Moved,
             self.call(
                 "load_state",
-                {"path": path, "confirm": confirm, "tab": tab, "timeoutMs": timeout_ms},
+                {"path": path, "confirm": confirm, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
             ),
         )
         return _result
@@ -1579,6 +1897,7 @@ class Session(Calls):
         idempotency_key: str | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Report:
         """Run steps in order, stopping at the first failure. End with `scout` to see where
         they led.
@@ -1588,6 +1907,8 @@ class Session(Calls):
                 first one's report.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Report = _record.read(
             types.Report,
@@ -1598,6 +1919,7 @@ class Session(Calls):
                     "idempotencyKey": idempotency_key,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -1607,12 +1929,13 @@ class Session(Calls):
         self,
         script: types.Script | Mapping[str, Any],
         *,
-        args: Mapping[str, str] | None = None,
+        args: Mapping[str, Any] | None = None,
         from_: int | None = None,
         resume: str | None = None,
         idempotency_key: str | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Report:
         """Run a script, or continue a halted run with a patched one.
 
@@ -1624,6 +1947,8 @@ class Session(Calls):
                 first one's report.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Report = _record.read(
             types.Report,
@@ -1637,6 +1962,7 @@ class Session(Calls):
                     "idempotencyKey": idempotency_key,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -1649,6 +1975,7 @@ class Session(Calls):
         origin: str | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.FindFlowsResult:
         """Find stored flows that do a task, best first.
 
@@ -1656,12 +1983,20 @@ class Session(Calls):
             origin: Only flows for this site.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.FindFlowsResult = _record.read(
             types.FindFlowsResult,
             self.call(
                 "find_flows",
-                {"intent": intent, "origin": origin, "tab": tab, "timeoutMs": timeout_ms},
+                {
+                    "intent": intent,
+                    "origin": origin,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                    "as": as_,
+                },
             ),
         )
         return _result
@@ -1670,12 +2005,14 @@ class Session(Calls):
         self,
         name: str,
         *,
-        args: Mapping[str, str] | None = None,
+        args: Mapping[str, Any] | None = None,
         origin: str | None = None,
         version: int | None = None,
         idempotency_key: str | None = None,
+        dry_run: bool | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Report:
         """Replay a stored flow with these arguments.
 
@@ -1683,10 +2020,13 @@ class Session(Calls):
             origin: Run it on another site than it was recorded on, if the host allows
                 that one.
             version: The revision to run. Default: the current one.
-            idempotency_key: A second call with the same key runs nothing, and gives the
-                first one's report.
+            idempotency_key: A second call with the same key repeats nothing, and gives
+                the first one's report.
+            dry_run: Stop the first commit, and show it.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Report = _record.read(
             types.Report,
@@ -1698,8 +2038,10 @@ class Session(Calls):
                     "origin": origin,
                     "version": version,
                     "idempotencyKey": idempotency_key,
+                    "dryRun": dry_run,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -1714,8 +2056,10 @@ class Session(Calls):
         drop_checks: Sequence[types.CheckPlace | Mapping[str, Any]] | None = None,
         optional_steps: Sequence[int] | None = None,
         roles: Sequence[types.ProposedRole | Mapping[str, Any]] | None = None,
+        describe_args: Mapping[str, types.ArgumentNote | Mapping[str, Any]] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.ReviseFlowResult:
         """Correct a flow without doing its task again. Steps and checks count from 0, as they
         are before this call.
@@ -1724,8 +2068,11 @@ class Session(Calls):
             rename_args: By its present name: an argument's new name.
             optional_steps: These are skipped when their target is not there.
             roles: Proposes another role for a request.
+            describe_args: By its present name: an argument's type and what it is for.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.ReviseFlowResult = _record.read(
             types.ReviseFlowResult,
@@ -1738,8 +2085,10 @@ class Session(Calls):
                     "dropChecks": drop_checks,
                     "optionalSteps": optional_steps,
                     "roles": roles,
+                    "describeArgs": describe_args,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -1754,6 +2103,7 @@ class Session(Calls):
         max_tokens: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.MacroReport:
         """Run a stored or built-in macro. list_macros shows them.
 
@@ -1763,6 +2113,8 @@ class Session(Calls):
             max_tokens: How much of the value the text shows. Default: 4000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.MacroReport = _record.read(
             types.MacroReport,
@@ -1775,6 +2127,7 @@ class Session(Calls):
                     "maxTokens": max_tokens,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -1789,6 +2142,7 @@ class Session(Calls):
         max_tokens: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.MacroReport:
         """Run `async (page, args) => {...}`, for work that needs a loop or a branch. `page`
         has Playwright's calls. The code runs outside the page, with no files or network.
@@ -1800,6 +2154,8 @@ class Session(Calls):
             max_tokens: How much of the value the text shows. Default: 4000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.MacroReport = _record.read(
             types.MacroReport,
@@ -1812,6 +2168,7 @@ class Session(Calls):
                     "maxTokens": max_tokens,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -1829,6 +2186,7 @@ class Session(Calls):
         side_effects: types.SideEffects | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Saved:
         """Keep code that worked in run_code as a macro, for later tasks on its site.
 
@@ -1843,6 +2201,8 @@ class Session(Calls):
             code: `async (page, args) => {...}`, as for run_code.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Saved = _record.read(
             types.Saved,
@@ -1858,13 +2218,19 @@ class Session(Calls):
                     "code": code,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
         return _result
 
     def list_macros(
-        self, *, origin: str | None = None, tab: str | None = None, timeout_ms: int | None = None
+        self,
+        *,
+        origin: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.ListMacrosResult:
         """List the stored and the built-in macros.
 
@@ -1872,30 +2238,46 @@ class Session(Calls):
             origin: Only those that work on this site.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.ListMacrosResult = _record.read(
             types.ListMacrosResult,
-            self.call("list_macros", {"origin": origin, "tab": tab, "timeoutMs": timeout_ms}),
+            self.call(
+                "list_macros", {"origin": origin, "tab": tab, "timeoutMs": timeout_ms, "as": as_}
+            ),
         )
         return _result
 
     def show_macro(
-        self, name: str, *, tab: str | None = None, timeout_ms: int | None = None
+        self,
+        name: str,
+        *,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.ShowMacroResult:
         """Read a macro's parameters and code.
 
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.ShowMacroResult = _record.read(
             types.ShowMacroResult,
-            self.call("show_macro", {"name": name, "tab": tab, "timeoutMs": timeout_ms}),
+            self.call("show_macro", {"name": name, "tab": tab, "timeoutMs": timeout_ms, "as": as_}),
         )
         return _result
 
     def site_affordances(
-        self, *, url: str | None = None, tab: str | None = None, timeout_ms: int | None = None
+        self,
+        *,
+        url: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.SiteAffordancesResult:
         """What earlier visits showed of a page, without opening it: its controls, the targets
         that worked, its quirks, and where its actions lead.
@@ -1904,15 +2286,24 @@ class Session(Calls):
             url: Default: the current page.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.SiteAffordancesResult = _record.read(
             types.SiteAffordancesResult,
-            self.call("site_affordances", {"url": url, "tab": tab, "timeoutMs": timeout_ms}),
+            self.call(
+                "site_affordances", {"url": url, "tab": tab, "timeoutMs": timeout_ms, "as": as_}
+            ),
         )
         return _result
 
     def show_site(
-        self, origin: str, *, tab: str | None = None, timeout_ms: int | None = None
+        self,
+        origin: str,
+        *,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.ShowSiteResult:
         """The pages of a site that earlier visits reached, how they lead to each other, and
         its quirks.
@@ -1920,10 +2311,14 @@ class Session(Calls):
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.ShowSiteResult = _record.read(
             types.ShowSiteResult,
-            self.call("show_site", {"origin": origin, "tab": tab, "timeoutMs": timeout_ms}),
+            self.call(
+                "show_site", {"origin": origin, "tab": tab, "timeoutMs": timeout_ms, "as": as_}
+            ),
         )
         return _result
 
@@ -1935,6 +2330,7 @@ class Session(Calls):
         quirk: str | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.ForgetSiteResult:
         """Forget all that is known of a site, or one page's record, or one quirk.
 
@@ -1943,12 +2339,21 @@ class Session(Calls):
             quirk: With `origin`: only the quirk of this name.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.ForgetSiteResult = _record.read(
             types.ForgetSiteResult,
             self.call(
                 "forget_site",
-                {"origin": origin, "url": url, "quirk": quirk, "tab": tab, "timeoutMs": timeout_ms},
+                {
+                    "origin": origin,
+                    "url": url,
+                    "quirk": quirk,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                    "as": as_,
+                },
             ),
         )
         return _result
@@ -1964,6 +2369,7 @@ class Session(Calls):
         name: str | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.NoteQuirkResult:
         """Remember something odd about a site, such as a banner that eats the first click.
         From now on its steps run by themselves before the first interaction with each page,
@@ -1980,6 +2386,8 @@ class Session(Calls):
             name: It replaces a quirk of the same name. Default: from the description.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.NoteQuirkResult = _record.read(
             types.NoteQuirkResult,
@@ -1994,6 +2402,7 @@ class Session(Calls):
                     "name": name,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -2007,6 +2416,7 @@ class Session(Calls):
         max_tokens: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Started:
         """Start here. Gives a stored flow or macro that does the task, or else opens the URL
         and scouts it.
@@ -2016,6 +2426,8 @@ class Session(Calls):
             max_tokens: For the scout. Default: 800.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Started = _record.read(
             types.Started,
@@ -2027,6 +2439,7 @@ class Session(Calls):
                     "maxTokens": max_tokens,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -2037,19 +2450,22 @@ class Session(Calls):
         success: bool,
         *,
         name: str | None = None,
-        args: Mapping[str, str] | None = None,
+        args: Mapping[str, Any] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.FinishTaskResult:
         """End the task. One that succeeded is compiled into a flow. Call it again to give
         other args.
 
         Args:
             name: The flow's name. Default: from the intent.
-            args: By name: values that the task used, to become the flow's arguments.
-                Default: whatever was typed.
+            args: By name: values that the task used, to become the flow's arguments. A
+                list makes a loop. Default: whatever was typed.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.FinishTaskResult = _record.read(
             types.FinishTaskResult,
@@ -2061,13 +2477,19 @@ class Session(Calls):
                     "args": args,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
         return _result
 
     def record_start(
-        self, *, name: str | None = None, tab: str | None = None, timeout_ms: int | None = None
+        self,
+        *,
+        name: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.RecordStartResult:
         """Start recording steps, from the page that is open, for a draft script.
 
@@ -2075,24 +2497,31 @@ class Session(Calls):
             name: The script's name.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.RecordStartResult = _record.read(
             types.RecordStartResult,
-            self.call("record_start", {"name": name, "tab": tab, "timeoutMs": timeout_ms}),
+            self.call(
+                "record_start", {"name": name, "tab": tab, "timeoutMs": timeout_ms, "as": as_}
+            ),
         )
         return _result
 
     def record_stop(
-        self, *, tab: str | None = None, timeout_ms: int | None = None
+        self, *, tab: str | None = None, timeout_ms: int | None = None, as_: str | None = None
     ) -> types.RecordStopResult:
         """Stop recording, and get a script with durable targets and candidate checks.
 
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.RecordStopResult = _record.read(
-            types.RecordStopResult, self.call("record_stop", {"tab": tab, "timeoutMs": timeout_ms})
+            types.RecordStopResult,
+            self.call("record_stop", {"tab": tab, "timeoutMs": timeout_ms, "as": as_}),
         )
         return _result
 
@@ -2143,6 +2572,7 @@ class Session(Calls):
         cursor: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> dict[str, Any]:
         """Drive the browser: open a page, read it, act on it, and look at its requests,
         console, cookies and storage.
@@ -2176,6 +2606,8 @@ class Session(Calls):
             cursor: Where a result that was cut short goes on.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: dict[str, Any] = _record.read(
             dict[str, Any],
@@ -2226,6 +2658,7 @@ class Session(Calls):
                     "cursor": cursor,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -2240,6 +2673,7 @@ class Session(Calls):
         schema: Any | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.BrowseResult:
         """Work toward a goal in plain words with the host's model, and answer. What worked is
         kept as a flow.
@@ -2252,6 +2686,8 @@ class Session(Calls):
             schema: A JSON Schema. The answer is then data that validates against it.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.BrowseResult = _record.read(
             types.BrowseResult,
@@ -2264,6 +2700,7 @@ class Session(Calls):
                     "schema": schema,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -2314,9 +2751,65 @@ class Session(Calls):
         """Delete a flow with all its revisions, and forget any rejection of it."""
         self.call_host("remove_flow", {"name": name})
 
-    def export_flow(self, name: str) -> str:
-        """A flow as JSON text that is the same each time."""
-        _result: str = _record.read(str, self.call_host("export_flow", {"name": name}))
+    def export_flow(self, name: str, *, format: types.ExportFormat | None = None) -> str:
+        """A flow, with those that it calls, as text that is the same each time.
+
+        Args:
+            format: Default: `json`.
+        """
+        _result: str = _record.read(
+            str, self.call_host("export_flow", {"name": name, "format": format})
+        )
+        return _result
+
+    def flow_stubs(self, language: types.Language) -> str:
+        """The source of a module that has a typed function for each flow."""
+        _result: str = _record.read(str, self.call_host("flow_stubs", {"language": language}))
+        return _result
+
+    def show_flow_file(self, file: StrPath) -> types.ShowFlowFileResult:
+        """A flow's file and its fingerprint, as a person should see it before approving it."""
+        _result: types.ShowFlowFileResult = _record.read(
+            types.ShowFlowFileResult, self.call_host("show_flow_file", {"file": file})
+        )
+        return _result
+
+    def run_flow_file(
+        self,
+        file: StrPath,
+        approved: str,
+        *,
+        args: Mapping[str, Any] | None = None,
+        origin: str | None = None,
+        idempotency_key: str | None = None,
+        dry_run: bool | None = None,
+        write_back: bool | None = None,
+    ) -> types.Report:
+        """Run a flow from its file, which needs nothing of the store.
+
+        Args:
+            approved: The file's fingerprint as a person approved it. A file that has
+                any other is not run.
+            idempotency_key: A second call with the same key repeats nothing.
+            dry_run: Stop the first commit, and show it.
+            write_back: Write repairs to the file, and to those beside it that use the
+                same element.
+        """
+        _result: types.Report = _record.read(
+            types.Report,
+            self.call_host(
+                "run_flow_file",
+                {
+                    "file": file,
+                    "approved": approved,
+                    "args": args,
+                    "origin": origin,
+                    "idempotencyKey": idempotency_key,
+                    "dryRun": dry_run,
+                    "writeBack": write_back,
+                },
+            ),
+        )
         return _result
 
     def import_flow(self, flow: Any) -> types.ImportFlowResult:
@@ -2343,14 +2836,20 @@ class Session(Calls):
         origin: str | None = None,
         idempotency_key: str | None = None,
         redo: Sequence[int] | None = None,
+        dry_run: bool | None = None,
+        approved: str | None = None,
     ) -> types.RunRowsResult:
-        """Run a flow for each row of a CSV or JSON Lines file. Run again, it repeats no write.
+        """Run a flow for each row of a CSV, JSON Lines or `.xlsx` file. Run again, it repeats
+        no write.
 
         Args:
             jobs: How many rows run at once. Default: 1.
             args: Arguments that every row gets.
             idempotency_key: Under a new key, rows that were done before are done again.
             redo: The lines of rows to run even if they have written, or may have.
+            dry_run: Stop each row's first commit, and show it.
+            approved: With it, `flow` is the path of a flow's file, and this is that
+                file's fingerprint.
         """
         _result: types.RunRowsResult = _record.read(
             types.RunRowsResult,
@@ -2364,10 +2863,67 @@ class Session(Calls):
                     "origin": origin,
                     "idempotencyKey": idempotency_key,
                     "redo": redo,
+                    "dryRun": dry_run,
+                    "approved": approved,
                 },
             ),
         )
         return _result
+
+    def run_row_list(
+        self,
+        flow: str,
+        rows: Sequence[Mapping[str, Any]],
+        *,
+        jobs: int | None = None,
+        args: Mapping[str, str] | None = None,
+        origin: str | None = None,
+        idempotency_key: str | None = None,
+        redo: Sequence[int] | None = None,
+        dry_run: bool | None = None,
+        approved: str | None = None,
+    ) -> types.RunRowsResult:
+        """As `run_rows`, for a list of objects. A row's `line` is its place in the list, from
+        1.
+        """
+        _result: types.RunRowsResult = _record.read(
+            types.RunRowsResult,
+            self.call_host(
+                "run_row_list",
+                {
+                    "flow": flow,
+                    "rows": rows,
+                    "jobs": jobs,
+                    "args": args,
+                    "origin": origin,
+                    "idempotencyKey": idempotency_key,
+                    "redo": redo,
+                    "dryRun": dry_run,
+                    "approved": approved,
+                },
+            ),
+        )
+        return _result
+
+    def rows_page(self, summary: Any) -> str:
+        """What `run_rows` gave, as one HTML page."""
+        _result: str = _record.read(str, self.call_host("rows_page", {"summary": summary}))
+        return _result
+
+    def route(self, pattern: str, *, mock: types.Mock | Mapping[str, Any] | None = None) -> None:
+        """Block the requests that match a pattern, or answer them in the site's place. The
+        latest route that matches holds.
+
+        Args:
+            pattern: A glob of the address, perhaps after a method: `**/*.png`, `POST
+                /api/track`.
+            mock: Without it, they are blocked.
+        """
+        self.call_host("route", {"pattern": pattern, "mock": mock})
+
+    def unroute(self, *, pattern: str | None = None) -> None:
+        """Remove the routes that have this pattern, or with no pattern all of them."""
+        self.call_host("unroute", {"pattern": pattern})
 
     def gate(self) -> types.Gate | None:
         """The gate that the task has stopped at, if it has."""
@@ -2485,10 +3041,27 @@ class Session(Calls):
         _result: str = _record.read(str, self.call_host("recipe", {"script": script}))
         return _result
 
-    def list_runs(self) -> types.ListRunsResult:
-        """The latest runs on this store, newest first."""
+    def list_runs(
+        self,
+        *,
+        name: str | None = None,
+        outcome: types.RunState | None = None,
+        since: str | None = None,
+        limit: int | None = None,
+    ) -> types.ListRunsResult:
+        """The latest runs on this store, newest first.
+
+        Args:
+            name: Only those of this flow, script or macro.
+            since: Only those since a date or a time in UTC, or in the last so long:
+                `2026-01-31`, `2h`.
+            limit: Default: 100.
+        """
         _result: types.ListRunsResult = _record.read(
-            types.ListRunsResult, self.call_host("list_runs", {})
+            types.ListRunsResult,
+            self.call_host(
+                "list_runs", {"name": name, "outcome": outcome, "since": since, "limit": limit}
+            ),
         )
         return _result
 
@@ -2500,7 +3073,7 @@ class Session(Calls):
         return _result
 
     def run_page(self, run_id: str) -> str:
-        """A run as one HTML page: steps, timings, verdicts, and the page at the failure."""
+        """A run as one HTML page, with its trace if that was kept."""
         _result: str = _record.read(str, self.call_host("run_page", {"runId": run_id}))
         return _result
 
@@ -2608,6 +3181,7 @@ class AsyncSession(AsyncCalls):
         page: types.PageConfig | Mapping[str, Any] | None = None,
         policy: types.Policy | Mapping[str, Any] | None = None,
         goal: types.GoalConfig | Mapping[str, Any] | None = None,
+        raise_on_halt: bool | None = None,
         on_step: OnStep | None = None,
         secret_source: AsyncSecretSource | None = None,
         model: AsyncModel | None = None,
@@ -2623,6 +3197,8 @@ class AsyncSession(AsyncCalls):
             page: How pages see the browser.
             policy: What tools may do.
             goal: Which models `browse` uses, and how much it may spend.
+            raise_on_halt: Make an error of a run that halts, with its failure's code,
+                its report's text and its id.
             on_step: Hears of each step. The next waits for it.
             secret_source: Looks up a secret that was not given.
             model: The chat model for `browse`.
@@ -2636,6 +3212,7 @@ class AsyncSession(AsyncCalls):
                 "page": page,
                 "policy": policy,
                 "goal": goal,
+                "raiseOnHalt": raise_on_halt,
             },
             on_step,
             secret_source,
@@ -2649,18 +3226,27 @@ class AsyncSession(AsyncCalls):
         wait_until: types.WaitUntil | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Open a URL, and wait for the page to start up.
 
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
                 "navigate",
-                {"url": url, "waitUntil": wait_until, "tab": tab, "timeoutMs": timeout_ms},
+                {
+                    "url": url,
+                    "waitUntil": wait_until,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                    "as": as_,
+                },
             ),
         )
         return _result
@@ -2671,17 +3257,20 @@ class AsyncSession(AsyncCalls):
         wait_until: types.WaitUntil | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Go back one page.
 
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
-                "go_back", {"waitUntil": wait_until, "tab": tab, "timeoutMs": timeout_ms}
+                "go_back", {"waitUntil": wait_until, "tab": tab, "timeoutMs": timeout_ms, "as": as_}
             ),
         )
         return _result
@@ -2692,17 +3281,21 @@ class AsyncSession(AsyncCalls):
         wait_until: types.WaitUntil | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Go forward one page.
 
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
-                "go_forward", {"waitUntil": wait_until, "tab": tab, "timeoutMs": timeout_ms}
+                "go_forward",
+                {"waitUntil": wait_until, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
             ),
         )
         return _result
@@ -2713,17 +3306,20 @@ class AsyncSession(AsyncCalls):
         wait_until: types.WaitUntil | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Load the page again. Refused if that would send a form again.
 
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
-                "reload", {"waitUntil": wait_until, "tab": tab, "timeoutMs": timeout_ms}
+                "reload", {"waitUntil": wait_until, "tab": tab, "timeoutMs": timeout_ms, "as": as_}
             ),
         )
         return _result
@@ -2738,6 +3334,7 @@ class AsyncSession(AsyncCalls):
         position: types.Point | Mapping[str, Any] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Click an element, and wait for what that causes.
 
@@ -2747,6 +3344,8 @@ class AsyncSession(AsyncCalls):
                 and maps.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
@@ -2760,6 +3359,7 @@ class AsyncSession(AsyncCalls):
                     "position": position,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -2772,6 +3372,7 @@ class AsyncSession(AsyncCalls):
         position: types.Point | Mapping[str, Any] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Move the pointer onto an element, and leave it there.
 
@@ -2779,12 +3380,20 @@ class AsyncSession(AsyncCalls):
             position: A point within the target, from its top left corner.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
                 "hover",
-                {"target": target, "position": position, "tab": tab, "timeoutMs": timeout_ms},
+                {
+                    "target": target,
+                    "position": position,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                    "as": as_,
+                },
             ),
         )
         return _result
@@ -2797,6 +3406,7 @@ class AsyncSession(AsyncCalls):
         dx: float | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Scroll the page, or the pane that a target is or is in. With no distance, scroll the
         target into view.
@@ -2806,12 +3416,21 @@ class AsyncSession(AsyncCalls):
             dx: Pixels right, or left if negative.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
                 "scroll",
-                {"target": target, "dy": dy, "dx": dx, "tab": tab, "timeoutMs": timeout_ms},
+                {
+                    "target": target,
+                    "dy": dy,
+                    "dx": dx,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                    "as": as_,
+                },
             ),
         )
         return _result
@@ -2824,6 +3443,7 @@ class AsyncSession(AsyncCalls):
         append: bool | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Replace what a field holds, and read it back. Dates and times take ISO values.
 
@@ -2831,6 +3451,8 @@ class AsyncSession(AsyncCalls):
             append: Add the text at the end instead.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
@@ -2842,6 +3464,7 @@ class AsyncSession(AsyncCalls):
                     "append": append,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -2853,16 +3476,21 @@ class AsyncSession(AsyncCalls):
         *,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Fill several fields in order: text, lists, checkboxes and radio buttons.
 
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
-            await self.call("fill_form", {"fields": fields, "tab": tab, "timeoutMs": timeout_ms}),
+            await self.call(
+                "fill_form", {"fields": fields, "tab": tab, "timeoutMs": timeout_ms, "as": as_}
+            ),
         )
         return _result
 
@@ -2873,6 +3501,7 @@ class AsyncSession(AsyncCalls):
         target: types.Target | Mapping[str, Any] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Press a key or a chord, such as `Enter` or `Control+a`, in a target or wherever the
         focus is.
@@ -2880,11 +3509,14 @@ class AsyncSession(AsyncCalls):
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
-                "press_key", {"key": key, "target": target, "tab": tab, "timeoutMs": timeout_ms}
+                "press_key",
+                {"key": key, "target": target, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
             ),
         )
         return _result
@@ -2896,18 +3528,21 @@ class AsyncSession(AsyncCalls):
         *,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Choose from a list, native or custom, by an option's label or value.
 
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
                 "select_option",
-                {"target": target, "value": value, "tab": tab, "timeoutMs": timeout_ms},
+                {"target": target, "value": value, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
             ),
         )
         return _result
@@ -2919,6 +3554,7 @@ class AsyncSession(AsyncCalls):
         checked: bool | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Set a checkbox, a radio button or a switch. One that is already so is left alone.
 
@@ -2926,11 +3562,20 @@ class AsyncSession(AsyncCalls):
             checked: Default: true.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
-                "check", {"target": target, "checked": checked, "tab": tab, "timeoutMs": timeout_ms}
+                "check",
+                {
+                    "target": target,
+                    "checked": checked,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                    "as": as_,
+                },
             ),
         )
         return _result
@@ -2944,6 +3589,7 @@ class AsyncSession(AsyncCalls):
         submit: types.Target | Mapping[str, Any] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Sign in with named secrets, unless already signed in. It never tries twice.
 
@@ -2952,6 +3598,8 @@ class AsyncSession(AsyncCalls):
             marker: Something that only a signed-in page shows.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
@@ -2964,6 +3612,7 @@ class AsyncSession(AsyncCalls):
                     "marker": marker,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -2976,6 +3625,7 @@ class AsyncSession(AsyncCalls):
         prompt_text: str | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Answer the `confirm` or `prompt` that is open, or else arm the answer for the next
         one.
@@ -2984,12 +3634,20 @@ class AsyncSession(AsyncCalls):
             prompt_text: What to enter in a prompt. Default: what the prompt offers.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
                 "dialog",
-                {"accept": accept, "promptText": prompt_text, "tab": tab, "timeoutMs": timeout_ms},
+                {
+                    "accept": accept,
+                    "promptText": prompt_text,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                    "as": as_,
+                },
             ),
         )
         return _result
@@ -3003,6 +3661,7 @@ class AsyncSession(AsyncCalls):
         auto_dialog: bool | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.OpenTabResult:
         """Open a tab, which becomes the current one. Any step takes its id or label as `tab`.
 
@@ -3011,6 +3670,8 @@ class AsyncSession(AsyncCalls):
                 `dialog` too.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.OpenTabResult = _record.read(
             types.OpenTabResult,
@@ -3023,28 +3684,31 @@ class AsyncSession(AsyncCalls):
                     "autoDialog": auto_dialog,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
         return _result
 
     async def list_tabs(
-        self, *, tab: str | None = None, timeout_ms: int | None = None
+        self, *, tab: str | None = None, timeout_ms: int | None = None, as_: str | None = None
     ) -> types.ListTabsResult:
         """List this session's tabs.
 
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.ListTabsResult = _record.read(
             types.ListTabsResult,
-            await self.call("list_tabs", {"tab": tab, "timeoutMs": timeout_ms}),
+            await self.call("list_tabs", {"tab": tab, "timeoutMs": timeout_ms, "as": as_}),
         )
         return _result
 
     async def close_tab(
-        self, *, tab: str | None = None, timeout_ms: int | None = None
+        self, *, tab: str | None = None, timeout_ms: int | None = None, as_: str | None = None
     ) -> types.Acted:
         """Close the current tab, or the one named in `tab`. The one that was current before it
         takes over.
@@ -3052,9 +3716,12 @@ class AsyncSession(AsyncCalls):
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
-            types.Acted, await self.call("close_tab", {"tab": tab, "timeoutMs": timeout_ms})
+            types.Acted,
+            await self.call("close_tab", {"tab": tab, "timeoutMs": timeout_ms, "as": as_}),
         )
         return _result
 
@@ -3064,6 +3731,7 @@ class AsyncSession(AsyncCalls):
         max_tokens: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.ScoutResult:
         """List the page's fields, buttons, links, headings and alerts, each with a ref.
 
@@ -3071,11 +3739,13 @@ class AsyncSession(AsyncCalls):
             max_tokens: Default: 800.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.ScoutResult = _record.read(
             types.ScoutResult,
             await self.call(
-                "scout", {"maxTokens": max_tokens, "tab": tab, "timeoutMs": timeout_ms}
+                "scout", {"maxTokens": max_tokens, "tab": tab, "timeoutMs": timeout_ms, "as": as_}
             ),
         )
         return _result
@@ -3090,6 +3760,7 @@ class AsyncSession(AsyncCalls):
         cursor: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.FindResult:
         """Search the whole page by text, role or regular expression, and get refs with a line
         of context.
@@ -3100,6 +3771,8 @@ class AsyncSession(AsyncCalls):
             max_tokens: Default: 400.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.FindResult = _record.read(
             types.FindResult,
@@ -3113,6 +3786,7 @@ class AsyncSession(AsyncCalls):
                     "cursor": cursor,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -3127,6 +3801,7 @@ class AsyncSession(AsyncCalls):
         cursor: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Paged:
         """Read the text of an element, or of the whole page. A field gives its value.
 
@@ -3135,6 +3810,8 @@ class AsyncSession(AsyncCalls):
             max_tokens: Default: 2000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Paged = _record.read(
             types.Paged,
@@ -3147,13 +3824,19 @@ class AsyncSession(AsyncCalls):
                     "cursor": cursor,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
         return _result
 
     async def get_url(
-        self, *, match: str | None = None, tab: str | None = None, timeout_ms: int | None = None
+        self,
+        *,
+        match: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.GetUrlResult:
         """Read the tab's address, or a part of it such as a new record's id.
 
@@ -3161,13 +3844,18 @@ class AsyncSession(AsyncCalls):
             match: A regular expression: gives only its first group, decoded.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.GetUrlResult = _record.read(
             types.GetUrlResult,
-            await self.call("get_url", {"match": match, "tab": tab, "timeoutMs": timeout_ms}),
+            await self.call(
+                "get_url", {"match": match, "tab": tab, "timeoutMs": timeout_ms, "as": as_}
+            ),
         )
         return _result
 
+    @overload
     async def extract(
         self,
         container: types.Container | Mapping[str, Any] | None = None,
@@ -3179,9 +3867,46 @@ class AsyncSession(AsyncCalls):
         next: types.Container | Mapping[str, Any] | None = None,
         max_rows: int | None = None,
         max_pages: int | None = None,
+        types_: Mapping[str, types.ColumnType] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
-    ) -> types.ExtractResult:
+        as_: str | None = None,
+    ) -> types.ExtractResult: ...
+    @overload
+    async def extract(
+        self,
+        container: types.Container | Mapping[str, Any] | None = None,
+        *,
+        fields: Mapping[str, str] | None = None,
+        max_tokens: int | None = None,
+        cursor: int | None = None,
+        all_pages: bool | None = None,
+        next: types.Container | Mapping[str, Any] | None = None,
+        max_rows: int | None = None,
+        max_pages: int | None = None,
+        types_: Mapping[str, types.ColumnType] | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        as_: str | None = None,
+        model: _rows.Class[_rows.Row],
+    ) -> _rows.Extracted[_rows.Row]: ...
+    async def extract(
+        self,
+        container: types.Container | Mapping[str, Any] | None = None,
+        *,
+        fields: Mapping[str, str] | None = None,
+        max_tokens: int | None = None,
+        cursor: int | None = None,
+        all_pages: bool | None = None,
+        next: types.Container | Mapping[str, Any] | None = None,
+        max_rows: int | None = None,
+        max_pages: int | None = None,
+        types_: Mapping[str, types.ColumnType] | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        as_: str | None = None,
+        model: _rows.Class[Any] | None = None,
+    ) -> types.ExtractResult | _rows.Extracted[Any]:
         """Read a row of fields from each match of a container. A table needs no fields.
 
         Args:
@@ -3195,28 +3920,38 @@ class AsyncSession(AsyncCalls):
             next: With allPages: the control that leads on, if it is not found unaided.
             max_rows: With allPages. Default: 100000.
             max_pages: With allPages. Default: 200.
+            types_: By column: what to make of its text. Rows then have these columns
+                alone.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
+            model: A pydantic model or a dataclass for each row.
         """
         _result: types.ExtractResult = _record.read(
             types.ExtractResult,
             await self.call(
                 "extract",
-                {
-                    "container": container,
-                    "fields": fields,
-                    "maxTokens": max_tokens,
-                    "cursor": cursor,
-                    "allPages": all_pages,
-                    "next": next,
-                    "maxRows": max_rows,
-                    "maxPages": max_pages,
-                    "tab": tab,
-                    "timeoutMs": timeout_ms,
-                },
+                _rows.typed(
+                    {
+                        "container": container,
+                        "fields": fields,
+                        "maxTokens": max_tokens,
+                        "cursor": cursor,
+                        "allPages": all_pages,
+                        "next": next,
+                        "maxRows": max_rows,
+                        "maxPages": max_pages,
+                        "types": types_,
+                        "tab": tab,
+                        "timeoutMs": timeout_ms,
+                        "as": as_,
+                    },
+                    model,
+                ),
             ),
         )
-        return _result
+        return _result if model is None else _rows.Extracted.of(_result, model)
 
     async def get_elements(
         self,
@@ -3228,6 +3963,7 @@ class AsyncSession(AsyncCalls):
         cursor: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.GetElementsResult:
         """List a target's matches as they are now, each with a ref and the properties asked
         for.
@@ -3239,6 +3975,8 @@ class AsyncSession(AsyncCalls):
             max_tokens: Default: 2000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.GetElementsResult = _record.read(
             types.GetElementsResult,
@@ -3252,6 +3990,7 @@ class AsyncSession(AsyncCalls):
                     "cursor": cursor,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -3265,6 +4004,7 @@ class AsyncSession(AsyncCalls):
         max_tokens: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.RunJsResult:
         """Run JavaScript in the page: an expression, a function, or statements with `await`
         and `return`.
@@ -3274,6 +4014,8 @@ class AsyncSession(AsyncCalls):
             max_tokens: Default: 25000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.RunJsResult = _record.read(
             types.RunJsResult,
@@ -3285,6 +4027,7 @@ class AsyncSession(AsyncCalls):
                     "maxTokens": max_tokens,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -3299,6 +4042,7 @@ class AsyncSession(AsyncCalls):
         to_position: types.Point | Mapping[str, Any] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Drag one element onto another, and wait for what that causes.
 
@@ -3308,6 +4052,8 @@ class AsyncSession(AsyncCalls):
             to_position: A point within `to`, such as a place on a slider's track.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
@@ -3320,6 +4066,7 @@ class AsyncSession(AsyncCalls):
                     "toPosition": to_position,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -3332,6 +4079,7 @@ class AsyncSession(AsyncCalls):
         *,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Give files to a file input, a button that opens a chooser, or a drop zone.
 
@@ -3340,11 +4088,14 @@ class AsyncSession(AsyncCalls):
                 for in each.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
-                "upload", {"target": target, "paths": paths, "tab": tab, "timeoutMs": timeout_ms}
+                "upload",
+                {"target": target, "paths": paths, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
             ),
         )
         return _result
@@ -3357,6 +4108,7 @@ class AsyncSession(AsyncCalls):
         name: str | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.SavedFile:
         """Save a file: the one that clicking a target gives, the one at a URL, or with neither
         the one that an earlier step started.
@@ -3365,12 +4117,21 @@ class AsyncSession(AsyncCalls):
             name: A file name, in place of the site's.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.SavedFile = _record.read(
             types.SavedFile,
             await self.call(
                 "download",
-                {"target": target, "url": url, "name": name, "tab": tab, "timeoutMs": timeout_ms},
+                {
+                    "target": target,
+                    "url": url,
+                    "name": name,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                    "as": as_,
+                },
             ),
         )
         return _result
@@ -3384,6 +4145,7 @@ class AsyncSession(AsyncCalls):
         cursor: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Paged:
         """Show the page, or a part of it, as a tree of roles, names and text, with refs. scout
         costs less.
@@ -3393,6 +4155,8 @@ class AsyncSession(AsyncCalls):
             max_tokens: Default: 2000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Paged = _record.read(
             types.Paged,
@@ -3405,6 +4169,7 @@ class AsyncSession(AsyncCalls):
                     "cursor": cursor,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -3417,6 +4182,7 @@ class AsyncSession(AsyncCalls):
         cursor: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Paged:
         """Show the lines added (+) and removed (-) since this tab's last snapshot or diff.
 
@@ -3424,12 +4190,20 @@ class AsyncSession(AsyncCalls):
             max_tokens: Default: 2000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Paged = _record.read(
             types.Paged,
             await self.call(
                 "diff",
-                {"maxTokens": max_tokens, "cursor": cursor, "tab": tab, "timeoutMs": timeout_ms},
+                {
+                    "maxTokens": max_tokens,
+                    "cursor": cursor,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                    "as": as_,
+                },
             ),
         )
         return _result
@@ -3442,6 +4216,7 @@ class AsyncSession(AsyncCalls):
         cursor: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Paged:
         """Read the page's main content, or an element, as Markdown with its tables, lists,
         links and code.
@@ -3450,6 +4225,8 @@ class AsyncSession(AsyncCalls):
             max_tokens: Default: 4000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Paged = _record.read(
             types.Paged,
@@ -3461,6 +4238,7 @@ class AsyncSession(AsyncCalls):
                     "cursor": cursor,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -3474,6 +4252,7 @@ class AsyncSession(AsyncCalls):
         cursor: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Paged:
         """Read the HTML of an element, or of the whole page, as it stands now.
 
@@ -3481,6 +4260,8 @@ class AsyncSession(AsyncCalls):
             max_tokens: Default: 4000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Paged = _record.read(
             types.Paged,
@@ -3492,6 +4273,7 @@ class AsyncSession(AsyncCalls):
                     "cursor": cursor,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -3506,6 +4288,7 @@ class AsyncSession(AsyncCalls):
         cursor: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.ExtractLinksResult:
         """List the links of the page, or of an element, each with a ref and its whole URL.
 
@@ -3514,6 +4297,8 @@ class AsyncSession(AsyncCalls):
             max_tokens: Default: 2000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.ExtractLinksResult = _record.read(
             types.ExtractLinksResult,
@@ -3526,6 +4311,7 @@ class AsyncSession(AsyncCalls):
                     "cursor": cursor,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -3543,6 +4329,7 @@ class AsyncSession(AsyncCalls):
         name: str | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.ScreenshotResult:
         """Take a picture of the viewport, the whole page, an element or a rectangle.
 
@@ -3555,6 +4342,8 @@ class AsyncSession(AsyncCalls):
                 place of its data.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.ScreenshotResult = _record.read(
             types.ScreenshotResult,
@@ -3570,6 +4359,7 @@ class AsyncSession(AsyncCalls):
                     "name": name,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -3584,6 +4374,7 @@ class AsyncSession(AsyncCalls):
         pages: str | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.SavedFile:
         """Print the page to a PDF in the download folder.
 
@@ -3593,6 +4384,8 @@ class AsyncSession(AsyncCalls):
             pages: Such as "1-3, 5". Default: all.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.SavedFile = _record.read(
             types.SavedFile,
@@ -3605,6 +4398,7 @@ class AsyncSession(AsyncCalls):
                     "pages": pages,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -3617,18 +4411,21 @@ class AsyncSession(AsyncCalls):
         state: types.Presence | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Wait for an element to show or to go. Other tools wait for their own targets.
 
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
                 "wait_for_selector",
-                {"target": target, "state": state, "tab": tab, "timeoutMs": timeout_ms},
+                {"target": target, "state": state, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
             ),
         )
         return _result
@@ -3641,6 +4438,7 @@ class AsyncSession(AsyncCalls):
         status: types.OneOrManyCount | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.WaitForResponseResult:
         """Wait for a response. One that has come since the last action began counts.
 
@@ -3649,6 +4447,8 @@ class AsyncSession(AsyncCalls):
             status: Default: any.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.WaitForResponseResult = _record.read(
             types.WaitForResponseResult,
@@ -3660,13 +4460,19 @@ class AsyncSession(AsyncCalls):
                     "status": status,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
         return _result
 
     async def wait_for_network_idle(
-        self, *, idle_ms: int | None = None, tab: str | None = None, timeout_ms: int | None = None
+        self,
+        *,
+        idle_ms: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Wait until no request has been open for a while.
 
@@ -3674,11 +4480,14 @@ class AsyncSession(AsyncCalls):
             idle_ms: Default: 500.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
-                "wait_for_network_idle", {"idleMs": idle_ms, "tab": tab, "timeoutMs": timeout_ms}
+                "wait_for_network_idle",
+                {"idleMs": idle_ms, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
             ),
         )
         return _result
@@ -3690,6 +4499,7 @@ class AsyncSession(AsyncCalls):
         args: Any | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.WaitForFunctionResult:
         """Wait until JavaScript gives a truthy value. The code is as for run_js, and runs many
         times.
@@ -3698,12 +4508,14 @@ class AsyncSession(AsyncCalls):
             args: Passed to the code, if it is a function.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.WaitForFunctionResult = _record.read(
             types.WaitForFunctionResult,
             await self.call(
                 "wait_for_function",
-                {"code": code, "args": args, "tab": tab, "timeoutMs": timeout_ms},
+                {"code": code, "args": args, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
             ),
         )
         return _result
@@ -3715,6 +4527,7 @@ class AsyncSession(AsyncCalls):
         marker: types.Target | Mapping[str, Any] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Acted:
         """Wait while a person does something in the browser, until the host says go or the
         marker shows.
@@ -3724,12 +4537,20 @@ class AsyncSession(AsyncCalls):
             marker: An element that shows once they have.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Acted = _record.read(
             types.Acted,
             await self.call(
                 "wait_for_human",
-                {"reason": reason, "marker": marker, "tab": tab, "timeoutMs": timeout_ms},
+                {
+                    "reason": reason,
+                    "marker": marker,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                    "as": as_,
+                },
             ),
         )
         return _result
@@ -3751,6 +4572,7 @@ class AsyncSession(AsyncCalls):
         cursor: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.CaptureRequestsResult:
         """List the tab's recent requests, oldest first, or save them as a HAR file.
         Credentials are redacted.
@@ -3771,6 +4593,8 @@ class AsyncSession(AsyncCalls):
             max_tokens: Default: 4000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.CaptureRequestsResult = _record.read(
             types.CaptureRequestsResult,
@@ -3791,6 +4615,7 @@ class AsyncSession(AsyncCalls):
                     "cursor": cursor,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -3808,6 +4633,7 @@ class AsyncSession(AsyncCalls):
         max_tokens: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.FetchResult:
         """Send a request with the session's cookies, and read the answer. The page stays as it
         is.
@@ -3821,6 +4647,8 @@ class AsyncSession(AsyncCalls):
             max_tokens: For `text`. Default: 4000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.FetchResult = _record.read(
             types.FetchResult,
@@ -3836,6 +4664,7 @@ class AsyncSession(AsyncCalls):
                     "maxTokens": max_tokens,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -3851,6 +4680,7 @@ class AsyncSession(AsyncCalls):
         cursor: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.CaptureConsoleResult:
         """Read the tab's last 1,000 console messages and uncaught errors, oldest first.
 
@@ -3861,6 +4691,8 @@ class AsyncSession(AsyncCalls):
             max_tokens: Default: 2000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.CaptureConsoleResult = _record.read(
             types.CaptureConsoleResult,
@@ -3874,6 +4706,7 @@ class AsyncSession(AsyncCalls):
                     "cursor": cursor,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -3889,6 +4722,7 @@ class AsyncSession(AsyncCalls):
         cursor: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.GetCookiesResult:
         """List the session's cookies, with their values. Needs `confirm`, and the host's
         permission.
@@ -3898,6 +4732,8 @@ class AsyncSession(AsyncCalls):
             max_tokens: Default: 2000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.GetCookiesResult = _record.read(
             types.GetCookiesResult,
@@ -3911,6 +4747,7 @@ class AsyncSession(AsyncCalls):
                     "cursor": cursor,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -3931,6 +4768,7 @@ class AsyncSession(AsyncCalls):
         confirm: bool | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Done:
         """Set a cookie. Needs `confirm`, and the host's permission.
 
@@ -3943,6 +4781,8 @@ class AsyncSession(AsyncCalls):
             secure: Default: true for an https site.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Done = _record.read(
             types.Done,
@@ -3961,6 +4801,7 @@ class AsyncSession(AsyncCalls):
                     "confirm": confirm,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -3974,6 +4815,7 @@ class AsyncSession(AsyncCalls):
         confirm: bool | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Done:
         """Delete a site's cookies of one name. Needs `confirm`, and the host's permission.
 
@@ -3981,12 +4823,21 @@ class AsyncSession(AsyncCalls):
             url: The site. Default: the page's.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Done = _record.read(
             types.Done,
             await self.call(
                 "delete_cookie",
-                {"name": name, "url": url, "confirm": confirm, "tab": tab, "timeoutMs": timeout_ms},
+                {
+                    "name": name,
+                    "url": url,
+                    "confirm": confirm,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                    "as": as_,
+                },
             ),
         )
         return _result
@@ -3998,6 +4849,7 @@ class AsyncSession(AsyncCalls):
         confirm: bool | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Done:
         """Delete all the session's cookies, or one site's. Needs `confirm`, and the host's
         permission.
@@ -4006,12 +4858,14 @@ class AsyncSession(AsyncCalls):
             url: Only those for this URL's host.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Done = _record.read(
             types.Done,
             await self.call(
                 "clear_cookies",
-                {"url": url, "confirm": confirm, "tab": tab, "timeoutMs": timeout_ms},
+                {"url": url, "confirm": confirm, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
             ),
         )
         return _result
@@ -4025,6 +4879,7 @@ class AsyncSession(AsyncCalls):
         cursor: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.GetStorageResult:
         """Read the page's `localStorage` or `sessionStorage`: all of it, or the value of one
         key.
@@ -4033,6 +4888,8 @@ class AsyncSession(AsyncCalls):
             max_tokens: Default: 2000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.GetStorageResult = _record.read(
             types.GetStorageResult,
@@ -4045,6 +4902,7 @@ class AsyncSession(AsyncCalls):
                     "cursor": cursor,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -4058,6 +4916,7 @@ class AsyncSession(AsyncCalls):
         area: types.GetStorageArea | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Done:
         """Set one key of the page's `localStorage` or `sessionStorage`.
 
@@ -4065,12 +4924,21 @@ class AsyncSession(AsyncCalls):
             value: Text is stored as it is, and anything else as JSON.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Done = _record.read(
             types.Done,
             await self.call(
                 "set_storage",
-                {"area": area, "key": key, "value": value, "tab": tab, "timeoutMs": timeout_ms},
+                {
+                    "area": area,
+                    "key": key,
+                    "value": value,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                    "as": as_,
+                },
             ),
         )
         return _result
@@ -4082,17 +4950,21 @@ class AsyncSession(AsyncCalls):
         area: types.GetStorageArea | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Done:
         """Remove one key from the page's `localStorage` or `sessionStorage`.
 
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Done = _record.read(
             types.Done,
             await self.call(
-                "delete_storage", {"area": area, "key": key, "tab": tab, "timeoutMs": timeout_ms}
+                "delete_storage",
+                {"area": area, "key": key, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
             ),
         )
         return _result
@@ -4103,16 +4975,21 @@ class AsyncSession(AsyncCalls):
         area: types.GetStorageArea | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Done:
         """Empty the page's `localStorage` or `sessionStorage`.
 
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Done = _record.read(
             types.Done,
-            await self.call("clear_storage", {"area": area, "tab": tab, "timeoutMs": timeout_ms}),
+            await self.call(
+                "clear_storage", {"area": area, "tab": tab, "timeoutMs": timeout_ms, "as": as_}
+            ),
         )
         return _result
 
@@ -4123,6 +5000,7 @@ class AsyncSession(AsyncCalls):
         confirm: bool | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Moved:
         """Save cookies and local storage in Playwright's `storageState` format. Needs the
         host's permission.
@@ -4131,12 +5009,14 @@ class AsyncSession(AsyncCalls):
             path: A file name in the download folder. Default: `state.json`.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Moved = _record.read(
             types.Moved,
             await self.call(
                 "save_state",
-                {"path": path, "confirm": confirm, "tab": tab, "timeoutMs": timeout_ms},
+                {"path": path, "confirm": confirm, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
             ),
         )
         return _result
@@ -4148,6 +5028,7 @@ class AsyncSession(AsyncCalls):
         confirm: bool | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Moved:
         """Add the cookies and local storage of a `storageState` file to the session. Needs the
         host's permission.
@@ -4157,12 +5038,14 @@ class AsyncSession(AsyncCalls):
                 `state.json`.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Moved = _record.read(
             types.Moved,
             await self.call(
                 "load_state",
-                {"path": path, "confirm": confirm, "tab": tab, "timeoutMs": timeout_ms},
+                {"path": path, "confirm": confirm, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
             ),
         )
         return _result
@@ -4174,6 +5057,7 @@ class AsyncSession(AsyncCalls):
         idempotency_key: str | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Report:
         """Run steps in order, stopping at the first failure. End with `scout` to see where
         they led.
@@ -4183,6 +5067,8 @@ class AsyncSession(AsyncCalls):
                 first one's report.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Report = _record.read(
             types.Report,
@@ -4193,6 +5079,7 @@ class AsyncSession(AsyncCalls):
                     "idempotencyKey": idempotency_key,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -4202,12 +5089,13 @@ class AsyncSession(AsyncCalls):
         self,
         script: types.Script | Mapping[str, Any],
         *,
-        args: Mapping[str, str] | None = None,
+        args: Mapping[str, Any] | None = None,
         from_: int | None = None,
         resume: str | None = None,
         idempotency_key: str | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Report:
         """Run a script, or continue a halted run with a patched one.
 
@@ -4219,6 +5107,8 @@ class AsyncSession(AsyncCalls):
                 first one's report.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Report = _record.read(
             types.Report,
@@ -4232,6 +5122,7 @@ class AsyncSession(AsyncCalls):
                     "idempotencyKey": idempotency_key,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -4244,6 +5135,7 @@ class AsyncSession(AsyncCalls):
         origin: str | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.FindFlowsResult:
         """Find stored flows that do a task, best first.
 
@@ -4251,12 +5143,20 @@ class AsyncSession(AsyncCalls):
             origin: Only flows for this site.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.FindFlowsResult = _record.read(
             types.FindFlowsResult,
             await self.call(
                 "find_flows",
-                {"intent": intent, "origin": origin, "tab": tab, "timeoutMs": timeout_ms},
+                {
+                    "intent": intent,
+                    "origin": origin,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                    "as": as_,
+                },
             ),
         )
         return _result
@@ -4265,12 +5165,14 @@ class AsyncSession(AsyncCalls):
         self,
         name: str,
         *,
-        args: Mapping[str, str] | None = None,
+        args: Mapping[str, Any] | None = None,
         origin: str | None = None,
         version: int | None = None,
         idempotency_key: str | None = None,
+        dry_run: bool | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Report:
         """Replay a stored flow with these arguments.
 
@@ -4278,10 +5180,13 @@ class AsyncSession(AsyncCalls):
             origin: Run it on another site than it was recorded on, if the host allows
                 that one.
             version: The revision to run. Default: the current one.
-            idempotency_key: A second call with the same key runs nothing, and gives the
-                first one's report.
+            idempotency_key: A second call with the same key repeats nothing, and gives
+                the first one's report.
+            dry_run: Stop the first commit, and show it.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Report = _record.read(
             types.Report,
@@ -4293,8 +5198,10 @@ class AsyncSession(AsyncCalls):
                     "origin": origin,
                     "version": version,
                     "idempotencyKey": idempotency_key,
+                    "dryRun": dry_run,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -4309,8 +5216,10 @@ class AsyncSession(AsyncCalls):
         drop_checks: Sequence[types.CheckPlace | Mapping[str, Any]] | None = None,
         optional_steps: Sequence[int] | None = None,
         roles: Sequence[types.ProposedRole | Mapping[str, Any]] | None = None,
+        describe_args: Mapping[str, types.ArgumentNote | Mapping[str, Any]] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.ReviseFlowResult:
         """Correct a flow without doing its task again. Steps and checks count from 0, as they
         are before this call.
@@ -4319,8 +5228,11 @@ class AsyncSession(AsyncCalls):
             rename_args: By its present name: an argument's new name.
             optional_steps: These are skipped when their target is not there.
             roles: Proposes another role for a request.
+            describe_args: By its present name: an argument's type and what it is for.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.ReviseFlowResult = _record.read(
             types.ReviseFlowResult,
@@ -4333,8 +5245,10 @@ class AsyncSession(AsyncCalls):
                     "dropChecks": drop_checks,
                     "optionalSteps": optional_steps,
                     "roles": roles,
+                    "describeArgs": describe_args,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -4349,6 +5263,7 @@ class AsyncSession(AsyncCalls):
         max_tokens: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.MacroReport:
         """Run a stored or built-in macro. list_macros shows them.
 
@@ -4358,6 +5273,8 @@ class AsyncSession(AsyncCalls):
             max_tokens: How much of the value the text shows. Default: 4000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.MacroReport = _record.read(
             types.MacroReport,
@@ -4370,6 +5287,7 @@ class AsyncSession(AsyncCalls):
                     "maxTokens": max_tokens,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -4384,6 +5302,7 @@ class AsyncSession(AsyncCalls):
         max_tokens: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.MacroReport:
         """Run `async (page, args) => {...}`, for work that needs a loop or a branch. `page`
         has Playwright's calls. The code runs outside the page, with no files or network.
@@ -4395,6 +5314,8 @@ class AsyncSession(AsyncCalls):
             max_tokens: How much of the value the text shows. Default: 4000.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.MacroReport = _record.read(
             types.MacroReport,
@@ -4407,6 +5328,7 @@ class AsyncSession(AsyncCalls):
                     "maxTokens": max_tokens,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -4424,6 +5346,7 @@ class AsyncSession(AsyncCalls):
         side_effects: types.SideEffects | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Saved:
         """Keep code that worked in run_code as a macro, for later tasks on its site.
 
@@ -4438,6 +5361,8 @@ class AsyncSession(AsyncCalls):
             code: `async (page, args) => {...}`, as for run_code.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Saved = _record.read(
             types.Saved,
@@ -4453,13 +5378,19 @@ class AsyncSession(AsyncCalls):
                     "code": code,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
         return _result
 
     async def list_macros(
-        self, *, origin: str | None = None, tab: str | None = None, timeout_ms: int | None = None
+        self,
+        *,
+        origin: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.ListMacrosResult:
         """List the stored and the built-in macros.
 
@@ -4467,30 +5398,48 @@ class AsyncSession(AsyncCalls):
             origin: Only those that work on this site.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.ListMacrosResult = _record.read(
             types.ListMacrosResult,
-            await self.call("list_macros", {"origin": origin, "tab": tab, "timeoutMs": timeout_ms}),
+            await self.call(
+                "list_macros", {"origin": origin, "tab": tab, "timeoutMs": timeout_ms, "as": as_}
+            ),
         )
         return _result
 
     async def show_macro(
-        self, name: str, *, tab: str | None = None, timeout_ms: int | None = None
+        self,
+        name: str,
+        *,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.ShowMacroResult:
         """Read a macro's parameters and code.
 
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.ShowMacroResult = _record.read(
             types.ShowMacroResult,
-            await self.call("show_macro", {"name": name, "tab": tab, "timeoutMs": timeout_ms}),
+            await self.call(
+                "show_macro", {"name": name, "tab": tab, "timeoutMs": timeout_ms, "as": as_}
+            ),
         )
         return _result
 
     async def site_affordances(
-        self, *, url: str | None = None, tab: str | None = None, timeout_ms: int | None = None
+        self,
+        *,
+        url: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.SiteAffordancesResult:
         """What earlier visits showed of a page, without opening it: its controls, the targets
         that worked, its quirks, and where its actions lead.
@@ -4499,15 +5448,24 @@ class AsyncSession(AsyncCalls):
             url: Default: the current page.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.SiteAffordancesResult = _record.read(
             types.SiteAffordancesResult,
-            await self.call("site_affordances", {"url": url, "tab": tab, "timeoutMs": timeout_ms}),
+            await self.call(
+                "site_affordances", {"url": url, "tab": tab, "timeoutMs": timeout_ms, "as": as_}
+            ),
         )
         return _result
 
     async def show_site(
-        self, origin: str, *, tab: str | None = None, timeout_ms: int | None = None
+        self,
+        origin: str,
+        *,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.ShowSiteResult:
         """The pages of a site that earlier visits reached, how they lead to each other, and
         its quirks.
@@ -4515,10 +5473,14 @@ class AsyncSession(AsyncCalls):
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.ShowSiteResult = _record.read(
             types.ShowSiteResult,
-            await self.call("show_site", {"origin": origin, "tab": tab, "timeoutMs": timeout_ms}),
+            await self.call(
+                "show_site", {"origin": origin, "tab": tab, "timeoutMs": timeout_ms, "as": as_}
+            ),
         )
         return _result
 
@@ -4530,6 +5492,7 @@ class AsyncSession(AsyncCalls):
         quirk: str | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.ForgetSiteResult:
         """Forget all that is known of a site, or one page's record, or one quirk.
 
@@ -4538,12 +5501,21 @@ class AsyncSession(AsyncCalls):
             quirk: With `origin`: only the quirk of this name.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.ForgetSiteResult = _record.read(
             types.ForgetSiteResult,
             await self.call(
                 "forget_site",
-                {"origin": origin, "url": url, "quirk": quirk, "tab": tab, "timeoutMs": timeout_ms},
+                {
+                    "origin": origin,
+                    "url": url,
+                    "quirk": quirk,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                    "as": as_,
+                },
             ),
         )
         return _result
@@ -4559,6 +5531,7 @@ class AsyncSession(AsyncCalls):
         name: str | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.NoteQuirkResult:
         """Remember something odd about a site, such as a banner that eats the first click.
         From now on its steps run by themselves before the first interaction with each page,
@@ -4575,6 +5548,8 @@ class AsyncSession(AsyncCalls):
             name: It replaces a quirk of the same name. Default: from the description.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.NoteQuirkResult = _record.read(
             types.NoteQuirkResult,
@@ -4589,6 +5564,7 @@ class AsyncSession(AsyncCalls):
                     "name": name,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -4602,6 +5578,7 @@ class AsyncSession(AsyncCalls):
         max_tokens: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.Started:
         """Start here. Gives a stored flow or macro that does the task, or else opens the URL
         and scouts it.
@@ -4611,6 +5588,8 @@ class AsyncSession(AsyncCalls):
             max_tokens: For the scout. Default: 800.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.Started = _record.read(
             types.Started,
@@ -4622,6 +5601,7 @@ class AsyncSession(AsyncCalls):
                     "maxTokens": max_tokens,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -4632,19 +5612,22 @@ class AsyncSession(AsyncCalls):
         success: bool,
         *,
         name: str | None = None,
-        args: Mapping[str, str] | None = None,
+        args: Mapping[str, Any] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.FinishTaskResult:
         """End the task. One that succeeded is compiled into a flow. Call it again to give
         other args.
 
         Args:
             name: The flow's name. Default: from the intent.
-            args: By name: values that the task used, to become the flow's arguments.
-                Default: whatever was typed.
+            args: By name: values that the task used, to become the flow's arguments. A
+                list makes a loop. Default: whatever was typed.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.FinishTaskResult = _record.read(
             types.FinishTaskResult,
@@ -4656,13 +5639,19 @@ class AsyncSession(AsyncCalls):
                     "args": args,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
         return _result
 
     async def record_start(
-        self, *, name: str | None = None, tab: str | None = None, timeout_ms: int | None = None
+        self,
+        *,
+        name: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.RecordStartResult:
         """Start recording steps, from the page that is open, for a draft script.
 
@@ -4670,25 +5659,31 @@ class AsyncSession(AsyncCalls):
             name: The script's name.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.RecordStartResult = _record.read(
             types.RecordStartResult,
-            await self.call("record_start", {"name": name, "tab": tab, "timeoutMs": timeout_ms}),
+            await self.call(
+                "record_start", {"name": name, "tab": tab, "timeoutMs": timeout_ms, "as": as_}
+            ),
         )
         return _result
 
     async def record_stop(
-        self, *, tab: str | None = None, timeout_ms: int | None = None
+        self, *, tab: str | None = None, timeout_ms: int | None = None, as_: str | None = None
     ) -> types.RecordStopResult:
         """Stop recording, and get a script with durable targets and candidate checks.
 
         Args:
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.RecordStopResult = _record.read(
             types.RecordStopResult,
-            await self.call("record_stop", {"tab": tab, "timeoutMs": timeout_ms}),
+            await self.call("record_stop", {"tab": tab, "timeoutMs": timeout_ms, "as": as_}),
         )
         return _result
 
@@ -4739,6 +5734,7 @@ class AsyncSession(AsyncCalls):
         cursor: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> dict[str, Any]:
         """Drive the browser: open a page, read it, act on it, and look at its requests,
         console, cookies and storage.
@@ -4772,6 +5768,8 @@ class AsyncSession(AsyncCalls):
             cursor: Where a result that was cut short goes on.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: dict[str, Any] = _record.read(
             dict[str, Any],
@@ -4822,6 +5820,7 @@ class AsyncSession(AsyncCalls):
                     "cursor": cursor,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -4836,6 +5835,7 @@ class AsyncSession(AsyncCalls):
         schema: Any | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
+        as_: str | None = None,
     ) -> types.BrowseResult:
         """Work toward a goal in plain words with the host's model, and answer. What worked is
         kept as a flow.
@@ -4848,6 +5848,8 @@ class AsyncSession(AsyncCalls):
             schema: A JSON Schema. The answer is then data that validates against it.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
         """
         _result: types.BrowseResult = _record.read(
             types.BrowseResult,
@@ -4860,6 +5862,7 @@ class AsyncSession(AsyncCalls):
                     "schema": schema,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
+                    "as": as_,
                 },
             ),
         )
@@ -4913,9 +5916,65 @@ class AsyncSession(AsyncCalls):
         """Delete a flow with all its revisions, and forget any rejection of it."""
         await self.call_host("remove_flow", {"name": name})
 
-    async def export_flow(self, name: str) -> str:
-        """A flow as JSON text that is the same each time."""
-        _result: str = _record.read(str, await self.call_host("export_flow", {"name": name}))
+    async def export_flow(self, name: str, *, format: types.ExportFormat | None = None) -> str:
+        """A flow, with those that it calls, as text that is the same each time.
+
+        Args:
+            format: Default: `json`.
+        """
+        _result: str = _record.read(
+            str, await self.call_host("export_flow", {"name": name, "format": format})
+        )
+        return _result
+
+    async def flow_stubs(self, language: types.Language) -> str:
+        """The source of a module that has a typed function for each flow."""
+        _result: str = _record.read(str, await self.call_host("flow_stubs", {"language": language}))
+        return _result
+
+    async def show_flow_file(self, file: StrPath) -> types.ShowFlowFileResult:
+        """A flow's file and its fingerprint, as a person should see it before approving it."""
+        _result: types.ShowFlowFileResult = _record.read(
+            types.ShowFlowFileResult, await self.call_host("show_flow_file", {"file": file})
+        )
+        return _result
+
+    async def run_flow_file(
+        self,
+        file: StrPath,
+        approved: str,
+        *,
+        args: Mapping[str, Any] | None = None,
+        origin: str | None = None,
+        idempotency_key: str | None = None,
+        dry_run: bool | None = None,
+        write_back: bool | None = None,
+    ) -> types.Report:
+        """Run a flow from its file, which needs nothing of the store.
+
+        Args:
+            approved: The file's fingerprint as a person approved it. A file that has
+                any other is not run.
+            idempotency_key: A second call with the same key repeats nothing.
+            dry_run: Stop the first commit, and show it.
+            write_back: Write repairs to the file, and to those beside it that use the
+                same element.
+        """
+        _result: types.Report = _record.read(
+            types.Report,
+            await self.call_host(
+                "run_flow_file",
+                {
+                    "file": file,
+                    "approved": approved,
+                    "args": args,
+                    "origin": origin,
+                    "idempotencyKey": idempotency_key,
+                    "dryRun": dry_run,
+                    "writeBack": write_back,
+                },
+            ),
+        )
         return _result
 
     async def import_flow(self, flow: Any) -> types.ImportFlowResult:
@@ -4944,14 +6003,20 @@ class AsyncSession(AsyncCalls):
         origin: str | None = None,
         idempotency_key: str | None = None,
         redo: Sequence[int] | None = None,
+        dry_run: bool | None = None,
+        approved: str | None = None,
     ) -> types.RunRowsResult:
-        """Run a flow for each row of a CSV or JSON Lines file. Run again, it repeats no write.
+        """Run a flow for each row of a CSV, JSON Lines or `.xlsx` file. Run again, it repeats
+        no write.
 
         Args:
             jobs: How many rows run at once. Default: 1.
             args: Arguments that every row gets.
             idempotency_key: Under a new key, rows that were done before are done again.
             redo: The lines of rows to run even if they have written, or may have.
+            dry_run: Stop each row's first commit, and show it.
+            approved: With it, `flow` is the path of a flow's file, and this is that
+                file's fingerprint.
         """
         _result: types.RunRowsResult = _record.read(
             types.RunRowsResult,
@@ -4965,10 +6030,69 @@ class AsyncSession(AsyncCalls):
                     "origin": origin,
                     "idempotencyKey": idempotency_key,
                     "redo": redo,
+                    "dryRun": dry_run,
+                    "approved": approved,
                 },
             ),
         )
         return _result
+
+    async def run_row_list(
+        self,
+        flow: str,
+        rows: Sequence[Mapping[str, Any]],
+        *,
+        jobs: int | None = None,
+        args: Mapping[str, str] | None = None,
+        origin: str | None = None,
+        idempotency_key: str | None = None,
+        redo: Sequence[int] | None = None,
+        dry_run: bool | None = None,
+        approved: str | None = None,
+    ) -> types.RunRowsResult:
+        """As `run_rows`, for a list of objects. A row's `line` is its place in the list, from
+        1.
+        """
+        _result: types.RunRowsResult = _record.read(
+            types.RunRowsResult,
+            await self.call_host(
+                "run_row_list",
+                {
+                    "flow": flow,
+                    "rows": rows,
+                    "jobs": jobs,
+                    "args": args,
+                    "origin": origin,
+                    "idempotencyKey": idempotency_key,
+                    "redo": redo,
+                    "dryRun": dry_run,
+                    "approved": approved,
+                },
+            ),
+        )
+        return _result
+
+    async def rows_page(self, summary: Any) -> str:
+        """What `run_rows` gave, as one HTML page."""
+        _result: str = _record.read(str, await self.call_host("rows_page", {"summary": summary}))
+        return _result
+
+    async def route(
+        self, pattern: str, *, mock: types.Mock | Mapping[str, Any] | None = None
+    ) -> None:
+        """Block the requests that match a pattern, or answer them in the site's place. The
+        latest route that matches holds.
+
+        Args:
+            pattern: A glob of the address, perhaps after a method: `**/*.png`, `POST
+                /api/track`.
+            mock: Without it, they are blocked.
+        """
+        await self.call_host("route", {"pattern": pattern, "mock": mock})
+
+    async def unroute(self, *, pattern: str | None = None) -> None:
+        """Remove the routes that have this pattern, or with no pattern all of them."""
+        await self.call_host("unroute", {"pattern": pattern})
 
     async def gate(self) -> types.Gate | None:
         """The gate that the task has stopped at, if it has."""
@@ -5094,10 +6218,27 @@ class AsyncSession(AsyncCalls):
         _result: str = _record.read(str, await self.call_host("recipe", {"script": script}))
         return _result
 
-    async def list_runs(self) -> types.ListRunsResult:
-        """The latest runs on this store, newest first."""
+    async def list_runs(
+        self,
+        *,
+        name: str | None = None,
+        outcome: types.RunState | None = None,
+        since: str | None = None,
+        limit: int | None = None,
+    ) -> types.ListRunsResult:
+        """The latest runs on this store, newest first.
+
+        Args:
+            name: Only those of this flow, script or macro.
+            since: Only those since a date or a time in UTC, or in the last so long:
+                `2026-01-31`, `2h`.
+            limit: Default: 100.
+        """
         _result: types.ListRunsResult = _record.read(
-            types.ListRunsResult, await self.call_host("list_runs", {})
+            types.ListRunsResult,
+            await self.call_host(
+                "list_runs", {"name": name, "outcome": outcome, "since": since, "limit": limit}
+            ),
         )
         return _result
 
@@ -5109,7 +6250,7 @@ class AsyncSession(AsyncCalls):
         return _result
 
     async def run_page(self, run_id: str) -> str:
-        """A run as one HTML page: steps, timings, verdicts, and the page at the failure."""
+        """A run as one HTML page, with its trace if that was kept."""
         _result: str = _record.read(str, await self.call_host("run_page", {"runId": run_id}))
         return _result
 

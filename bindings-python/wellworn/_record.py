@@ -20,8 +20,9 @@ StrPath: TypeAlias = str | os.PathLike[str]
 
 
 class _Field:
-    def __init__(self, key: str) -> None:
+    def __init__(self, key: str, absent: str | None) -> None:
         self.key = key
+        self.absent = absent
 
     def __set_name__(self, owner: type[Record], name: str) -> None:
         self.name = name
@@ -37,7 +38,7 @@ class _Field:
         # It is kept, so that a change to what was read is a change to the record.
         if self.key in record:
             record[self.key] = read(self.hint, record[self.key])
-        return record.get(self.key)
+        return record.get(self.key, self.absent)
 
     def __set__(self, record: Record, value: object) -> None:
         if value is None:
@@ -46,9 +47,9 @@ class _Field:
             record[self.key] = value
 
 
-def field(key: str, *, default: None = None) -> Any:
+def field(key: str, *, default: None = None, absent: str | None = None) -> Any:
     """The attribute for a JSON key. `default` tells type checkers that it may be left out."""
-    return _Field(key)
+    return _Field(key, absent)
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(field,))

@@ -10,7 +10,7 @@ from ._methods import AsyncSession, Session
 from ._wire import Event, encode, outcome
 from .types import ReplyResult
 
-Toolset: TypeAlias = Literal["default", "full", "browser"]
+Toolset: TypeAlias = Literal["default", "full", "browser", "flows"]
 
 
 def definitions(session: Session | AsyncSession, toolset: Toolset) -> list[dict[str, Any]]:

@@ -55,11 +55,20 @@ class Area(Record):
 
 class Argument(Record):
     required: bool = field("required")
-    example: str = field("example")
+    example: str | None = field("example", default=None)
     default: str | None = field("default", default=None)
     """What an optional argument is when it is not given. """
     same_as: str | None = field("sameAs", default=None)
     """In place of a default: the argument whose value it takes when it is not given. """
+    type: ArgumentType | None = field("type", default=None)
+    """What a value has to be. Default: `string`. """
+    description: str | None = field("description", default=None)
+    """What it is for. """
+
+
+class ArgumentNote(Record):
+    type: ArgumentType | None = field("type", default=None)
+    description: str | None = field("description", default=None)
 
 
 class Arrival(Record):
@@ -498,6 +507,10 @@ class Flow(Record):
     """Whom it runs as, and how it signs in if the site's record has no later way for that
     account.
     """
+    dismiss: list[Target] | None = field("dismiss", default=None)
+    """Buttons of banners that come at times. They are clicked, with writes blocked, when a
+    step is held up.
+    """
 
 
 class ForgetSiteResult(Record):
@@ -612,6 +625,15 @@ class ImportFlowResult(Record):
     flow: Offer = field("flow")
 
 
+class InLoop(Record):
+    """A step's place in one loop."""
+
+    pass_: int = field("pass")
+    """From 1. """
+    i: int = field("i")
+    """Among the loop's steps, from 0. """
+
+
 class InitRegistryResult(Record):
     text: str = field("text")
     registry: str = field("registry")
@@ -719,6 +741,8 @@ class MacroReport(Record):
     """The task that it is part of has stopped for a person. """
     warnings: list[str] | None = field("warnings", default=None)
     """What went oddly and did not halt it, such as a request that was stopped. """
+    would_send: list[WouldSend] | None = field("wouldSend", default=None)
+    """For a dry run: the commit that was stopped. It is empty if the run came to none. """
     value: Any = field("value")
     """What the function returned. After a halt, what it last gave to `page.keep`. """
     logs: list[str] = field("logs")
@@ -758,6 +782,16 @@ class Message(Record):
     """From 1. """
     time: float = field("time")
     """Milliseconds since 1970. """
+
+
+class Mock(Record):
+    """An answer that stands in for the site's."""
+
+    status: int | None = field("status", default=None)
+    """Default: 200. """
+    headers: dict[str, str] | None = field("headers", default=None)
+    body: Any | None = field("body", default=None)
+    """Text is sent as it is, and anything else as JSON. """
 
 
 class Move(Record):
@@ -969,6 +1003,10 @@ class Policy(Record):
     """
     max_download_bytes: int | None = field("maxDownloadBytes", default=None)
     """A download that is larger is stopped and deleted. Default: 8 GB. """
+    traces: Traces | None = field("traces", default=None)
+    """Which runs keep a trace, with a picture of each step of a flow or a script. Default:
+    those that fail.
+    """
 
 
 class Progress(Record):
@@ -1034,6 +1072,8 @@ class Query(Record):
     """Which of the equal matches, from 0. """
     exact: bool | None = field("exact", default=None)
     """Refuse a name that merely contains the words. """
+    at: str | None = field("at", default=None)
+    """In place of `nth`, a placeholder for it, such as `${PASS:line-1}`. """
 
 
 class Quirk(Record):
@@ -1109,6 +1149,10 @@ class Recorded(Record):
     """The click opened its panel, or with `false` closed it. It is not made where that is so
     already.
     """
+    also_as: str | None = field("also_as", default=None)
+    """A second name for its result in `outputs`, after its kind alone: `text`, `rows`,
+    `text2`.
+    """
 
 
 class RecordedCommit(Record):
@@ -1179,6 +1223,8 @@ class Report(Record):
     """The task that it is part of has stopped for a person. """
     warnings: list[str] | None = field("warnings", default=None)
     """What went oddly and did not halt it, such as a request that was stopped. """
+    would_send: list[WouldSend] | None = field("wouldSend", default=None)
+    """For a dry run: the commit that was stopped. It is empty if the run came to none. """
 
 
 class RequestFilter(Record):
@@ -1224,6 +1270,11 @@ class RowOutcome(Record):
     code: Code | None = field("code", default=None)
     error: str | None = field("error", default=None)
     warnings: list[str] | None = field("warnings", default=None)
+    input: dict[str, Any] = field("input")
+    """The row's own values, by heading. """
+    message: str | None = field("message", default=None)
+    """The last thing that the site said to it, in its own words. """
+    would_send: list[WouldSend] | None = field("wouldSend", default=None)
 
 
 class RunJsResult(Record):
@@ -1329,6 +1380,10 @@ class Script(Record):
     name: str | None = field("name", default=None)
     description: str | None = field("description", default=None)
     steps: list[Step] = field("steps")
+    args: dict[str, Argument] | None = field("args", default=None)
+    """If any are declared, a run takes no others, and their values are checked before any
+    step.
+    """
 
 
 class SelectorAssertion(Record, tag=("assert", "selector")):
@@ -1337,6 +1392,37 @@ class SelectorAssertion(Record, tag=("assert", "selector")):
     on_fail: OnFail | None = field("onFail", default=None)
     candidate: bool | None = field("candidate", default=None)
     """Taken from a recording, and not yet reviewed. It is checked all the same. """
+
+
+class ShowFlowFileResult(Record):
+    """A flow's file, as a person should see it before giving its fingerprint to a run."""
+
+    text: str = field("text")
+    version: int = field("version")
+    """The version of this format. """
+    name: str = field("name")
+    revision: int = field("revision")
+    intent: str = field("intent")
+    origin: str = field("origin")
+    side_effects: SideEffects = field("sideEffects")
+    args: dict[str, Argument] = field("args")
+    secrets: dict[str, list[str]] = field("secrets")
+    """Each secret that it needs, and the origins where the recording used it. """
+    calls: int | None = field("calls", default=None)
+    """How many calls the task took when it was recorded. """
+    steps: list[Step] = field("steps")
+    side: list[str] | None = field("side", default=None)
+    """The side requests that it lets through, in any step and any number of times. """
+    sign_in: SignIn | None = field("signIn", default=None)
+    """Whom it runs as, and how it signs in if the site's record has no later way for that
+    account.
+    """
+    dismiss: list[Target] | None = field("dismiss", default=None)
+    """Buttons of banners that come at times. They are clicked, with writes blocked, when a
+    step is held up.
+    """
+    fingerprint: str = field("fingerprint")
+    """A hash of all that decides what a run of the file does. """
 
 
 class ShowFlowResult(Record):
@@ -1360,14 +1446,22 @@ class ShowFlowResult(Record):
     """Whom it runs as, and how it signs in if the site's record has no later way for that
     account.
     """
+    dismiss: list[Target] | None = field("dismiss", default=None)
+    """Buttons of banners that come at times. They are clicked, with writes blocked, when a
+    step is held up.
+    """
     status: Status = field("status")
     runnable: bool = field("runnable")
     reasons: list[str] = field("reasons")
     proposed: Flow | None = field("proposed", default=None)
     """A revision that waits for a person to put it in this one's place. """
     fingerprint: str = field("fingerprint")
-    """A hash of what approval would let run: the proposed revision, or else this one. """
+    """A hash of what approval would let run: the proposed revision, or else this one, with the
+    flows that it calls.
+    """
     revisions: list[Revision] = field("revisions")
+    awaits_approval: bool | None = field("awaitsApproval", default=None)
+    """It, its proposed revision or a flow that it calls waits for a person. """
 
 
 class ShowMacroResult(Record):
@@ -1409,6 +1503,8 @@ class ShowRunResult(Record):
     """The task that it is part of has stopped for a person. """
     warnings: list[str] | None = field("warnings", default=None)
     """What went oddly and did not halt it, such as a request that was stopped. """
+    would_send: list[WouldSend] | None = field("wouldSend", default=None)
+    """For a dry run: the commit that was stopped. It is empty if the run came to none. """
 
 
 class ShowSiteResult(Record):
@@ -1532,9 +1628,9 @@ class StatsResult(Record):
 
 
 class Step(Record):
-    """One call of one tool."""
+    """One call of one tool, or with `forEach` a loop."""
 
-    tool: str = field("tool")
+    tool: str = field("tool", absent="")
     params: dict[str, Any] | None = field("params", default=None)
     label: str | None = field("label", default=None)
     """A name for people, shown in errors. """
@@ -1553,6 +1649,13 @@ class Step(Record):
     """The step is skipped unless this holds. """
     optional: bool | None = field("optional", default=None)
     """The step is skipped if its target is not there. """
+    for_each: str | None = field("forEach", default=None)
+    """In place of a tool: a list, such as `${ARG:lines}` or `${OUT:found.rows}`. `steps` run
+    for each item.
+    """
+    item: str | None = field("item", default=None)
+    """What those steps call the item, as in `${ITEM:line.sku}`. Default: `item`. """
+    steps: list[Step] | None = field("steps", default=None)
 
 
 class StepLine(Record):
@@ -1568,6 +1671,14 @@ class StepLine(Record):
     changed: str | None = field("changed", default=None)
     """What it changed, in a few words. """
     error: str | None = field("error", default=None)
+    within: list[InLoop] | None = field("within", default=None)
+    """For a step inside the loop at `i`: its place there, and in each loop within that. """
+    message: str | None = field("message", default=None)
+    """What the site said to it, in its own words. """
+    turned_down: bool | None = field("turnedDown", default=None)
+    """The site plainly turned down all that it sent, so its write changed nothing. """
+    run_id: str | None = field("runId", default=None)
+    """For a flow or a macro: the id of its own run. """
 
 
 class TabInfo(Record):
@@ -1718,8 +1829,21 @@ class Waiting(Record):
     """What the person should do. """
 
 
+class WouldSend(Record):
+    """A request that a dry run stopped."""
+
+    method: str = field("method")
+    url: str = field("url")
+    fields: dict[str, Any] = field("fields")
+    """What its body has, by name. A name that it has more than once has a list. """
+
+
 ActKind: TypeAlias = Literal[
     "click", "type", "press", "hover", "drag", "select", "scroll", "upload"
+]
+
+ArgumentType: TypeAlias = Literal[
+    "string", "number", "integer", "boolean", "array", "object", "date", "file"
 ]
 
 Assertion: TypeAlias = (
@@ -1781,6 +1905,8 @@ Code: TypeAlias = Literal[
 ]
 """Why a call failed. Codes are stable, and new ones may be added. """
 
+ColumnType: TypeAlias = Literal["string", "number", "integer", "boolean"]
+
 ConsoleAction: TypeAlias = Literal["enable", "get", "clear"]
 
 Container: TypeAlias = str | Query
@@ -1790,6 +1916,8 @@ Disposition: TypeAlias = Literal["pass", "warn", "halt"]
 
 Effect: TypeAlias = Literal["read", "sign_in", "write"]
 """What a step did to the site. In doubt, it is a write. """
+
+ExportFormat: TypeAlias = Literal["json", "playwright"]
 
 Format: TypeAlias = Literal["png", "jpeg"]
 
@@ -1809,6 +1937,8 @@ GateReason: TypeAlias = Literal[
 ]
 
 GetStorageArea: TypeAlias = Literal["local", "session"]
+
+Language: TypeAlias = Literal["python", "typescript"]
 
 Level: TypeAlias = Literal["debug", "log", "info", "warning", "error"]
 """From the least severe to the most. """
@@ -1858,7 +1988,7 @@ RequestRole: TypeAlias = Literal["commit", "sign_in", "side"]
 
 Route: TypeAlias = Literal["scout", "flow", "macro"]
 
-RowStatus: TypeAlias = Literal["done", "not_run", "already_done", "failed", "in_doubt"]
+RowStatus: TypeAlias = Literal["done", "not_run", "already_done", "failed", "in_doubt", "dry_run"]
 
 RunState: TypeAlias = Literal[
     "running", "completed", "completed_with_warnings", "completed_with_errors", "halted"
@@ -1908,10 +2038,13 @@ Target: TypeAlias = str | Query
 ToolFormat: TypeAlias = Literal["openai", "openai_responses", "anthropic"]
 """A model provider's API. """
 
-Toolset: TypeAlias = Literal["default", "full", "browser"]
+Toolset: TypeAlias = Literal["default", "full", "browser", "flows"]
 """Which tools a model is offered. It decides the cost of a prompt; the policy decides what may
 be done.
 """
+
+Traces: TypeAlias = Literal["on_failure", "always", "never"]
+"""Which runs keep a trace. """
 
 WaitUntil: TypeAlias = Literal["domcontentloaded", "load", "commit", "networkidle"]
 """How far a navigation must get. Without one, the page is parsed and has done its start-up
@@ -1922,7 +2055,7 @@ Wall: TypeAlias = Literal["login", "sso", "one_time_code", "captcha", "unauthori
 """A page that needs a person, or credentials, before the task can go on. """
 
 When: TypeAlias = (
-    Literal["signedOut", "signedIn"]
+    Literal["signedOut", "signedIn", "laterPass"]
     | dict[Literal["arg"], str]
     | dict[Literal["visible"], Target]
     | dict[Literal["hidden"], Target]

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use wellworn::Config;
+use wellworn::{Config, Traces};
 
 use crate::commands::{Flows, Install, Runs, Sites};
 
@@ -58,13 +58,16 @@ struct SessionArgs {
     /// Refuse steps that run JavaScript
     #[arg(long, global = true)]
     no_js: bool,
+    /// Which runs' traces to keep [default: on_failure]
+    #[arg(long, global = true, value_name = "WHEN", value_parser = traces)]
+    traces: Option<Traces>,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Run a script
     Run {
-        /// The script's JSON file
+        /// The script's JSON file, or one that Chrome DevTools Recorder exported
         script: PathBuf,
         /// Record the run as a task, which `flows compile` turns into a flow
         #[arg(long, value_name = "TEXT")]
@@ -131,6 +134,10 @@ pub fn key_value(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned())).ok_or("write it as KEY=VALUE")
 }
 
+fn traces(word: &str) -> Result<Traces, &'static str> {
+    serde_json::from_value(word.into()).map_err(|_| "write on_failure, always or never")
+}
+
 impl Cli {
     pub fn config(&self) -> Config {
         let args = &self.session;
@@ -147,6 +154,7 @@ impl Cli {
         config.policy.read_requests.clone_from(&args.read_request);
         config.policy.record_sessions = !args.no_record;
         config.policy.run_js = !args.no_js;
+        config.policy.traces = args.traces.unwrap_or_default();
         if let Command::Browse(browse) = &self.command {
             browse.configure(&mut config.goal);
         }
@@ -154,8 +162,8 @@ impl Cli {
             server.restrict(&mut config);
         }
         // Whoever types the command is the host.
-        if let Command::Flows(Flows::Run { origin: Some(origin), .. }) = &self.command {
-            config.policy.flow_origins.push(origin.clone());
+        if let Command::Flows(Flows::Run(replay)) = &self.command {
+            config.policy.flow_origins.extend(replay.origin.clone());
         }
         config
     }

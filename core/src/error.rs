@@ -105,10 +105,15 @@ impl Error {
 
     /// `report` is the text of the run's report, which says how far it got.
     pub(crate) fn cancelled_run(id: &str, report: &str) -> Self {
-        Self { run_id: Some(id.into()), ..Self::new(Code::Cancelled, report) }
+        Self::new(Code::Cancelled, report).of_run(id)
     }
 
     /// The document was replaced under a call. Whatever has sent no input may try again.
+    pub(crate) fn of_run(mut self, id: &str) -> Self {
+        self.run_id = Some(id.into());
+        self
+    }
+
     pub(crate) fn stale() -> Self {
         Self {
             stale: true,

@@ -49,6 +49,7 @@ pub use flows::rows::Rows;
 pub use model::chat::{HostModel, Model, ModelError, ModelReply, ModelRequest};
 pub use model::config::{
     BrowserConfig, Config, Credentials, Endpoint, GoalConfig, PageConfig, Policy, Secret, SecretSource,
+    Traces,
 };
 pub use model::run::gate::GateAnswer;
 pub use model::run::report::model_text;

@@ -23,7 +23,7 @@ fn demo() -> Result<()> {
 
     // This starts the browser that all sessions share, so that neither way is charged for it.
     let host = session(home.path())?;
-    let health = host.doctor();
+    let health = host.host().call("doctor", json!({}))?;
     if health["ok"] != true {
         return Err(model_text(&health).into());
     }
@@ -35,7 +35,7 @@ fn demo() -> Result<()> {
 
     // Approval is not a tool, so no model can grant it. A real host would ask a person here.
     println!("\n== The flow writes, so the host reads it and approves it\n");
-    println!("{}", model_text(&host.show_flow(&flow)?));
+    println!("{}", host.host().show_flow(&flow, None)?.text);
     host.approve_flow(&flow)?;
 
     println!("\n== From then on: a new session, signed out, with another order");

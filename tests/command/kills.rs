@@ -151,7 +151,11 @@ fn a_run_is_a_page_that_a_person_can_read() {
         "{rows}"
     );
     assert_eq!(
-        (reader.js("[...document.images].map((image) => image.naturalWidth > 500)"), site.hits("/hit")),
+        (
+            reader
+                .js("[...document.querySelectorAll('.failed img')].map((image) => image.naturalWidth > 500)"),
+            site.hits("/hit")
+        ),
         (json!([true]), 0)
     );
 }

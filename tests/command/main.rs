@@ -1,9 +1,12 @@
 //! The `wellworn` command, run as a process.
 
+#![expect(deprecated, reason = "the host's untyped methods have to keep working")]
+
 mod bench;
 mod browse;
 mod django;
 mod exits;
+mod export;
 mod files;
 mod flows;
 mod install;
@@ -11,7 +14,9 @@ mod kills;
 mod limits;
 mod macros;
 mod mcp;
+mod portal;
 mod registry;
 mod rows;
 mod shell;
 mod sites;
+mod workbooks;

@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 pub struct Shell {
     pub home: PathBuf,
-    folder: TempDir,
+    pub folder: TempDir,
 }
 
 #[derive(Debug)]

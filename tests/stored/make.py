@@ -98,6 +98,7 @@ def fill(home: Path, origin: str) -> None:
         session.approve_macro("press", session.show_macro("press").fingerprint)
         session.call("note_quirk", {"description": "Closed on Sundays", "url": origin})
         session.call("batch", {"steps": [step("click", selector="#none", timeoutMs=1000)]})
+        session.run_script({"steps": [step("click", selector="#none", timeoutMs=1000)]})
         coded = step("type", target={"label": "Item"}, text="${SECRET:code}")
         session.call("batch", {"steps": [step("navigate", url=origin), coded]})
         uncompiled = {"steps": [signing_in[0], step("get_text", selector="button")]}

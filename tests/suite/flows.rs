@@ -290,7 +290,7 @@ fn a_flow_that_only_reads_is_ready_at_once_and_returns_fresh_data() {
 
     desk.tickets.lock()[1].queue = "Legal".to_owned();
     let report = agent.ok("run_flow", json!({"name": "queue-of", "args": {"search": "Printer"}}));
-    assert_eq!(report["outputs"], json!({"text": {"text": "Legal"}}));
+    assert_eq!(report["outputs"], json!({"queue": {"text": "Legal"}, "text": {"text": "Legal"}}));
 }
 
 #[test]

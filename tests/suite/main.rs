@@ -1,5 +1,7 @@
 //! The library, in a real browser against servers on loopback. Each module is a behaviour.
 
+#![expect(deprecated, reason = "the host's untyped methods have to keep working")]
+
 mod accessible_names;
 mod acting;
 mod animations;
@@ -26,6 +28,7 @@ mod handles;
 mod hard_pages;
 mod host;
 mod isolation;
+mod jobs;
 mod large_pages;
 mod live_view;
 mod macros;

@@ -33,7 +33,7 @@ pub use pages::read_in_pages;
 pub use peers::peer;
 #[cfg(unix)]
 pub use processes::Process;
-pub use python::python;
+pub use python::{PythonSite, python};
 pub use server::Site;
 pub use skip::skip;
 #[cfg(unix)]

@@ -14,7 +14,7 @@ pub fn python(script: &str, other_sites: bool) -> Command {
 }
 
 /// A server that prints "ready PORT", until it is dropped.
-pub(crate) struct PythonSite {
+pub struct PythonSite {
     process: Child,
     pub port: u16,
 }

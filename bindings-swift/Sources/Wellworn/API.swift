@@ -18,6 +18,31 @@ extension Tool {
     }
 }
 
+extension API.Step {
+    /// A loop over a list, such as `${ARG:lines}`. Its steps call each item `${ITEM:item}`, unless `item` names it.
+    public static func each(_ list: String, item: String? = nil, steps: [API.Step]) -> API.Step {
+        API.Step(tool: "", forEach: list, item: item, steps: steps)
+    }
+}
+
+/// Text that is empty where JSON has none.
+@propertyWrapper
+public struct Blank: Codable, Equatable, Sendable {
+    public var wrappedValue: String
+
+    public init(wrappedValue: String) { self.wrappedValue = wrappedValue }
+
+    public init(from decoder: any Decoder) throws { wrappedValue = try String(from: decoder) }
+
+    public func encode(to encoder: any Encoder) throws { try wrappedValue.encode(to: encoder) }
+}
+
+extension KeyedDecodingContainer {
+    func decode(_: Blank.Type, forKey key: Key) throws -> Blank {
+        try decodeIfPresent(Blank.self, forKey: key) ?? Blank(wrappedValue: "")
+    }
+}
+
 /// Every tool: its `name`, `description`, and the JSON Schemas of its `params` and `result`.
 public func tools() throws(WellwornError) -> [JSON] {
     try fromJSON(checked(nativeTools))

@@ -1,14 +1,14 @@
 //! `wellworn flows`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
 use serde_json::{Value, json};
 use wellworn::{Session, model_text};
 
 use super::confirm::confirm;
-use super::rows::RowArgs;
-use super::{judged, object};
+use super::replay::Replay;
+use super::{judged, object, refuse_program, write};
 use crate::args::key_value;
 use crate::{CommandResult, Failure};
 
@@ -22,9 +22,10 @@ pub enum Flows {
     },
     /// List the stored flows
     List,
-    /// Show a flow's steps
+    /// Show a flow's steps and its fingerprint
     Show {
-        /// The flow's name
+        /// The flow's name, or its file
+        #[arg(value_name = "NAME_OR_FILE")]
         name: String,
         /// Show this revision instead of the current one
         #[arg(long, value_name = "N")]
@@ -45,10 +46,22 @@ pub enum Flows {
         /// The flow's name
         name: String,
     },
-    /// Print a flow as JSON
+    /// Print a flow, with those that it calls, as JSON or as a Playwright script
     Export {
         /// The flow's name
         name: String,
+        /// What to print it as
+        #[arg(long, value_parser = ["json", "playwright"], default_value = "json")]
+        format: String,
+    },
+    /// Write wellworn_flows.py and wellworn_flows.ts, which have a typed function for each flow
+    Stubs {
+        /// The folder to write them in
+        #[arg(long, value_name = "DIR", default_value = ".")]
+        out: PathBuf,
+        /// Write only this language's
+        #[arg(long, value_parser = ["python", "typescript"])]
+        language: Option<String>,
     },
     /// Add an exported flow, which is then pending
     Import {
@@ -65,65 +78,69 @@ pub enum Flows {
         origin: Option<String>,
     },
     /// Replay a flow
-    Run {
-        /// The flow's name
-        name: String,
-        /// An argument of the flow; may be repeated
-        #[arg(long = "arg", value_name = "KEY=VALUE", value_parser = key_value)]
-        args: Vec<(String, String)>,
-        /// Run it on this origin instead of the one where it was recorded
-        #[arg(long)]
-        origin: Option<String>,
-        /// Run this revision instead of the current one
-        #[arg(long, value_name = "N", conflicts_with = "rows")]
-        revision: Option<u32>,
-        /// If a run had this key, print its report and run nothing
-        #[arg(long, value_name = "KEY")]
-        idempotency_key: Option<String>,
-        #[command(flatten)]
-        many: RowArgs,
-    },
+    Run(Replay),
 }
 
 impl Flows {
     pub(super) fn run(&self, session: &Session) -> CommandResult {
+        let host = |method: &str, params: Value| session.host().call(method, params);
         judged(match self {
-            Self::Compile { args } => {
-                let values = object(args)?.into_iter().filter_map(|(name, value)| Some((name, value.as_str()?.to_owned())));
-                session.compile_flows_with(values.collect())?
+            Self::Compile { args } => host("compile_flows", json!({"args": object(args)?}))?,
+            Self::List => host("list_flows", Value::Null)?,
+            Self::Show { name, revision: None } if is_file(name) => {
+                host("show_flow_file", json!({"file": name}))?
             }
-            Self::List => session.list_flows()?,
-            Self::Show { name, revision: None } => session.show_flow(name)?,
-            Self::Show { name, revision: Some(revision) } => session.show_flow_revision(name, *revision)?,
+            Self::Show { name, revision } => host("show_flow", json!({"name": name, "revision": revision}))?,
             Self::Reject { name } => {
-                let proposed = session.show_flow(name)?["proposed"]["revision"].as_u64();
+                let proposed = session.host().show_flow(name, None)?.proposed.map(|it| it.revision);
                 session.reject_flow(name)?;
                 let what = proposed.map_or(name.clone(), |revision| format!("revision {revision} of {name}"));
-                json!({"text": format!("rejected {what}"), "name": name, "status": session.show_flow(name)?["status"]})
+                json!({"text": format!("rejected {what}"), "name": name, "status": session.host().show_flow(name, None)?.status})
             }
             Self::Remove { name } => {
                 session.remove_flow(name)?;
                 json!({"text": format!("removed {name}"), "name": name})
             }
             // With or without --json, it prints the flow itself.
-            Self::Export { name } => session.export_flow(name)?.trim_end().into(),
-            Self::Import { file } => wellworn::with_json_file(file, |flow| session.import_flow(&flow))?,
-            Self::Approve { name } => approve(session, name)?,
-            Self::Find { intent, origin } => session.call("find_flows", json!({"intent": intent, "origin": origin}))?,
-            Self::Run { name, args, origin, idempotency_key, many, .. } if many.rows.is_some() => {
-                return many.run(session, name, args, origin, idempotency_key);
+            Self::Export { name, format } => {
+                let text = host("export_flow", json!({"name": name, "format": format}))?;
+                text.as_str().unwrap_or_default().trim_end().into()
             }
-            Self::Run { name, args, origin, revision, idempotency_key, .. } => session.call(
-                "run_flow",
-                json!({"name": name, "args": object(args)?, "origin": origin, "version": revision, "idempotencyKey": idempotency_key}),
-            )?,
+            Self::Stubs { out, language } => stubs(session, out, language.as_deref())?,
+            Self::Import { file } => {
+                refuse_program(file)?;
+                wellworn::with_json_file(file, |flow| host("import_flow", json!({"flow": flow})))?
+            }
+            Self::Approve { name } => approve(session, name)?,
+            Self::Find { intent, origin } => {
+                session.call("find_flows", json!({"intent": intent, "origin": origin}))?
+            }
+            Self::Run(replay) => return replay.run(session),
         })
     }
 }
 
+/// A flow's name has no folder, and is not taken for a file that is not there.
+pub(super) fn is_file(name: &str) -> bool {
+    name.contains(std::path::is_separator) || (name.contains('.') && Path::new(name).is_file())
+}
+
+fn stubs(session: &Session, folder: &Path, only: Option<&str>) -> Result<Value, Failure> {
+    let mut paths = Vec::new();
+    for (language, extension) in [("python", "py"), ("typescript", "ts")] {
+        if only.is_none_or(|only| only == language) {
+            let source = session.host().call("flow_stubs", json!({"language": language}))?;
+            let path = folder.join("wellworn_flows").with_extension(extension);
+            write(&path, source.as_str().unwrap_or_default())?;
+            paths.push(path.to_string_lossy().into_owned());
+        }
+    }
+    Ok(json!({"text": format!("wrote {}", paths.join(" and ")), "paths": paths}))
+}
+
 fn approve(session: &Session, name: &str) -> Result<Value, Failure> {
-    let flow = session.show_flow(name)?;
-    if flow["status"] == "ready" && flow["proposed"].is_null() {
+    let flow = session.host().call("show_flow", json!({"name": name}))?;
+    if flow["awaitsApproval"] != true {
         return Ok(
             json!({"text": format!("{name} is ready, and needs no approval"), "name": name, "status": "ready"}),
         );

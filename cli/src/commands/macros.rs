@@ -94,7 +94,7 @@ impl Macros {
                     "params": Map::from_iter(params.clone()), "code": wellworn::read_text(file)?,
                     "sideEffects": if *mutating { "mutating" } else { "read-only" },
                 });
-                session.add_macro(&definition, *replace)?
+                session.host().call("add_macro", json!({"definition": definition, "replace": replace}))?
             }
             Self::List { origin } => session.call("list_macros", json!({"origin": origin}))?,
             Self::Show { name } => session.call("show_macro", json!({"name": name}))?,

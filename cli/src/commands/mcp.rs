@@ -8,7 +8,7 @@ use crate::{CommandResult, Failure, Status};
 
 #[derive(Args)]
 pub struct Mcp {
-    /// The tools to offer: default, full or browser
+    /// The tools to offer: default, full, browser, or flows for a tool for each flow
     #[arg(long, value_name = "SET", default_value = "default")]
     tools: Toolset,
     /// Let steps run JavaScript in pages

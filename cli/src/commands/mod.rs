@@ -8,10 +8,13 @@ mod install;
 mod macros;
 mod mcp;
 mod registry;
+mod replay;
 mod results;
 mod rows;
 mod runs;
 mod sites;
+
+use std::path::Path;
 
 use serde_json::{Map, Value, json};
 use wellworn::{Code, Session};
@@ -35,6 +38,7 @@ pub fn run(cli: &Cli) -> CommandResult {
     let result = match &cli.command {
         Command::Run { script, intent, from, resume, redo, idempotency_key, args } => {
             resume.iter().filter(|_| *redo).for_each(|id| session.allow_redo(id));
+            refuse_program(script)?;
             let args = object(args)?;
             wellworn::with_json_file(script, |script| {
                 let params = json!({"script": script, "from": from, "resume": resume, "idempotencyKey": idempotency_key, "args": args});
@@ -60,8 +64,8 @@ pub fn run(cli: &Cli) -> CommandResult {
             json!({"text": wellworn::with_json_file(script, |it| Session::recipe(&it))?})
         }
         Command::Install(command) => return command.run(&session, cli.config().browser.headed),
-        Command::Stats => session.stats()?,
-        Command::Doctor => session.doctor(),
+        Command::Stats => session.host().call("stats", Value::Null)?,
+        Command::Doctor => session.host().call("doctor", Value::Null)?,
     };
     judged(result)
 }
@@ -85,4 +89,30 @@ fn object(args: &[(String, String)]) -> Result<Map<String, Value>, Failure> {
         }
     }
     Ok(object)
+}
+
+fn write(file: &Path, text: &str) -> Result<(), Failure> {
+    std::fs::write(file, text).map_err(|error| Failure {
+        code: Code::Storage,
+        message: format!("cannot write {}: {error}", file.display()),
+        status: Status::Environment,
+    })
+}
+
+/// Other tools' files that are not JSON. The library knows those that are.
+fn refuse_program(file: &Path) -> Result<(), Failure> {
+    let format = match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("js" | "mjs" | "cjs" | "ts") => "JavaScript, such as a Playwright, Puppeteer or Cypress script",
+        Some("py") => "Python, such as a Playwright or Selenium script",
+        Some("robot") => "a Robot Framework suite",
+        Some("feature") => "a Gherkin feature",
+        Some("zip") => "a zip archive, such as a Playwright trace",
+        _ => return Ok(()),
+    };
+    let message = format!(
+        "{}: this is {format}, which Wellworn does not read. Record the task with Chrome DevTools Recorder, and run its \
+         JSON export.",
+        file.display()
+    );
+    Err(Failure { code: Code::BadInput, message, status: Status::BadInput })
 }

@@ -2,7 +2,7 @@
 
 use clap::Subcommand;
 use serde_json::json;
-use wellworn::{PushOptions, Session};
+use wellworn::Session;
 
 use super::confirm;
 use crate::{CommandResult, Status};
@@ -57,15 +57,17 @@ pub enum Registry {
 
 impl Registry {
     pub(super) fn run(&self, session: &Session) -> CommandResult {
+        let host = |method: &str, params| session.host().call(method, params);
         let result = match self {
-            Self::Init { location } => session.init_registry(location)?,
-            Self::Push { names, registry, allow, force } => {
-                let mut options = PushOptions::default();
-                (options.registry, options.allow, options.force) = (registry.clone(), allow.clone(), *force);
-                session.push_flows(names, &options)?
+            Self::Init { location } => host("init_registry", json!({"location": location}))?,
+            Self::Push { names, registry, allow, force } => host(
+                "push_flows",
+                json!({"names": names, "registry": registry, "allow": allow, "force": force}),
+            )?,
+            Self::Pull { names, registry } => {
+                host("pull_flows", json!({"names": names, "registry": registry}))?
             }
-            Self::Pull { names, registry } => session.pull_flows(registry.as_deref(), names)?,
-            Self::Keys => session.registry_keys()?,
+            Self::Keys => host("registry_keys", json!({}))?,
             Self::Trust { key, name } => {
                 let question =
                     format!("Did {name:?} give you this key themselves, and not through the registry?");

@@ -30,6 +30,12 @@ impl<'a> Results<'a> {
         let rows = summary["rows"].as_array().map(Vec::as_slice).unwrap_or_default();
         let outputs: BTreeSet<&String> =
             rows.iter().filter_map(|row| row["outputs"].as_object()).flat_map(|it| it.keys()).collect();
+        let mut inputs = Vec::new();
+        for heading in rows.iter().filter_map(|row| row["input"].as_object()).flat_map(|it| it.keys()) {
+            inputs.extend((!inputs.contains(&heading)).then_some(heading));
+        }
+        let is_dry = rows.iter().any(|row| row["wouldSend"].is_array());
+        let later = Vec::from_iter(["message"].into_iter().chain(is_dry.then_some("wouldSend")));
         let write = || {
             let mut file = File::create(self.0)?;
             // Without it, Excel takes the file for the system's code page.
@@ -37,9 +43,14 @@ impl<'a> Results<'a> {
             // Where the separator is a semicolon, one in a bare value would start a cell.
             let mut table = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Always).from_writer(file);
             let headings = outputs.iter().map(|name| format!("outputs.{name}"));
+            let headings = headings.chain(later.iter().map(|key| (*key).to_owned()));
+            let headings = headings.chain(inputs.iter().map(|name| format!("input.{name}")));
             table.write_record(COLUMNS.map(str::to_owned).into_iter().chain(headings))?;
             for row in rows {
                 let values = outputs.iter().map(|name| main_part(&row["outputs"][name]));
+                let values = values
+                    .chain(later.iter().map(|key| &row[key]))
+                    .chain(inputs.iter().map(|name| &row["input"][name]));
                 table.write_record(COLUMNS.iter().map(|key| &row[key]).chain(values).map(cell))?;
             }
             table.flush()

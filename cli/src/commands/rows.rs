@@ -13,13 +13,14 @@ use signal_hook::consts::SIGINT;
 use signal_hook::flag;
 use wellworn::{Rows, Session};
 
+use super::replay::Replay;
 use super::results::Results;
 use super::{judged, object};
 use crate::CommandResult;
 
 #[derive(Args)]
 pub struct RowArgs {
-    /// Run it for each row of a CSV or JSON Lines file; a second run repeats no write, unless it has a new --idempotency-key
+    /// Run it for each row of a CSV, JSON Lines or .xlsx file; a second run repeats no write, unless it has a new --idempotency-key
     #[arg(long, value_name = "FILE")]
     pub rows: Option<PathBuf>,
     /// With --rows: how many rows run at once
@@ -28,25 +29,20 @@ pub struct RowArgs {
     /// With --rows: run the rows on these lines even if they may have written
     #[arg(long, value_name = "LINE", requires = "rows", value_delimiter = ',')]
     redo: Vec<usize>,
-    /// With --rows: also write each row's status and outputs to this CSV file
+    /// With --rows: also write each row's values, status and outputs to this CSV file
     #[arg(long, value_name = "FILE", requires = "rows")]
     results: Option<PathBuf>,
 }
 
 impl RowArgs {
-    pub(super) fn run(
-        &self,
-        session: &Session,
-        flow: &str,
-        args: &[(String, String)],
-        origin: &Option<String>,
-        key: &Option<String>,
-    ) -> CommandResult {
+    pub(super) fn run(&self, session: &Session, replay: &Replay) -> CommandResult {
         // Refuses an argument that is given twice.
-        object(args)?;
-        let mut rows = Rows::new(flow, self.rows.clone().unwrap_or_default());
-        (rows.jobs, rows.redo, rows.args) = (self.jobs, self.redo.clone(), args.iter().cloned().collect());
-        (rows.origin, rows.idempotency_key) = (origin.clone(), key.clone());
+        object(&replay.args)?;
+        let mut rows = Rows::new(&replay.name, self.rows.clone().unwrap_or_default());
+        (rows.jobs, rows.redo, rows.args) =
+            (self.jobs, self.redo.clone(), replay.args.iter().cloned().collect());
+        (rows.origin, rows.idempotency_key) = (replay.origin.clone(), replay.idempotency_key.clone());
+        (rows.dry_run, rows.approved) = (replay.dry_run, replay.approved.clone());
 
         let results = self.results.as_deref().map(|file| Results::reserve(file, &rows.file)).transpose()?;
 

@@ -38,7 +38,7 @@ pub enum Sites {
 impl Sites {
     pub(super) fn run(&self, session: &Session) -> CommandResult {
         let result = match self {
-            Self::List => session.list_sites(),
+            Self::List => session.host().call("list_sites", json!({})),
             Self::Affordances { url } => session.call("site_affordances", json!({"url": url})),
             Self::Show { origin } => session.call("show_site", json!({"origin": origin})),
             Self::Forget { origin, url, quirk } => {

@@ -4,6 +4,7 @@ mod calls;
 mod gate;
 mod hangup;
 mod server;
+mod watch;
 
 use std::io;
 use std::sync::Arc;

@@ -7,9 +7,9 @@ use parking_lot::Mutex;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ElicitRequest, ElicitResult,
     Implementation, InputRequest, InputRequiredResult, ListToolsResult, PaginatedRequestParams,
-    ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    ProgressNotificationParam, ServerCapabilities, ServerConfig, SubscriptionFilter, Tool, ToolAnnotations,
 };
-use rmcp::service::RequestContext;
+use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
@@ -18,6 +18,7 @@ use wellworn::{Code, Definition, GateAnswer, Progress, Reply, Session, Toolset};
 
 use super::calls::Calls;
 use super::gate;
+use super::watch::Watch;
 
 type Context = RequestContext<RoleServer>;
 type Result<T> = std::result::Result<T, ErrorData>;
@@ -36,6 +37,8 @@ pub struct Server {
     turn: tokio::sync::Mutex<Questions>,
     /// How far each cancelled call got. The client drops their results, so the next result says it.
     unheard: Arc<Mutex<Vec<String>>>,
+    /// For a set whose tools can change.
+    watch: Option<Watch>,
 }
 
 /// The calls that have ended in a question, by the `requestState` that their answer will bring.
@@ -65,7 +68,8 @@ struct Standing {
 
 impl Server {
     pub fn new(calls: Calls, set: Toolset, instructions: String, closed: CancellationToken) -> Self {
-        Self { calls, set, instructions, closed, turn: Default::default(), unheard: Arc::default() }
+        let watch = (set == Toolset::Flows).then(|| Watch::new(calls.session.clone(), closed.clone()));
+        Self { calls, set, instructions, closed, turn: Default::default(), unheard: Arc::default(), watch }
     }
 
     async fn call(&self, request: CallToolRequestParams, context: &Context) -> Result<CallToolResponse> {
@@ -172,13 +176,42 @@ impl Server {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("wellworn", env!("CARGO_PKG_VERSION")))
-            .with_instructions(&self.instructions)
+        let tools = ServerCapabilities::builder().enable_tools();
+        ServerConfig::new(
+            if self.set == Toolset::Flows { tools.enable_tool_list_changed() } else { tools }.build(),
+        )
+        .with_server_info(Implementation::new("wellworn", env!("CARGO_PKG_VERSION")))
+        .with_instructions(&self.instructions)
     }
 
     async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: Context) -> Result<ListToolsResult> {
-        Ok(ListToolsResult::with_all_items(self.set.definitions().into_iter().map(tool).collect()))
+        let all = self
+            .calls
+            .session
+            .definitions(self.set)
+            .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
+        Ok(ListToolsResult::with_all_items(all.into_iter().map(tool).collect()))
+    }
+
+    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        if let Some(mut watch) = self.watch.clone() {
+            tokio::spawn(async move {
+                while watch.changed().await && context.peer.notify_tool_list_changed().await.is_ok() {}
+            });
+        }
+    }
+
+    fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        self.watch.as_ref().map(|_| requested.clone())
+    }
+
+    async fn listen(&self, context: SubscriptionContext) -> Result<()> {
+        let Some(mut watch) = self.watch.clone() else { return Ok(()) };
+        let tell = async {
+            while watch.changed().await && context.sink().notify_tool_list_changed().await.is_ok() {}
+        };
+        context.request_context().ct.run_until_cancelled(tell).await;
+        Ok(())
     }
 
     async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse> {

@@ -489,10 +489,43 @@ impl Host<'_> {
         typed(self.call("remove_flow", json!({"name": name}))?)
     }
 
-    /// A flow as JSON text that is the same each time.
+    /// A flow, with those that it calls, as text that is the same each time.
     #[inline]
     pub fn export_flow(&self, name: &str) -> Result<String> {
         typed(self.call("export_flow", json!({"name": name}))?)
+    }
+
+    /// As [`Self::export_flow`], with all its parameters.
+    #[inline]
+    pub fn export_flow_with(&self, params: ExportFlowParams) -> Result<String> {
+        typed(self.call("export_flow", to_json(params))?)
+    }
+
+    /// The source of a module that has a typed function for each flow.
+    #[inline]
+    pub fn flow_stubs(&self, language: Language) -> Result<String> {
+        typed(self.call("flow_stubs", json!({"language": language}))?)
+    }
+
+    /// A flow's file and its fingerprint, as a person should see it before approving it.
+    #[inline]
+    pub fn show_flow_file(&self, file: &str) -> Result<ShowFlowFileResult> {
+        typed(self.call("show_flow_file", json!({"file": file}))?)
+    }
+
+    /// Run a flow from its file, which needs nothing of the store.
+    #[inline]
+    pub fn run_flow_file(
+        &self,
+        file: &str,
+        approved: &str,
+        args: Option<BTreeMap<String, String>>,
+        origin: Option<&str>,
+        idempotency_key: Option<&str>,
+        dry_run: Option<bool>,
+        write_back: Option<bool>,
+    ) -> Result<Report> {
+        typed(self.call("run_flow_file", json!({"file": file, "approved": approved, "args": args, "origin": origin, "idempotencyKey": idempotency_key, "dryRun": dry_run, "writeBack": write_back}))?)
     }
 
     /// Store what `export_flow` gave, as text or parsed. It is pending, whatever it says of itself.
@@ -507,7 +540,7 @@ impl Host<'_> {
         typed(self.call("stats", json!({}))?)
     }
 
-    /// Run a flow for each row of a CSV or JSON Lines file. Run again, it repeats no write.
+    /// Run a flow for each row of a CSV, JSON Lines or `.xlsx` file. Run again, it repeats no write.
     #[inline]
     pub fn run_rows(
         &self,
@@ -520,6 +553,48 @@ impl Host<'_> {
         redo: Option<Vec<u64>>,
     ) -> Result<RunRowsResult> {
         typed(self.call("run_rows", json!({"flow": flow, "file": file, "jobs": jobs, "args": args, "origin": origin, "idempotencyKey": idempotency_key, "redo": redo}))?)
+    }
+
+    /// As [`Self::run_rows`], with all its parameters.
+    #[inline]
+    pub fn run_rows_with(&self, params: RunRowsParams) -> Result<RunRowsResult> {
+        typed(self.call("run_rows", to_json(params))?)
+    }
+
+    /// As `run_rows`, for a list of objects. A row's `line` is its place in the list, from 1.
+    #[inline]
+    pub fn run_row_list(
+        &self,
+        flow: &str,
+        rows: Vec<Map<String, Value>>,
+        jobs: Option<u64>,
+        args: Option<BTreeMap<String, String>>,
+        origin: Option<&str>,
+        idempotency_key: Option<&str>,
+        redo: Option<Vec<u64>>,
+        dry_run: Option<bool>,
+        approved: Option<&str>,
+    ) -> Result<RunRowsResult> {
+        typed(self.call("run_row_list", json!({"flow": flow, "rows": rows, "jobs": jobs, "args": args, "origin": origin, "idempotencyKey": idempotency_key, "redo": redo, "dryRun": dry_run, "approved": approved}))?)
+    }
+
+    /// What `run_rows` gave, as one HTML page.
+    #[inline]
+    pub fn rows_page(&self, summary: Value) -> Result<String> {
+        typed(self.call("rows_page", json!({"summary": summary}))?)
+    }
+
+    /// Block the requests that match a pattern, or answer them in the site's place. The latest route that
+    /// matches holds.
+    #[inline]
+    pub fn route(&self, pattern: &str, mock: Option<Mock>) -> Result<()> {
+        typed(self.call("route", json!({"pattern": pattern, "mock": mock}))?)
+    }
+
+    /// Remove the routes that have this pattern, or with no pattern all of them.
+    #[inline]
+    pub fn unroute(&self, pattern: Option<&str>) -> Result<()> {
+        typed(self.call("unroute", json!({"pattern": pattern}))?)
     }
 
     /// The gate that the task has stopped at, if it has.
@@ -626,13 +701,19 @@ impl Host<'_> {
         typed(self.call("list_runs", json!({}))?)
     }
 
+    /// As [`Self::list_runs`], with all its parameters.
+    #[inline]
+    pub fn list_runs_with(&self, params: ListRunsParams) -> Result<ListRunsResult> {
+        typed(self.call("list_runs", to_json(params))?)
+    }
+
     /// A run's report. For one whose process died, it is made from the journal.
     #[inline]
     pub fn show_run(&self, run_id: &str) -> Result<ShowRunResult> {
         typed(self.call("show_run", json!({"runId": run_id}))?)
     }
 
-    /// A run as one HTML page: steps, timings, verdicts, and the page at the failure.
+    /// A run as one HTML page, with its trace if that was kept.
     #[inline]
     pub fn run_page(&self, run_id: &str) -> Result<String> {
         typed(self.call("run_page", json!({"runId": run_id}))?)

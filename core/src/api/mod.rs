@@ -18,6 +18,7 @@
 //! ```
 
 mod methods;
+mod rows;
 mod types;
 
 use serde::Serialize;
@@ -49,6 +50,13 @@ impl<T: Tool> From<T> for Step {
     fn from(params: T) -> Self {
         let Value::Object(params) = to_json(params) else { return Self::new(T::NAME) };
         Self::new(T::NAME).params(params)
+    }
+}
+
+impl Step {
+    /// A loop over a list, such as `${ARG:lines}`. Its steps call each item `${ITEM:item}`, unless [`Step::item`] names it.
+    pub fn each(list: impl Into<String>, steps: impl IntoIterator<Item = impl Into<Self>>) -> Self {
+        Self::new("").for_each(list).steps(steps)
     }
 }
 

@@ -100,13 +100,110 @@ impl Area {
 #[non_exhaustive]
 pub struct Argument {
     pub required: bool,
-    pub example: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub example: Option<String>,
     /// What an optional argument is when it is not given.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub default: Option<String>,
     /// In place of a default: the argument whose value it takes when it is not given.
     #[serde(rename = "sameAs", skip_serializing_if = "Option::is_none")]
     pub same_as: Option<String>,
+    /// What a value has to be. Default: `string`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#type: Option<ArgumentType>,
+    /// What it is for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+}
+
+impl Argument {
+    pub fn new(required: bool) -> Self {
+        Self { required, example: None, default: None, same_as: None, r#type: None, description: None }
+    }
+
+    #[must_use]
+    pub fn example(mut self, example: impl Into<String>) -> Self {
+        self.example = Some(example.into());
+        self
+    }
+
+    /// What an optional argument is when it is not given.
+    #[must_use]
+    pub fn default(mut self, default: impl Into<String>) -> Self {
+        self.default = Some(default.into());
+        self
+    }
+
+    /// In place of a default: the argument whose value it takes when it is not given.
+    #[must_use]
+    pub fn same_as(mut self, same_as: impl Into<String>) -> Self {
+        self.same_as = Some(same_as.into());
+        self
+    }
+
+    /// What a value has to be. Default: `string`.
+    #[must_use]
+    pub fn r#type(mut self, r#type: ArgumentType) -> Self {
+        self.r#type = Some(r#type);
+        self
+    }
+
+    /// What it is for.
+    #[must_use]
+    pub fn description(mut self, description: impl Into<String>) -> Self {
+        self.description = Some(description.into());
+        self
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ArgumentNote {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#type: Option<ArgumentType>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+}
+
+impl ArgumentNote {
+    pub fn new() -> Self {
+        Self { r#type: None, description: None }
+    }
+
+    #[must_use]
+    pub fn r#type(mut self, r#type: ArgumentType) -> Self {
+        self.r#type = Some(r#type);
+        self
+    }
+
+    #[must_use]
+    pub fn description(mut self, description: impl Into<String>) -> Self {
+        self.description = Some(description.into());
+        self
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ArgumentType {
+    #[serde(rename = "string")]
+    String,
+    #[serde(rename = "number")]
+    Number,
+    #[serde(rename = "integer")]
+    Integer,
+    #[serde(rename = "boolean")]
+    Boolean,
+    #[serde(rename = "array")]
+    Array,
+    #[serde(rename = "object")]
+    Object,
+    /// Written as 2026-01-31.
+    #[serde(rename = "date")]
+    Date,
+    /// The path of a file in a folder that the host allows uploads from.
+    #[serde(rename = "file")]
+    File,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -198,6 +295,9 @@ pub struct BatchParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl BatchParams {
@@ -207,6 +307,7 @@ impl BatchParams {
             idempotency_key: None,
             tab: None,
             timeout_ms: None,
+            r#as: None,
         }
     }
 
@@ -228,6 +329,13 @@ impl BatchParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -306,6 +414,9 @@ pub struct BrowseParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl BrowseParams {
@@ -317,6 +428,7 @@ impl BrowseParams {
             schema: None,
             tab: None,
             timeout_ms: None,
+            r#as: None,
         }
     }
 
@@ -345,6 +457,13 @@ impl BrowseParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -544,6 +663,9 @@ pub struct BrowserParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl BrowserParams {
@@ -593,6 +715,7 @@ impl BrowserParams {
             cursor: None,
             tab: None,
             timeout_ms: None,
+            r#as: None,
         }
     }
 
@@ -885,6 +1008,13 @@ impl BrowserParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -934,6 +1064,9 @@ pub struct CaptureConsoleParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl CaptureConsoleParams {
@@ -946,6 +1079,7 @@ impl CaptureConsoleParams {
             cursor: None,
             tab: None,
             timeout_ms: None,
+            r#as: None,
         }
     }
 
@@ -994,6 +1128,13 @@ impl CaptureConsoleParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -1058,6 +1199,9 @@ pub struct CaptureRequestsParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl CaptureRequestsParams {
@@ -1077,6 +1221,7 @@ impl CaptureRequestsParams {
             cursor: None,
             tab: None,
             timeout_ms: None,
+            r#as: None,
         }
     }
 
@@ -1173,6 +1318,13 @@ impl CaptureRequestsParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -1293,11 +1445,14 @@ pub struct CheckParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl CheckParams {
     pub fn new(target: impl Into<Target>) -> Self {
-        Self { target: target.into(), checked: None, tab: None, timeout_ms: None }
+        Self { target: target.into(), checked: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     /// Default: true.
@@ -1318,6 +1473,13 @@ impl CheckParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -1372,11 +1534,14 @@ pub struct ClearCookiesParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl ClearCookiesParams {
     pub fn new() -> Self {
-        Self { url: None, confirm: None, tab: None, timeout_ms: None }
+        Self { url: None, confirm: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     /// Only those for this URL's host.
@@ -1405,6 +1570,13 @@ impl ClearCookiesParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
 }
 
 /// Empty the page's `localStorage` or `sessionStorage`.
@@ -1419,11 +1591,14 @@ pub struct ClearStorageParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl ClearStorageParams {
     pub fn new() -> Self {
-        Self { area: None, tab: None, timeout_ms: None }
+        Self { area: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     #[must_use]
@@ -1443,6 +1618,13 @@ impl ClearStorageParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -1468,6 +1650,9 @@ pub struct ClickParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl ClickParams {
@@ -1480,6 +1665,7 @@ impl ClickParams {
             position: None,
             tab: None,
             timeout_ms: None,
+            r#as: None,
         }
     }
 
@@ -1522,6 +1708,13 @@ impl ClickParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
 }
 
 /// Close the current tab, or the one named in `tab`. The one that was current before it takes over.
@@ -1534,11 +1727,14 @@ pub struct CloseTabParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl CloseTabParams {
     pub fn new() -> Self {
-        Self { tab: None, timeout_ms: None }
+        Self { tab: None, timeout_ms: None, r#as: None }
     }
 
     /// The id or label of the tab to work in. Default: the current one.
@@ -1554,6 +1750,26 @@ impl CloseTabParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ColumnType {
+    #[serde(rename = "string")]
+    String,
+    #[serde(rename = "number")]
+    Number,
+    #[serde(rename = "integer")]
+    Integer,
+    #[serde(rename = "boolean")]
+    Boolean,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -1738,11 +1954,14 @@ pub struct DeleteCookieParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl DeleteCookieParams {
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), url: None, confirm: None, tab: None, timeout_ms: None }
+        Self { name: name.into(), url: None, confirm: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     /// The site. Default: the page's.
@@ -1771,6 +1990,13 @@ impl DeleteCookieParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
 }
 
 /// Remove one key from the page's `localStorage` or `sessionStorage`.
@@ -1786,11 +2012,14 @@ pub struct DeleteStorageParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl DeleteStorageParams {
     pub fn new(key: impl Into<String>) -> Self {
-        Self { area: None, key: key.into(), tab: None, timeout_ms: None }
+        Self { area: None, key: key.into(), tab: None, timeout_ms: None, r#as: None }
     }
 
     #[must_use]
@@ -1810,6 +2039,13 @@ impl DeleteStorageParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -1839,11 +2075,14 @@ pub struct DialogParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl DialogParams {
     pub fn new(accept: bool) -> Self {
-        Self { accept, prompt_text: None, tab: None, timeout_ms: None }
+        Self { accept, prompt_text: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     /// What to enter in a prompt. Default: what the prompt offers.
@@ -1866,6 +2105,13 @@ impl DialogParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
 }
 
 /// Show the lines added (+) and removed (-) since this tab's last snapshot or diff.
@@ -1883,11 +2129,14 @@ pub struct DiffParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl DiffParams {
     pub fn new() -> Self {
-        Self { max_tokens: None, cursor: None, tab: None, timeout_ms: None }
+        Self { max_tokens: None, cursor: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     /// Default: 2000.
@@ -1914,6 +2163,13 @@ impl DiffParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -1962,11 +2218,14 @@ pub struct DownloadParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl DownloadParams {
     pub fn new() -> Self {
-        Self { target: None, url: None, name: None, tab: None, timeout_ms: None }
+        Self { target: None, url: None, name: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     #[must_use]
@@ -2001,6 +2260,13 @@ impl DownloadParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
 }
 
 /// Drag one element onto another, and wait for what that causes.
@@ -2021,6 +2287,9 @@ pub struct DragParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl DragParams {
@@ -2032,6 +2301,7 @@ impl DragParams {
             to_position: None,
             tab: None,
             timeout_ms: None,
+            r#as: None,
         }
     }
 
@@ -2060,6 +2330,13 @@ impl DragParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -2120,6 +2397,40 @@ pub struct Element {
     pub target: Option<Target>,
 }
 
+/// A flow, with those that it calls, as text that is the same each time.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ExportFlowParams {
+    pub name: String,
+    /// Default: `json`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub format: Option<ExportFormat>,
+}
+
+impl ExportFlowParams {
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), format: None }
+    }
+
+    /// Default: `json`.
+    #[must_use]
+    pub fn format(mut self, format: ExportFormat) -> Self {
+        self.format = Some(format);
+        self
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ExportFormat {
+    /// The flow's own file.
+    #[serde(rename = "json")]
+    Json,
+    /// A Node script that needs only `playwright-core`.
+    #[serde(rename = "playwright")]
+    Playwright,
+}
+
 /// List the links of the page, or of an element, each with a ref and its whole URL.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -2140,6 +2451,9 @@ pub struct ExtractLinksParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl ExtractLinksParams {
@@ -2151,6 +2465,7 @@ impl ExtractLinksParams {
             cursor: None,
             tab: None,
             timeout_ms: None,
+            r#as: None,
         }
     }
 
@@ -2191,6 +2506,13 @@ impl ExtractLinksParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -2238,12 +2560,18 @@ pub struct ExtractParams {
     /// With allPages. Default: 200.
     #[serde(rename = "maxPages", skip_serializing_if = "Option::is_none")]
     pub max_pages: Option<u64>,
+    /// By column: what to make of its text. Rows then have these columns alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub types: Option<BTreeMap<String, ColumnType>>,
     /// The id or label of the tab to work in. Default: the current one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tab: Option<String>,
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl ExtractParams {
@@ -2257,8 +2585,10 @@ impl ExtractParams {
             next: None,
             max_rows: None,
             max_pages: None,
+            types: None,
             tab: None,
             timeout_ms: None,
+            r#as: None,
         }
     }
 
@@ -2314,6 +2644,16 @@ impl ExtractParams {
         self
     }
 
+    /// By column: what to make of its text. Rows then have these columns alone.
+    #[must_use]
+    pub fn types(
+        mut self,
+        types: impl IntoIterator<Item = (impl Into<String>, impl Into<ColumnType>)>,
+    ) -> Self {
+        self.types = Some(types.into_iter().map(|(key, value)| (key.into(), value.into())).collect());
+        self
+    }
+
     /// The id or label of the tab to work in. Default: the current one.
     #[must_use]
     pub fn tab(mut self, tab: impl Into<String>) -> Self {
@@ -2325,6 +2665,13 @@ impl ExtractParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -2413,6 +2760,9 @@ pub struct FetchParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl FetchParams {
@@ -2427,6 +2777,7 @@ impl FetchParams {
             max_tokens: None,
             tab: None,
             timeout_ms: None,
+            r#as: None,
         }
     }
 
@@ -2486,6 +2837,13 @@ impl FetchParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -2530,11 +2888,14 @@ pub struct FillFormParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl FillFormParams {
     pub fn new(fields: impl IntoIterator<Item = impl Into<Field>>) -> Self {
-        Self { fields: fields.into_iter().map(Into::into).collect(), tab: None, timeout_ms: None }
+        Self { fields: fields.into_iter().map(Into::into).collect(), tab: None, timeout_ms: None, r#as: None }
     }
 
     /// The id or label of the tab to work in. Default: the current one.
@@ -2548,6 +2909,13 @@ impl FillFormParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -2566,11 +2934,14 @@ pub struct FindFlowsParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl FindFlowsParams {
     pub fn new(intent: impl Into<String>) -> Self {
-        Self { intent: intent.into(), origin: None, tab: None, timeout_ms: None }
+        Self { intent: intent.into(), origin: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     /// Only flows for this site.
@@ -2591,6 +2962,13 @@ impl FindFlowsParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -2625,6 +3003,9 @@ pub struct FindParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl FindParams {
@@ -2637,6 +3018,7 @@ impl FindParams {
             cursor: None,
             tab: None,
             timeout_ms: None,
+            r#as: None,
         }
     }
 
@@ -2686,6 +3068,13 @@ impl FindParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -2716,7 +3105,8 @@ pub struct FinishTaskParams {
     /// The flow's name. Default: from the intent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
-    /// By name: values that the task used, to become the flow's arguments. Default: whatever was typed.
+    /// By name: values that the task used, to become the flow's arguments. A list makes a loop. Default:
+    /// whatever was typed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub args: Option<BTreeMap<String, String>>,
     /// The id or label of the tab to work in. Default: the current one.
@@ -2725,11 +3115,14 @@ pub struct FinishTaskParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl FinishTaskParams {
     pub fn new(success: bool) -> Self {
-        Self { success, name: None, args: None, tab: None, timeout_ms: None }
+        Self { success, name: None, args: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     /// The flow's name. Default: from the intent.
@@ -2739,7 +3132,8 @@ impl FinishTaskParams {
         self
     }
 
-    /// By name: values that the task used, to become the flow's arguments. Default: whatever was typed.
+    /// By name: values that the task used, to become the flow's arguments. A list makes a loop. Default:
+    /// whatever was typed.
     #[must_use]
     pub fn args(mut self, args: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>) -> Self {
         self.args = Some(args.into_iter().map(|(key, value)| (key.into(), value.into())).collect());
@@ -2757,6 +3151,13 @@ impl FinishTaskParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -2799,6 +3200,10 @@ pub struct Flow {
     /// Whom it runs as, and how it signs in if the site's record has no later way for that account.
     #[serde(rename = "signIn", skip_serializing_if = "Option::is_none")]
     pub sign_in: Option<SignIn>,
+    /// Buttons of banners that come at times. They are clicked, with writes blocked, when a step is held
+    /// up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dismiss: Option<Vec<Target>>,
 }
 
 /// Forget all that is known of a site, or one page's record, or one quirk.
@@ -2819,11 +3224,14 @@ pub struct ForgetSiteParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl ForgetSiteParams {
     pub fn new() -> Self {
-        Self { origin: None, url: None, quirk: None, tab: None, timeout_ms: None }
+        Self { origin: None, url: None, quirk: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     #[must_use]
@@ -2857,6 +3265,13 @@ impl ForgetSiteParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -2937,6 +3352,9 @@ pub struct GetCookiesParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl GetCookiesParams {
@@ -2949,6 +3367,7 @@ impl GetCookiesParams {
             cursor: None,
             tab: None,
             timeout_ms: None,
+            r#as: None,
         }
     }
 
@@ -2997,6 +3416,13 @@ impl GetCookiesParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
 }
 
 /// Where a result stopped short. Absent when it is whole.
@@ -3036,6 +3462,9 @@ pub struct GetElementsParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl GetElementsParams {
@@ -3048,6 +3477,7 @@ impl GetElementsParams {
             cursor: None,
             tab: None,
             timeout_ms: None,
+            r#as: None,
         }
     }
 
@@ -3092,6 +3522,13 @@ impl GetElementsParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
 }
 
 /// Where a result stopped short. Absent when it is whole.
@@ -3127,11 +3564,14 @@ pub struct GetHtmlParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl GetHtmlParams {
     pub fn new() -> Self {
-        Self { target: None, max_tokens: None, cursor: None, tab: None, timeout_ms: None }
+        Self { target: None, max_tokens: None, cursor: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     #[must_use]
@@ -3164,6 +3604,13 @@ impl GetHtmlParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -3185,11 +3632,14 @@ pub struct GetMarkdownParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl GetMarkdownParams {
     pub fn new() -> Self {
-        Self { target: None, max_tokens: None, cursor: None, tab: None, timeout_ms: None }
+        Self { target: None, max_tokens: None, cursor: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     #[must_use]
@@ -3222,6 +3672,13 @@ impl GetMarkdownParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -3254,11 +3711,22 @@ pub struct GetStorageParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl GetStorageParams {
     pub fn new() -> Self {
-        Self { area: None, key: None, max_tokens: None, cursor: None, tab: None, timeout_ms: None }
+        Self {
+            area: None,
+            key: None,
+            max_tokens: None,
+            cursor: None,
+            tab: None,
+            timeout_ms: None,
+            r#as: None,
+        }
     }
 
     #[must_use]
@@ -3299,6 +3767,13 @@ impl GetStorageParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
 }
 
 /// Where a result stopped short. Absent when it is whole.
@@ -3335,11 +3810,22 @@ pub struct GetTextParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl GetTextParams {
     pub fn new() -> Self {
-        Self { target: None, r#match: None, max_tokens: None, cursor: None, tab: None, timeout_ms: None }
+        Self {
+            target: None,
+            r#match: None,
+            max_tokens: None,
+            cursor: None,
+            tab: None,
+            timeout_ms: None,
+            r#as: None,
+        }
     }
 
     #[must_use]
@@ -3381,6 +3867,13 @@ impl GetTextParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
 }
 
 /// Read the tab's address, or a part of it such as a new record's id.
@@ -3396,11 +3889,14 @@ pub struct GetUrlParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl GetUrlParams {
     pub fn new() -> Self {
-        Self { r#match: None, tab: None, timeout_ms: None }
+        Self { r#match: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     /// A regular expression: gives only its first group, decoded.
@@ -3421,6 +3917,13 @@ impl GetUrlParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -3445,11 +3948,14 @@ pub struct GoBackParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl GoBackParams {
     pub fn new() -> Self {
-        Self { wait_until: None, tab: None, timeout_ms: None }
+        Self { wait_until: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     #[must_use]
@@ -3469,6 +3975,13 @@ impl GoBackParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -3485,11 +3998,14 @@ pub struct GoForwardParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl GoForwardParams {
     pub fn new() -> Self {
-        Self { wait_until: None, tab: None, timeout_ms: None }
+        Self { wait_until: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     #[must_use]
@@ -3509,6 +4025,13 @@ impl GoForwardParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -3550,11 +4073,14 @@ pub struct HoverParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl HoverParams {
     pub fn new(target: impl Into<Target>) -> Self {
-        Self { target: target.into(), position: None, tab: None, timeout_ms: None }
+        Self { target: target.into(), position: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     /// A point within the target, from its top left corner.
@@ -3577,6 +4103,13 @@ impl HoverParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -3584,6 +4117,16 @@ impl HoverParams {
 pub struct ImportFlowResult {
     pub text: String,
     pub flow: Offer,
+}
+
+/// A step's place in one loop.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct InLoop {
+    /// From 1.
+    pub pass: u64,
+    /// Among the loop's steps, from 0.
+    pub i: u64,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -3611,6 +4154,15 @@ pub struct InstallBrowserResult {
 pub struct Item {
     pub name: String,
     pub value: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Language {
+    #[serde(rename = "python")]
+    Python,
+    #[serde(rename = "typescript")]
+    Typescript,
 }
 
 /// From the least severe to the most.
@@ -3659,11 +4211,14 @@ pub struct ListMacrosParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl ListMacrosParams {
     pub fn new() -> Self {
-        Self { origin: None, tab: None, timeout_ms: None }
+        Self { origin: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     /// Only those that work on this site.
@@ -3686,6 +4241,13 @@ impl ListMacrosParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -3693,6 +4255,56 @@ impl ListMacrosParams {
 pub struct ListMacrosResult {
     pub text: String,
     pub macros: Vec<MacroOffer>,
+}
+
+/// The latest runs on this store, newest first.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ListRunsParams {
+    /// Only those of this flow, script or macro.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<RunState>,
+    /// Only those since a date or a time in UTC, or in the last so long: `2026-01-31`, `2h`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub since: Option<String>,
+    /// Default: 100.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limit: Option<u64>,
+}
+
+impl ListRunsParams {
+    pub fn new() -> Self {
+        Self { name: None, outcome: None, since: None, limit: None }
+    }
+
+    /// Only those of this flow, script or macro.
+    #[must_use]
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    #[must_use]
+    pub fn outcome(mut self, outcome: RunState) -> Self {
+        self.outcome = Some(outcome);
+        self
+    }
+
+    /// Only those since a date or a time in UTC, or in the last so long: `2026-01-31`, `2h`.
+    #[must_use]
+    pub fn since(mut self, since: impl Into<String>) -> Self {
+        self.since = Some(since.into());
+        self
+    }
+
+    /// Default: 100.
+    #[must_use]
+    pub fn limit(mut self, limit: u64) -> Self {
+        self.limit = Some(limit);
+        self
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -3719,11 +4331,14 @@ pub struct ListTabsParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl ListTabsParams {
     pub fn new() -> Self {
-        Self { tab: None, timeout_ms: None }
+        Self { tab: None, timeout_ms: None, r#as: None }
     }
 
     /// The id or label of the tab to work in. Default: the current one.
@@ -3737,6 +4352,13 @@ impl ListTabsParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -3764,11 +4386,14 @@ pub struct LoadStateParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl LoadStateParams {
     pub fn new() -> Self {
-        Self { path: None, confirm: None, tab: None, timeout_ms: None }
+        Self { path: None, confirm: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     /// A file in the download folder or an upload folder. Default: `state.json`.
@@ -3797,6 +4422,13 @@ impl LoadStateParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
 }
 
 /// Sign in with named secrets, unless already signed in. It never tries twice.
@@ -3816,6 +4448,9 @@ pub struct LoginParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl LoginParams {
@@ -3831,6 +4466,7 @@ impl LoginParams {
             marker: marker.into(),
             tab: None,
             timeout_ms: None,
+            r#as: None,
         }
     }
 
@@ -3852,6 +4488,13 @@ impl LoginParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -3951,6 +4594,9 @@ pub struct MacroReport {
     /// What went oddly and did not halt it, such as a request that was stopped.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub warnings: Option<Vec<String>>,
+    /// For a dry run: the commit that was stopped. It is empty if the run came to none.
+    #[serde(rename = "wouldSend", skip_serializing_if = "Option::is_none")]
+    pub would_send: Option<Vec<WouldSend>>,
     /// What the function returned. After a halt, what it last gave to `page.keep`.
     pub value: Value,
     /// The last lines that it wrote to `console`.
@@ -4042,6 +4688,49 @@ pub struct Message {
     pub time: f64,
 }
 
+/// An answer that stands in for the site's.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Mock {
+    /// Default: 200.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub headers: Option<BTreeMap<String, String>>,
+    /// Text is sent as it is, and anything else as JSON.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub body: Option<Value>,
+}
+
+impl Mock {
+    pub fn new() -> Self {
+        Self { status: None, headers: None, body: None }
+    }
+
+    /// Default: 200.
+    #[must_use]
+    pub fn status(mut self, status: u64) -> Self {
+        self.status = Some(status);
+        self
+    }
+
+    #[must_use]
+    pub fn headers(
+        mut self,
+        headers: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>,
+    ) -> Self {
+        self.headers = Some(headers.into_iter().map(|(key, value)| (key.into(), value.into())).collect());
+        self
+    }
+
+    /// Text is sent as it is, and anything else as JSON.
+    #[must_use]
+    pub fn body(mut self, body: impl Into<Value>) -> Self {
+        self.body = Some(body.into());
+        self
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Modifier {
@@ -4097,11 +4786,14 @@ pub struct NavigateParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl NavigateParams {
     pub fn new(url: impl Into<String>) -> Self {
-        Self { url: url.into(), wait_until: None, tab: None, timeout_ms: None }
+        Self { url: url.into(), wait_until: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     #[must_use]
@@ -4121,6 +4813,13 @@ impl NavigateParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -4272,6 +4971,9 @@ pub struct NoteQuirkParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl NoteQuirkParams {
@@ -4285,6 +4987,7 @@ impl NoteQuirkParams {
             name: None,
             tab: None,
             timeout_ms: None,
+            r#as: None,
         }
     }
 
@@ -4334,6 +5037,13 @@ impl NoteQuirkParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -4512,11 +5222,22 @@ pub struct OpenTabParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl OpenTabParams {
     pub fn new() -> Self {
-        Self { url: None, label: None, wait_until: None, auto_dialog: None, tab: None, timeout_ms: None }
+        Self {
+            url: None,
+            label: None,
+            wait_until: None,
+            auto_dialog: None,
+            tab: None,
+            timeout_ms: None,
+            r#as: None,
+        }
     }
 
     #[must_use]
@@ -4555,6 +5276,13 @@ impl OpenTabParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -4767,11 +5495,14 @@ pub struct PressKeyParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl PressKeyParams {
     pub fn new(key: impl Into<String>) -> Self {
-        Self { key: key.into(), target: None, tab: None, timeout_ms: None }
+        Self { key: key.into(), target: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     #[must_use]
@@ -4791,6 +5522,13 @@ impl PressKeyParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -4867,6 +5605,9 @@ pub struct Query {
     /// Refuse a name that merely contains the words.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exact: Option<bool>,
+    /// In place of `nth`, a placeholder for it, such as `${PASS:line-1}`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at: Option<String>,
 }
 
 impl Query {
@@ -4883,6 +5624,7 @@ impl Query {
             has: None,
             nth: None,
             exact: None,
+            at: None,
         }
     }
 
@@ -4956,6 +5698,13 @@ impl Query {
         self.exact = Some(exact);
         self
     }
+
+    /// In place of `nth`, a placeholder for it, such as `${PASS:line-1}`.
+    #[must_use]
+    pub fn at(mut self, at: impl Into<String>) -> Self {
+        self.at = Some(at.into());
+        self
+    }
 }
 
 /// Parameters that the query must have, as an object or as `a=1&b=2`.
@@ -5027,11 +5776,14 @@ pub struct RecordStartParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl RecordStartParams {
     pub fn new() -> Self {
-        Self { name: None, tab: None, timeout_ms: None }
+        Self { name: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     /// The script's name.
@@ -5054,6 +5806,13 @@ impl RecordStartParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -5072,11 +5831,14 @@ pub struct RecordStopParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl RecordStopParams {
     pub fn new() -> Self {
-        Self { tab: None, timeout_ms: None }
+        Self { tab: None, timeout_ms: None, r#as: None }
     }
 
     /// The id or label of the tab to work in. Default: the current one.
@@ -5090,6 +5852,13 @@ impl RecordStopParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -5164,6 +5933,9 @@ pub struct Recorded {
     /// The click opened its panel, or with `false` closed it. It is not made where that is so already.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expands: Option<bool>,
+    /// A second name for its result in `outputs`, after its kind alone: `text`, `rows`, `text2`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub also_as: Option<String>,
 }
 
 impl Recorded {
@@ -5188,6 +5960,7 @@ impl Recorded {
             errors: None,
             wall: None,
             expands: None,
+            also_as: None,
         }
     }
 
@@ -5322,6 +6095,13 @@ impl Recorded {
         self.expands = Some(expands);
         self
     }
+
+    /// A second name for its result in `outputs`, after its kind alone: `text`, `rows`, `text2`.
+    #[must_use]
+    pub fn also_as(mut self, also_as: impl Into<String>) -> Self {
+        self.also_as = Some(also_as.into());
+        self
+    }
 }
 
 /// One request that makes the task's change.
@@ -5420,11 +6200,14 @@ pub struct ReloadParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl ReloadParams {
     pub fn new() -> Self {
-        Self { wait_until: None, tab: None, timeout_ms: None }
+        Self { wait_until: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     #[must_use]
@@ -5444,6 +6227,13 @@ impl ReloadParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -5499,6 +6289,9 @@ pub struct Report {
     /// What went oddly and did not halt it, such as a request that was stopped.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub warnings: Option<Vec<String>>,
+    /// For a dry run: the commit that was stopped. It is empty if the run came to none.
+    #[serde(rename = "wouldSend", skip_serializing_if = "Option::is_none")]
+    pub would_send: Option<Vec<WouldSend>>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -5593,12 +6386,18 @@ pub struct ReviseFlowParams {
     /// Proposes another role for a request.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub roles: Option<Vec<ProposedRole>>,
+    /// By its present name: an argument's type and what it is for.
+    #[serde(rename = "describeArgs", skip_serializing_if = "Option::is_none")]
+    pub describe_args: Option<BTreeMap<String, ArgumentNote>>,
     /// The id or label of the tab to work in. Default: the current one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tab: Option<String>,
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl ReviseFlowParams {
@@ -5610,8 +6409,10 @@ impl ReviseFlowParams {
             drop_checks: None,
             optional_steps: None,
             roles: None,
+            describe_args: None,
             tab: None,
             timeout_ms: None,
+            r#as: None,
         }
     }
 
@@ -5652,6 +6453,17 @@ impl ReviseFlowParams {
         self
     }
 
+    /// By its present name: an argument's type and what it is for.
+    #[must_use]
+    pub fn describe_args(
+        mut self,
+        describe_args: impl IntoIterator<Item = (impl Into<String>, impl Into<ArgumentNote>)>,
+    ) -> Self {
+        self.describe_args =
+            Some(describe_args.into_iter().map(|(key, value)| (key.into(), value.into())).collect());
+        self
+    }
+
     /// The id or label of the tab to work in. Default: the current one.
     #[must_use]
     pub fn tab(mut self, tab: impl Into<String>) -> Self {
@@ -5663,6 +6475,13 @@ impl ReviseFlowParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -5711,6 +6530,13 @@ pub struct RowOutcome {
     pub error: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub warnings: Option<Vec<String>>,
+    /// The row's own values, by heading.
+    pub input: Map<String, Value>,
+    /// The last thing that the site said to it, in its own words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    #[serde(rename = "wouldSend", skip_serializing_if = "Option::is_none")]
+    pub would_send: Option<Vec<WouldSend>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -5723,12 +6549,15 @@ pub enum RowStatus {
     /// An earlier run did it.
     #[serde(rename = "already_done")]
     AlreadyDone,
-    /// It wrote nothing, so the next run tries it again.
+    /// It wrote nothing, or the site plainly refused it, so the next run tries it again.
     #[serde(rename = "failed")]
     Failed,
     /// It did not finish and may have written, so it is not repeated.
     #[serde(rename = "in_doubt")]
     InDoubt,
+    /// It went as far as its first commit, which was stopped.
+    #[serde(rename = "dry_run")]
+    DryRun,
 }
 
 /// Run `async (page, args) => {...}`, for work that needs a loop or a branch. `page` has Playwright's
@@ -5752,6 +6581,9 @@ pub struct RunCodeParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl RunCodeParams {
@@ -5763,6 +6595,7 @@ impl RunCodeParams {
             max_tokens: None,
             tab: None,
             timeout_ms: None,
+            r#as: None,
         }
     }
 
@@ -5799,6 +6632,13 @@ impl RunCodeParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
 }
 
 /// Replay a stored flow with these arguments.
@@ -5814,15 +6654,21 @@ pub struct RunFlowParams {
     /// The revision to run. Default: the current one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub version: Option<u64>,
-    /// A second call with the same key runs nothing, and gives the first one's report.
+    /// A second call with the same key repeats nothing, and gives the first one's report.
     #[serde(rename = "idempotencyKey", skip_serializing_if = "Option::is_none")]
     pub idempotency_key: Option<String>,
+    /// Stop the first commit, and show it.
+    #[serde(rename = "dryRun", skip_serializing_if = "Option::is_none")]
+    pub dry_run: Option<bool>,
     /// The id or label of the tab to work in. Default: the current one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tab: Option<String>,
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl RunFlowParams {
@@ -5833,8 +6679,10 @@ impl RunFlowParams {
             origin: None,
             version: None,
             idempotency_key: None,
+            dry_run: None,
             tab: None,
             timeout_ms: None,
+            r#as: None,
         }
     }
 
@@ -5858,10 +6706,17 @@ impl RunFlowParams {
         self
     }
 
-    /// A second call with the same key runs nothing, and gives the first one's report.
+    /// A second call with the same key repeats nothing, and gives the first one's report.
     #[must_use]
     pub fn idempotency_key(mut self, idempotency_key: impl Into<String>) -> Self {
         self.idempotency_key = Some(idempotency_key.into());
+        self
+    }
+
+    /// Stop the first commit, and show it.
+    #[must_use]
+    pub fn dry_run(mut self, dry_run: bool) -> Self {
+        self.dry_run = Some(dry_run);
         self
     }
 
@@ -5876,6 +6731,13 @@ impl RunFlowParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -5897,11 +6759,14 @@ pub struct RunJsParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl RunJsParams {
     pub fn new(code: impl Into<String>) -> Self {
-        Self { code: code.into(), args: None, max_tokens: None, tab: None, timeout_ms: None }
+        Self { code: code.into(), args: None, max_tokens: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     /// Passed to the code, if it is a function.
@@ -5929,6 +6794,13 @@ impl RunJsParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -5976,6 +6848,9 @@ pub struct RunMacroParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl RunMacroParams {
@@ -5987,6 +6862,7 @@ impl RunMacroParams {
             max_tokens: None,
             tab: None,
             timeout_ms: None,
+            r#as: None,
         }
     }
 
@@ -6021,6 +6897,105 @@ impl RunMacroParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
+}
+
+/// Run a flow for each row of a CSV, JSON Lines or `.xlsx` file. Run again, it repeats no write.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RunRowsParams {
+    pub flow: String,
+    pub file: String,
+    /// How many rows run at once. Default: 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub jobs: Option<u64>,
+    /// Arguments that every row gets.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub args: Option<BTreeMap<String, String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origin: Option<String>,
+    /// Under a new key, rows that were done before are done again.
+    #[serde(rename = "idempotencyKey", skip_serializing_if = "Option::is_none")]
+    pub idempotency_key: Option<String>,
+    /// The lines of rows to run even if they have written, or may have.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub redo: Option<Vec<u64>>,
+    /// Stop each row's first commit, and show it.
+    #[serde(rename = "dryRun", skip_serializing_if = "Option::is_none")]
+    pub dry_run: Option<bool>,
+    /// With it, `flow` is the path of a flow's file, and this is that file's fingerprint.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approved: Option<String>,
+}
+
+impl RunRowsParams {
+    pub fn new(flow: impl Into<String>, file: impl Into<String>) -> Self {
+        Self {
+            flow: flow.into(),
+            file: file.into(),
+            jobs: None,
+            args: None,
+            origin: None,
+            idempotency_key: None,
+            redo: None,
+            dry_run: None,
+            approved: None,
+        }
+    }
+
+    /// How many rows run at once. Default: 1.
+    #[must_use]
+    pub fn jobs(mut self, jobs: u64) -> Self {
+        self.jobs = Some(jobs);
+        self
+    }
+
+    /// Arguments that every row gets.
+    #[must_use]
+    pub fn args(mut self, args: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>) -> Self {
+        self.args = Some(args.into_iter().map(|(key, value)| (key.into(), value.into())).collect());
+        self
+    }
+
+    #[must_use]
+    pub fn origin(mut self, origin: impl Into<String>) -> Self {
+        self.origin = Some(origin.into());
+        self
+    }
+
+    /// Under a new key, rows that were done before are done again.
+    #[must_use]
+    pub fn idempotency_key(mut self, idempotency_key: impl Into<String>) -> Self {
+        self.idempotency_key = Some(idempotency_key.into());
+        self
+    }
+
+    /// The lines of rows to run even if they have written, or may have.
+    #[must_use]
+    pub fn redo(mut self, redo: impl IntoIterator<Item = impl Into<u64>>) -> Self {
+        self.redo = Some(redo.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Stop each row's first commit, and show it.
+    #[must_use]
+    pub fn dry_run(mut self, dry_run: bool) -> Self {
+        self.dry_run = Some(dry_run);
+        self
+    }
+
+    /// With it, `flow` is the path of a flow's file, and this is that file's fingerprint.
+    #[must_use]
+    pub fn approved(mut self, approved: impl Into<String>) -> Self {
+        self.approved = Some(approved.into());
         self
     }
 }
@@ -6064,6 +7039,9 @@ pub struct RunScriptParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl RunScriptParams {
@@ -6076,6 +7054,7 @@ impl RunScriptParams {
             idempotency_key: None,
             tab: None,
             timeout_ms: None,
+            r#as: None,
         }
     }
 
@@ -6118,6 +7097,13 @@ impl RunScriptParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -6174,6 +7160,9 @@ pub struct SaveMacroParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl SaveMacroParams {
@@ -6193,6 +7182,7 @@ impl SaveMacroParams {
             code: code.into(),
             tab: None,
             timeout_ms: None,
+            r#as: None,
         }
     }
 
@@ -6232,6 +7222,13 @@ impl SaveMacroParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
 }
 
 /// Print the page to a PDF in the download folder.
@@ -6255,11 +7252,22 @@ pub struct SavePdfParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl SavePdfParams {
     pub fn new() -> Self {
-        Self { name: None, paper: None, landscape: None, pages: None, tab: None, timeout_ms: None }
+        Self {
+            name: None,
+            paper: None,
+            landscape: None,
+            pages: None,
+            tab: None,
+            timeout_ms: None,
+            r#as: None,
+        }
     }
 
     /// Default: page.pdf.
@@ -6302,6 +7310,13 @@ impl SavePdfParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
 }
 
 /// Save cookies and local storage in Playwright's `storageState` format. Needs the host's permission.
@@ -6319,11 +7334,14 @@ pub struct SaveStateParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl SaveStateParams {
     pub fn new() -> Self {
-        Self { path: None, confirm: None, tab: None, timeout_ms: None }
+        Self { path: None, confirm: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     /// A file name in the download folder. Default: `state.json`.
@@ -6350,6 +7368,13 @@ impl SaveStateParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -6397,11 +7422,14 @@ pub struct ScoutParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl ScoutParams {
     pub fn new() -> Self {
-        Self { max_tokens: None, tab: None, timeout_ms: None }
+        Self { max_tokens: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     /// Default: 800.
@@ -6422,6 +7450,13 @@ impl ScoutParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -6499,6 +7534,9 @@ pub struct ScreenshotParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl ScreenshotParams {
@@ -6513,6 +7551,7 @@ impl ScreenshotParams {
             name: None,
             tab: None,
             timeout_ms: None,
+            r#as: None,
         }
     }
 
@@ -6576,6 +7615,13 @@ impl ScreenshotParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -6607,6 +7653,9 @@ pub struct Script {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
     pub steps: Vec<Step>,
+    /// If any are declared, a run takes no others, and their values are checked before any step.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub args: Option<BTreeMap<String, Argument>>,
 }
 
 impl Script {
@@ -6616,6 +7665,7 @@ impl Script {
             name: None,
             description: None,
             steps: steps.into_iter().map(Into::into).collect(),
+            args: None,
         }
     }
 
@@ -6634,6 +7684,13 @@ impl Script {
     #[must_use]
     pub fn description(mut self, description: impl Into<String>) -> Self {
         self.description = Some(description.into());
+        self
+    }
+
+    /// If any are declared, a run takes no others, and their values are checked before any step.
+    #[must_use]
+    pub fn args(mut self, args: impl IntoIterator<Item = (impl Into<String>, impl Into<Argument>)>) -> Self {
+        self.args = Some(args.into_iter().map(|(key, value)| (key.into(), value.into())).collect());
         self
     }
 }
@@ -6657,11 +7714,14 @@ pub struct ScrollParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl ScrollParams {
     pub fn new() -> Self {
-        Self { target: None, dy: None, dx: None, tab: None, timeout_ms: None }
+        Self { target: None, dy: None, dx: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     #[must_use]
@@ -6697,6 +7757,13 @@ impl ScrollParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
 }
 
 /// Choose from a list, native or custom, by an option's label or value.
@@ -6711,11 +7778,14 @@ pub struct SelectOptionParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl SelectOptionParams {
     pub fn new(target: impl Into<Target>, value: impl Into<OneOrManyText>) -> Self {
-        Self { target: target.into(), value: value.into(), tab: None, timeout_ms: None }
+        Self { target: target.into(), value: value.into(), tab: None, timeout_ms: None, r#as: None }
     }
 
     /// The id or label of the tab to work in. Default: the current one.
@@ -6729,6 +7799,13 @@ impl SelectOptionParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -6843,6 +7920,9 @@ pub struct SetCookieParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl SetCookieParams {
@@ -6860,6 +7940,7 @@ impl SetCookieParams {
             confirm: None,
             tab: None,
             timeout_ms: None,
+            r#as: None,
         }
     }
 
@@ -6929,6 +8010,13 @@ impl SetCookieParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
 }
 
 /// Set one key of the page's `localStorage` or `sessionStorage`.
@@ -6946,11 +8034,14 @@ pub struct SetStorageParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl SetStorageParams {
     pub fn new(key: impl Into<String>, value: impl Into<Value>) -> Self {
-        Self { area: None, key: key.into(), value: value.into(), tab: None, timeout_ms: None }
+        Self { area: None, key: key.into(), value: value.into(), tab: None, timeout_ms: None, r#as: None }
     }
 
     #[must_use]
@@ -6972,6 +8063,47 @@ impl SetStorageParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
+}
+
+/// A flow's file, as a person should see it before giving its fingerprint to a run.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ShowFlowFileResult {
+    pub text: String,
+    /// The version of this format.
+    pub version: u64,
+    pub name: String,
+    pub revision: u64,
+    pub intent: String,
+    pub origin: String,
+    #[serde(rename = "sideEffects")]
+    pub side_effects: SideEffects,
+    pub args: BTreeMap<String, Argument>,
+    /// Each secret that it needs, and the origins where the recording used it.
+    pub secrets: BTreeMap<String, Vec<String>>,
+    /// How many calls the task took when it was recorded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calls: Option<u64>,
+    pub steps: Vec<Step>,
+    /// The side requests that it lets through, in any step and any number of times.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub side: Option<Vec<String>>,
+    /// Whom it runs as, and how it signs in if the site's record has no later way for that account.
+    #[serde(rename = "signIn", skip_serializing_if = "Option::is_none")]
+    pub sign_in: Option<SignIn>,
+    /// Buttons of banners that come at times. They are clicked, with writes blocked, when a step is held
+    /// up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dismiss: Option<Vec<Target>>,
+    /// A hash of all that decides what a run of the file does.
+    pub fingerprint: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -6999,15 +8131,23 @@ pub struct ShowFlowResult {
     /// Whom it runs as, and how it signs in if the site's record has no later way for that account.
     #[serde(rename = "signIn", skip_serializing_if = "Option::is_none")]
     pub sign_in: Option<SignIn>,
+    /// Buttons of banners that come at times. They are clicked, with writes blocked, when a step is held
+    /// up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dismiss: Option<Vec<Target>>,
     pub status: Status,
     pub runnable: bool,
     pub reasons: Vec<String>,
     /// A revision that waits for a person to put it in this one's place.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub proposed: Option<Flow>,
-    /// A hash of what approval would let run: the proposed revision, or else this one.
+    /// A hash of what approval would let run: the proposed revision, or else this one, with the flows that
+    /// it calls.
     pub fingerprint: String,
     pub revisions: Vec<Revision>,
+    /// It, its proposed revision or a flow that it calls waits for a person.
+    #[serde(rename = "awaitsApproval", skip_serializing_if = "Option::is_none")]
+    pub awaits_approval: Option<bool>,
 }
 
 /// Read a macro's parameters and code.
@@ -7021,11 +8161,14 @@ pub struct ShowMacroParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl ShowMacroParams {
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), tab: None, timeout_ms: None }
+        Self { name: name.into(), tab: None, timeout_ms: None, r#as: None }
     }
 
     /// The id or label of the tab to work in. Default: the current one.
@@ -7039,6 +8182,13 @@ impl ShowMacroParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -7093,6 +8243,9 @@ pub struct ShowRunResult {
     /// What went oddly and did not halt it, such as a request that was stopped.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub warnings: Option<Vec<String>>,
+    /// For a dry run: the commit that was stopped. It is empty if the run came to none.
+    #[serde(rename = "wouldSend", skip_serializing_if = "Option::is_none")]
+    pub would_send: Option<Vec<WouldSend>>,
 }
 
 /// The pages of a site that earlier visits reached, how they lead to each other, and its quirks.
@@ -7106,11 +8259,14 @@ pub struct ShowSiteParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl ShowSiteParams {
     pub fn new(origin: impl Into<String>) -> Self {
-        Self { origin: origin.into(), tab: None, timeout_ms: None }
+        Self { origin: origin.into(), tab: None, timeout_ms: None, r#as: None }
     }
 
     /// The id or label of the tab to work in. Default: the current one.
@@ -7124,6 +8280,13 @@ impl ShowSiteParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -7184,11 +8347,14 @@ pub struct SiteAffordancesParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl SiteAffordancesParams {
     pub fn new() -> Self {
-        Self { url: None, tab: None, timeout_ms: None }
+        Self { url: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     /// Default: the current page.
@@ -7209,6 +8375,13 @@ impl SiteAffordancesParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -7279,11 +8452,22 @@ pub struct SnapshotParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl SnapshotParams {
     pub fn new() -> Self {
-        Self { target: None, depth: None, max_tokens: None, cursor: None, tab: None, timeout_ms: None }
+        Self {
+            target: None,
+            depth: None,
+            max_tokens: None,
+            cursor: None,
+            tab: None,
+            timeout_ms: None,
+            r#as: None,
+        }
     }
 
     #[must_use]
@@ -7325,6 +8509,13 @@ impl SnapshotParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
 }
 
 /// Start here. Gives a stored flow or macro that does the task, or else opens the URL and scouts it.
@@ -7343,11 +8534,21 @@ pub struct StartTaskParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl StartTaskParams {
     pub fn new(intent: impl Into<String>, url: impl Into<String>) -> Self {
-        Self { intent: intent.into(), url: url.into(), max_tokens: None, tab: None, timeout_ms: None }
+        Self {
+            intent: intent.into(),
+            url: url.into(),
+            max_tokens: None,
+            tab: None,
+            timeout_ms: None,
+            r#as: None,
+        }
     }
 
     /// For the scout. Default: 800.
@@ -7368,6 +8569,13 @@ impl StartTaskParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -7472,10 +8680,11 @@ pub enum Status {
     Quarantined,
 }
 
-/// One call of one tool.
+/// One call of one tool, or with `forEach` a loop.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Step {
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub tool: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub params: Option<Map<String, Value>>,
@@ -7505,6 +8714,15 @@ pub struct Step {
     /// The step is skipped if its target is not there.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub optional: Option<bool>,
+    /// In place of a tool: a list, such as `${ARG:lines}` or `${OUT:found.rows}`. `steps` run for each
+    /// item.
+    #[serde(rename = "forEach", skip_serializing_if = "Option::is_none")]
+    pub for_each: Option<String>,
+    /// What those steps call the item, as in `${ITEM:line.sku}`. Default: `item`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub item: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub steps: Option<Vec<Step>>,
 }
 
 impl Step {
@@ -7521,6 +8739,9 @@ impl Step {
             recorded: None,
             when: None,
             optional: None,
+            for_each: None,
+            item: None,
+            steps: None,
         }
     }
 
@@ -7591,6 +8812,27 @@ impl Step {
         self.optional = Some(optional);
         self
     }
+
+    /// In place of a tool: a list, such as `${ARG:lines}` or `${OUT:found.rows}`. `steps` run for each
+    /// item.
+    #[must_use]
+    pub fn for_each(mut self, for_each: impl Into<String>) -> Self {
+        self.for_each = Some(for_each.into());
+        self
+    }
+
+    /// What those steps call the item, as in `${ITEM:line.sku}`. Default: `item`.
+    #[must_use]
+    pub fn item(mut self, item: impl Into<String>) -> Self {
+        self.item = Some(item.into());
+        self
+    }
+
+    #[must_use]
+    pub fn steps(mut self, steps: impl IntoIterator<Item = impl Into<Step>>) -> Self {
+        self.steps = Some(steps.into_iter().map(Into::into).collect());
+        self
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -7612,6 +8854,18 @@ pub struct StepLine {
     pub changed: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+    /// For a step inside the loop at `i`: its place there, and in each loop within that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub within: Option<Vec<InLoop>>,
+    /// What the site said to it, in its own words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    /// The site plainly turned down all that it sent, so its write changed nothing.
+    #[serde(rename = "turnedDown", skip_serializing_if = "Option::is_none")]
+    pub turned_down: Option<bool>,
+    /// For a flow or a macro: the id of its own run.
+    #[serde(rename = "runId", skip_serializing_if = "Option::is_none")]
+    pub run_id: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -7804,6 +9058,9 @@ pub enum Toolset {
     /// The single `browser` tool.
     #[serde(rename = "browser")]
     Browser,
+    /// Each flow that can run, with its arguments as parameters, and nothing else.
+    #[serde(rename = "flows")]
+    Flows,
 }
 
 /// Replace what a field holds, and read it back. Dates and times take ISO values.
@@ -7821,11 +9078,21 @@ pub struct TypeParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl TypeParams {
     pub fn new(target: impl Into<Target>, text: impl Into<String>) -> Self {
-        Self { target: target.into(), text: text.into(), append: None, tab: None, timeout_ms: None }
+        Self {
+            target: target.into(),
+            text: text.into(),
+            append: None,
+            tab: None,
+            timeout_ms: None,
+            r#as: None,
+        }
     }
 
     /// Add the text at the end instead.
@@ -7848,6 +9115,13 @@ impl TypeParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
 }
 
 /// Give files to a file input, a button that opens a chooser, or a drop zone.
@@ -7863,11 +9137,14 @@ pub struct UploadParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl UploadParams {
     pub fn new(target: impl Into<Target>, paths: impl Into<OneOrManyText>) -> Self {
-        Self { target: target.into(), paths: paths.into(), tab: None, timeout_ms: None }
+        Self { target: target.into(), paths: paths.into(), tab: None, timeout_ms: None, r#as: None }
     }
 
     /// The id or label of the tab to work in. Default: the current one.
@@ -7881,6 +9158,13 @@ impl UploadParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -8011,11 +9295,14 @@ pub struct WaitForFunctionParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl WaitForFunctionParams {
     pub fn new(code: impl Into<String>) -> Self {
-        Self { code: code.into(), args: None, tab: None, timeout_ms: None }
+        Self { code: code.into(), args: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     /// Passed to the code, if it is a function.
@@ -8036,6 +9323,13 @@ impl WaitForFunctionParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -8092,11 +9386,14 @@ pub struct WaitForHumanParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl WaitForHumanParams {
     pub fn new() -> Self {
-        Self { reason: None, marker: None, tab: None, timeout_ms: None }
+        Self { reason: None, marker: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     /// What the person should do.
@@ -8126,6 +9423,13 @@ impl WaitForHumanParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
 }
 
 /// Wait until no request has been open for a while.
@@ -8141,11 +9445,14 @@ pub struct WaitForNetworkIdleParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl WaitForNetworkIdleParams {
     pub fn new() -> Self {
-        Self { idle_ms: None, tab: None, timeout_ms: None }
+        Self { idle_ms: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     /// Default: 500.
@@ -8168,6 +9475,13 @@ impl WaitForNetworkIdleParams {
         self.timeout_ms = Some(timeout_ms);
         self
     }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
 }
 
 /// Wait for a response. One that has come since the last action began counts.
@@ -8187,11 +9501,14 @@ pub struct WaitForResponseParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl WaitForResponseParams {
     pub fn new(url: impl Into<String>) -> Self {
-        Self { url: url.into(), method: None, status: None, tab: None, timeout_ms: None }
+        Self { url: url.into(), method: None, status: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     #[must_use]
@@ -8218,6 +9535,13 @@ impl WaitForResponseParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -8259,11 +9583,14 @@ pub struct WaitForSelectorParams {
     /// How long the call may take.
     #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
 }
 
 impl WaitForSelectorParams {
     pub fn new(target: impl Into<Target>) -> Self {
-        Self { target: target.into(), state: None, tab: None, timeout_ms: None }
+        Self { target: target.into(), state: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     #[must_use]
@@ -8283,6 +9610,13 @@ impl WaitForSelectorParams {
     #[must_use]
     pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
         self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
         self
     }
 }
@@ -8348,6 +9682,9 @@ pub enum When {
     /// This element is not on show, or not there.
     #[serde(rename = "hidden")]
     Hidden(Target),
+    /// Its loop has had a pass before this one.
+    #[serde(rename = "laterPass")]
+    LaterPass,
 }
 
 impl From<String> for When {
@@ -8366,4 +9703,14 @@ impl From<Target> for When {
     fn from(value: Target) -> Self {
         Self::Visible(value)
     }
+}
+
+/// A request that a dry run stopped.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct WouldSend {
+    pub method: String,
+    pub url: String,
+    /// What its body has, by name. A name that it has more than once has a list.
+    pub fields: Map<String, Value>,
 }

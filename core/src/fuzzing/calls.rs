@@ -30,10 +30,13 @@ pub(super) fn flow(input: &[u8]) {
     let Ok(flow) = serde_json::from_slice::<Value>(input) else { return };
     let exported = |flow: &Value| {
         let (session, _home) = session();
-        let imported =
-            session.import_flow(flow).inspect_err(|error| assert_eq!(error.code(), Code::BadInput)).ok()?;
+        let imported = session
+            .host()
+            .call("import_flow", json!({"flow": flow}))
+            .inspect_err(|error| assert_eq!(error.code(), Code::BadInput))
+            .ok()?;
         let name = imported["flow"]["name"].as_str().unwrap();
-        session.show_flow(name).unwrap();
+        session.host().show_flow(name, None).unwrap();
         Some(session.export_flow(name).unwrap())
     };
     if let Some(text) = exported(&flow) {

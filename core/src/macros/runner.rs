@@ -11,6 +11,7 @@ use super::sandbox::{GLANCE, Sandbox, out_of_time};
 use crate::error::{Code, Error, Result};
 use crate::model::changes::Effect;
 use crate::model::limits::MACRO_STEPS;
+use crate::model::memory::flow::{Flow, SideEffects};
 use crate::model::run::report::Report;
 use crate::model::script::step::Step;
 use crate::model::script::traits::{Action, Traits};
@@ -24,7 +25,7 @@ const LOG_LINES: usize = 50;
 /// The tools behind `page`. The code is not trusted to keep to them.
 const TOOLS: &str = "navigate go_back go_forward reload click hover scroll drag type press_key select_option \
     check upload dialog get_elements get_url get_html get_markdown extract scout run_js wait_for_function \
-    wait_for_response wait_for_network_idle";
+    wait_for_response wait_for_network_idle download fetch run_flow";
 
 pub(super) struct Job {
     /// What the list of runs calls it.
@@ -85,7 +86,7 @@ impl Job {
         Ok(server.run.finish(Map::from_iter(outputs), halt, cx))
     }
 
-    fn admit(&self, step: &Step, cx: &Context) -> Result<()> {
+    fn admit(&self, step: &Step, cx: &mut Context) -> Result<()> {
         let name = &self.name;
         if !TOOLS.split(' ').any(|tool| tool == step.tool) || step.params.contains_key("tab") {
             return Err(Error::not_allowed(format!("a macro cannot use {}.", quote(&step.tool, 40))));
@@ -95,6 +96,14 @@ impl Job {
             return Err(Error::not_allowed(format!(
                 "{name} is read-only, and this call counts as a write. Read with locators or page.extract, or \
                  save the macro as mutating."
+            )));
+        }
+        if self.is_read_only
+            && action == Action::Flow
+            && self.callee(step, cx)?.side_effects == SideEffects::Mutating
+        {
+            return Err(Error::not_allowed(format!(
+                "{name} is read-only, and this flow writes. Save the macro as mutating."
             )));
         }
         let redactions = cx.redactor.redactions();
@@ -108,6 +117,8 @@ impl Job {
             Action::Open => step.text_param("url").and_then(literal),
             // It only leaves a page, and the next step is checked where it lands.
             Action::History(..0) => return Ok(()),
+            Action::Request if step.params.contains_key("url") => step.text_param("url").and_then(literal),
+            Action::Flow => Some(self.callee(step, cx)?.origin),
             _ => cx.workspace.tabs.current_url(),
         };
         if url.as_deref().and_then(origin_of).is_some_and(|actual| origin_matches(origin, &actual)) {
@@ -117,6 +128,21 @@ impl Job {
         Err(Error::not_allowed(format!(
             "{name} works only on {origin}, and not on {url}. Go to that site first."
         )))
+    }
+
+    /// The code is not trusted to leave out what would run another revision, or on another site.
+    fn callee(&self, step: &Step, cx: &mut Context) -> Result<Flow> {
+        match step
+            .text_param("name")
+            .and_then(literal)
+            .filter(|_| !["origin", "version"].iter().any(|it| step.params.contains_key(*it)))
+        {
+            Some(flow) => Ok(cx.workspace.store()?.flow(&flow)?.flow),
+            None => Err(Error::bad_input(format!(
+                "{} must name the flow that it calls, and give only its arguments.",
+                self.name
+            ))),
+        }
     }
 
     /// A relative address starts from the tab's, or from the macro's origin while the tab is elsewhere.

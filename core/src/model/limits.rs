@@ -39,6 +39,16 @@ pub(crate) const SCRIPT: Limit = given("the JSON", 16 * MB, BYTES, "Split it int
 pub(crate) const NESTING: Limit =
     given("the JSON", 100, "levels of nesting", "Flatten it, or pass it as text");
 pub(crate) const STEPS: Limit = given("the run", 50_000, "steps", "Split it into several runs");
+pub(crate) const PASSES: Limit =
+    given("the run", 10_000, "passes of loops", "Split the list over several runs");
+pub(crate) const LOOP_DEPTH: Limit =
+    given("the loop", 5, "levels of loops", "Move the inner ones to a flow of their own");
+pub(crate) const CALL_DEPTH: Limit = given(
+    "the call",
+    5,
+    "flows within flows",
+    "Check that no flow calls itself, or call them one after another",
+);
 pub(crate) const FILLED: Limit =
     given("the text put in for the step's placeholders", 16 * MB, BYTES, "Use shorter values, or fewer");
 pub(crate) const TEXT_FILE: Limit = given("the file", 128 * MB, BYTES, "Check the path, or split the file");
@@ -161,6 +171,9 @@ mod tests {
             ("A script", SCRIPT),
             ("Lists and objects", NESTING),
             ("A batch", STEPS),
+            ("All the loops", PASSES),
+            ("Loops inside", LOOP_DEPTH),
+            ("Flows that call", CALL_DEPTH),
             ("What is put in", FILLED),
             ("Any other text file", TEXT_FILE),
             ("A regular expression or", PATTERN),

@@ -45,3 +45,43 @@ pub(crate) fn truth(value: &Value) -> Option<bool> {
         _ => None,
     }
 }
+
+/// Whether it is a day of the calendar, written as 2026-01-31.
+pub(crate) fn is_date(text: &str) -> bool {
+    let number = |part: &str, digits| {
+        part.parse::<u32>()
+            .ok()
+            .filter(|_| part.len() == digits && part.bytes().all(|it| it.is_ascii_digit()))
+    };
+    let [year, month, day] = text.split('-').collect::<Vec<_>>()[..] else { return false };
+    let (Some(year), Some(month), Some(day)) = (number(year, 4), number(month, 2), number(day, 2)) else {
+        return false;
+    };
+    let last = match month {
+        2 => 28 + u32::from(year % 4 == 0 && (year % 100 != 0 || year % 400 == 0)),
+        4 | 6 | 9 | 11 => 30,
+        _ => 31,
+    };
+    (1..=12).contains(&month) && (1..=last).contains(&day)
+}
+
+/// The part of a value that a path such as `rows.0.title` leads to. The last key may have dots of its own.
+pub(crate) fn part_of<'a>(value: &'a Value, path: &str) -> Option<&'a Value> {
+    if path.is_empty() {
+        return Some(value);
+    }
+    let (key, rest) = path.split_once('.').unwrap_or((path, ""));
+    value
+        .get(path)
+        .or_else(|| part_of(value.get(key).or_else(|| value.get(key.parse::<usize>().ok()?))?, rest))
+}
+
+/// What a step's result is for: its rows, its value, its file or its text. A loop's is a list of those.
+pub(crate) fn main_part(result: &Value) -> Value {
+    match result {
+        Value::Array(passes) => passes.iter().map(main_part).collect(),
+        _ => {
+            ["rows", "value", "path", "text"].iter().find_map(|key| result.get(key)).unwrap_or(result).clone()
+        }
+    }
+}

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use crate::model::changes::Changes;
-use crate::model::requests::{Cause, Exchange, Refusal, RequestLine, Role, Transport, sounds_like_failure};
+use crate::model::requests::{
+    Cause, Exchange, Refusal, RequestLine, Role, Transport, admits_a_change, sounds_like_failure,
+};
 use crate::model::text::meaning::words;
 use crate::model::text::quote;
 
@@ -131,6 +133,35 @@ impl Ledger {
         let own =
             self.exchanges.iter().enumerate().filter(move |(n, it)| is_own(it) && !was_made_again(*n, it));
         own.map(|(_, exchange)| exchange)
+    }
+
+    /// What the site said to the step in its own words: in the page, errors first, or else in a commit's answer.
+    pub fn message(&self, changes: &Changes) -> Option<String> {
+        let alerts = changes.alerts.iter().filter(|alert| alert.error || !alert.is_old);
+        let has_error = alerts.clone().any(|alert| alert.error);
+        let dialogs = changes.dialogs.iter().filter(|it| it.kind == "alert").map(|it| it.message.as_str());
+        let shown =
+            alerts.filter(|alert| alert.error == has_error).map(|alert| alert.text.as_str()).chain(dialogs);
+        let shown = Some(shown.collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty());
+        shown.or_else(|| self.commits().find_map(|it| it.answer.failure.clone()))
+    }
+
+    /// Whether the site said so plainly that it took none of the step's commits that they can be sent again. After a
+    /// server's error, a redirect or silence, it may have taken one.
+    pub fn is_turned_down(&self, changes: &Changes) -> bool {
+        let errors = || changes.alerts.iter().filter(|alert| alert.error && !alert.is_old);
+        // "Saved, but the mail was not sent" is an error too.
+        let shows_form_again =
+            errors().next().is_some() && !changes.alerts.iter().any(|it| admits_a_change(&it.text));
+        let is_plain = |it: &Exchange| match it.line.status {
+            _ if it.was_resent => false,
+            Some(400..=407 | 409..=498) => true,
+            Some(200..300) => {
+                it.answer.failure.is_some() || (it.transport == Transport::Document && shows_form_again)
+            }
+            _ => false,
+        };
+        !self.is_in_doubt() && self.commits().next().is_some() && self.commits().all(is_plain)
     }
 
     /// How the site or the page turned the step down, if it did. `changes` is what the page showed afterwards.

@@ -14,6 +14,7 @@ mod observe;
 mod options;
 mod settle;
 mod size;
+mod still;
 pub(crate) mod storage;
 pub(crate) mod transfer;
 mod world;
@@ -35,6 +36,7 @@ pub(crate) use observe::{
 };
 pub(crate) use options::{Admit, RecordOptions, StepOptions};
 pub(crate) use settle::Presence;
+pub(crate) use still::Exposure;
 pub(crate) use world::SCRIPTS;
 
 use crate::deadline::Deadline;
@@ -83,6 +85,11 @@ pub(crate) struct Trace {
     pub is_absent: bool,
     /// The option that it was to choose was chosen already, so the page has nothing to send.
     pub was_so: bool,
+    /// The last element that it found, ready or not.
+    element: Option<still::Spot>,
+    pub exposure: Option<Arc<Exposure>>,
+    /// By serial: the bodies of the answers to its requests that failed.
+    pub failures: Vec<(u64, String)>,
 }
 
 /// An element that a step used.

@@ -22,6 +22,8 @@ pub(crate) struct StepOptions {
     pub admit: Option<Admit>,
     /// For an optional step: how long its target has to show. Nothing else may stand in for that.
     pub absence: Option<Duration>,
+    /// A picture is taken for the run's trace.
+    pub is_filmed: bool,
 }
 
 /// What to find out about each element, while recording.
@@ -34,8 +36,8 @@ pub(crate) struct RecordOptions {
 
 impl StepOptions {
     pub fn new(deadline: Deadline, patience: Duration) -> Self {
-        let (fallbacks, wanted, recording, admit, absence) = Default::default();
-        Self { deadline, patience, fallbacks, wanted, recording, admit, absence }
+        let (fallbacks, wanted, recording, admit, absence, is_filmed) = Default::default();
+        Self { deadline, patience, fallbacks, wanted, recording, admit, absence, is_filmed }
     }
 
     /// What the step's own target has to find. A script's author may have changed the target on purpose, so

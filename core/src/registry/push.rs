@@ -12,6 +12,7 @@ use super::local::Local;
 use super::{scrub, sensitive};
 use crate::error::{Error, Result};
 use crate::flows;
+use crate::flows::Bundle;
 use crate::model::memory::flow::Status;
 use crate::steps::Workspace;
 use crate::store::{Seen, files};
@@ -98,7 +99,7 @@ fn pack(workspace: &mut Workspace, name: &str, seen: &[Seen], allowed: &[String]
     if let Some(known) = seen.iter().find(|it| it.flow == name) {
         flow.name.clone_from(&known.name);
     }
-    let json = files::parse_json(&flows::export(&flow))?;
+    let json = files::parse_json(&flows::export(&Bundle { flow: flow.clone(), parts: Vec::new() }))?;
     let findings = sensitive::findings(&json, &workspace.vault.lock(), workspace.catalogue, allowed);
     if !findings.is_empty() {
         return Err(Error::not_allowed(format!(

@@ -3,8 +3,10 @@
 use regex::{NoExpand, Regex};
 
 use crate::model::memory::flow::Flow;
+use crate::model::script::arguments::ArgType;
+use crate::model::script::step::walk_mut;
 use crate::model::text::naming::slug;
-use crate::model::text::template::slots;
+use crate::model::text::template::{slots, strings};
 
 /// A shorter value is as likely to be an ordinary word of the intent.
 const TELLING: usize = 3;
@@ -20,13 +22,22 @@ pub(super) fn strip_examples(flow: &mut Flow) -> Vec<String> {
             (arg.default, arg.required) = (None, true);
             now_required.push(name.clone());
         }
-        if example.trim().chars().count() >= TELLING {
+        let items =
+            serde_json::from_str(&example).ok().filter(|_| arg.kind.is_some_and(ArgType::is_compound));
+        for example in items
+            .as_ref()
+            .map_or(vec![example], strings)
+            .iter()
+            .map(|it| it.trim())
+            .filter(|it| it.chars().count() >= TELLING)
+        {
             // "Invite bob@shop.test" is shared as "Invite <email>", under the name `invite-email`.
-            flow.intent = replace_words(&flow.intent, example.trim(), &format!("<{name}>"));
-            flow.name = replace_words(&flow.name, &slug(&example), &slug(name));
-            for label in flow.steps.iter_mut().filter_map(|step| step.label.as_mut()) {
-                *label = replace_words(label, example.trim(), &format!("<{name}>"));
-            }
+            flow.intent = replace_words(&flow.intent, example, &format!("<{name}>"));
+            flow.name = replace_words(&flow.name, &slug(example), &slug(name));
+            walk_mut(&mut flow.steps, &mut |step| {
+                step.label =
+                    step.label.as_ref().map(|label| replace_words(label, example, &format!("<{name}>")));
+            });
         }
     }
     now_required

@@ -7,10 +7,11 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Session;
-use crate::error::{Error, Result};
-use crate::flows::{self, Offer, Shown, Stats};
+use crate::error::Result;
+use crate::flows::{self, Bundle, Callees, Meant, Offer, Shown, Stats};
 use crate::model::memory::flow::Status;
 use crate::model::to_json;
+use crate::steps::Workspace;
 
 #[derive(Serialize, JsonSchema)]
 pub(super) struct FlowList {
@@ -26,13 +27,22 @@ pub(super) struct Imported {
     flow: Offer,
 }
 
+/// The flow as it runs now, with all that it needs from the store.
+pub(super) fn bundle(workspace: &mut Workspace, name: &str) -> Result<Bundle> {
+    let (catalogue, store) = (workspace.catalogue, workspace.store()?);
+    let flow = store.flow(name)?.flow;
+    Bundle::of(store, &flow, &Callees::of(store, &flow, Meant::Running, catalogue)?)
+}
+
 impl Session {
     /// Compiles the finished tasks that have not been yet. Gives `flows`, and `skipped` with reasons.
+    #[deprecated(note = "use `host().compile_flows`, which is typed")]
     pub fn compile_flows(&self) -> Result<Value> {
-        self.compile_flows_with(BTreeMap::new())
+        self.host().call("compile_flows", Value::Null)
     }
 
     /// As [`Self::compile_flows`], making an argument of each of these values under the name given.
+    #[deprecated(note = "use `host().compile_flows`, which is typed")]
     pub fn compile_flows_with(&self, args: BTreeMap<String, String>) -> Result<Value> {
         self.with(|workspace| {
             workspace.store_open_recording();
@@ -41,6 +51,7 @@ impl Session {
     }
 
     /// Every stored flow under `flows`, and the names of those that were `rejected`.
+    #[deprecated(note = "use `host().list_flows`, which is typed")]
     pub fn list_flows(&self) -> Result<Value> {
         self.with(|workspace| {
             let stored = workspace.store()?.flows()?;
@@ -56,11 +67,13 @@ impl Session {
     }
 
     /// One flow with its steps and any `proposed` revision, as a person should see it before approving it.
+    #[deprecated(note = "use `host().show_flow`, which is typed")]
     pub fn show_flow(&self, name: &str) -> Result<Value> {
         self.with(|workspace| Shown::new(workspace, name, None).map(to_json))
     }
 
     /// One revision of a flow, such as an earlier one.
+    #[deprecated(note = "use `host().show_flow`, which is typed")]
     pub fn show_flow_revision(&self, name: &str, revision: u32) -> Result<Value> {
         self.with(|workspace| Shown::new(workspace, name, Some(revision)).map(to_json))
     }
@@ -78,15 +91,8 @@ impl Session {
 
     fn approve(&self, name: &str, shown: Option<&str>) -> Result<()> {
         self.with(|workspace| {
-            workspace.store()?.atomically(|store| {
-                let revision = flows::under_review(store, name)?;
-                if shown.is_some_and(|shown| shown != revision.flow.fingerprint()) {
-                    return Err(Error::not_allowed(format!(
-                        "{name} has changed since it was shown. Read it again."
-                    )));
-                }
-                store.approve_flow(&revision)
-            })
+            let catalogue = workspace.catalogue;
+            workspace.store()?.atomically(|store| flows::approve(store, name, shown, catalogue))
         })
     }
 
@@ -109,12 +115,13 @@ impl Session {
         })
     }
 
-    /// A flow as JSON text that is the same each time.
+    /// A flow, with those that it calls, as JSON text that is the same each time.
     pub fn export_flow(&self, name: &str) -> Result<String> {
-        self.with(|workspace| Ok(flows::export(&workspace.store()?.flow(name)?.flow)))
+        self.with(|workspace| bundle(workspace, name).map(|bundle| flows::export(&bundle)))
     }
 
     /// Stores an exported flow. It is pending, whatever it says of itself.
+    #[deprecated(note = "use `host().import_flow`, which is typed")]
     pub fn import_flow(&self, flow: &Value) -> Result<Value> {
         self.with(|workspace| {
             let offer = flows::import(workspace, flow)?;
@@ -124,6 +131,7 @@ impl Session {
 
     /// How replays have gone: `replays`, `outcomes`, `healRate`, `cleanRate`, `quarantined`, `flowsHealed` and
     /// `callsSaved`.
+    #[deprecated(note = "use `host().stats`, which is typed")]
     pub fn stats(&self) -> Result<Value> {
         self.with(|workspace| Stats::of(workspace.store()?).map(to_json))
     }

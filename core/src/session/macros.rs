@@ -10,6 +10,7 @@ use crate::model::to_json;
 
 impl Session {
     /// Stores a macro, given as for the `save_macro` tool. Unlike that, it may replace one that was approved.
+    #[deprecated(note = "use `host().add_macro`, which is typed")]
     pub fn add_macro(&self, definition: &Value, replace: bool) -> Result<Value> {
         self.with(|workspace| macros::save(workspace, parse(definition)?, replace, Author::Host).map(to_json))
     }

@@ -29,11 +29,13 @@ use crate::live_view::LiveView;
 use crate::model::config::{Config, LiveViewPort};
 use crate::model::limits::{admit, check_json};
 use crate::model::parse::parse;
+use crate::model::run::report::Outcome;
+use crate::model::script::foreign::read_script;
 use crate::model::script::recipe::recipe;
 use crate::model::to_json;
 use crate::steps::{self, Catalogue, Mode, Output, Vault, Workspace};
 use crate::store;
-use crate::tab::{HumanWait, Settings, Tabs};
+use crate::tab::{HumanWait, Routes, Settings, Tabs};
 pub use host::Host;
 use idle::IdleWatch;
 pub use progress::Progress;
@@ -62,6 +64,8 @@ pub struct Session {
     tabs: Arc<Tabs>,
     idle: Option<IdleWatch>,
     live_view: Arc<LiveView>,
+    flow_tools: toolset::FlowTools,
+    raise_on_halt: bool,
 }
 
 impl Session {
@@ -72,24 +76,54 @@ impl Session {
 
     fn with_tools(catalogue: &'static Catalogue, config: Config) -> Result<Self> {
         config.check()?;
-        let Config { home, secrets, secrets_file, secret_source, browser, page, mut policy, goal } = config;
+        let Config {
+            home,
+            secrets,
+            secrets_file,
+            secret_source,
+            browser,
+            page,
+            mut policy,
+            goal,
+            raise_on_halt,
+        } = config;
         // Copies of one `Config` must not share it.
         policy.view_port = LiveViewPort::default();
         let vault = Vault::load(secrets, secrets_file.as_deref(), secret_source)?;
         let idle_timeout = browser.idle_timeout;
-        let mut workspace =
-            Workspace::new(catalogue, Settings { home: store::home(home)?, browser, page, policy }, vault);
+        let mut workspace = Workspace::new(
+            catalogue,
+            Settings { home: store::home(home)?, browser, page, policy, routes: Routes::default() },
+            vault,
+        );
         let live_view = LiveView::of(&mut workspace);
+        let flow_tools = toolset::FlowTools::of(&workspace);
         *workspace.state() = goal;
         let (tabs, workspace) = (workspace.tabs.clone(), Arc::new(Mutex::new(workspace)));
         let idle = idle_timeout.map(|timeout| IdleWatch::start(&workspace, timeout)).transpose()?;
-        Ok(Self { workspace, tabs, idle, live_view })
+        Ok(Self { workspace, tabs, idle, live_view, flow_tools, raise_on_halt })
     }
 
     /// Calls any tool by name. Give a model [`model_text`](crate::model_text) of the result.
     ///
-    /// A run that halts is a report, and not an error.
+    /// A run that halts is a report, and not an error, unless [`Config::raise_on_halt`] is set.
     pub fn call(&self, tool: &str, params: Value) -> Result<Value> {
+        self.report_of(tool, params).and_then(|result| self.raised(result))
+    }
+
+    fn raised(&self, result: Value) -> Result<Value> {
+        let is_raised = self.raise_on_halt && result["outcome"] == to_json(Outcome::Halted);
+        match is_raised
+            .then(|| parse::<Code>(&result["failure"]["code"]).ok())
+            .flatten()
+            .zip(result["runId"].as_str())
+        {
+            Some((code, run)) => Err(Error::new(code, crate::model_text(&result)).of_run(run)),
+            None => Ok(result),
+        }
+    }
+
+    fn report_of(&self, tool: &str, params: Value) -> Result<Value> {
         let params = admit(params).map_err(|error| error.within(tool))?;
         let workspace = self.await_turn().map_err(|error| error.within(tool))?;
         self.work_in(workspace, |workspace| crate::task::call(workspace, tool, params, Mode::default()))
@@ -108,16 +142,18 @@ impl Session {
     }
 
     /// The latest runs on this store, newest first, under `runs`.
+    #[deprecated(note = "use `host().list_runs`, which is typed")]
     pub fn list_runs(&self) -> Result<Value> {
-        self.with(|workspace| steps::list_runs(workspace.store()?).map(to_json))
+        self.with(|workspace| steps::list_runs(workspace.store()?, steps::RunFilter::default()).map(to_json))
     }
 
     /// A run's report. For one whose process died, it is made from the journal.
+    #[deprecated(note = "use `host().show_run`, which is typed")]
     pub fn show_run(&self, id: &str) -> Result<Value> {
         self.with(|workspace| steps::show_run(workspace.store()?, id).map(to_json))
     }
 
-    /// A run as one HTML page: steps, timings, verdicts, and the page at the failure.
+    /// A run as one HTML page, with its trace if that was kept.
     pub fn run_page(&self, id: &str) -> Result<String> {
         self.with(|workspace| steps::run_page(workspace.store()?, id))
     }
@@ -131,7 +167,7 @@ impl Session {
     /// A script in words, as Markdown: each step's Action, Verify, On Failure and Extract.
     pub fn recipe(script: &Value) -> Result<String> {
         check_json(script)?;
-        parse(script).map(|script| recipe(&script, |step| CATALOGUE.traits(step)))
+        read_script(script).map(|script| recipe(&script, |step| CATALOGUE.traits(step)))
     }
 
     /// How many times this session has waited for one of its tabs to answer. Commands that go out together count
@@ -141,6 +177,7 @@ impl Session {
     }
 
     /// Tries the store and the browser. Gives `ok`, and `checks` with what each found.
+    #[deprecated(note = "use `host().doctor`, which is typed")]
     pub fn doctor(&self) -> Value {
         to_json(self.with(doctor::examine))
     }

@@ -26,6 +26,7 @@ struct SiteLine {
 
 impl Session {
     /// Every site that has a record or a quirk, under `sites`. The `show_site` tool gives the rest.
+    #[deprecated(note = "use `host().list_sites`, which is typed")]
     pub fn list_sites(&self) -> Result<Value> {
         let known = self.with(sites::origins)?;
         let sites = Vec::from_iter(

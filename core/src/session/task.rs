@@ -12,6 +12,7 @@ use crate::task;
 
 impl Session {
     /// The gate that the task has stopped at, if it has: its `reason`, `evidence`, `url`, `round` and `choices`.
+    #[deprecated(note = "use `host().gate`, which is typed")]
     pub fn gate(&self) -> Option<Value> {
         self.with(|workspace| task::gate(workspace).map(to_json))
     }

@@ -103,7 +103,7 @@ impl Tool for NoteQuirk {
     }
 }
 
-fn harmless(Move { tool, params }: Move, workspace: &Workspace) -> Result<Step> {
+fn harmless(Move { tool, params }: Move, workspace: &mut Workspace) -> Result<Step> {
     let mut step = Step::new(&tool, params.into());
     let traits = workspace.catalogue.traits(&step);
     let allowed: &[&str] = match traits.action {

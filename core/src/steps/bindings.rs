@@ -1,6 +1,6 @@
-//! Turns a step as it was written into one that can run, and refuses bad input before any has.
+//! Turns a step as it was written into one that can run.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,37 +12,79 @@ use super::secrets::Carried;
 use super::{Catalogue, Redactions, Workspace};
 use crate::error::{Error, Result};
 use crate::model::limits::FILLED;
+use crate::model::memory::flow::Flow;
 use crate::model::memory::sign_in::SignIn;
 use crate::model::parse::{parse, unknown};
 use crate::model::requests::{Proof, Sides};
-use crate::model::script::step::{Args, Params, Step, When, expand_selector};
-use crate::model::script::traits::Kind;
-use crate::model::text::plain;
+use crate::model::run::journal::JournalStep;
+use crate::model::script::arguments::Args;
+use crate::model::script::step::{Params, Step, expand_selector};
+use crate::model::script::target::Target;
 use crate::model::text::template::{
-    Part, Slot, SlotKind, Syntax, Writer, fill, parts, refuse_stand_in, slots,
+    Part, Slot, SlotKind, Syntax, Writer, escape, fill, parts, refuse_stand_in, replace_slots, slots,
+    sole_slot, strings,
 };
+use crate::model::text::{clip, json_line, plain, quote};
+use crate::model::values::part_of;
 
 /// What a run's placeholders stand for.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Bindings {
     pub args: Args,
     /// Each named result as its tool gave it, with what the tool itself had redacted.
-    pub outputs: BTreeMap<String, (Value, Redactions)>,
+    pub outputs: Outputs,
+    /// The pass of each loop that the run is in, the outermost first.
+    pub passes: Vec<Pass>,
+    /// The items of the loops that have ended, by the name that each loop gave them.
+    pub past_lists: BTreeMap<String, Arc<List>>,
     /// For a flow: where its recording used each secret.
     pub secret_origins: BTreeMap<String, Vec<String>>,
     pub replay: Option<Replay>,
     /// The id of the run.
     pub run: String,
+    /// Its steps have their pictures taken.
+    pub is_filmed: bool,
+}
+
+pub(super) type Outputs = BTreeMap<String, Arc<(Value, Redactions)>>;
+
+/// For a result that was read back from the store.
+pub(super) fn stored_output(result: Value) -> Arc<(Value, Redactions)> {
+    let redactions = Redactions::in_stored(&result);
+    Arc::new((result, redactions))
+}
+
+/// What a loop goes over.
+#[derive(Default)]
+pub(super) struct List {
+    pub items: Vec<Value>,
+    pub redactions: Redactions,
+    /// Why the page may have more items than these.
+    pub lack: Option<String>,
+}
+
+#[derive(Clone)]
+pub(super) struct Pass {
+    /// What the loop calls its item.
+    pub name: String,
+    pub list: Arc<List>,
+    /// From 0.
+    pub n: usize,
 }
 
 /// What a flow brings to its run, besides its steps.
 #[derive(Clone)]
 pub(crate) struct Replay {
     pub origin: String,
+    /// Where it was recorded, which may be another origin.
+    pub home: String,
     /// None of its steps may write.
     pub is_read_only: bool,
     pub sides: Arc<Sides>,
     pub sign_in: Option<SignIn>,
+    pub dismiss: Vec<Target>,
+    /// For a flow from a file: the flows that came with it, and were approved with it.
+    pub parts: Arc<Vec<Flow>>,
 }
 
 /// The parameters that every tool takes.
@@ -53,6 +95,9 @@ struct Common {
     tab: Option<String>,
     /// How long the call may take.
     timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(rename = "as")]
+    name: Option<String>,
 }
 
 pub(crate) fn common_schema() -> schemars::Schema {
@@ -69,8 +114,11 @@ pub(super) struct Call {
 impl Call {
     pub fn read(declaration: &Declaration, mut params: Params) -> Result<Self> {
         let common: Params =
-            ["tab", "timeoutMs"].iter().filter_map(|key| params.shift_remove_entry(*key)).collect();
-        let Common { tab, timeout_ms } = parse(&common.into())?;
+            ["tab", "timeoutMs", "as"].iter().filter_map(|key| params.shift_remove_entry(*key)).collect();
+        let Common { tab, timeout_ms, name } = parse(&common.into())?;
+        if name.is_some() {
+            return Err(Error::bad_input("give \"as\" once"));
+        }
         if let Some(key) = params
             .keys()
             .find(|key| ["timeout", "timeoutms"].contains(&key.to_lowercase().replace('_', "").as_str()))
@@ -139,22 +187,24 @@ fn meter() -> impl FnMut(String) -> Result<String> {
 
 impl Bindings {
     pub fn fill(&self, step: &Step, workspace: &Workspace) -> Result<Filled> {
-        self.fill_with(step, workspace, |name| self.output(name))
+        self.fill_with(step, workspace, |slot| self.read(slot))
     }
 
-    fn fill_with(
+    /// `read` gives the text of an output or an item.
+    pub(super) fn fill_with(
         &self,
         step: &Step,
         workspace: &Workspace,
-        output: impl Fn(&str) -> Result<(String, Redactions)>,
+        read: impl Fn(Slot) -> Result<(String, Redactions)>,
     ) -> Result<Filled> {
         let declaration = workspace.catalogue.get(&step.tool)?;
-        let runs_function = declaration.traits.action.runs_function();
+        let runs_function = declaration.traits.action.runs_steps();
         let (mut secrets, mut carried, mut redactions) = (BTreeMap::new(), Vec::new(), Redactions::default());
         let mut lookup = |Slot { kind, name }: Slot| match kind {
             SlotKind::Arg => self.arg(name),
-            SlotKind::Out => {
-                let ((text, earlier), vault) = (output(name)?, workspace.vault.lock());
+            SlotKind::Pass => self.pass_number(name),
+            SlotKind::Out | SlotKind::Item => {
+                let ((text, earlier), vault) = (read(Slot { kind, name })?, workspace.vault.lock());
                 if runs_function {
                     redactions.add(&earlier);
                     return Ok(vault.redact_noting(&text, &mut redactions));
@@ -171,7 +221,7 @@ impl Bindings {
             }
         };
         let mut metered = meter();
-        let step = map_templates(self.without_absent_proofs(step), declaration, |text, syntax| {
+        let step = map_templates(self.with_present_proofs(step), declaration, |text, syntax| {
             refuse_stand_in(text)?;
             let kept = runs_function.then(|| without_secrets(text));
             fill(kept.as_deref().unwrap_or(text), syntax, &mut |slot| metered(lookup(slot)?))
@@ -180,17 +230,26 @@ impl Bindings {
         Ok(Filled { step, secrets, carried, redactions })
     }
 
-    /// The step as a recording keeps it: with this run's arguments in place, and its other placeholders intact.
+    /// The step with this run's arguments in place, and its other placeholders intact.
     pub fn with_args(&self, step: &Step, catalogue: &Catalogue) -> Result<Step> {
+        self.partly_filled(step, &[SlotKind::Arg], catalogue)
+    }
+
+    /// The step as a recording keeps it: with its loops' items in place too.
+    pub fn as_recorded(&self, step: &Step, catalogue: &Catalogue) -> Result<Step> {
+        self.partly_filled(step, &[SlotKind::Arg, SlotKind::Item, SlotKind::Pass], catalogue)
+    }
+
+    fn partly_filled(&self, step: &Step, kinds: &[SlotKind], catalogue: &Catalogue) -> Result<Step> {
         let mut metered = meter();
         let mut step =
-            map_templates(self.without_absent_proofs(step), catalogue.get(&step.tool)?, |text, syntax| {
+            map_templates(self.with_present_proofs(step), catalogue.get(&step.tool)?, |text, syntax| {
                 let mut kept = Writer::default();
                 for part in parts(text) {
                     match part {
                         Part::Text(text) => kept.text(text),
-                        Part::Slot(Slot { kind: SlotKind::Arg, name }) => {
-                            kept.text(&syntax.encode(&metered(self.arg(name)?)?, &kept.0));
+                        Part::Slot(slot) if kinds.contains(&slot.kind) => {
+                            kept.text(&syntax.encode(&metered(self.text_of(slot)?)?, &kept.0));
                         }
                         Part::Slot(slot) => kept.slot(slot),
                     }
@@ -205,15 +264,67 @@ impl Bindings {
         fill(template, Syntax::Text, &mut |slot| self.arg(slot.name))
     }
 
-    /// A commit need not carry an optional argument that was not given.
-    fn without_absent_proofs(&self, step: &Step) -> Step {
-        let is_given = |proof: &Proof| {
-            slots(&proof.value).all(|it| it.kind != SlotKind::Arg || self.args.contains_key(it.name))
+    /// The text of any placeholder but a secret's, as the page showed it or with what its tool redacted.
+    pub fn text_of(&self, slot: Slot) -> Result<String> {
+        match slot.kind {
+            SlotKind::Arg => self.arg(slot.name),
+            SlotKind::Pass => self.pass_number(slot.name),
+            _ => self.read(slot).map(|(text, _)| text),
+        }
+    }
+
+    /// The arguments and the items' values: what a page may quote or be named after.
+    pub fn values(&self) -> Vec<String> {
+        let items = self.passes.iter().flat_map(|pass| strings(&pass.list.items[pass.n]));
+        self.args.values().cloned().chain(items).collect()
+    }
+
+    /// A commit need not carry an optional argument that was not given. One that follows a loop carries every item.
+    fn with_present_proofs(&self, step: &Step) -> Step {
+        let present = |proof: Proof| {
+            if slots(&proof.value).any(|it| it.kind == SlotKind::Arg && !self.args.contains_key(it.name)) {
+                return Vec::new();
+            }
+            let past =
+                slots(&proof.value).filter(|it| it.kind == SlotKind::Item && self.pass(it.root()).is_none());
+            let Some((name, list)) = past.filter_map(|it| self.past_lists.get_key_value(it.root())).next()
+            else {
+                return vec![proof];
+            };
+            let for_item = |item: &Value| {
+                let text = |slot: Slot| part_of(item, path_in(slot.name)).map(|it| escape(&plain(it)));
+                let is_own = |slot: &Slot| slot.kind == SlotKind::Item && slot.root() == name;
+                Proof {
+                    value: replace_slots(&proof.value, |slot| text(Some(slot).filter(is_own)?)),
+                    ..proof.clone()
+                }
+            };
+            list.items.iter().map(for_item).collect()
         };
         let mut step = step.clone();
-        let commits = step.recorded.iter_mut().flat_map(|it| &mut it.commits);
-        commits.for_each(|commit| commit.carries.retain(is_given));
+        for commit in step.recorded.iter_mut().flat_map(|it| &mut it.commits) {
+            commit.carries = commit.carries.drain(..).flat_map(present).collect();
+        }
         step
+    }
+
+    fn pass(&self, name: &str) -> Option<&Pass> {
+        self.passes.iter().rfind(|pass| pass.name == name)
+    }
+
+    fn pass_named(&self, name: &str) -> Result<&Pass> {
+        let names = self.passes.iter().map(|pass| pass.name.as_str());
+        self.pass(name).ok_or_else(|| Error::bad_input(unknown("loop item", name, names)))
+    }
+
+    /// `line` is the number of the pass, from 1, and `line-1` or `line+2` is that much less or more.
+    fn pass_number(&self, reference: &str) -> Result<String> {
+        let (name, offset) = reference.split_at(reference.find(['+', '-']).unwrap_or(reference.len()));
+        let offset = if offset.is_empty() { Ok(0) } else { offset.parse::<i32>() };
+        let offset = offset.map_err(|_| {
+            Error::bad_input(format!("write ${{PASS:{name}}}, or with a number, ${{PASS:{name}-1}}"))
+        })?;
+        Ok((self.pass_named(name)?.n as i64 + 1 + i64::from(offset)).to_string())
     }
 
     fn arg(&self, name: &str) -> Result<String> {
@@ -225,80 +336,82 @@ impl Bindings {
         Ok(value.clone())
     }
 
-    /// `name` is a result's `value` or `text`, and `name.rows.0.title` is a part of that result.
-    fn output(&self, reference: &str) -> Result<(String, Redactions)> {
-        let mut path = reference.split('.');
-        let named = path.next().and_then(|name| self.outputs.get(name));
-        let result = named.map(|(result, _)| result);
-        if path.clone().next().is_none() && result.is_some_and(|result| result.get("remaining").is_some()) {
-            let message = format!("${{OUT:{reference}}} was cut to its budget. Raise that step's maxTokens.");
-            return Err(Error::bad_input(message));
-        }
-        let main = result.map(|result| result.get("value").or(result.get("text")).unwrap_or(result));
-        let follow = |from| {
-            path.clone().try_fold(from, |value: &Value, key| {
-                value.get(key).or_else(|| value.get(key.parse::<usize>().ok()?))
-            })
-        };
-        let found = main.and_then(follow).or_else(|| result.and_then(follow)).filter(|it| !it.is_null());
-        let (value, (_, redactions)) = found.zip(named).ok_or_else(|| {
-            Error::bad_input(format!("${{OUT:{reference}}} has no value: its step gave none there."))
-        })?;
+    pub fn read(&self, slot: Slot) -> Result<(String, Redactions)> {
+        let (value, redactions) = self.value_of(slot)?;
         Ok((plain(value), redactions.clone()))
     }
 
-    /// Checks a whole run. What depends on an earlier step's value is checked again when it is known.
-    pub fn validate(&self, steps: &[Step], first: usize, workspace: &Workspace) -> Result<()> {
-        let mut named: BTreeSet<&str> = self.outputs.keys().map(String::as_str).collect();
-        let is_left_out =
-            |step: &Step| matches!(&step.when, Some(When::Arg(name)) if !self.args.contains_key(name));
-        for (i, step) in steps.iter().enumerate().skip(first).filter(|(_, step)| !is_left_out(step)) {
-            self.validate_after(step, &named, workspace).map_err(|error| error.within(step.place(i)))?;
-            named.extend(step.output.as_deref());
-        }
-        Ok(())
-    }
-
-    pub fn validate_step(&self, step: &Step, named: &[&str], workspace: &Workspace) -> Result<()> {
-        self.validate_after(step, &named.iter().copied().collect(), workspace)
-    }
-
-    /// `named` is the outputs of the steps before it.
-    fn validate_after(&self, step: &Step, named: &BTreeSet<&str>, workspace: &Workspace) -> Result<()> {
-        let declaration = workspace.catalogue.get(&step.tool)?;
-        let uses_output = std::cell::Cell::new(false);
-        let validate = || {
-            if declaration.traits.kind == Kind::Call {
-                return Err(Error::bad_input("it cannot be a step. Call it by itself."));
-            }
-            if step.output.as_ref().is_some_and(|name| name.is_empty() || name.contains(['.', '}'])) {
-                return Err(Error::bad_input("the name in \"as\" must be a word, with no dot"));
-            }
-            if step.optional && step.target_key().is_none() && !step.params.contains_key("selector") {
-                return Err(Error::bad_input(
-                    "only a step with a target can be optional. Use \"when\" or onError",
-                ));
-            }
-            if step.pre.iter().any(|assertion| assertion.check.layer() == "network") {
-                return Err(Error::bad_input(
-                    "a network check sees what its step caused, so it belongs in expect",
-                ));
-            }
-            let filled = self.fill_with(step, workspace, |reference| {
-                let name = reference.split('.').next().unwrap_or_default();
-                uses_output.set(true);
-                if named.contains(name) {
-                    Ok(("0".to_owned(), Redactions::default()))
-                } else {
-                    Err(Error::bad_input(unknown("output", name, named.iter().copied())))
+    /// For an output, `name` is a result's `value` or `text`, and `name.rows.0.title` is a part of that result.
+    fn value_of(&self, slot: Slot) -> Result<(&Value, &Redactions)> {
+        let (path, is_there) = (path_in(slot.name), |it: &&Value| !it.is_null());
+        if slot.kind == SlotKind::Item {
+            let Pass { list, n, .. } = self.pass_named(slot.root())?;
+            let item = &list.items[*n];
+            let lack = || match item.as_object() {
+                Some(fields) if !fields.contains_key(path) => {
+                    unknown("field", path, fields.keys().map(String::as_str))
                 }
-            })?;
-            let call = Call::read(declaration, filled.step.params)?;
-            match call.tool.check(workspace.policy()) {
-                Err(error) if uses_output.get() && error.code() == crate::error::Code::BadInput => Ok(()),
-                checked => checked,
-            }
-        };
-        validate().map_err(|error| workspace.vault.lock().redact_error(error.within(&step.tool)))
+                _ => format!("it is {}.", clip(&json_line(item), 80)),
+            };
+            let value = part_of(item, path).filter(is_there);
+            let value = value.ok_or_else(|| {
+                Error::bad_input(format!("{slot} has no value in item {}: {}", n + 1, lack()))
+            });
+            return Ok((value?, &list.redactions));
+        }
+        let lack = || Error::bad_input(format!("{slot} has no value: its step gave none there."));
+        let (result, redactions) = &**self.outputs.get(slot.root()).ok_or_else(lack)?;
+        if path.is_empty() && result.get("remaining").is_some() {
+            return Err(Error::bad_input(format!(
+                "{slot} was cut to its budget. Raise that step's maxTokens."
+            )));
+        }
+        let main = result.get("value").or(result.get("text")).unwrap_or(result);
+        let found = part_of(main, path).or_else(|| part_of(result, path)).filter(is_there);
+        Ok((found.ok_or_else(lack)?, redactions))
     }
+
+    /// A loop's list: the one that the journal kept when the loop had `begun`, if it kept one.
+    pub fn list_again(&self, each: &Step, begun: Option<&JournalStep>) -> Result<List> {
+        match begun.and_then(|it| it.value.as_ref()) {
+            Some(kept @ Value::Array(items)) => {
+                Ok(List { items: items.clone(), redactions: Redactions::in_stored(kept), lack: None })
+            }
+            _ => self.list(each.for_each.as_deref().unwrap_or_default()),
+        }
+    }
+
+    /// What a loop's `forEach` stands for.
+    pub fn list(&self, for_each: &str) -> Result<List> {
+        let Some(slot) = sole_slot(for_each) else {
+            return Ok(List { items: serde_json::from_str(for_each).unwrap_or_default(), ..List::default() });
+        };
+        let result = self.outputs.get(slot.root()).filter(|_| slot.kind == SlotKind::Out).map(|it| &it.0);
+        // `${OUT:found}` is short for its rows.
+        let rows = format!("{}.rows", slot.root());
+        let has_rows = slot.name == slot.root() && result.is_some_and(|it| it["rows"].is_array());
+        let (text, redactions) = match slot.kind {
+            SlotKind::Arg => (self.arg(slot.name)?, Redactions::default()),
+            _ => self.read(if has_rows { Slot { name: &rows, ..slot } } else { slot })?,
+        };
+        let items: Vec<Value> = serde_json::from_str(&text).map_err(|_| {
+            Error::bad_input(format!(
+                "{slot} must be a list, such as [\"a\", \"b\"], and is {}.",
+                quote(&text, 60)
+            ))
+        })?;
+        let is_cut =
+            |result: &Value| result["total"].as_u64().is_some_and(|total| total > items.len() as u64);
+        let lack =
+            result.filter(|_| has_rows || slot.name == rows).and_then(|result| match &result["missing"] {
+                Value::String(missing) => Some(missing.clone()),
+                _ => is_cut(result).then(|| "its rows were cut to maxTokens".to_owned()),
+            });
+        Ok(List { items, redactions, lack })
+    }
+}
+
+/// What follows the name in `name.rows.0`.
+fn path_in(reference: &str) -> &str {
+    reference.split_once('.').map_or("", |(_, path)| path)
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Context, Mode, Output, Performed, Workspace};
+use super::{Context, Mode, Output, Performed, Replay, Workspace};
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
@@ -41,6 +41,17 @@ pub(crate) trait Tool: DeserializeOwned + JsonSchema + 'static {
         Ok(())
     }
 
+    /// The same for a step that runs something stored, in the run of the flow that is its `caller`. Unless it
+    /// `has_values`, some of its parameters stand in for outputs that are yet to be read.
+    fn check_callee(
+        &self,
+        _workspace: &mut Workspace,
+        _caller: Option<&Replay>,
+        _has_values: bool,
+    ) -> Result<()> {
+        Ok(())
+    }
+
     fn run(self, cx: &mut Context) -> Result<Self::Output>;
 }
 
@@ -59,6 +70,12 @@ pub(crate) trait Watcher: Send + Sync {
 pub(super) trait Ready {
     fn time(&self) -> Option<Duration>;
     fn check(&self, policy: &Policy) -> Result<()>;
+    fn check_callee(
+        &self,
+        workspace: &mut Workspace,
+        caller: Option<&Replay>,
+        has_values: bool,
+    ) -> Result<()>;
     fn run(self: Box<Self>, cx: &mut Context) -> Result<Output>;
 }
 
@@ -69,6 +86,15 @@ impl<T: Tool> Ready for T {
 
     fn check(&self, policy: &Policy) -> Result<()> {
         Tool::check(self, policy)
+    }
+
+    fn check_callee(
+        &self,
+        workspace: &mut Workspace,
+        caller: Option<&Replay>,
+        has_values: bool,
+    ) -> Result<()> {
+        Tool::check_callee(self, workspace, caller, has_values)
     }
 
     fn run(self: Box<Self>, cx: &mut Context) -> Result<Output> {

@@ -7,16 +7,18 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use serde_json::Value;
 
+use super::bindings::{Outputs, Replay};
 use super::prepared::Prepared;
 use super::roles::Roles;
+use super::secrets::Scrubber;
 use super::{Catalogue, Recorder, Vault};
 use super::{Mode, Redactor};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
-use crate::model::changes::Changes;
+use crate::model::changes::{Changes, Effect};
 use crate::model::config::Policy;
 use crate::model::memory::recording::{Facts, Recording};
-use crate::model::run::report::FunctionReport;
+use crate::model::run::report::{FunctionReport, Report, WouldSend};
 use crate::page::{Page, StepOptions};
 use crate::store::Store;
 use crate::tab::{Settings, Tabs};
@@ -32,6 +34,8 @@ pub(crate) struct Workspace {
     pub(super) roles: Roles,
     /// The run whose next resumption may send a step again, by the host's leave.
     pub(super) redo: Option<String>,
+    /// The results of single calls that were named with `as`.
+    pub(super) named: Outputs,
     store: Option<Store>,
     states: Vec<Box<dyn Any + Send>>,
 }
@@ -39,9 +43,9 @@ pub(crate) struct Workspace {
 impl Workspace {
     pub fn new(catalogue: &'static Catalogue, settings: Settings, vault: Vault) -> Self {
         let (tabs, vault) = (Tabs::new(settings, &crate::page::SCRIPTS), Arc::new(Mutex::new(vault)));
-        let (recorder, roles, redo, store, states) = Default::default();
+        let (recorder, roles, redo, named, store, states) = Default::default();
         let id = uuid::Uuid::new_v4().to_string();
-        Self { id, catalogue, tabs, vault, recorder, roles, redo, store, states }
+        Self { id, catalogue, tabs, vault, recorder, roles, redo, named, store, states }
     }
 
     pub fn policy(&self) -> &Policy {
@@ -57,6 +61,11 @@ impl Workspace {
     /// The recorder, if one is on and steps in this mode are recorded.
     pub(super) fn recorder_in(&mut self, mode: Mode) -> Option<&mut Recorder> {
         self.recorder.as_mut().filter(|_| !mode.is_unrecorded)
+    }
+
+    /// A new task's flow could not read them.
+    pub fn forget_named_results(&mut self) {
+        self.named.clear();
     }
 
     /// Lets a sign-in be tried again with credentials that were refused.
@@ -80,6 +89,16 @@ impl Workspace {
     }
 }
 
+/// What a step keeps of the run that it was.
+#[derive(Clone)]
+pub(super) struct Inner {
+    pub run: String,
+    pub would_send: Vec<WouldSend>,
+    pub message: Option<String>,
+    /// It wrote, and the site plainly turned all of that down.
+    pub is_turned_down: bool,
+}
+
 /// One tool's call.
 pub(crate) struct Context<'a> {
     pub workspace: &'a mut Workspace,
@@ -95,6 +114,8 @@ pub(crate) struct Context<'a> {
     /// For a function that halted: its report. To a run that is a failed step, and to a direct caller a result.
     pub halted: Option<FunctionReport>,
     pub redactor: Redactor,
+    /// For a flow or a macro that is a step: what its own run came to.
+    pub(super) inner: Option<Inner>,
     /// What the page did, for a tool that acts.
     pub(super) changes: Changes,
     /// For `navigate`: the link that leads to the same address.
@@ -122,6 +143,7 @@ impl<'a> Context<'a> {
             mode,
             tab,
             halted: None,
+            inner: None,
             deadline,
             timeout: None,
             wrote: false,
@@ -150,6 +172,34 @@ impl<'a> Context<'a> {
         self.page().map(drop)
     }
 
+    /// Whether this call is a step, of a run or by itself.
+    pub fn is_step(&self) -> bool {
+        self.prepared.is_some()
+    }
+
+    /// The flow whose step this call is.
+    pub fn caller(&self) -> Option<&Replay> {
+        self.prepared?.replay.as_ref()
+    }
+
+    /// Takes on what the run that this step made has come to.
+    pub fn note_run(&mut self, report: &Report) {
+        let writes = || report.steps.iter().filter(|step| step.effect == Effect::Write);
+        let is_cut_off = report.failure.as_ref().is_some_and(|it| it.code == Code::Interrupted);
+        self.wrote |= writes().next().is_some() || is_cut_off;
+        self.inner = Some(Inner {
+            run: report.run_id.clone(),
+            would_send: report.would_send.clone().unwrap_or_default(),
+            message: report.steps.iter().rev().find_map(|step| step.message.clone()),
+            is_turned_down: !is_cut_off && writes().next().is_some() && writes().all(|step| step.turned_down),
+        });
+    }
+
+    /// Has the step warn of these.
+    pub fn warn_of(&mut self, warnings: impl IntoIterator<Item = String>) {
+        self.changes.warnings.extend(warnings);
+    }
+
     /// One step by itself, as a part of this call.
     pub fn step(&mut self, tool: &str, params: Value) -> Result<Value> {
         self.workspace.step(tool, params, self.deadline, self.mode)
@@ -158,5 +208,9 @@ impl<'a> Context<'a> {
     /// For a tool that cuts or searches a text, either of which could split a secret. See [`Redactor`].
     pub fn redact(&self, text: &str) -> String {
         self.redactor.redact(text)
+    }
+
+    pub(super) fn scrubber(&self, show_sensitive: bool) -> Scrubber {
+        Scrubber::new(&self.workspace.tabs.settings, &self.redactor, show_sensitive)
     }
 }

@@ -1,5 +1,6 @@
 //! Runs one step: its guards, the tool, its checks, and the recording of it.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
@@ -17,10 +18,10 @@ use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::changes::Effect;
 use crate::model::memory::recording::Facts;
-use crate::model::requests::{Exchange, Role};
-use crate::model::run::report::Phase;
+use crate::model::requests::{Cause, Exchange, Role, Stop, Transport};
+use crate::model::run::position::Position;
+use crate::model::run::report::{Phase, WouldSend};
 use crate::model::script::step::Step;
-use crate::model::script::traits::Kind;
 use crate::page::{StepOptions, Tolerance};
 
 /// What running a step gave, besides what it left in its [`Performed`].
@@ -45,19 +46,34 @@ impl Workspace {
                 self.perform_alone(tool, params.map_texts(|text, _| escape(text)), unlimited, mode)?;
             return halted.map_or_else(|| result.map(Output::of), |report| Ok(Output::of(report)));
         }
-        if declaration.traits.kind != Kind::Call {
+        if !declaration.traits.stands_alone() {
             return self.step(tool, params, unlimited, mode).map(Output::of);
         }
-        let result = Call::read(declaration, Step::new(tool, params).params).and_then(
-            |Call { tool, tab, timeout }| {
-                tool.check(self.policy())?;
-                let options = StepOptions::new(Deadline::after(timeout.unwrap_or(Duration::MAX)), PATIENCE);
-                let mut cx = Context::new(self, mode, tab, options);
-                cx.timeout = timeout;
-                tool.run(&mut cx)
-            },
-        );
+        let Step { params, output, .. } = Step::new(tool, params);
+        let result = Call::read(declaration, params).and_then(|Call { tool, tab, timeout }| {
+            if output.is_some() {
+                return Err(Error::bad_input(
+                    "\"as\" names the result of a step, and this call is none. Drop it.",
+                ));
+            }
+            tool.check(self.policy())?;
+            self.in_context(mode, tab, timeout, |cx| tool.run(cx))
+        });
         result.map_err(|error| self.vault.lock().redact_error(error.within(tool)))
+    }
+
+    /// For work that runs steps, and is none itself.
+    pub fn in_context<T>(
+        &mut self,
+        mode: Mode,
+        tab: Option<String>,
+        timeout: Option<Duration>,
+        work: impl FnOnce(&mut Context) -> T,
+    ) -> T {
+        let options = StepOptions::new(Deadline::after(timeout.unwrap_or(Duration::MAX)), PATIENCE);
+        let mut cx = Context::new(self, mode, tab, options);
+        cx.timeout = timeout;
+        work(&mut cx)
     }
 
     /// One step by itself, whose failure is an error and not a report.
@@ -66,18 +82,24 @@ impl Workspace {
     }
 
     fn perform_alone(&mut self, tool: &str, params: Value, limit: Deadline, mode: Mode) -> Result<Performed> {
-        let step = Step::new(tool, params);
-        self.validate(&step).map(|()| self.perform(0, &step, &Bindings::default(), limit, mode))
+        let (step, bindings) =
+            (Step::new(tool, params), Bindings { outputs: self.named.clone(), ..Bindings::default() });
+        bindings.validate_step(&step, self)?;
+        let mut performed = self.perform(&Position::default(), &step, &bindings, limit, mode);
+        if let Some((name, raw)) = step.output.zip(performed.raw.take()) {
+            self.named.insert(name, Arc::new((raw, performed.redactions.clone())));
+        }
+        Ok(performed)
     }
 
     /// Refuses a step that could not run by itself.
-    pub fn validate(&self, step: &Step) -> Result<()> {
-        Bindings::default().validate_step(step, &[], self)
+    pub fn validate(&mut self, step: &Step) -> Result<()> {
+        Bindings::default().validate_step(step, self)
     }
 
     pub(super) fn perform(
         &mut self,
-        i: usize,
+        at: &Position,
         step: &Step,
         bindings: &Bindings,
         limit: Deadline,
@@ -87,25 +109,25 @@ impl Workspace {
         let notices = watchers.iter().flat_map(|watcher| watcher.before(self, step, limit, mode)).collect();
         let started = Instant::now();
         let mut performed = Performed { mode, notices, ..Performed::with(Ok(Value::Null)) };
-        let result = self.attempt(i, step, bindings, limit, &mut performed);
+        let result = self.attempt(at, step, bindings, limit, &mut performed);
         performed.raw = result.as_ref().ok().filter(|_| step.output.is_some()).cloned();
         performed.result = result.map_err(|error| error.within(&step.tool));
         performed.redact(&self.vault.lock());
         performed.took = started.elapsed();
-        watchers.iter().for_each(|watcher| watcher.after(self, i, step, &performed));
+        watchers.iter().for_each(|watcher| watcher.after(self, at.i, step, &performed));
         performed
     }
 
     fn attempt(
         &mut self,
-        i: usize,
+        at: &Position,
         written: &Step,
         bindings: &Bindings,
         limit: Deadline,
         performed: &mut Performed,
     ) -> Result<Value> {
-        let (prepared, launch) = self.prepare(written, bindings, limit, performed)?;
-        let ran = self.run(i, &prepared, launch, limit, performed);
+        let (prepared, launch) = self.prepare(at, written, bindings, limit, performed)?;
+        let ran = self.run(at.i, &prepared, launch, limit, performed);
         let ran = self.judge(&prepared, ran, performed);
         self.record(written, bindings, &prepared, &ran, performed)?;
         // An earlier input's commit went out during this step, and recovery must not overlook it.
@@ -137,7 +159,7 @@ impl Workspace {
         });
         // Its waits were cut short, so neither its success nor its failure can be believed.
         // A function's own steps have been judged so, and its error says how far they got.
-        let is_cut_short = limit.is_cancelled() && !traits.action.runs_function();
+        let is_cut_short = limit.is_cancelled() && !traits.action.runs_steps();
         if is_cut_short && !result.as_ref().is_err_and(|error| error.code() == Code::BrowserLost) {
             result = Err(Error::cancelled(cx.page.as_ref().is_some_and(|page| page.trace.ledger.was_sent())));
             verdicts.clear();
@@ -181,6 +203,28 @@ impl Workspace {
         let values = [self.roles.values(), prepared.args.clone()].concat();
         let errors = prepared.step.recorded.as_ref().map(|recorded| &recorded.errors[..]);
         performed.refusal = ledger.refusal(changes, &Tolerance { values: &values, errors });
+        if performed.mode.is_dry {
+            let is_unrecorded = prepared
+                .step
+                .recorded
+                .as_ref()
+                .is_none_or(|it| it.writes.is_empty() && it.effect != Some(Effect::Read));
+            let is_commit = |it: &&Exchange| match it.stop {
+                Some(Stop::Unknown) => {
+                    is_unrecorded && it.cause >= Cause::Unclear && it.transport != Transport::Beacon
+                }
+                _ => it.stop == Some(Stop::DryRun),
+            };
+            performed
+                .would_send
+                .extend(late.iter().chain(ledger.exchanges()).filter(is_commit).map(WouldSend::of));
+        }
+        if performed.run.is_none() {
+            performed.is_turned_down =
+                !wrote && !late.iter().any(Exchange::is_commit) && ledger.is_turned_down(changes);
+            performed.message =
+                ledger.message(changes).filter(|_| performed.effect == Effect::Write || result.is_err());
+        }
         if performed.is_refused_sign_in() {
             self.roles.credentials.note_account(&prepared.url_before, None);
         }
@@ -195,7 +239,7 @@ impl Workspace {
         ran: &Ran,
         performed: &mut Performed,
     ) -> Result<()> {
-        let mut step = bindings.with_args(written, self.catalogue)?;
+        let mut step = bindings.as_recorded(written, self.catalogue)?;
         self.vault.lock().learn_passwords(
             &mut step,
             &prepared.traits,
@@ -204,6 +248,7 @@ impl Workspace {
             &prepared.guard,
         );
         performed.secrets = prepared.guard.used();
+        self.note_shown_secrets(performed);
         for unused in prepared.codes.iter().filter(|code| !performed.secrets.contains_key(&code.secret)) {
             // If this is lost, the next step waits for a new code.
             let _ = self.store().and_then(|store| store.release_code(&unused.secret, unused.expiry));

@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
+use serde_json::{Map, Value};
+
 use super::bindings::Bindings;
 use super::{Mode, Workspace};
 use crate::error::{Code, Error, Result};
 use crate::model::changes::Effect;
-use crate::model::requests::{RequestPattern, Role, Sides, acts_by_get};
+use crate::model::requests::{FRAME, RequestPattern, Role, Sides, acts_by_get};
+use crate::model::run::report::WouldSend;
 use crate::model::script::likeness::Recorded;
 use crate::model::script::step::Step;
-use crate::model::script::traits::Action;
+use crate::model::script::traits::{Action, Traits};
 use crate::model::text::pattern::origin_of;
 use crate::store::SiteRequests;
 use crate::tab::{Limit, Permit};
@@ -59,15 +62,47 @@ impl Workspace {
             _ if action.may_sign_in() => return Ok(None),
             Some((_, Effect::Read)) => Vec::new(),
             Some((_, Effect::Write)) | None if is_read_only => Vec::new(),
+            Some((recorded, effect))
+                if recorded.writes.is_empty() && mode.is_dry && effect == Effect::Write =>
+            {
+                Vec::new()
+            }
             Some((recorded, _)) if recorded.writes.is_empty() => return Ok(None),
             Some((recorded, Effect::SignIn)) => permits(recorded, Role::SignIn)?,
             Some((recorded, Effect::Write)) => permits(recorded, Role::Commit)?,
+            None if mode.is_dry => Vec::new(),
             None => return Ok(None),
         };
         let page = step.text_param("url").map(str::to_owned).or_else(|| self.tabs.current_url());
         let site = self.site_sides(replay.map_or(page.as_deref().unwrap_or_default(), |it| &it.origin));
         let own = replay.map(|replay| replay.sides.clone()).unwrap_or_default();
-        Ok(Some(Limit { permits, own, site, run: replay.map(|_| bindings.run.clone()) }))
+        Ok(Some(Limit { permits, own, site, run: replay.map(|_| bindings.run.clone()), is_dry: mode.is_dry }))
+    }
+
+    /// A WebSocket's frames cannot be stopped, so a dry run ends ahead of a step that commits by one. Gives what it
+    /// would have sent, as far as its recording tells.
+    pub(super) fn unstoppable(&self, step: &Step, traits: &Traits) -> Result<Vec<WouldSend>> {
+        let recorded = step.recorded.as_ref().filter(|it| it.effect.is_some());
+        let may_commit =
+            traits.could_write(step) && !traits.action.runs_steps() && !traits.action.may_sign_in();
+        if recorded.is_none() && may_commit && self.tabs.has_socket() {
+            let message = "the page has a WebSocket, whose frames a dry run cannot stop, and no recording says what \
+                this step sends. It was not taken.";
+            return Err(Error::not_allowed(message));
+        }
+        let writes = recorded.filter(|it| it.effect == Some(Effect::Write));
+        let Some(recorded) = writes.filter(|it| it.writes.iter().any(|write| write.starts_with(FRAME)))
+        else {
+            return Ok(Vec::new());
+        };
+        let values =
+            Value::from_iter(recorded.commits.iter().flat_map(|it| &it.carries).map(|it| it.value.as_str()));
+        let url = self.tabs.current_url().unwrap_or_default();
+        Ok(vec![WouldSend {
+            method: FRAME.to_owned(),
+            url,
+            fields: Map::from_iter([("frame".to_owned(), values)]),
+        }])
     }
 }
 

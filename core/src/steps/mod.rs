@@ -17,6 +17,8 @@ mod run;
 mod secrets;
 mod sorting;
 mod tools;
+mod trace;
+mod validation;
 
 pub(crate) use bindings::{Replay, common_schema};
 pub(crate) use catalogue::{Catalogue, Declaration, Tool, Watcher, schemas};
@@ -27,10 +29,11 @@ pub(crate) use performed::Performed;
 pub(crate) use recorder::Recorder;
 pub(crate) use roles::SIGNING_IN;
 pub(crate) use run::{
-    Drift, FunctionRun, Halt, Key, Opened, Run, RunList, SharedSignIn, ShownRun, is_going, list_runs,
-    run_page, show_run,
+    Drift, FunctionRun, Halt, Key, Mend, Opened, Run, RunFilter, RunList, RunState, SharedSignIn, ShownRun,
+    is_going, list_runs, run_page, show_run,
 };
 #[cfg(any(test, fuzzing))]
 pub(crate) use secrets::fuzzing as secrets_fuzzing;
 pub(crate) use secrets::{Redactions, Redactor, Vault, from_dotenv};
-pub(crate) use tools::register;
+pub(crate) use tools::{check_files, register};
+pub(crate) use trace::html;

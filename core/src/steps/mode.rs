@@ -8,14 +8,23 @@ pub(crate) struct Mode {
     pub is_unrecorded: bool,
     /// Its steps are Wellworn's own, so no task counts them and no site's record learns from them.
     pub is_aside: bool,
+    /// The first commit is stopped, and the run ends there.
+    pub is_dry: bool,
+    /// How many flows and macros its steps are within, as steps of other runs.
+    pub depth: usize,
 }
 
 impl Mode {
     /// For steps that the caller did not ask for, such as a quirk's.
-    pub const ASIDE: Self = Self { blocks_writes: true, is_unrecorded: true, is_aside: true };
+    pub const ASIDE: Self =
+        Self { blocks_writes: true, is_unrecorded: true, is_aside: true, is_dry: false, depth: 0 };
 
     pub fn unrecorded(self) -> Self {
         Self { is_unrecorded: true, ..self }
+    }
+
+    pub fn dry_if(self, is_so: bool) -> Self {
+        Self { is_dry: self.is_dry || is_so, ..self }
     }
 
     pub fn without_writes_if(self, is_so: bool) -> Self {

@@ -9,7 +9,7 @@ use super::{Mode, Redactions, Vault};
 use crate::error::Result;
 use crate::model::changes::{Changes, Effect, Wall};
 use crate::model::requests::{Exchange, Refusal};
-use crate::model::run::report::{FunctionReport, Verdict};
+use crate::model::run::report::{FunctionReport, Verdict, WouldSend};
 use crate::model::script::step::Params;
 use crate::model::script::traits::{Gives, Traits};
 use crate::model::text::quote;
@@ -44,6 +44,14 @@ pub(crate) struct Performed {
     /// The origins where it used each secret.
     pub secrets: BTreeMap<String, Vec<String>>,
     pub url_before: String,
+    /// For a flow or a macro: the id of its own run.
+    pub run: Option<String>,
+    /// What a dry run stopped.
+    pub would_send: Vec<WouldSend>,
+    /// What the site said to it.
+    pub message: Option<String>,
+    /// The site plainly took none of its commits.
+    pub is_turned_down: bool,
     pub took: Duration,
 }
 
@@ -71,6 +79,10 @@ impl Performed {
             verdicts,
             trace,
             url_before,
+            run: None,
+            would_send: Vec::new(),
+            message: None,
+            is_turned_down: false,
             took,
         }
     }
@@ -104,6 +116,8 @@ impl Performed {
         vault.redact_in(&mut self.verdicts);
         vault.redact_in(&mut self.changes);
         vault.redact_in(&mut self.refusal);
+        vault.redact_in(&mut self.would_send);
+        vault.redact_in(&mut self.message);
         vault.redact_in(&mut self.trace.fallbacks_tried);
         self.trace.repair.iter_mut().for_each(|repair| vault.redact_in(&mut repair.facts));
     }

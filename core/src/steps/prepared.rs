@@ -3,12 +3,14 @@
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use super::bindings::{Bindings, Call, Filled};
+use super::bindings::{Bindings, Call, Filled, Replay};
 use super::catalogue::Ready;
 use super::secrets::SecretGuard;
 use super::{Performed, Redactions, Workspace};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
+use crate::model::run::journal::Caller;
+use crate::model::run::position::Position;
 use crate::model::script::likeness::{Recorded, Wanted};
 use crate::model::script::step::Step;
 use crate::model::script::traits::{Kind, Traits};
@@ -47,8 +49,11 @@ pub(super) struct Prepared {
     pub guard: SecretGuard,
     pub limit: Option<Limit>,
     pub codes: Vec<OneTimeCode>,
-    /// The run's arguments.
+    /// The run's arguments, and the values of its loops' items.
     pub args: Vec<String>,
+    /// Its run, and its place there.
+    pub caller: Caller,
+    pub replay: Option<Replay>,
     pub url_before: String,
     /// The site sent the tab to that address in place of another.
     pub was_redirected: bool,
@@ -57,6 +62,7 @@ pub(super) struct Prepared {
 impl Workspace {
     pub(super) fn prepare(
         &mut self,
+        at: &Position,
         written: &Step,
         bindings: &Bindings,
         deadline: Deadline,
@@ -89,21 +95,44 @@ impl Workspace {
             wanted: step.recorded.clone().map(|recorded| Arc::new(wanted(recorded, written))),
             recording: self.recorder_in(mode).map(|recorder| recorder.options()),
             admit: guard.admit(),
+            is_filmed: bindings.is_filmed
+                && traits.kind != Kind::Look
+                && guard.admit().is_none()
+                && !self.shows_secret(),
             absence: step.optional.then(|| timeout.unwrap_or(GLANCE)),
             ..StepOptions::new(deadline.within(timeout.or(tool.time()).unwrap_or(declaration.time)), patience)
         };
         performed.url_before = self.tabs.current_url().unwrap_or_default();
 
+        if mode.is_dry {
+            performed.would_send = self.unstoppable(&step, &traits)?;
+            if !performed.would_send.is_empty() {
+                return Err(Error::new(Code::WriteBlocked, "this is a dry run, so it was not taken."));
+            }
+        }
         let limit = self.limit_for(&step, traits.action, bindings, mode)?;
         // A look leaves the last action's limit to run out.
         if limit.is_some() || matches!(traits.kind, Kind::Act | Kind::Compute) {
             let listens = self.recorder_in(mode).is_some_and(|recorder| !recorder.recording.unprompted);
             self.tabs.limit_writes(limit.clone(), listens, options.deadline);
         }
-        let (args, url_before) = (bindings.args.values().cloned().collect(), performed.url_before.clone());
+        let (args, url_before) = (bindings.values(), performed.url_before.clone());
+        let (caller, replay) =
+            (Caller { run: bindings.run.clone(), at: at.clone() }, bindings.replay.clone());
         let was_redirected = self.tabs.was_redirected();
-        let prepared =
-            Prepared { step, traits, patience, guard, limit, codes, args, url_before, was_redirected };
+        let prepared = Prepared {
+            step,
+            traits,
+            patience,
+            guard,
+            limit,
+            codes,
+            args,
+            caller,
+            replay,
+            url_before,
+            was_redirected,
+        };
         Ok((prepared, Launch { tool, tab, options, redactions }))
     }
 

@@ -304,7 +304,7 @@ fn forget_input(step: &mut Step, traits: &Traits, reached: usize) {
 /// The first texts of some extracted rows, each with its path in the result.
 fn cells(rows: &[Value]) -> Vec<(String, String)> {
     let each = rows.iter().enumerate().flat_map(|(n, row)| {
-        let named = row.as_object().into_iter().flatten().filter(|(key, _)| !key.contains(['.', '}']));
+        let named = row.as_object().into_iter().flatten().filter(|(key, _)| !key.contains('}'));
         named
             .filter_map(move |(key, cell)| Some((format!("rows.{n}.{key}"), clip(cell.as_str()?, TEXT_KEPT))))
     });

@@ -24,6 +24,7 @@ pub(super) fn check_stops(limit: &Limit, exchanges: &[Exchange], has_committed: 
             Some(Stop::Mangled(lack)) => {
                 format!("its request {request} was stopped, because {lack}. Check the page: that was not sent.")
             }
+            Some(Stop::DryRun) => format!("this is a dry run, so its request {request} was stopped."),
             Some(_) if !is_own || has_written => return None,
             Some(_) if limit.permits.is_empty() => format!(
                 "it may only read, so its request {request} was stopped. If that changes nothing, revise_flow can \

@@ -1,10 +1,12 @@
 //! Sorts what a page has sent into the step's own and the late, has each given its role, and says what matters.
 
+use super::context::Inner;
 use super::replay_checks::named;
 use super::roles::Occasion;
 use super::{Context, Mode, Performed, Workspace};
 use crate::error::Result;
 use crate::model::changes::Changes;
+use crate::model::config::Traces;
 use crate::model::requests::{Cause, Exchange, Role, Stop, Transport};
 use crate::page::Page;
 
@@ -94,6 +96,16 @@ impl Context<'_> {
             self.sorting.late = self.workspace.take_late_requests(None, self.mode);
             self.sorting.had_committed = self.workspace.roles.has_committed();
         }
+        let is_traced = self.workspace.policy().traces != Traces::Never
+            && self.prepared.is_some_and(|it| !it.caller.run.is_empty());
+        if let Some(page) = self.page.as_mut().filter(|_| is_traced) {
+            page.expose();
+            page.keep_failures();
+        }
+        if let Some(Inner { run, would_send, message, is_turned_down }) = self.inner {
+            (performed.run, performed.would_send) = (Some(run), would_send);
+            (performed.message, performed.is_turned_down) = (message, is_turned_down);
+        }
         let Sorting { late, had_committed, .. } = self.sorting;
         tell_late(&late, &mut self.changes);
         (performed.halted, performed.redactions) = (self.halted, self.redactor.redactions());
@@ -115,7 +127,7 @@ fn tell(exchanges: &[Exchange], changes: &mut Changes) {
         let is_background =
             *cause == Cause::Idle || (*transport == Transport::Beacon && *cause < Cause::Earlier);
         let is_listed = match (&exchange.stop, line.role) {
-            (Some(Stop::Mangled(_)), _) => false,
+            (Some(Stop::Mangled(_) | Stop::DryRun), _) => false,
             (Some(_), _) => is_background,
             (None, Some(Role::Side)) => {
                 !is_background && *transport != Transport::Socket && !exchange.was_dropped
@@ -125,7 +137,9 @@ fn tell(exchanges: &[Exchange], changes: &mut Changes) {
         let is_said = changes.requests.contains(line) && (line.stopped || *transport == Transport::Socket);
         changes.requests.extend((is_listed && !is_said).then(|| line.clone()));
         let warning = match exchange {
-            _ if line.stopped && !is_background => format!("stopped {}", named(line)),
+            _ if line.stopped && !is_background && exchange.stop != Some(Stop::DryRun) => {
+                format!("stopped {}", named(line))
+            }
             _ if exchange.was_resent && line.is_write() => format!(
                 "a connection dropped, and the browser may have sent {} twice. Look at the site",
                 named(line)

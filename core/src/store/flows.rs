@@ -204,6 +204,12 @@ impl Store {
         Ok(self.db.execute(promote, (flow.revision, id)).map(drop)?)
     }
 
+    /// The proposal stays among the revisions, and a later replay may make it again.
+    pub fn withdraw_proposal(&self, of: &StoredFlow) -> Result<StoredFlow> {
+        self.db.execute("UPDATE flows SET proposed = NULL WHERE id = ?", [of.id])?;
+        self.flow(&of.flow.name)
+    }
+
     /// A proposed revision, or else the whole flow.
     pub fn reject_flow(&self, StoredFlow { id, flow, is_current, .. }: &StoredFlow) -> Result<()> {
         let reject = "UPDATE flow_revisions SET rejected = 1 WHERE flow = ? AND revision = ?";

@@ -39,6 +39,7 @@ const MIGRATIONS: &[&str] = &[
     ),
     include_str!("migrations/2/sites.sql"),
     include_str!("migrations/3/flows.sql"),
+    include_str!("migrations/4/runs.sql"),
 ];
 const PATIENCE: Duration = Duration::from_secs(10);
 

@@ -5,6 +5,7 @@ use crate::error::Result;
 
 const RECORDINGS_KEPT: i64 = 200;
 const RUNS_KEPT: i64 = 2000;
+const TRACES_KEPT: i64 = 50;
 /// For how long a person can still look up what a run that did not complete may have written.
 const DAYS_IN_DOUBT: u32 = 30;
 /// Runs are pruned once in so many.
@@ -15,6 +16,10 @@ impl Store {
     pub(super) fn prune_recordings(&self, newest: i64) -> Result<()> {
         let prune = "DELETE FROM recordings WHERE id <= ? AND (swept OR unprompted)";
         Ok(self.db.execute(prune, [newest - RECORDINGS_KEPT]).map(drop)?)
+    }
+
+    pub(super) fn prune_traces(&self, newest: i64) -> Result<()> {
+        Ok(self.db.execute("DELETE FROM traces WHERE serial <= ?", [newest - TRACES_KEPT]).map(drop)?)
     }
 
     /// A run with a key stays for ever, with its journal: it is all that keeps its work from being done twice.
@@ -52,7 +57,11 @@ mod tests {
     fn old_runs_go_unless_they_have_a_key_or_are_in_doubt() {
         let home = tempfile::tempdir().unwrap();
         let (store, head) = (Store::open(home.path()).unwrap(), Head::default());
-        let click = JournalStep::of(0, StepLine::unfinished(0, "click", Effect::Write), Input::Unknown);
+        let click = JournalStep::of(
+            0,
+            StepLine::unfinished(&Default::default(), "click", Effect::Write),
+            Input::Unknown,
+        );
         for (id, key, outcome) in [
             ("completed", None, Some(Outcome::Completed)),
             ("halted", None, Some(Outcome::Halted)),

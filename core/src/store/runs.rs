@@ -7,6 +7,7 @@ use super::Store;
 use crate::error::{Code, Error, Result};
 use crate::model::run::journal::{Head, JournalStep, StoredRun};
 use crate::model::run::report::Report;
+use crate::model::run::trace::RunTrace;
 use crate::model::text::quote;
 use crate::model::to_json;
 
@@ -55,11 +56,49 @@ impl Store {
                      that key for its report."
                 )));
             }
+            store.db.execute("DELETE FROM traces WHERE run = ?", [id])?;
             Ok(store
                 .db
                 .execute("DELETE FROM journal WHERE run = ? AND i >= ?", (id, from as i64))
                 .map(drop)?)
         })
+    }
+
+    /// Begins another try of a run, with only these steps in its journal. It gives false, and changes nothing, if
+    /// another try has begun since the run was read.
+    pub fn take_up_run(&self, read: &StoredRun, head: &Head, kept: &[JournalStep]) -> Result<bool> {
+        self.atomically(|store| {
+            let now = store.run(&read.id)?;
+            let state = |run: &StoredRun| to_json((&run.head, &run.steps, run.report.is_some()));
+            if state(&now) != state(read) {
+                return Ok(false);
+            }
+            let reopen = "UPDATE runs SET head = ?, report = NULL, screenshot = NULL WHERE id = ?";
+            store.db.execute(reopen, (to_json(head).to_string(), &read.id))?;
+            store.db.execute("DELETE FROM journal WHERE run = ?", [&read.id])?;
+            store.db.execute("DELETE FROM traces WHERE run = ?", [&read.id])?;
+            kept.iter().try_for_each(|step| store.journal(&read.id, step)).map(|()| true)
+        })
+    }
+
+    /// The runs of the flows and macros that were steps of this one.
+    pub fn runs_called_by(&self, id: &str) -> Result<Vec<StoredRun>> {
+        let later = "serial > (SELECT serial FROM runs WHERE id = ?1)";
+        self.runs_where(&format!("WHERE {later} AND head ->> '$.caller.run' = ?1"), [id])
+    }
+
+    pub fn save_trace(&self, id: &str, trace: &RunTrace) -> Result<()> {
+        self.db.execute(
+            "INSERT OR REPLACE INTO traces (run, body) VALUES (?, ?)",
+            (id, to_json(trace).to_string()),
+        )?;
+        self.prune_traces(self.db.last_insert_rowid())
+    }
+
+    pub fn trace(&self, id: &str) -> Result<Option<RunTrace>> {
+        let body =
+            self.db.query_row("SELECT body FROM traces WHERE run = ?", [id], |row| row.get::<_, String>(0));
+        body.optional()?.as_deref().map(decode).transpose()
     }
 
     /// For a run that never sent anything, so that its key is free again.
@@ -96,9 +135,22 @@ impl Store {
         Ok(self.runs_where("WHERE idempotency_key = ?", [key])?.pop())
     }
 
-    /// Newest first.
-    pub fn runs(&self, most: u32) -> Result<Vec<StoredRun>> {
-        self.runs_where("ORDER BY serial DESC LIMIT ?", [most])
+    /// The latest that are wanted, of those with this name and outcome that began at this time or later. One with no
+    /// outcome yet may be wanted whatever the outcome that is asked for.
+    pub fn runs(
+        &self,
+        name: Option<&str>,
+        since: Option<&str>,
+        outcome: Option<&str>,
+        is_wanted: impl Fn(&StoredRun) -> bool,
+        most: u32,
+    ) -> Result<Vec<StoredRun>> {
+        let mut query = self.db.prepare(
+            "SELECT id FROM runs WHERE (?1 ISNULL OR head ->> 'name' = ?1) AND started_at >= coalesce(?2, '')
+             AND (?3 ISNULL OR report ISNULL OR report ->> 'outcome' = ?3) ORDER BY serial DESC",
+        )?;
+        let runs = query.query_and_then((name, since, outcome), |row| self.run(&row.get::<_, String>(0)?))?;
+        runs.filter(|run| run.as_ref().map_or(true, &is_wanted)).take(most as usize).collect()
     }
 
     /// A JPEG of the page where the run halted.

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::routes::Routes;
 use crate::model::config::{BrowserConfig, PageConfig, Policy};
 
 /// The name of the isolated world.
@@ -14,6 +15,7 @@ pub(crate) struct Settings {
     pub browser: BrowserConfig,
     pub page: PageConfig,
     pub policy: Policy,
+    pub routes: Routes,
 }
 
 impl Settings {

@@ -33,9 +33,12 @@ pub(super) enum Attempt {
 impl Attempt {
     pub fn of(tool: &Declaration, params: &Value) -> Self {
         match tool.traits.action {
-            Action::Flow => {
-                Self::Flow(canonical::text(json!([params["name"], params["args"], params["version"]])))
-            }
+            Action::Flow => Self::Flow(canonical::text(json!([
+                params["name"],
+                params["args"],
+                params["version"],
+                params["dryRun"]
+            ]))),
             Action::Function { is_stored: true } => Self::Macro(canonical::text(&params["name"])),
             Action::Function { is_stored: false } | Action::Steps => Self::Batch,
             _ if tool.traits.kind == Kind::Call => Self::Free,

@@ -1,7 +1,5 @@
 //! `finish_task`.
 
-use std::collections::BTreeMap;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -10,9 +8,9 @@ use super::guide::Guide;
 use crate::error::Result;
 use crate::flows::{self, Kept, Naming, Offer, Saved};
 use crate::model::memory::recording::Recording;
+use crate::model::script::arguments::{GivenArgs, read_given};
 use crate::model::script::traits::{Impact, Kind};
 use crate::model::text::plural;
-use crate::model::values::Scalar;
 use crate::steps::{Context, Tool};
 
 /// End the task. One that succeeded is compiled into a flow. Call it again to give other args.
@@ -22,9 +20,9 @@ pub(super) struct FinishTask {
     success: bool,
     /// The flow's name. Default: from the intent.
     name: Option<String>,
-    /// By name: values that the task used, to become the flow's arguments. Default: whatever was typed.
+    /// By name: values that the task used, to become the flow's arguments. A list makes a loop. Default: whatever was typed.
     #[serde(default)]
-    args: BTreeMap<String, Scalar>,
+    args: GivenArgs,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -52,8 +50,7 @@ impl Tool for FinishTask {
 
     fn run(self, cx: &mut Context) -> Result<Finished> {
         let renames = self.success && (self.name.is_some() || !self.args.is_empty());
-        let naming =
-            Naming::new(self.name, self.args.into_iter().map(|(name, value)| (name, value.0)).collect())?;
+        let naming = Naming::new(self.name, read_given(&Default::default(), &self.args)?)?;
         let under_way = cx.workspace.recording().filter(|recording| !recording.unprompted);
         if let Some((recording, made)) =
             cx.workspace.state::<LastTask>().0.clone().filter(|_| renames && under_way.is_none())

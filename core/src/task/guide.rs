@@ -104,7 +104,9 @@ fn make(
         }
         Err(error) => Some((error.code(), error.to_string())),
     };
-    if log.has_run && *attempt != Attempt::Free && tool.traits.kind != Kind::Look {
+    let is_dry =
+        result.as_mut().is_ok_and(|output| output.report().is_some_and(|it| it.would_send.is_some()));
+    if log.has_run && !is_dry && *attempt != Attempt::Free && tool.traits.kind != Kind::Look {
         let is_whole_flow = matches!(attempt, Attempt::Flow(_)) && failure.is_none() && !task.has_acted;
         (task.done_by, task.has_acted, task.unopened) = (name.filter(|_| is_whole_flow), true, None);
     }

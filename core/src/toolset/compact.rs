@@ -6,9 +6,9 @@ use serde_json::{Map, Value, json};
 /// What only a recording writes.
 const RECORDED: [&str; 4] = ["recorded", "fallbacks", "when", "candidate"];
 /// The parts of a step that a first batch does without.
-const SELDOM: [&str; 3] = ["label", "pre", "onError"];
-/// Parameters that a result names when they are needed.
-const PAGING: [&str; 5] = ["maxTokens", "cursor", "next", "maxRows", "maxPages"];
+const SELDOM: [&str; 6] = ["label", "pre", "onError", "forEach", "item", "steps"];
+/// Parameters that a result names when they are needed, or that only a program needs.
+const PAGING: [&str; 6] = ["maxTokens", "cursor", "next", "maxRows", "maxPages", "types"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Detail {
@@ -70,6 +70,7 @@ impl<'a> Compactor<'a> {
         for (keyword, value) in schema.as_object().into_iter().flatten() {
             let kept = match keyword.as_str() {
                 "description" => description(schema).into(),
+                "type" if schema["format"] == "argument" => continue,
                 "type" => without_null(value, &"null".into(), true),
                 "enum" => without_null(value, &Value::Null, false),
                 "const" | "required" => value.clone(),
@@ -107,6 +108,10 @@ impl<'a> Compactor<'a> {
                 self.path.push(name);
                 let mut node = self.node(&self.root["$defs"][name]);
                 self.path.pop();
+                // Only a loop has none, and `help` tells of those.
+                if is_brief && name == "Step" {
+                    node.insert("required".to_owned(), json!(["tool"]));
+                }
                 // A type's own comment is for those who keep the code, unless it is a choice of shapes.
                 if is_brief || node.get("type").is_some_and(|kind| kind == "string") {
                     node.shift_remove("description");
@@ -120,8 +125,11 @@ impl<'a> Compactor<'a> {
     fn properties(&mut self, properties: &'a Value) -> Node {
         let is_step = matches!(self.path.last(), Some(&("Step" | "Assertion")));
         let is_brief = self.detail == Detail::Brief;
-        let is_left_out =
-            |name: &str| is_step && (RECORDED.contains(&name) || (is_brief && SELDOM.contains(&name)));
+        let is_query = self.path.last() == Some(&"Query");
+        let is_left_out = |name: &str| {
+            (is_step && (RECORDED.contains(&name) || (is_brief && SELDOM.contains(&name))))
+                || (is_query && name == "at")
+        };
         let kept = properties.as_object().into_iter().flatten().filter(|(name, _)| !is_left_out(name));
         kept.map(|(name, schema)| (name.clone(), self.node(schema).into())).collect()
     }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::compact::{Detail, compact, description};
 use super::{BATCH, HELP, Toolset, help};
-use crate::model::script::traits::{Impact, Kind};
+use crate::model::script::traits::Impact;
 use crate::steps::{Catalogue, common_schema};
 
 /// A tool as it is offered to a model, in no provider's format.
@@ -47,7 +47,7 @@ pub(crate) fn definitions(catalogue: &Catalogue, set: Toolset) -> Vec<Definition
         if tool.name == BATCH {
             // Some providers cap a tool's own description at 1,024 characters.
             properties["steps"]["description"] = help::step_language(catalogue, set).into();
-        } else if set == Toolset::Full && tool.traits.kind != Kind::Call {
+        } else if set == Toolset::Full && !tool.traits.stands_alone() {
             for (name, schema) in common["properties"].as_object().into_iter().flatten() {
                 properties[name]["type"] = schema["type"].clone();
             }

@@ -3,6 +3,7 @@
 mod arguments;
 mod compact;
 mod definition;
+mod flows;
 mod help;
 mod reply;
 mod wire;
@@ -15,13 +16,14 @@ use serde_json::Value;
 
 pub use definition::Definition;
 pub(crate) use definition::definitions;
+pub(crate) use flows::FlowTool;
 pub(crate) use help::{help, instructions};
 pub use reply::{Image, Reply};
 pub use wire::ToolFormat;
 
 use crate::error::{Error, Result};
 use crate::model::parse::{parse, unknown};
-use crate::model::script::traits::{Action, Kind};
+use crate::model::script::traits::Action;
 use crate::steps::{Catalogue, Declaration};
 
 const HELP: &str = "help";
@@ -42,6 +44,8 @@ pub enum Toolset {
     Full,
     /// The single `browser` tool.
     Browser,
+    /// Each flow that can run, with its arguments as parameters, and nothing else.
+    Flows,
 }
 
 impl FromStr for Toolset {
@@ -65,11 +69,12 @@ impl Toolset {
             Self::Default => named(&DEFAULT),
             Self::Full => catalogue.all().iter().filter(|tool| tool.traits.action != Action::Relay).collect(),
             Self::Browser => named(&[BROWSER]),
+            Self::Flows => Vec::new(),
         }
     }
 
     fn has_help(self) -> bool {
-        self != Self::Browser
+        matches!(self, Self::Default | Self::Full)
     }
 
     pub(crate) fn request(self, catalogue: &Catalogue, name: &str, arguments: Value) -> Result<Request> {
@@ -110,6 +115,6 @@ fn lone_call(catalogue: &Catalogue, batch: &Value) -> Option<Request> {
     }
 
     let Batch { steps: (Step { tool, params },) } = parse(batch).ok()?;
-    let tool = help::described(catalogue).find(|it| it.name == tool && it.traits.kind == Kind::Call)?;
+    let tool = help::described(catalogue).find(|it| it.name == tool && it.traits.stands_alone())?;
     Some(Request::Tool(tool.name, params))
 }

@@ -3,8 +3,8 @@ import pickle
 import typing
 
 import wellworn
-from support import SITE, Case
-from wellworn import types
+from support import SITE, Case, received
+from wellworn import steps, types
 
 
 class Types(Case):
@@ -38,3 +38,16 @@ class Types(Case):
         self.assertEqual(set(kinds), set(typing.get_args(types.Code)))
         error = pickle.loads(pickle.dumps(kinds["AMBIGUOUS"]("two", ["e1", "e2"])))
         self.assertEqual((type(error), error.candidates), (wellworn.AmbiguousError, ["e1", "e2"]))
+
+    def test_steps_are_made_by_functions_and_a_halt_can_raise(self):
+        ordering = [
+            steps.navigate(SITE),
+            steps.type({"label": "Product"}, "${ITEM:part}"),
+            steps.click({"role": "button"}),
+        ]
+        loop = steps.for_each(["each 1", "each 2"], ordering, item="part")
+        with self.assertRaises(wellworn.NotFoundError) as raised:
+            missing = steps.click({"text": "Refund"}, timeout_ms=300, label="refund")
+            self.session(raise_on_halt=True).batch([loop, missing])
+        self.assertRegex(str(raised.exception), "refund")
+        self.assertEqual([it for it in received("/orders") if "each" in it], ["each 1", "each 2"])

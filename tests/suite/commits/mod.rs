@@ -1,7 +1,7 @@
 //! A task's own write, among all else that a real app sends. The server says what happened.
 
 mod answers;
-mod app;
+pub mod app;
 mod keys;
 mod lifting;
 mod outputs;

@@ -109,14 +109,14 @@ fn each_stores_keys_still_keep_work_from_being_done_twice() {
 fn each_stores_keys_outlive_a_new_revision_and_its_flows_are_known_as_twins() {
     for (name, home) in stores() {
         let session = offline(home.path());
-        let mut flow: Value = session.export_flow("order").unwrap().parse().unwrap();
-        flow["name"] = "twin".into();
-        assert_eq!(session.import_flow(&flow).unwrap()["flow"]["name"], "order", "{name}");
-
         session.approve_flow("order").unwrap();
         assert_eq!(session.show_flow("order").unwrap()["revision"], 2, "{name}");
         let again = json!({"name": "order", "args": {"item": "007"}, "idempotencyKey": "done"});
         assert_eq!(session.call("run_flow", again).unwrap()["outcome"], "completed", "{name}");
+
+        let mut flow: Value = session.export_flow("order").unwrap().parse().unwrap();
+        flow["name"] = "twin".into();
+        assert_eq!(session.import_flow(&flow).unwrap()["flow"]["name"], "order", "{name}");
     }
 }
 

@@ -6,7 +6,8 @@ use wellworn::Session;
 use super::files;
 
 /// Which tools some caller is given is policy, and only there are they listed by name.
-const ALLOW_LISTS: [(&str, &str); 5] = [
+const ALLOW_LISTS: [(&str, &str); 6] = [
+    ("flows/export/playwright.rs", "the tools that have a form in Playwright"),
     ("goal/picking.rs", "the operations that a decision model picks from"),
     ("goal/toolbox.rs", "the tools that the goal loop gives a model"),
     ("macros/runner.rs", "the tools that a macro's code may use"),

@@ -10,6 +10,8 @@ extension Session {
     /// - Parameter page: How pages see the browser.
     /// - Parameter policy: What tools may do.
     /// - Parameter goal: Which models `browse` uses, and how much it may spend.
+    /// - Parameter raiseOnHalt: Make an error of a run that halts, with its failure's code, its report's
+    /// text and its id.
     public convenience init(
         home: String? = nil,
         secrets: [String: API.Secret]? = nil,
@@ -18,6 +20,7 @@ extension Session {
         page: API.PageConfig? = nil,
         policy: API.Policy? = nil,
         goal: API.GoalConfig? = nil,
+        raiseOnHalt: Bool? = nil,
         onStep: OnStep? = nil,
         secretSource: SecretSource? = nil
     ) throws(WellwornError) {
@@ -28,7 +31,8 @@ extension Session {
             browser: browser,
             page: page,
             policy: policy,
-            goal: goal
+            goal: goal,
+            raiseOnHalt: raiseOnHalt
         )
         try self.init(config, onStep: onStep, secretSource: secretSource)
     }
@@ -36,55 +40,79 @@ extension Session {
     /// Open a URL, and wait for the page to start up.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func navigate(
         url: String,
         waitUntil: API.WaitUntil? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Acted {
         return try await self.run(API.NavigateParams(
             url: url,
             waitUntil: waitUntil,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
     /// Go back one page.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func goBack(
         waitUntil: API.WaitUntil? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Acted {
-        return try await self.run(API.GoBackParams(waitUntil: waitUntil, tab: tab, timeoutMs: timeoutMs))
+        return try await self.run(API.GoBackParams(
+            waitUntil: waitUntil,
+            tab: tab,
+            timeoutMs: timeoutMs,
+            as: `as`
+        ))
     }
 
     /// Go forward one page.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func goForward(
         waitUntil: API.WaitUntil? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Acted {
-        return try await self.run(API.GoForwardParams(waitUntil: waitUntil, tab: tab, timeoutMs: timeoutMs))
+        return try await self.run(API.GoForwardParams(
+            waitUntil: waitUntil,
+            tab: tab,
+            timeoutMs: timeoutMs,
+            as: `as`
+        ))
     }
 
     /// Load the page again. Refused if that would send a form again.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func reload(
         waitUntil: API.WaitUntil? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Acted {
-        return try await self.run(API.ReloadParams(waitUntil: waitUntil, tab: tab, timeoutMs: timeoutMs))
+        return try await self.run(API.ReloadParams(
+            waitUntil: waitUntil,
+            tab: tab,
+            timeoutMs: timeoutMs,
+            as: `as`
+        ))
     }
 
     /// Click an element, and wait for what that causes.
@@ -92,6 +120,7 @@ extension Session {
     /// - Parameter position: A point within the target, from its top left corner: for canvases and maps.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func click(
         target: API.Target,
@@ -100,7 +129,8 @@ extension Session {
         modifiers: [API.Modifier]? = nil,
         position: API.Point? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Acted {
         return try await self.run(API.ClickParams(
             target: target,
@@ -109,7 +139,8 @@ extension Session {
             modifiers: modifiers,
             position: position,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -117,18 +148,21 @@ extension Session {
     /// - Parameter position: A point within the target, from its top left corner.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func hover(
         target: API.Target,
         position: API.Point? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Acted {
         return try await self.run(API.HoverParams(
             target: target,
             position: position,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -138,20 +172,23 @@ extension Session {
     /// - Parameter dx: Pixels right, or left if negative.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func scroll(
         target: API.Target? = nil,
         dy: Double? = nil,
         dx: Double? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Acted {
         return try await self.run(API.ScrollParams(
             target: target,
             dy: dy,
             dx: dx,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -159,63 +196,79 @@ extension Session {
     /// - Parameter append: Add the text at the end instead.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func type(
         target: API.Target,
         text: String,
         append: Bool? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Acted {
         return try await self.run(API.TypeParams(
             target: target,
             text: text,
             append: append,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
     /// Fill several fields in order: text, lists, checkboxes and radio buttons.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func fillForm(
         fields: [API.Field],
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Acted {
-        return try await self.run(API.FillFormParams(fields: fields, tab: tab, timeoutMs: timeoutMs))
+        return try await self.run(API.FillFormParams(fields: fields, tab: tab, timeoutMs: timeoutMs, as: `as`))
     }
 
     /// Press a key or a chord, such as `Enter` or `Control+a`, in a target or wherever the focus is.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func pressKey(
         key: String,
         target: API.Target? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Acted {
-        return try await self.run(API.PressKeyParams(key: key, target: target, tab: tab, timeoutMs: timeoutMs))
+        return try await self.run(API.PressKeyParams(
+            key: key,
+            target: target,
+            tab: tab,
+            timeoutMs: timeoutMs,
+            as: `as`
+        ))
     }
 
     /// Choose from a list, native or custom, by an option's label or value.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func selectOption(
         target: API.Target,
         value: API.OneOrManyText,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Acted {
         return try await self.run(API.SelectOptionParams(
             target: target,
             value: value,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -223,18 +276,21 @@ extension Session {
     /// - Parameter checked: Default: true.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func check(
         target: API.Target,
         checked: Bool? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Acted {
         return try await self.run(API.CheckParams(
             target: target,
             checked: checked,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -243,6 +299,7 @@ extension Session {
     /// - Parameter marker: Something that only a signed-in page shows.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func login(
         url: String,
@@ -250,7 +307,8 @@ extension Session {
         submit: API.Target? = nil,
         marker: API.Target,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Acted {
         return try await self.run(API.LoginParams(
             url: url,
@@ -258,7 +316,8 @@ extension Session {
             submit: submit,
             marker: marker,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -266,18 +325,21 @@ extension Session {
     /// - Parameter promptText: What to enter in a prompt. Default: what the prompt offers.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func dialog(
         accept: Bool,
         promptText: String? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Acted {
         return try await self.run(API.DialogParams(
             accept: accept,
             promptText: promptText,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -285,6 +347,7 @@ extension Session {
     /// - Parameter autoDialog: False makes its alerts and `beforeunload` dialogs wait for `dialog` too.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func openTab(
         url: String? = nil,
@@ -292,7 +355,8 @@ extension Session {
         waitUntil: API.WaitUntil? = nil,
         autoDialog: Bool? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.OpenTabResult {
         return try await self.run(API.OpenTabParams(
             url: url,
@@ -300,37 +364,55 @@ extension Session {
             waitUntil: waitUntil,
             autoDialog: autoDialog,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
     /// List this session's tabs.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
-    public func listTabs(tab: String? = nil, timeoutMs: Int? = nil) async throws(WellwornError) -> API.ListTabsResult {
-        return try await self.run(API.ListTabsParams(tab: tab, timeoutMs: timeoutMs))
+    public func listTabs(
+        tab: String? = nil,
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
+    ) async throws(WellwornError) -> API.ListTabsResult {
+        return try await self.run(API.ListTabsParams(tab: tab, timeoutMs: timeoutMs, as: `as`))
     }
 
     /// Close the current tab, or the one named in `tab`. The one that was current before it takes over.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
-    public func closeTab(tab: String? = nil, timeoutMs: Int? = nil) async throws(WellwornError) -> API.Acted {
-        return try await self.run(API.CloseTabParams(tab: tab, timeoutMs: timeoutMs))
+    public func closeTab(
+        tab: String? = nil,
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
+    ) async throws(WellwornError) -> API.Acted {
+        return try await self.run(API.CloseTabParams(tab: tab, timeoutMs: timeoutMs, as: `as`))
     }
 
     /// List the page's fields, buttons, links, headings and alerts, each with a ref.
     /// - Parameter maxTokens: Default: 800.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func scout(
         maxTokens: Int? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.ScoutResult {
-        return try await self.run(API.ScoutParams(maxTokens: maxTokens, tab: tab, timeoutMs: timeoutMs))
+        return try await self.run(API.ScoutParams(
+            maxTokens: maxTokens,
+            tab: tab,
+            timeoutMs: timeoutMs,
+            as: `as`
+        ))
     }
 
     /// Search the whole page by text, role or regular expression, and get refs with a line of context.
@@ -339,6 +421,7 @@ extension Session {
     /// - Parameter maxTokens: Default: 400.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func find(
         text: String? = nil,
@@ -347,7 +430,8 @@ extension Session {
         maxTokens: Int? = nil,
         cursor: Int? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.FindResult {
         return try await self.run(API.FindParams(
             text: text,
@@ -356,7 +440,8 @@ extension Session {
             maxTokens: maxTokens,
             cursor: cursor,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -365,6 +450,7 @@ extension Session {
     /// - Parameter maxTokens: Default: 2000.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func getText(
         target: API.Target? = nil,
@@ -372,7 +458,8 @@ extension Session {
         maxTokens: Int? = nil,
         cursor: Int? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Paged {
         return try await self.run(API.GetTextParams(
             target: target,
@@ -380,7 +467,8 @@ extension Session {
             maxTokens: maxTokens,
             cursor: cursor,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -388,13 +476,15 @@ extension Session {
     /// - Parameter match: A regular expression: gives only its first group, decoded.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func getUrl(
         match: String? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.GetUrlResult {
-        return try await self.run(API.GetUrlParams(match: match, tab: tab, timeoutMs: timeoutMs))
+        return try await self.run(API.GetUrlParams(match: match, tab: tab, timeoutMs: timeoutMs, as: `as`))
     }
 
     /// Read a row of fields from each match of a container. A table needs no fields.
@@ -407,8 +497,10 @@ extension Session {
     /// - Parameter next: With allPages: the control that leads on, if it is not found unaided.
     /// - Parameter maxRows: With allPages. Default: 100000.
     /// - Parameter maxPages: With allPages. Default: 200.
+    /// - Parameter types: By column: what to make of its text. Rows then have these columns alone.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func extract(
         container: API.Container? = nil,
@@ -419,8 +511,10 @@ extension Session {
         next: API.Container? = nil,
         maxRows: Int? = nil,
         maxPages: Int? = nil,
+        types: [String: API.ColumnType]? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.ExtractResult {
         return try await self.run(API.ExtractParams(
             container: container,
@@ -431,8 +525,10 @@ extension Session {
             next: next,
             maxRows: maxRows,
             maxPages: maxPages,
+            types: types,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -443,6 +539,7 @@ extension Session {
     /// - Parameter maxTokens: Default: 2000.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func getElements(
         target: API.Target,
@@ -451,7 +548,8 @@ extension Session {
         maxTokens: Int? = nil,
         cursor: Int? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.GetElementsResult {
         return try await self.run(API.GetElementsParams(
             target: target,
@@ -460,7 +558,8 @@ extension Session {
             maxTokens: maxTokens,
             cursor: cursor,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -469,20 +568,23 @@ extension Session {
     /// - Parameter maxTokens: Default: 25000.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func runJs(
         code: String,
         args: JSON? = nil,
         maxTokens: Int? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.RunJsResult {
         return try await self.run(API.RunJsParams(
             code: code,
             args: args,
             maxTokens: maxTokens,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -491,6 +593,7 @@ extension Session {
     /// - Parameter toPosition: A point within `to`, such as a place on a slider's track.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func drag(
         from: API.Target,
@@ -498,7 +601,8 @@ extension Session {
         fromPosition: API.Point? = nil,
         toPosition: API.Point? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Acted {
         return try await self.run(API.DragParams(
             from: from,
@@ -506,7 +610,8 @@ extension Session {
             fromPosition: fromPosition,
             toPosition: toPosition,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -514,18 +619,21 @@ extension Session {
     /// - Parameter paths: Files in the folders that the host allows. A relative path is looked for in each.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func upload(
         target: API.Target,
         paths: API.OneOrManyText,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Acted {
         return try await self.run(API.UploadParams(
             target: target,
             paths: paths,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -534,20 +642,23 @@ extension Session {
     /// - Parameter name: A file name, in place of the site's.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func download(
         target: API.Target? = nil,
         url: String? = nil,
         name: String? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.SavedFile {
         return try await self.run(API.DownloadParams(
             target: target,
             url: url,
             name: name,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -556,6 +667,7 @@ extension Session {
     /// - Parameter maxTokens: Default: 2000.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func snapshot(
         target: API.Target? = nil,
@@ -563,7 +675,8 @@ extension Session {
         maxTokens: Int? = nil,
         cursor: Int? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Paged {
         return try await self.run(API.SnapshotParams(
             target: target,
@@ -571,7 +684,8 @@ extension Session {
             maxTokens: maxTokens,
             cursor: cursor,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -579,18 +693,21 @@ extension Session {
     /// - Parameter maxTokens: Default: 2000.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func diff(
         maxTokens: Int? = nil,
         cursor: Int? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Paged {
         return try await self.run(API.DiffParams(
             maxTokens: maxTokens,
             cursor: cursor,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -598,20 +715,23 @@ extension Session {
     /// - Parameter maxTokens: Default: 4000.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func getMarkdown(
         target: API.Target? = nil,
         maxTokens: Int? = nil,
         cursor: Int? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Paged {
         return try await self.run(API.GetMarkdownParams(
             target: target,
             maxTokens: maxTokens,
             cursor: cursor,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -619,20 +739,23 @@ extension Session {
     /// - Parameter maxTokens: Default: 4000.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func getHtml(
         target: API.Target? = nil,
         maxTokens: Int? = nil,
         cursor: Int? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Paged {
         return try await self.run(API.GetHtmlParams(
             target: target,
             maxTokens: maxTokens,
             cursor: cursor,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -641,6 +764,7 @@ extension Session {
     /// - Parameter maxTokens: Default: 2000.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func extractLinks(
         target: API.Target? = nil,
@@ -648,7 +772,8 @@ extension Session {
         maxTokens: Int? = nil,
         cursor: Int? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.ExtractLinksResult {
         return try await self.run(API.ExtractLinksParams(
             target: target,
@@ -656,7 +781,8 @@ extension Session {
             maxTokens: maxTokens,
             cursor: cursor,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -669,6 +795,7 @@ extension Session {
     /// data.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func screenshot(
         target: API.Target? = nil,
@@ -679,7 +806,8 @@ extension Session {
         refs: Bool? = nil,
         name: String? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.ScreenshotResult {
         return try await self.run(API.ScreenshotParams(
             target: target,
@@ -690,7 +818,8 @@ extension Session {
             refs: refs,
             name: name,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -700,6 +829,7 @@ extension Session {
     /// - Parameter pages: Such as "1-3, 5". Default: all.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func savePdf(
         name: String? = nil,
@@ -707,7 +837,8 @@ extension Session {
         landscape: Bool? = nil,
         pages: String? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.SavedFile {
         return try await self.run(API.SavePdfParams(
             name: name,
@@ -715,25 +846,29 @@ extension Session {
             landscape: landscape,
             pages: pages,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
     /// Wait for an element to show or to go. Other tools wait for their own targets.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func waitForSelector(
         target: API.Target,
         state: API.Presence? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Acted {
         return try await self.run(API.WaitForSelectorParams(
             target: target,
             state: state,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -742,20 +877,23 @@ extension Session {
     /// - Parameter status: Default: any.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func waitForResponse(
         url: String,
         method: String? = nil,
         status: API.OneOrManyCount? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.WaitForResponseResult {
         return try await self.run(API.WaitForResponseParams(
             url: url,
             method: method,
             status: status,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -763,27 +901,37 @@ extension Session {
     /// - Parameter idleMs: Default: 500.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func waitForNetworkIdle(
         idleMs: Int? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Acted {
-        return try await self.run(API.WaitForNetworkIdleParams(idleMs: idleMs, tab: tab, timeoutMs: timeoutMs))
+        return try await self.run(API.WaitForNetworkIdleParams(idleMs: idleMs, tab: tab, timeoutMs: timeoutMs, as: `as`))
     }
 
     /// Wait until JavaScript gives a truthy value. The code is as for run_js, and runs many times.
     /// - Parameter args: Passed to the code, if it is a function.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func waitForFunction(
         code: String,
         args: JSON? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.WaitForFunctionResult {
-        return try await self.run(API.WaitForFunctionParams(code: code, args: args, tab: tab, timeoutMs: timeoutMs))
+        return try await self.run(API.WaitForFunctionParams(
+            code: code,
+            args: args,
+            tab: tab,
+            timeoutMs: timeoutMs,
+            as: `as`
+        ))
     }
 
     /// Wait while a person does something in the browser, until the host says go or the marker shows.
@@ -791,18 +939,21 @@ extension Session {
     /// - Parameter marker: An element that shows once they have.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func waitForHuman(
         reason: String? = nil,
         marker: API.Target? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Acted {
         return try await self.run(API.WaitForHumanParams(
             reason: reason,
             marker: marker,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -819,6 +970,7 @@ extension Session {
     /// - Parameter maxTokens: Default: 4000.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func captureRequests(
         resourceTypes: [String]? = nil,
@@ -834,7 +986,8 @@ extension Session {
         maxTokens: Int? = nil,
         cursor: Int? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.CaptureRequestsResult {
         return try await self.run(API.CaptureRequestsParams(
             resourceTypes: resourceTypes,
@@ -850,7 +1003,8 @@ extension Session {
             maxTokens: maxTokens,
             cursor: cursor,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -862,6 +1016,7 @@ extension Session {
     /// - Parameter maxTokens: For `text`. Default: 4000.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func fetch(
         url: String,
@@ -872,7 +1027,8 @@ extension Session {
         confirm: Bool? = nil,
         maxTokens: Int? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.FetchResult {
         return try await self.run(API.FetchParams(
             url: url,
@@ -883,7 +1039,8 @@ extension Session {
             confirm: confirm,
             maxTokens: maxTokens,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -894,6 +1051,7 @@ extension Session {
     /// - Parameter maxTokens: Default: 2000.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func captureConsole(
         level: API.Level? = nil,
@@ -902,7 +1060,8 @@ extension Session {
         maxTokens: Int? = nil,
         cursor: Int? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.CaptureConsoleResult {
         return try await self.run(API.CaptureConsoleParams(
             level: level,
@@ -911,7 +1070,8 @@ extension Session {
             maxTokens: maxTokens,
             cursor: cursor,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -920,6 +1080,7 @@ extension Session {
     /// - Parameter maxTokens: Default: 2000.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func getCookies(
         url: String? = nil,
@@ -928,7 +1089,8 @@ extension Session {
         maxTokens: Int? = nil,
         cursor: Int? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.GetCookiesResult {
         return try await self.run(API.GetCookiesParams(
             url: url,
@@ -937,7 +1099,8 @@ extension Session {
             maxTokens: maxTokens,
             cursor: cursor,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -950,6 +1113,7 @@ extension Session {
     /// - Parameter secure: Default: true for an https site.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func setCookie(
         name: String,
@@ -963,7 +1127,8 @@ extension Session {
         sameSite: API.SameSite? = nil,
         confirm: Bool? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Done {
         return try await self.run(API.SetCookieParams(
             name: name,
@@ -977,7 +1142,8 @@ extension Session {
             sameSite: sameSite,
             confirm: confirm,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -985,20 +1151,23 @@ extension Session {
     /// - Parameter url: The site. Default: the page's.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func deleteCookie(
         name: String,
         url: String? = nil,
         confirm: Bool? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Done {
         return try await self.run(API.DeleteCookieParams(
             name: name,
             url: url,
             confirm: confirm,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -1006,20 +1175,29 @@ extension Session {
     /// - Parameter url: Only those for this URL's host.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func clearCookies(
         url: String? = nil,
         confirm: Bool? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Done {
-        return try await self.run(API.ClearCookiesParams(url: url, confirm: confirm, tab: tab, timeoutMs: timeoutMs))
+        return try await self.run(API.ClearCookiesParams(
+            url: url,
+            confirm: confirm,
+            tab: tab,
+            timeoutMs: timeoutMs,
+            as: `as`
+        ))
     }
 
     /// Read the page's `localStorage` or `sessionStorage`: all of it, or the value of one key.
     /// - Parameter maxTokens: Default: 2000.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func getStorage(
         area: API.GetStorageArea? = nil,
@@ -1027,7 +1205,8 @@ extension Session {
         maxTokens: Int? = nil,
         cursor: Int? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.GetStorageResult {
         return try await self.run(API.GetStorageParams(
             area: area,
@@ -1035,7 +1214,8 @@ extension Session {
             maxTokens: maxTokens,
             cursor: cursor,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -1043,64 +1223,80 @@ extension Session {
     /// - Parameter value: Text is stored as it is, and anything else as JSON.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func setStorage(
         area: API.GetStorageArea? = nil,
         key: String,
         value: JSON,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Done {
         return try await self.run(API.SetStorageParams(
             area: area,
             key: key,
             value: value,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
     /// Remove one key from the page's `localStorage` or `sessionStorage`.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func deleteStorage(
         area: API.GetStorageArea? = nil,
         key: String,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Done {
-        return try await self.run(API.DeleteStorageParams(area: area, key: key, tab: tab, timeoutMs: timeoutMs))
+        return try await self.run(API.DeleteStorageParams(
+            area: area,
+            key: key,
+            tab: tab,
+            timeoutMs: timeoutMs,
+            as: `as`
+        ))
     }
 
     /// Empty the page's `localStorage` or `sessionStorage`.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func clearStorage(
         area: API.GetStorageArea? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Done {
-        return try await self.run(API.ClearStorageParams(area: area, tab: tab, timeoutMs: timeoutMs))
+        return try await self.run(API.ClearStorageParams(area: area, tab: tab, timeoutMs: timeoutMs, as: `as`))
     }
 
     /// Save cookies and local storage in Playwright's `storageState` format. Needs the host's permission.
     /// - Parameter path: A file name in the download folder. Default: `state.json`.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func saveState(
         path: String? = nil,
         confirm: Bool? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Moved {
         return try await self.run(API.SaveStateParams(
             path: path,
             confirm: confirm,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -1109,18 +1305,21 @@ extension Session {
     /// - Parameter path: A file in the download folder or an upload folder. Default: `state.json`.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func loadState(
         path: String? = nil,
         confirm: Bool? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Moved {
         return try await self.run(API.LoadStateParams(
             path: path,
             confirm: confirm,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -1129,18 +1328,21 @@ extension Session {
     /// report.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func batch(
         steps: [API.Step],
         idempotencyKey: String? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Report {
         return try await self.run(API.BatchParams(
             steps: steps,
             idempotencyKey: idempotencyKey,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -1152,6 +1354,7 @@ extension Session {
     /// report.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func runScript(
         script: API.Script,
@@ -1160,7 +1363,8 @@ extension Session {
         resume: String? = nil,
         idempotencyKey: String? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Report {
         return try await self.run(API.RunScriptParams(
             script: script,
@@ -1169,7 +1373,8 @@ extension Session {
             resume: resume,
             idempotencyKey: idempotencyKey,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -1177,28 +1382,33 @@ extension Session {
     /// - Parameter origin: Only flows for this site.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func findFlows(
         intent: String,
         origin: String? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.FindFlowsResult {
         return try await self.run(API.FindFlowsParams(
             intent: intent,
             origin: origin,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
     /// Replay a stored flow with these arguments.
     /// - Parameter origin: Run it on another site than it was recorded on, if the host allows that one.
     /// - Parameter version: The revision to run. Default: the current one.
-    /// - Parameter idempotencyKey: A second call with the same key runs nothing, and gives the first one's
-    /// report.
+    /// - Parameter idempotencyKey: A second call with the same key repeats nothing, and gives the first
+    /// one's report.
+    /// - Parameter dryRun: Stop the first commit, and show it.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func runFlow(
         name: String,
@@ -1206,8 +1416,10 @@ extension Session {
         origin: String? = nil,
         version: Int? = nil,
         idempotencyKey: String? = nil,
+        dryRun: Bool? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Report {
         return try await self.run(API.RunFlowParams(
             name: name,
@@ -1215,8 +1427,10 @@ extension Session {
             origin: origin,
             version: version,
             idempotencyKey: idempotencyKey,
+            dryRun: dryRun,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -1225,8 +1439,10 @@ extension Session {
     /// - Parameter renameArgs: By its present name: an argument's new name.
     /// - Parameter optionalSteps: These are skipped when their target is not there.
     /// - Parameter roles: Proposes another role for a request.
+    /// - Parameter describeArgs: By its present name: an argument's type and what it is for.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func reviseFlow(
         name: String,
@@ -1235,8 +1451,10 @@ extension Session {
         dropChecks: [API.CheckPlace]? = nil,
         optionalSteps: [Int]? = nil,
         roles: [API.ProposedRole]? = nil,
+        describeArgs: [String: API.ArgumentNote]? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.ReviseFlowResult {
         return try await self.run(API.ReviseFlowParams(
             name: name,
@@ -1245,8 +1463,10 @@ extension Session {
             dropChecks: dropChecks,
             optionalSteps: optionalSteps,
             roles: roles,
+            describeArgs: describeArgs,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -1256,6 +1476,7 @@ extension Session {
     /// - Parameter maxTokens: How much of the value the text shows. Default: 4000.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func runMacro(
         name: String,
@@ -1263,7 +1484,8 @@ extension Session {
         idempotencyKey: String? = nil,
         maxTokens: Int? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.MacroReport {
         return try await self.run(API.RunMacroParams(
             name: name,
@@ -1271,7 +1493,8 @@ extension Session {
             idempotencyKey: idempotencyKey,
             maxTokens: maxTokens,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -1283,6 +1506,7 @@ extension Session {
     /// - Parameter maxTokens: How much of the value the text shows. Default: 4000.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func runCode(
         code: String,
@@ -1290,7 +1514,8 @@ extension Session {
         idempotencyKey: String? = nil,
         maxTokens: Int? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.MacroReport {
         return try await self.run(API.RunCodeParams(
             code: code,
@@ -1298,7 +1523,8 @@ extension Session {
             idempotencyKey: idempotencyKey,
             maxTokens: maxTokens,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -1312,6 +1538,7 @@ extension Session {
     /// - Parameter code: `async (page, args) => {...}`, as for run_code.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func saveMacro(
         replace: Bool? = nil,
@@ -1322,7 +1549,8 @@ extension Session {
         sideEffects: API.SideEffects? = nil,
         code: String,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Saved {
         return try await self.run(API.SaveMacroParams(
             replace: replace,
@@ -1333,7 +1561,8 @@ extension Session {
             sideEffects: sideEffects,
             code: code,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -1341,21 +1570,29 @@ extension Session {
     /// - Parameter origin: Only those that work on this site.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func listMacros(
         origin: String? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.ListMacrosResult {
-        return try await self.run(API.ListMacrosParams(origin: origin, tab: tab, timeoutMs: timeoutMs))
+        return try await self.run(API.ListMacrosParams(origin: origin, tab: tab, timeoutMs: timeoutMs, as: `as`))
     }
 
     /// Read a macro's parameters and code.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
-    public func showMacro(name: String, tab: String? = nil, timeoutMs: Int? = nil) async throws(WellwornError) -> API.ShowMacroResult {
-        return try await self.run(API.ShowMacroParams(name: name, tab: tab, timeoutMs: timeoutMs))
+    public func showMacro(
+        name: String,
+        tab: String? = nil,
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
+    ) async throws(WellwornError) -> API.ShowMacroResult {
+        return try await self.run(API.ShowMacroParams(name: name, tab: tab, timeoutMs: timeoutMs, as: `as`))
     }
 
     /// What earlier visits showed of a page, without opening it: its controls, the targets that worked, its
@@ -1363,21 +1600,29 @@ extension Session {
     /// - Parameter url: Default: the current page.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func siteAffordances(
         url: String? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.SiteAffordancesResult {
-        return try await self.run(API.SiteAffordancesParams(url: url, tab: tab, timeoutMs: timeoutMs))
+        return try await self.run(API.SiteAffordancesParams(url: url, tab: tab, timeoutMs: timeoutMs, as: `as`))
     }
 
     /// The pages of a site that earlier visits reached, how they lead to each other, and its quirks.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
-    public func showSite(origin: String, tab: String? = nil, timeoutMs: Int? = nil) async throws(WellwornError) -> API.ShowSiteResult {
-        return try await self.run(API.ShowSiteParams(origin: origin, tab: tab, timeoutMs: timeoutMs))
+    public func showSite(
+        origin: String,
+        tab: String? = nil,
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
+    ) async throws(WellwornError) -> API.ShowSiteResult {
+        return try await self.run(API.ShowSiteParams(origin: origin, tab: tab, timeoutMs: timeoutMs, as: `as`))
     }
 
     /// Forget all that is known of a site, or one page's record, or one quirk.
@@ -1385,20 +1630,23 @@ extension Session {
     /// - Parameter quirk: With `origin`: only the quirk of this name.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func forgetSite(
         origin: String? = nil,
         url: String? = nil,
         quirk: String? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.ForgetSiteResult {
         return try await self.run(API.ForgetSiteParams(
             origin: origin,
             url: url,
             quirk: quirk,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -1413,6 +1661,7 @@ extension Session {
     /// - Parameter name: It replaces a quirk of the same name. Default: from the description.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func noteQuirk(
         description: String,
@@ -1422,7 +1671,8 @@ extension Session {
         pageOnly: Bool? = nil,
         name: String? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.NoteQuirkResult {
         return try await self.run(API.NoteQuirkParams(
             description: description,
@@ -1432,7 +1682,8 @@ extension Session {
             pageOnly: pageOnly,
             name: name,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -1441,43 +1692,49 @@ extension Session {
     /// - Parameter maxTokens: For the scout. Default: 800.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func startTask(
         intent: String,
         url: String,
         maxTokens: Int? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.Started {
         return try await self.run(API.StartTaskParams(
             intent: intent,
             url: url,
             maxTokens: maxTokens,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
     /// End the task. One that succeeded is compiled into a flow. Call it again to give other args.
     /// - Parameter name: The flow's name. Default: from the intent.
-    /// - Parameter args: By name: values that the task used, to become the flow's arguments. Default:
-    /// whatever was typed.
+    /// - Parameter args: By name: values that the task used, to become the flow's arguments. A list makes a
+    /// loop. Default: whatever was typed.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func finishTask(
         success: Bool,
         name: String? = nil,
         args: [String: String]? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.FinishTaskResult {
         return try await self.run(API.FinishTaskParams(
             success: success,
             name: name,
             args: args,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -1485,21 +1742,28 @@ extension Session {
     /// - Parameter name: The script's name.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func recordStart(
         name: String? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.RecordStartResult {
-        return try await self.run(API.RecordStartParams(name: name, tab: tab, timeoutMs: timeoutMs))
+        return try await self.run(API.RecordStartParams(name: name, tab: tab, timeoutMs: timeoutMs, as: `as`))
     }
 
     /// Stop recording, and get a script with durable targets and candidate checks.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
-    public func recordStop(tab: String? = nil, timeoutMs: Int? = nil) async throws(WellwornError) -> API.RecordStopResult {
-        return try await self.run(API.RecordStopParams(tab: tab, timeoutMs: timeoutMs))
+    public func recordStop(
+        tab: String? = nil,
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
+    ) async throws(WellwornError) -> API.RecordStopResult {
+        return try await self.run(API.RecordStopParams(tab: tab, timeoutMs: timeoutMs, as: `as`))
     }
 
     /// Drive the browser: open a page, read it, act on it, and look at its requests, console, cookies and
@@ -1532,6 +1796,7 @@ extension Session {
     /// - Parameter cursor: Where a result that was cut short goes on.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func browser(
         action: API.BrowserAction,
@@ -1577,7 +1842,8 @@ extension Session {
         maxTokens: Int? = nil,
         cursor: Int? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> [String: JSON] {
         return try await self.run(API.BrowserParams(
             action: action,
@@ -1623,7 +1889,8 @@ extension Session {
             maxTokens: maxTokens,
             cursor: cursor,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -1634,6 +1901,7 @@ extension Session {
     /// - Parameter schema: A JSON Schema. The answer is then data that validates against it.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
     @discardableResult
     public func browse(
         prompt: String,
@@ -1641,7 +1909,8 @@ extension Session {
         headed: Bool? = nil,
         schema: JSON? = nil,
         tab: String? = nil,
-        timeoutMs: Int? = nil
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
     ) async throws(WellwornError) -> API.BrowseResult {
         return try await self.run(API.BrowseParams(
             prompt: prompt,
@@ -1649,7 +1918,8 @@ extension Session {
             headed: headed,
             schema: schema,
             tab: tab,
-            timeoutMs: timeoutMs
+            timeoutMs: timeoutMs,
+            as: `as`
         ))
     }
 
@@ -1688,10 +1958,50 @@ extension Session {
         let _: JSON = try await self.host("remove_flow", API.RemoveFlowParams(name: name))
     }
 
-    /// A flow as JSON text that is the same each time.
+    /// A flow, with those that it calls, as text that is the same each time.
+    /// - Parameter format: Default: `json`.
     @discardableResult
-    public func exportFlow(name: String) async throws(WellwornError) -> String {
-        return try await self.host("export_flow", API.ExportFlowParams(name: name))
+    public func exportFlow(name: String, format: API.ExportFormat? = nil) async throws(WellwornError) -> String {
+        return try await self.host("export_flow", API.ExportFlowParams(name: name, format: format))
+    }
+
+    /// The source of a module that has a typed function for each flow.
+    @discardableResult
+    public func flowStubs(language: API.Language) async throws(WellwornError) -> String {
+        return try await self.host("flow_stubs", API.FlowStubsParams(language: language))
+    }
+
+    /// A flow's file and its fingerprint, as a person should see it before approving it.
+    @discardableResult
+    public func showFlowFile(file: String) async throws(WellwornError) -> API.ShowFlowFileResult {
+        return try await self.host("show_flow_file", API.ShowFlowFileParams(file: file))
+    }
+
+    /// Run a flow from its file, which needs nothing of the store.
+    /// - Parameter approved: The file's fingerprint as a person approved it. A file that has any other is
+    /// not run.
+    /// - Parameter idempotencyKey: A second call with the same key repeats nothing.
+    /// - Parameter dryRun: Stop the first commit, and show it.
+    /// - Parameter writeBack: Write repairs to the file, and to those beside it that use the same element.
+    @discardableResult
+    public func runFlowFile(
+        file: String,
+        approved: String,
+        args: [String: String]? = nil,
+        origin: String? = nil,
+        idempotencyKey: String? = nil,
+        dryRun: Bool? = nil,
+        writeBack: Bool? = nil
+    ) async throws(WellwornError) -> API.Report {
+        return try await self.host("run_flow_file", API.RunFlowFileParams(
+            file: file,
+            approved: approved,
+            args: args,
+            origin: origin,
+            idempotencyKey: idempotencyKey,
+            dryRun: dryRun,
+            writeBack: writeBack
+        ))
     }
 
     /// Store what `export_flow` gave, as text or parsed. It is pending, whatever it says of itself.
@@ -1706,11 +2016,14 @@ extension Session {
         return try await self.host("stats", API.StatsParams())
     }
 
-    /// Run a flow for each row of a CSV or JSON Lines file. Run again, it repeats no write.
+    /// Run a flow for each row of a CSV, JSON Lines or `.xlsx` file. Run again, it repeats no write.
     /// - Parameter jobs: How many rows run at once. Default: 1.
     /// - Parameter args: Arguments that every row gets.
     /// - Parameter idempotencyKey: Under a new key, rows that were done before are done again.
     /// - Parameter redo: The lines of rows to run even if they have written, or may have.
+    /// - Parameter dryRun: Stop each row's first commit, and show it.
+    /// - Parameter approved: With it, `flow` is the path of a flow's file, and this is that file's
+    /// fingerprint.
     @discardableResult
     public func runRows(
         flow: String,
@@ -1719,7 +2032,9 @@ extension Session {
         args: [String: String]? = nil,
         origin: String? = nil,
         idempotencyKey: String? = nil,
-        redo: [Int]? = nil
+        redo: [Int]? = nil,
+        dryRun: Bool? = nil,
+        approved: String? = nil
     ) async throws(WellwornError) -> API.RunRowsResult {
         return try await self.host("run_rows", API.RunRowsParams(
             flow: flow,
@@ -1728,8 +2043,55 @@ extension Session {
             args: args,
             origin: origin,
             idempotencyKey: idempotencyKey,
-            redo: redo
+            redo: redo,
+            dryRun: dryRun,
+            approved: approved
         ))
+    }
+
+    /// As `run_rows`, for a list of objects. A row's `line` is its place in the list, from 1.
+    @discardableResult
+    public func runRowList(
+        flow: String,
+        rows: [[String: JSON]],
+        jobs: Int? = nil,
+        args: [String: String]? = nil,
+        origin: String? = nil,
+        idempotencyKey: String? = nil,
+        redo: [Int]? = nil,
+        dryRun: Bool? = nil,
+        approved: String? = nil
+    ) async throws(WellwornError) -> API.RunRowsResult {
+        return try await self.host("run_row_list", API.RunRowListParams(
+            flow: flow,
+            rows: rows,
+            jobs: jobs,
+            args: args,
+            origin: origin,
+            idempotencyKey: idempotencyKey,
+            redo: redo,
+            dryRun: dryRun,
+            approved: approved
+        ))
+    }
+
+    /// What `run_rows` gave, as one HTML page.
+    @discardableResult
+    public func rowsPage(summary: JSON) async throws(WellwornError) -> String {
+        return try await self.host("rows_page", API.RowsPageParams(summary: summary))
+    }
+
+    /// Block the requests that match a pattern, or answer them in the site's place. The latest route that
+    /// matches holds.
+    /// - Parameter pattern: A glob of the address, perhaps after a method: `**/*.png`, `POST /api/track`.
+    /// - Parameter mock: Without it, they are blocked.
+    public func route(pattern: String, mock: API.Mock? = nil) async throws(WellwornError) {
+        let _: JSON = try await self.host("route", API.RouteParams(pattern: pattern, mock: mock))
+    }
+
+    /// Remove the routes that have this pattern, or with no pattern all of them.
+    public func unroute(pattern: String? = nil) async throws(WellwornError) {
+        let _: JSON = try await self.host("unroute", API.UnrouteParams(pattern: pattern))
     }
 
     /// The gate that the task has stopped at, if it has.
@@ -1833,9 +2195,18 @@ extension Session {
     }
 
     /// The latest runs on this store, newest first.
+    /// - Parameter name: Only those of this flow, script or macro.
+    /// - Parameter since: Only those since a date or a time in UTC, or in the last so long: `2026-01-31`,
+    /// `2h`.
+    /// - Parameter limit: Default: 100.
     @discardableResult
-    public func listRuns() async throws(WellwornError) -> API.ListRunsResult {
-        return try await self.host("list_runs", API.ListRunsParams())
+    public func listRuns(
+        name: String? = nil,
+        outcome: API.RunState? = nil,
+        since: String? = nil,
+        limit: Int? = nil
+    ) async throws(WellwornError) -> API.ListRunsResult {
+        return try await self.host("list_runs", API.ListRunsParams(name: name, outcome: outcome, since: since, limit: limit))
     }
 
     /// A run's report. For one whose process died, it is made from the journal.
@@ -1844,7 +2215,7 @@ extension Session {
         return try await self.host("show_run", API.ShowRunParams(runId: runId))
     }
 
-    /// A run as one HTML page: steps, timings, verdicts, and the page at the failure.
+    /// A run as one HTML page, with its trace if that was kept.
     @discardableResult
     public func runPage(runId: String) async throws(WellwornError) -> String {
         return try await self.host("run_page", API.RunPageParams(runId: runId))

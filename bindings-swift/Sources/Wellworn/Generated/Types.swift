@@ -151,23 +151,54 @@ extension API {
 
     public struct Argument: Codable, Equatable, Sendable {
         public var required: Bool
-        public var example: String
+        public var example: String?
         /// What an optional argument is when it is not given.
         public var `default`: String?
         /// In place of a default: the argument whose value it takes when it is not given.
         public var sameAs: String?
+        /// What a value has to be. Default: `string`.
+        public var type: ArgumentType?
+        /// What it is for.
+        public var description: String?
 
         public init(
             required: Bool,
-            example: String,
+            example: String? = nil,
             `default`: String? = nil,
-            sameAs: String? = nil
+            sameAs: String? = nil,
+            type: ArgumentType? = nil,
+            description: String? = nil
         ) {
             self.required = required
             self.example = example
             self.default = `default`
             self.sameAs = sameAs
+            self.type = type
+            self.description = description
         }
+    }
+
+    public struct ArgumentNote: Codable, Equatable, Sendable {
+        public var type: ArgumentType?
+        public var description: String?
+
+        public init(type: ArgumentType? = nil, description: String? = nil) {
+            self.type = type
+            self.description = description
+        }
+    }
+
+    public enum ArgumentType: String, CaseIterable, Codable, Equatable, Sendable {
+        case string = "string"
+        case number = "number"
+        case integer = "integer"
+        case boolean = "boolean"
+        case array = "array"
+        case object = "object"
+        /// Written as 2026-01-31.
+        case date = "date"
+        /// The path of a file in a folder that the host allows uploads from.
+        case file = "file"
     }
 
     public struct Arrival: Codable, Equatable, Sendable {
@@ -262,17 +293,21 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             steps: [Step],
             idempotencyKey: String? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.steps = steps
             self.idempotencyKey = idempotencyKey
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -342,6 +377,8 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             prompt: String,
@@ -349,7 +386,8 @@ extension API {
             headed: Bool? = nil,
             schema: JSON? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.prompt = prompt
             self.url = url
@@ -357,6 +395,7 @@ extension API {
             self.schema = schema
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -560,6 +599,8 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             action: BrowserAction,
@@ -605,7 +646,8 @@ extension API {
             maxTokens: Int? = nil,
             cursor: Int? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.action = action
             self.pageId = pageId
@@ -651,6 +693,7 @@ extension API {
             self.cursor = cursor
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -695,6 +738,8 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             level: Level? = nil,
@@ -703,7 +748,8 @@ extension API {
             maxTokens: Int? = nil,
             cursor: Int? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.level = level
             self.limit = limit
@@ -712,6 +758,7 @@ extension API {
             self.cursor = cursor
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -769,6 +816,8 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             resourceTypes: [String]? = nil,
@@ -784,7 +833,8 @@ extension API {
             maxTokens: Int? = nil,
             cursor: Int? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.resourceTypes = resourceTypes
             self.urlPattern = urlPattern
@@ -800,6 +850,7 @@ extension API {
             self.cursor = cursor
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -927,17 +978,21 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             target: Target,
             checked: Bool? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.target = target
             self.checked = checked
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -968,17 +1023,21 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             url: String? = nil,
             confirm: Bool? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.url = url
             self.confirm = confirm
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -989,15 +1048,19 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             area: GetStorageArea? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.area = area
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -1014,6 +1077,8 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             target: Target,
@@ -1022,7 +1087,8 @@ extension API {
             modifiers: [Modifier]? = nil,
             position: Point? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.target = target
             self.button = button
@@ -1031,6 +1097,7 @@ extension API {
             self.position = position
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -1047,10 +1114,17 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
-        public init(tab: String? = nil, timeoutMs: Int? = nil) {
+        public init(
+            tab: String? = nil,
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
+        ) {
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -1110,6 +1184,13 @@ extension API {
         case tooLarge = "TOO_LARGE"
     }
 
+    public enum ColumnType: String, CaseIterable, Codable, Equatable, Sendable {
+        case string = "string"
+        case number = "number"
+        case integer = "integer"
+        case boolean = "boolean"
+    }
+
     /// Compile the finished tasks that have not been yet.
     struct CompileFlowsParams: Codable, Equatable, Sendable {
         /// Values to make arguments of, by the name that each should have.
@@ -1156,6 +1237,8 @@ extension API {
         public var policy: Policy?
         /// Which models `browse` uses, and how much it may spend.
         public var goal: GoalConfig?
+        /// Make an error of a run that halts, with its failure's code, its report's text and its id.
+        public var raiseOnHalt: Bool?
 
         public init(
             home: String? = nil,
@@ -1164,7 +1247,8 @@ extension API {
             browser: BrowserConfig? = nil,
             page: PageConfig? = nil,
             policy: Policy? = nil,
-            goal: GoalConfig? = nil
+            goal: GoalConfig? = nil,
+            raiseOnHalt: Bool? = nil
         ) {
             self.home = home
             self.secrets = secrets
@@ -1173,6 +1257,7 @@ extension API {
             self.page = page
             self.policy = policy
             self.goal = goal
+            self.raiseOnHalt = raiseOnHalt
         }
     }
 
@@ -1330,19 +1415,23 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             name: String,
             url: String? = nil,
             confirm: Bool? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.name = name
             self.url = url
             self.confirm = confirm
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -1354,17 +1443,21 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             area: GetStorageArea? = nil,
             key: String,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.area = area
             self.key = key
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -1391,17 +1484,21 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             accept: Bool,
             promptText: String? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.accept = accept
             self.promptText = promptText
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -1414,17 +1511,21 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             maxTokens: Int? = nil,
             cursor: Int? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.maxTokens = maxTokens
             self.cursor = cursor
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -1486,19 +1587,23 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             target: Target? = nil,
             url: String? = nil,
             name: String? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.target = target
             self.url = url
             self.name = name
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -1514,6 +1619,8 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             from: Target,
@@ -1521,7 +1628,8 @@ extension API {
             fromPosition: Point? = nil,
             toPosition: Point? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.from = from
             self.to = to
@@ -1529,6 +1637,7 @@ extension API {
             self.toPosition = toPosition
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -1633,13 +1742,23 @@ extension API {
         }
     }
 
-    /// A flow as JSON text that is the same each time.
+    /// A flow, with those that it calls, as text that is the same each time.
     struct ExportFlowParams: Codable, Equatable, Sendable {
         var name: String
+        /// Default: `json`.
+        var format: ExportFormat?
 
-        init(name: String) {
+        init(name: String, format: ExportFormat? = nil) {
             self.name = name
+            self.format = format
         }
+    }
+
+    public enum ExportFormat: String, CaseIterable, Codable, Equatable, Sendable {
+        /// The flow's own file.
+        case json = "json"
+        /// A Node script that needs only `playwright-core`.
+        case playwright = "playwright"
     }
 
     /// List the links of the page, or of an element, each with a ref and its whole URL.
@@ -1654,6 +1773,8 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             target: Target? = nil,
@@ -1661,7 +1782,8 @@ extension API {
             maxTokens: Int? = nil,
             cursor: Int? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.target = target
             self.includeHidden = includeHidden
@@ -1669,6 +1791,7 @@ extension API {
             self.cursor = cursor
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -1716,10 +1839,14 @@ extension API {
         public var maxRows: Int?
         /// With allPages. Default: 200.
         public var maxPages: Int?
+        /// By column: what to make of its text. Rows then have these columns alone.
+        public var types: [String: ColumnType]?
         /// The id or label of the tab to work in. Default: the current one.
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             container: Container? = nil,
@@ -1730,8 +1857,10 @@ extension API {
             next: Container? = nil,
             maxRows: Int? = nil,
             maxPages: Int? = nil,
+            types: [String: ColumnType]? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.container = container
             self.fields = fields
@@ -1741,8 +1870,10 @@ extension API {
             self.next = next
             self.maxRows = maxRows
             self.maxPages = maxPages
+            self.types = types
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -1853,6 +1984,8 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             url: String,
@@ -1863,7 +1996,8 @@ extension API {
             confirm: Bool? = nil,
             maxTokens: Int? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.url = url
             self.method = method
@@ -1874,6 +2008,7 @@ extension API {
             self.maxTokens = maxTokens
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -1927,11 +2062,19 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
-        public init(fields: [Field], tab: String? = nil, timeoutMs: Int? = nil) {
+        public init(
+            fields: [Field],
+            tab: String? = nil,
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
+        ) {
             self.fields = fields
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -1944,17 +2087,21 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             intent: String,
             origin: String? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.intent = intent
             self.origin = origin
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -1982,6 +2129,8 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             text: String? = nil,
@@ -1990,7 +2139,8 @@ extension API {
             maxTokens: Int? = nil,
             cursor: Int? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.text = text
             self.role = role
@@ -1999,6 +2149,7 @@ extension API {
             self.cursor = cursor
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -2040,25 +2191,30 @@ extension API {
         public var success: Bool
         /// The flow's name. Default: from the intent.
         public var name: String?
-        /// By name: values that the task used, to become the flow's arguments. Default: whatever was typed.
+        /// By name: values that the task used, to become the flow's arguments. A list makes a loop. Default:
+        /// whatever was typed.
         public var args: [String: String]?
         /// The id or label of the tab to work in. Default: the current one.
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             success: Bool,
             name: String? = nil,
             args: [String: String]? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.success = success
             self.name = name
             self.args = args
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -2101,6 +2257,9 @@ extension API {
         public var side: [String]?
         /// Whom it runs as, and how it signs in if the site's record has no later way for that account.
         public var signIn: SignIn?
+        /// Buttons of banners that come at times. They are clicked, with writes blocked, when a step is held
+        /// up.
+        public var dismiss: [Target]?
 
         public init(
             version: Int,
@@ -2114,7 +2273,8 @@ extension API {
             calls: Int? = nil,
             steps: [Step],
             side: [String]? = nil,
-            signIn: SignIn? = nil
+            signIn: SignIn? = nil,
+            dismiss: [Target]? = nil
         ) {
             self.version = version
             self.name = name
@@ -2128,6 +2288,16 @@ extension API {
             self.steps = steps
             self.side = side
             self.signIn = signIn
+            self.dismiss = dismiss
+        }
+    }
+
+    /// The source of a module that has a typed function for each flow.
+    struct FlowStubsParams: Codable, Equatable, Sendable {
+        var language: Language
+
+        init(language: Language) {
+            self.language = language
         }
     }
 
@@ -2142,19 +2312,23 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             origin: String? = nil,
             url: String? = nil,
             quirk: String? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.origin = origin
             self.url = url
             self.quirk = quirk
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -2262,6 +2436,8 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             url: String? = nil,
@@ -2270,7 +2446,8 @@ extension API {
             maxTokens: Int? = nil,
             cursor: Int? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.url = url
             self.name = name
@@ -2279,6 +2456,7 @@ extension API {
             self.cursor = cursor
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -2319,6 +2497,8 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             target: Target,
@@ -2327,7 +2507,8 @@ extension API {
             maxTokens: Int? = nil,
             cursor: Int? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.target = target
             self.read = read
@@ -2336,6 +2517,7 @@ extension API {
             self.cursor = cursor
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -2375,19 +2557,23 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             target: Target? = nil,
             maxTokens: Int? = nil,
             cursor: Int? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.target = target
             self.maxTokens = maxTokens
             self.cursor = cursor
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -2401,19 +2587,23 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             target: Target? = nil,
             maxTokens: Int? = nil,
             cursor: Int? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.target = target
             self.maxTokens = maxTokens
             self.cursor = cursor
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -2433,6 +2623,8 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             area: GetStorageArea? = nil,
@@ -2440,7 +2632,8 @@ extension API {
             maxTokens: Int? = nil,
             cursor: Int? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.area = area
             self.key = key
@@ -2448,6 +2641,7 @@ extension API {
             self.cursor = cursor
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -2485,6 +2679,8 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             target: Target? = nil,
@@ -2492,7 +2688,8 @@ extension API {
             maxTokens: Int? = nil,
             cursor: Int? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.target = target
             self.match = match
@@ -2500,6 +2697,7 @@ extension API {
             self.cursor = cursor
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -2511,15 +2709,19 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             match: String? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.match = match
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -2541,15 +2743,19 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             waitUntil: WaitUntil? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.waitUntil = waitUntil
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -2560,15 +2766,19 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             waitUntil: WaitUntil? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.waitUntil = waitUntil
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -2667,17 +2877,21 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             target: Target,
             position: Point? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.target = target
             self.position = position
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -2707,6 +2921,19 @@ extension API {
         public init(text: String, flow: Offer) {
             self.text = text
             self.flow = flow
+        }
+    }
+
+    /// A step's place in one loop.
+    public struct InLoop: Codable, Equatable, Sendable {
+        /// From 1.
+        public var pass: Int
+        /// Among the loop's steps, from 0.
+        public var i: Int
+
+        public init(pass: Int, i: Int) {
+            self.pass = pass
+            self.i = i
         }
     }
 
@@ -2801,6 +3028,11 @@ extension API {
         }
     }
 
+    public enum Language: String, CaseIterable, Codable, Equatable, Sendable {
+        case python = "python"
+        case typescript = "typescript"
+    }
+
     /// From the least severe to the most.
     public enum Level: String, CaseIterable, Codable, Equatable, Sendable {
         case debug = "debug"
@@ -2850,15 +3082,19 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             origin: String? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.origin = origin
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -2874,8 +3110,24 @@ extension API {
 
     /// The latest runs on this store, newest first.
     struct ListRunsParams: Codable, Equatable, Sendable {
+        /// Only those of this flow, script or macro.
+        var name: String?
+        var outcome: RunState?
+        /// Only those since a date or a time in UTC, or in the last so long: `2026-01-31`, `2h`.
+        var since: String?
+        /// Default: 100.
+        var limit: Int?
 
-        init() {
+        init(
+            name: String? = nil,
+            outcome: RunState? = nil,
+            since: String? = nil,
+            limit: Int? = nil
+        ) {
+            self.name = name
+            self.outcome = outcome
+            self.since = since
+            self.limit = limit
         }
     }
 
@@ -2912,10 +3164,17 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
-        public init(tab: String? = nil, timeoutMs: Int? = nil) {
+        public init(
+            tab: String? = nil,
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
+        ) {
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -2947,17 +3206,21 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             path: String? = nil,
             confirm: Bool? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.path = path
             self.confirm = confirm
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -2973,6 +3236,8 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             url: String,
@@ -2980,7 +3245,8 @@ extension API {
             submit: Target? = nil,
             marker: Target,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.url = url
             self.fields = fields
@@ -2988,6 +3254,7 @@ extension API {
             self.marker = marker
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -3073,6 +3340,8 @@ extension API {
         public var gate: Gate?
         /// What went oddly and did not halt it, such as a request that was stopped.
         public var warnings: [String]?
+        /// For a dry run: the commit that was stopped. It is empty if the run came to none.
+        public var wouldSend: [WouldSend]?
         /// What the function returned. After a halt, what it last gave to `page.keep`.
         public var value: JSON
         /// The last lines that it wrote to `console`.
@@ -3090,6 +3359,7 @@ extension API {
             failure: Failure? = nil,
             gate: Gate? = nil,
             warnings: [String]? = nil,
+            wouldSend: [WouldSend]? = nil,
             value: JSON,
             logs: [String]
         ) {
@@ -3104,6 +3374,7 @@ extension API {
             self.failure = failure
             self.gate = gate
             self.warnings = warnings
+            self.wouldSend = wouldSend
             self.value = value
             self.logs = logs
         }
@@ -3186,6 +3457,25 @@ extension API {
         }
     }
 
+    /// An answer that stands in for the site's.
+    public struct Mock: Codable, Equatable, Sendable {
+        /// Default: 200.
+        public var status: Int?
+        public var headers: [String: String]?
+        /// Text is sent as it is, and anything else as JSON.
+        public var body: JSON?
+
+        public init(
+            status: Int? = nil,
+            headers: [String: String]? = nil,
+            body: JSON? = nil
+        ) {
+            self.status = status
+            self.headers = headers
+            self.body = body
+        }
+    }
+
     public enum Modifier: String, CaseIterable, Codable, Equatable, Sendable {
         case alt = "Alt"
         case control = "Control"
@@ -3226,17 +3516,21 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             url: String,
             waitUntil: WaitUntil? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.url = url
             self.waitUntil = waitUntil
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -3310,6 +3604,8 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             description: String,
@@ -3319,7 +3615,8 @@ extension API {
             pageOnly: Bool? = nil,
             name: String? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.description = description
             self.steps = steps
@@ -3329,6 +3626,7 @@ extension API {
             self.name = name
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -3516,6 +3814,8 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             url: String? = nil,
@@ -3523,7 +3823,8 @@ extension API {
             waitUntil: WaitUntil? = nil,
             autoDialog: Bool? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.url = url
             self.label = label
@@ -3531,6 +3832,7 @@ extension API {
             self.autoDialog = autoDialog
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -3774,6 +4076,9 @@ extension API {
         public var liveView: Bool?
         /// A download that is larger is stopped and deleted. Default: 8 GB.
         public var maxDownloadBytes: Int?
+        /// Which runs keep a trace, with a picture of each step of a flow or a script. Default: those that
+        /// fail.
+        public var traces: Traces?
 
         public init(
             allowedOrigins: [String]? = nil,
@@ -3789,7 +4094,8 @@ extension API {
             literalPasswords: Bool? = nil,
             unboundSecrets: Bool? = nil,
             liveView: Bool? = nil,
-            maxDownloadBytes: Int? = nil
+            maxDownloadBytes: Int? = nil,
+            traces: Traces? = nil
         ) {
             self.allowedOrigins = allowedOrigins
             self.flowOrigins = flowOrigins
@@ -3805,6 +4111,7 @@ extension API {
             self.unboundSecrets = unboundSecrets
             self.liveView = liveView
             self.maxDownloadBytes = maxDownloadBytes
+            self.traces = traces
         }
     }
 
@@ -3825,17 +4132,21 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             key: String,
             target: Target? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.key = key
             self.target = target
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -3983,6 +4294,8 @@ extension API {
         public var nth: Int?
         /// Refuse a name that merely contains the words.
         public var exact: Bool?
+        /// In place of `nth`, a placeholder for it, such as `${PASS:line-1}`.
+        public var at: String?
 
         public init(
             role: String? = nil,
@@ -3995,7 +4308,8 @@ extension API {
             within: Target? = nil,
             has: Target? = nil,
             nth: Int? = nil,
-            exact: Bool? = nil
+            exact: Bool? = nil,
+            at: String? = nil
         ) {
             self.role = role
             self.name = name
@@ -4008,6 +4322,7 @@ extension API {
             self.has = has
             self.nth = nth
             self.exact = exact
+            self.at = at
         }
     }
 
@@ -4092,15 +4407,19 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             name: String? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.name = name
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -4118,10 +4437,17 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
-        public init(tab: String? = nil, timeoutMs: Int? = nil) {
+        public init(
+            tab: String? = nil,
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
+        ) {
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -4178,6 +4504,8 @@ extension API {
         public var wall: Wall?
         /// The click opened its panel, or with `false` closed it. It is not made where that is so already.
         public var expands: Bool?
+        /// A second name for its result in `outputs`, after its kind alone: `text`, `rows`, `text2`.
+        public var alsoAs: String?
 
         public init(
             role: String? = nil,
@@ -4198,7 +4526,8 @@ extension API {
             lands: String? = nil,
             errors: [String]? = nil,
             wall: Wall? = nil,
-            expands: Bool? = nil
+            expands: Bool? = nil,
+            alsoAs: String? = nil
         ) {
             self.role = role
             self.name = name
@@ -4219,6 +4548,30 @@ extension API {
             self.errors = errors
             self.wall = wall
             self.expands = expands
+            self.alsoAs = alsoAs
+        }
+
+        enum CodingKeys: String, CodingKey {
+            case role = "role"
+            case name = "name"
+            case area = "area"
+            case inDialog = "inDialog"
+            case row = "row"
+            case column = "column"
+            case twins = "twins"
+            case marks = "marks"
+            case effect = "effect"
+            case writes = "writes"
+            case repeats = "repeats"
+            case pinned = "pinned"
+            case question = "question"
+            case clean = "clean"
+            case commits = "commits"
+            case lands = "lands"
+            case errors = "errors"
+            case wall = "wall"
+            case expands = "expands"
+            case alsoAs = "also_as"
         }
     }
 
@@ -4305,15 +4658,19 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             waitUntil: WaitUntil? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.waitUntil = waitUntil
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -4403,6 +4760,8 @@ extension API {
         public var gate: Gate?
         /// What went oddly and did not halt it, such as a request that was stopped.
         public var warnings: [String]?
+        /// For a dry run: the commit that was stopped. It is empty if the run came to none.
+        public var wouldSend: [WouldSend]?
 
         public init(
             runId: String,
@@ -4415,7 +4774,8 @@ extension API {
             haltedAt: Int? = nil,
             failure: Failure? = nil,
             gate: Gate? = nil,
-            warnings: [String]? = nil
+            warnings: [String]? = nil,
+            wouldSend: [WouldSend]? = nil
         ) {
             self.runId = runId
             self.outcome = outcome
@@ -4428,6 +4788,7 @@ extension API {
             self.failure = failure
             self.gate = gate
             self.warnings = warnings
+            self.wouldSend = wouldSend
         }
     }
 
@@ -4503,10 +4864,14 @@ extension API {
         public var optionalSteps: [Int]?
         /// Proposes another role for a request.
         public var roles: [ProposedRole]?
+        /// By its present name: an argument's type and what it is for.
+        public var describeArgs: [String: ArgumentNote]?
         /// The id or label of the tab to work in. Default: the current one.
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             name: String,
@@ -4515,8 +4880,10 @@ extension API {
             dropChecks: [CheckPlace]? = nil,
             optionalSteps: [Int]? = nil,
             roles: [ProposedRole]? = nil,
+            describeArgs: [String: ArgumentNote]? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.name = name
             self.renameArgs = renameArgs
@@ -4524,8 +4891,10 @@ extension API {
             self.dropChecks = dropChecks
             self.optionalSteps = optionalSteps
             self.roles = roles
+            self.describeArgs = describeArgs
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -4566,6 +4935,20 @@ extension API {
         case macro = "macro"
     }
 
+    /// Block the requests that match a pattern, or answer them in the site's place. The latest route that
+    /// matches holds.
+    struct RouteParams: Codable, Equatable, Sendable {
+        /// A glob of the address, perhaps after a method: `**/*.png`, `POST /api/track`.
+        var pattern: String
+        /// Without it, they are blocked.
+        var mock: Mock?
+
+        init(pattern: String, mock: Mock? = nil) {
+            self.pattern = pattern
+            self.mock = mock
+        }
+    }
+
     public struct RowOutcome: Codable, Equatable, Sendable {
         public var line: Int
         public var status: RowStatus
@@ -4574,6 +4957,11 @@ extension API {
         public var code: Code?
         public var error: String?
         public var warnings: [String]?
+        /// The row's own values, by heading.
+        public var input: [String: JSON]
+        /// The last thing that the site said to it, in its own words.
+        public var message: String?
+        public var wouldSend: [WouldSend]?
 
         public init(
             line: Int,
@@ -4582,7 +4970,10 @@ extension API {
             outputs: [String: JSON],
             code: Code? = nil,
             error: String? = nil,
-            warnings: [String]? = nil
+            warnings: [String]? = nil,
+            input: [String: JSON],
+            message: String? = nil,
+            wouldSend: [WouldSend]? = nil
         ) {
             self.line = line
             self.status = status
@@ -4591,6 +4982,9 @@ extension API {
             self.code = code
             self.error = error
             self.warnings = warnings
+            self.input = input
+            self.message = message
+            self.wouldSend = wouldSend
         }
     }
 
@@ -4599,10 +4993,21 @@ extension API {
         case notRun = "not_run"
         /// An earlier run did it.
         case alreadyDone = "already_done"
-        /// It wrote nothing, so the next run tries it again.
+        /// It wrote nothing, or the site plainly refused it, so the next run tries it again.
         case failed = "failed"
         /// It did not finish and may have written, so it is not repeated.
         case inDoubt = "in_doubt"
+        /// It went as far as its first commit, which was stopped.
+        case dryRun = "dry_run"
+    }
+
+    /// What `run_rows` gave, as one HTML page.
+    struct RowsPageParams: Codable, Equatable, Sendable {
+        var summary: JSON
+
+        init(summary: JSON) {
+            self.summary = summary
+        }
     }
 
     /// Run `async (page, args) => {...}`, for work that needs a loop or a branch. `page` has Playwright's
@@ -4619,6 +5024,8 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             code: String,
@@ -4626,7 +5033,8 @@ extension API {
             idempotencyKey: String? = nil,
             maxTokens: Int? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.code = code
             self.args = args
@@ -4634,6 +5042,40 @@ extension API {
             self.maxTokens = maxTokens
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
+        }
+    }
+
+    /// Run a flow from its file, which needs nothing of the store.
+    struct RunFlowFileParams: Codable, Equatable, Sendable {
+        var file: String
+        /// The file's fingerprint as a person approved it. A file that has any other is not run.
+        var approved: String
+        var args: [String: String]?
+        var origin: String?
+        /// A second call with the same key repeats nothing.
+        var idempotencyKey: String?
+        /// Stop the first commit, and show it.
+        var dryRun: Bool?
+        /// Write repairs to the file, and to those beside it that use the same element.
+        var writeBack: Bool?
+
+        init(
+            file: String,
+            approved: String,
+            args: [String: String]? = nil,
+            origin: String? = nil,
+            idempotencyKey: String? = nil,
+            dryRun: Bool? = nil,
+            writeBack: Bool? = nil
+        ) {
+            self.file = file
+            self.approved = approved
+            self.args = args
+            self.origin = origin
+            self.idempotencyKey = idempotencyKey
+            self.dryRun = dryRun
+            self.writeBack = writeBack
         }
     }
 
@@ -4645,12 +5087,16 @@ extension API {
         public var origin: String?
         /// The revision to run. Default: the current one.
         public var version: Int?
-        /// A second call with the same key runs nothing, and gives the first one's report.
+        /// A second call with the same key repeats nothing, and gives the first one's report.
         public var idempotencyKey: String?
+        /// Stop the first commit, and show it.
+        public var dryRun: Bool?
         /// The id or label of the tab to work in. Default: the current one.
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             name: String,
@@ -4658,16 +5104,20 @@ extension API {
             origin: String? = nil,
             version: Int? = nil,
             idempotencyKey: String? = nil,
+            dryRun: Bool? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.name = name
             self.args = args
             self.origin = origin
             self.version = version
             self.idempotencyKey = idempotencyKey
+            self.dryRun = dryRun
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -4682,19 +5132,23 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             code: String,
             args: JSON? = nil,
             maxTokens: Int? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.code = code
             self.args = args
             self.maxTokens = maxTokens
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -4747,6 +5201,8 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             name: String,
@@ -4754,7 +5210,8 @@ extension API {
             idempotencyKey: String? = nil,
             maxTokens: Int? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.name = name
             self.args = args
@@ -4762,10 +5219,11 @@ extension API {
             self.maxTokens = maxTokens
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
-    /// A run as one HTML page: steps, timings, verdicts, and the page at the failure.
+    /// A run as one HTML page, with its trace if that was kept.
     struct RunPageParams: Codable, Equatable, Sendable {
         var runId: String
 
@@ -4774,7 +5232,42 @@ extension API {
         }
     }
 
-    /// Run a flow for each row of a CSV or JSON Lines file. Run again, it repeats no write.
+    /// As `run_rows`, for a list of objects. A row's `line` is its place in the list, from 1.
+    struct RunRowListParams: Codable, Equatable, Sendable {
+        var flow: String
+        var rows: [[String: JSON]]
+        var jobs: Int?
+        var args: [String: String]?
+        var origin: String?
+        var idempotencyKey: String?
+        var redo: [Int]?
+        var dryRun: Bool?
+        var approved: String?
+
+        init(
+            flow: String,
+            rows: [[String: JSON]],
+            jobs: Int? = nil,
+            args: [String: String]? = nil,
+            origin: String? = nil,
+            idempotencyKey: String? = nil,
+            redo: [Int]? = nil,
+            dryRun: Bool? = nil,
+            approved: String? = nil
+        ) {
+            self.flow = flow
+            self.rows = rows
+            self.jobs = jobs
+            self.args = args
+            self.origin = origin
+            self.idempotencyKey = idempotencyKey
+            self.redo = redo
+            self.dryRun = dryRun
+            self.approved = approved
+        }
+    }
+
+    /// Run a flow for each row of a CSV, JSON Lines or `.xlsx` file. Run again, it repeats no write.
     struct RunRowsParams: Codable, Equatable, Sendable {
         var flow: String
         var file: String
@@ -4787,6 +5280,10 @@ extension API {
         var idempotencyKey: String?
         /// The lines of rows to run even if they have written, or may have.
         var redo: [Int]?
+        /// Stop each row's first commit, and show it.
+        var dryRun: Bool?
+        /// With it, `flow` is the path of a flow's file, and this is that file's fingerprint.
+        var approved: String?
 
         init(
             flow: String,
@@ -4795,7 +5292,9 @@ extension API {
             args: [String: String]? = nil,
             origin: String? = nil,
             idempotencyKey: String? = nil,
-            redo: [Int]? = nil
+            redo: [Int]? = nil,
+            dryRun: Bool? = nil,
+            approved: String? = nil
         ) {
             self.flow = flow
             self.file = file
@@ -4804,6 +5303,8 @@ extension API {
             self.origin = origin
             self.idempotencyKey = idempotencyKey
             self.redo = redo
+            self.dryRun = dryRun
+            self.approved = approved
         }
     }
 
@@ -4850,6 +5351,8 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             script: Script,
@@ -4858,7 +5361,8 @@ extension API {
             resume: String? = nil,
             idempotencyKey: String? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.script = script
             self.args = args
@@ -4867,6 +5371,7 @@ extension API {
             self.idempotencyKey = idempotencyKey
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -4903,6 +5408,8 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             replace: Bool? = nil,
@@ -4913,7 +5420,8 @@ extension API {
             sideEffects: SideEffects? = nil,
             code: String,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.replace = replace
             self.name = name
@@ -4924,6 +5432,7 @@ extension API {
             self.code = code
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -4940,6 +5449,8 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             name: String? = nil,
@@ -4947,7 +5458,8 @@ extension API {
             landscape: Bool? = nil,
             pages: String? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.name = name
             self.paper = paper
@@ -4955,6 +5467,7 @@ extension API {
             self.pages = pages
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -4967,17 +5480,21 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             path: String? = nil,
             confirm: Bool? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.path = path
             self.confirm = confirm
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -5042,15 +5559,19 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             maxTokens: Int? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.maxTokens = maxTokens
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -5151,6 +5672,8 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             target: Target? = nil,
@@ -5161,7 +5684,8 @@ extension API {
             refs: Bool? = nil,
             name: String? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.target = target
             self.fullPage = fullPage
@@ -5172,6 +5696,7 @@ extension API {
             self.name = name
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -5211,17 +5736,21 @@ extension API {
         public var name: String?
         public var description: String?
         public var steps: [Step]
+        /// If any are declared, a run takes no others, and their values are checked before any step.
+        public var args: [String: Argument]?
 
         public init(
             version: Int? = nil,
             name: String? = nil,
             description: String? = nil,
-            steps: [Step]
+            steps: [Step],
+            args: [String: Argument]? = nil
         ) {
             self.version = version
             self.name = name
             self.description = description
             self.steps = steps
+            self.args = args
         }
     }
 
@@ -5237,19 +5766,23 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             target: Target? = nil,
             dy: Double? = nil,
             dx: Double? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.target = target
             self.dy = dy
             self.dx = dx
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -5286,17 +5819,21 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             target: Target,
             value: OneOrManyText,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.target = target
             self.value = value
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -5364,6 +5901,8 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             name: String,
@@ -5377,7 +5916,8 @@ extension API {
             sameSite: SameSite? = nil,
             confirm: Bool? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.name = name
             self.value = value
@@ -5391,6 +5931,7 @@ extension API {
             self.confirm = confirm
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -5404,19 +5945,93 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             area: GetStorageArea? = nil,
             key: String,
             value: JSON,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.area = area
             self.key = key
             self.value = value
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
+        }
+    }
+
+    /// A flow's file and its fingerprint, as a person should see it before approving it.
+    struct ShowFlowFileParams: Codable, Equatable, Sendable {
+        var file: String
+
+        init(file: String) {
+            self.file = file
+        }
+    }
+
+    /// A flow's file, as a person should see it before giving its fingerprint to a run.
+    public struct ShowFlowFileResult: Codable, Equatable, Sendable {
+        public var text: String
+        /// The version of this format.
+        public var version: Int
+        public var name: String
+        public var revision: Int
+        public var intent: String
+        public var origin: String
+        public var sideEffects: SideEffects
+        public var args: [String: Argument]
+        /// Each secret that it needs, and the origins where the recording used it.
+        public var secrets: [String: [String]]
+        /// How many calls the task took when it was recorded.
+        public var calls: Int?
+        public var steps: [Step]
+        /// The side requests that it lets through, in any step and any number of times.
+        public var side: [String]?
+        /// Whom it runs as, and how it signs in if the site's record has no later way for that account.
+        public var signIn: SignIn?
+        /// Buttons of banners that come at times. They are clicked, with writes blocked, when a step is held
+        /// up.
+        public var dismiss: [Target]?
+        /// A hash of all that decides what a run of the file does.
+        public var fingerprint: String
+
+        public init(
+            text: String,
+            version: Int,
+            name: String,
+            revision: Int,
+            intent: String,
+            origin: String,
+            sideEffects: SideEffects,
+            args: [String: Argument],
+            secrets: [String: [String]],
+            calls: Int? = nil,
+            steps: [Step],
+            side: [String]? = nil,
+            signIn: SignIn? = nil,
+            dismiss: [Target]? = nil,
+            fingerprint: String
+        ) {
+            self.text = text
+            self.version = version
+            self.name = name
+            self.revision = revision
+            self.intent = intent
+            self.origin = origin
+            self.sideEffects = sideEffects
+            self.args = args
+            self.secrets = secrets
+            self.calls = calls
+            self.steps = steps
+            self.side = side
+            self.signIn = signIn
+            self.dismiss = dismiss
+            self.fingerprint = fingerprint
         }
     }
 
@@ -5450,14 +6065,20 @@ extension API {
         public var side: [String]?
         /// Whom it runs as, and how it signs in if the site's record has no later way for that account.
         public var signIn: SignIn?
+        /// Buttons of banners that come at times. They are clicked, with writes blocked, when a step is held
+        /// up.
+        public var dismiss: [Target]?
         public var status: Status
         public var runnable: Bool
         public var reasons: [String]
         /// A revision that waits for a person to put it in this one's place.
         public var proposed: Flow?
-        /// A hash of what approval would let run: the proposed revision, or else this one.
+        /// A hash of what approval would let run: the proposed revision, or else this one, with the flows that
+        /// it calls.
         public var fingerprint: String
         public var revisions: [Revision]
+        /// It, its proposed revision or a flow that it calls waits for a person.
+        public var awaitsApproval: Bool?
 
         public init(
             text: String,
@@ -5473,12 +6094,14 @@ extension API {
             steps: [Step],
             side: [String]? = nil,
             signIn: SignIn? = nil,
+            dismiss: [Target]? = nil,
             status: Status,
             runnable: Bool,
             reasons: [String],
             proposed: Flow? = nil,
             fingerprint: String,
-            revisions: [Revision]
+            revisions: [Revision],
+            awaitsApproval: Bool? = nil
         ) {
             self.text = text
             self.version = version
@@ -5493,12 +6116,14 @@ extension API {
             self.steps = steps
             self.side = side
             self.signIn = signIn
+            self.dismiss = dismiss
             self.status = status
             self.runnable = runnable
             self.reasons = reasons
             self.proposed = proposed
             self.fingerprint = fingerprint
             self.revisions = revisions
+            self.awaitsApproval = awaitsApproval
         }
     }
 
@@ -5509,11 +6134,19 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
-        public init(name: String, tab: String? = nil, timeoutMs: Int? = nil) {
+        public init(
+            name: String,
+            tab: String? = nil,
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
+        ) {
             self.name = name
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -5590,6 +6223,8 @@ extension API {
         public var gate: Gate?
         /// What went oddly and did not halt it, such as a request that was stopped.
         public var warnings: [String]?
+        /// For a dry run: the commit that was stopped. It is empty if the run came to none.
+        public var wouldSend: [WouldSend]?
 
         public init(
             name: String,
@@ -5604,7 +6239,8 @@ extension API {
             haltedAt: Int? = nil,
             failure: Failure? = nil,
             gate: Gate? = nil,
-            warnings: [String]? = nil
+            warnings: [String]? = nil,
+            wouldSend: [WouldSend]? = nil
         ) {
             self.name = name
             self.startedAt = startedAt
@@ -5619,6 +6255,7 @@ extension API {
             self.failure = failure
             self.gate = gate
             self.warnings = warnings
+            self.wouldSend = wouldSend
         }
     }
 
@@ -5629,11 +6266,19 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
-        public init(origin: String, tab: String? = nil, timeoutMs: Int? = nil) {
+        public init(
+            origin: String,
+            tab: String? = nil,
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
+        ) {
             self.origin = origin
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -5708,15 +6353,19 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             url: String? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.url = url
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -5808,6 +6457,8 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             target: Target? = nil,
@@ -5815,7 +6466,8 @@ extension API {
             maxTokens: Int? = nil,
             cursor: Int? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.target = target
             self.depth = depth
@@ -5823,6 +6475,7 @@ extension API {
             self.cursor = cursor
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -5837,19 +6490,23 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             intent: String,
             url: String,
             maxTokens: Int? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.intent = intent
             self.url = url
             self.maxTokens = maxTokens
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -6002,9 +6659,9 @@ extension API {
         case quarantined = "quarantined"
     }
 
-    /// One call of one tool.
+    /// One call of one tool, or with `forEach` a loop.
     public struct Step: Codable, Equatable, Sendable {
-        public var tool: String
+        @Blank public var tool: String
         public var params: [String: JSON]?
         /// A name for people, shown in errors.
         public var label: String?
@@ -6023,6 +6680,12 @@ extension API {
         public var when: When?
         /// The step is skipped if its target is not there.
         public var optional: Bool?
+        /// In place of a tool: a list, such as `${ARG:lines}` or `${OUT:found.rows}`. `steps` run for each
+        /// item.
+        public var forEach: String?
+        /// What those steps call the item, as in `${ITEM:line.sku}`. Default: `item`.
+        public var item: String?
+        public var steps: [Step]?
 
         public init(
             tool: String,
@@ -6035,7 +6698,10 @@ extension API {
             fallbacks: [Target]? = nil,
             recorded: Recorded? = nil,
             when: When? = nil,
-            optional: Bool? = nil
+            optional: Bool? = nil,
+            forEach: String? = nil,
+            item: String? = nil,
+            steps: [Step]? = nil
         ) {
             self.tool = tool
             self.params = params
@@ -6048,6 +6714,9 @@ extension API {
             self.recorded = recorded
             self.when = when
             self.optional = optional
+            self.forEach = forEach
+            self.item = item
+            self.steps = steps
         }
     }
 
@@ -6064,6 +6733,14 @@ extension API {
         /// What it changed, in a few words.
         public var changed: String?
         public var error: String?
+        /// For a step inside the loop at `i`: its place there, and in each loop within that.
+        public var within: [InLoop]?
+        /// What the site said to it, in its own words.
+        public var message: String?
+        /// The site plainly turned down all that it sent, so its write changed nothing.
+        public var turnedDown: Bool?
+        /// For a flow or a macro: the id of its own run.
+        public var runId: String?
 
         public init(
             i: Int,
@@ -6074,7 +6751,11 @@ extension API {
             ms: Int,
             effect: Effect,
             changed: String? = nil,
-            error: String? = nil
+            error: String? = nil,
+            within: [InLoop]? = nil,
+            message: String? = nil,
+            turnedDown: Bool? = nil,
+            runId: String? = nil
         ) {
             self.i = i
             self.tool = tool
@@ -6085,6 +6766,10 @@ extension API {
             self.effect = effect
             self.changed = changed
             self.error = error
+            self.within = within
+            self.message = message
+            self.turnedDown = turnedDown
+            self.runId = runId
         }
     }
 
@@ -6268,6 +6953,8 @@ extension API {
         case full = "full"
         /// The single `browser` tool.
         case browser = "browser"
+        /// Each flow that can run, with its arguments as parameters, and nothing else.
+        case flows = "flows"
     }
 
     /// Stands for the current one-time code.
@@ -6281,6 +6968,16 @@ extension API {
             self.totp = totp
             self.origins = origins
         }
+    }
+
+    /// Which runs keep a trace.
+    public enum Traces: String, CaseIterable, Codable, Equatable, Sendable {
+        /// Those that halt or complete with errors.
+        case onFailure = "on_failure"
+        /// All of them. The console is then read from the start, which a page can tell.
+        case always = "always"
+        /// None, and no pictures are taken on the way.
+        case never = "never"
     }
 
     /// Accept entries that this public key has signed, in any registry.
@@ -6304,19 +7001,32 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             target: Target,
             text: String,
             append: Bool? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.target = target
             self.text = text
             self.append = append
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
+        }
+    }
+
+    /// Remove the routes that have this pattern, or with no pattern all of them.
+    struct UnrouteParams: Codable, Equatable, Sendable {
+        var pattern: String?
+
+        init(pattern: String? = nil) {
+            self.pattern = pattern
         }
     }
 
@@ -6338,17 +7048,21 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             target: Target,
             paths: OneOrManyText,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.target = target
             self.paths = paths
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -6450,17 +7164,21 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             code: String,
             args: JSON? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.code = code
             self.args = args
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -6527,17 +7245,21 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             reason: String? = nil,
             marker: Target? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.reason = reason
             self.marker = marker
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -6549,15 +7271,19 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             idleMs: Int? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.idleMs = idleMs
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -6572,19 +7298,23 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             url: String,
             method: String? = nil,
             status: OneOrManyCount? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.url = url
             self.method = method
             self.status = status
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -6633,17 +7363,21 @@ extension API {
         public var tab: String?
         /// How long the call may take.
         public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
 
         public init(
             target: Target,
             state: Presence? = nil,
             tab: String? = nil,
-            timeoutMs: Int? = nil
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
         ) {
             self.target = target
             self.state = state
             self.tab = tab
             self.timeoutMs = timeoutMs
+            self.as = `as`
         }
     }
 
@@ -6688,6 +7422,8 @@ extension API {
         case visible(Target)
         /// This element is not on show, or not there.
         case hidden(Target)
+        /// Its loop has had a pass before this one.
+        case laterPass
 
         public init(from decoder: any Decoder) throws {
             if let value = try? [String: String](from: decoder)["arg"] { self = .arg(value); return }
@@ -6695,6 +7431,7 @@ extension API {
             if (try? String(from: decoder)) == "signedIn" { self = .signedIn; return }
             if let value = try? [String: Target](from: decoder)["visible"] { self = .visible(value); return }
             if let value = try? [String: Target](from: decoder)["hidden"] { self = .hidden(value); return }
+            if (try? String(from: decoder)) == "laterPass" { self = .laterPass; return }
             throw decoder.noCase(of: Self.self)
         }
 
@@ -6705,7 +7442,22 @@ extension API {
             case .signedIn: try "signedIn".encode(to: encoder)
             case .visible(let value): try ["visible": value].encode(to: encoder)
             case .hidden(let value): try ["hidden": value].encode(to: encoder)
+            case .laterPass: try "laterPass".encode(to: encoder)
             }
+        }
+    }
+
+    /// A request that a dry run stopped.
+    public struct WouldSend: Codable, Equatable, Sendable {
+        public var method: String
+        public var url: String
+        /// What its body has, by name. A name that it has more than once has a list.
+        public var fields: [String: JSON]
+
+        public init(method: String, url: String, fields: [String: JSON]) {
+            self.method = method
+            self.url = url
+            self.fields = fields
         }
     }
 }

@@ -99,3 +99,10 @@ impl Navigated {
         self.error_text.as_deref().filter(|cause| !cause.is_empty())
     }
 }
+
+impl CaptureScreenshot {
+    /// A small JPEG of what is in view.
+    pub fn of_view() -> Self {
+        Self { format: ImageFormat::Jpeg, quality: Some(50), clip: None, capture_beyond_viewport: false }
+    }
+}

@@ -10,7 +10,8 @@ use crate::model::requests::{
     sounds_like_failure, with_marks,
 };
 use crate::model::script::step::Step;
-use crate::model::script::traits::{Action, Kind};
+use crate::model::script::traits::Action;
+use crate::model::script::traits::Kind;
 use crate::model::text::meaning::Meaning;
 use crate::model::text::pattern::origin_of;
 use crate::model::text::template::{SlotKind, Syntax, literal, slots};
@@ -53,7 +54,7 @@ impl Compiler<'_> {
     pub(super) fn hold_to_effect(&mut self, step: &mut Step, entries: &[Entry], i: usize) {
         let (entry, action) = (&entries[i], entries[i].action());
         // `login` may or may not have to send its form, and nobody knows what code or a person will send.
-        if entry.kind != Kind::Act || action.may_sign_in() || action.runs_code() {
+        if !entry.traits.is_held() {
             return;
         }
         let commits = self.commits_of(entries, i);

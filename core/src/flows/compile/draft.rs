@@ -34,5 +34,11 @@ pub(crate) fn draft(recording: &Recording, catalogue: &Catalogue) -> Result<Scri
     compiler.add_all(&entries, &[])?;
     let (steps, _) = compiler.steps();
     let version = steps.iter().map(Step::format).fold(FORMAT, u32::max);
-    Ok(Script { version, name: Some(recording.intent.clone()), description: None, steps })
+    Ok(Script {
+        version,
+        name: Some(recording.intent.clone()),
+        description: None,
+        steps,
+        args: Default::default(),
+    })
 }

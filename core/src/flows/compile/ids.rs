@@ -124,6 +124,9 @@ impl<'a> Compiler<'a> {
 
     /// The parts of an address that may differ on the next run.
     pub(super) fn unstable_parts(&self, url: &str) -> Vec<String> {
+        if self.link_of_item(&url.into()).is_some() {
+            return Vec::new();
+        }
         let is_id = |it: &Component| is_made_up(it, self.lifts.values()) || self.brought.contains(&it.value);
         let parts = components(url).into_iter().filter(is_id).map(|it| it.value);
         let may_vary = self.has_written() || self.lifts.values().next().is_some();
@@ -206,7 +209,7 @@ impl<'a> Compiler<'a> {
 }
 
 /// A regular expression for the template, with any id in place of these.
-fn with_any_id(template: &str, ids: &[String]) -> String {
+pub(super) fn with_any_id(template: &str, ids: &[String]) -> String {
     let pattern = |part| match part {
         Part::Slot(slot) => slot.to_string(),
         Part::Text(text) => {

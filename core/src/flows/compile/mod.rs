@@ -6,8 +6,10 @@ mod draft;
 mod hindsight;
 mod ids;
 pub(super) mod lift;
+mod loops;
 mod made_up;
 mod naming;
+mod outputs;
 mod prune;
 mod sign_in;
 mod states;
@@ -25,11 +27,12 @@ pub(crate) use naming::Naming;
 pub(super) use targets::{choose_fallbacks, slot_names};
 
 use crate::model::changes::Effect;
-use crate::model::memory::flow::{Argument, Flow, SideEffects};
+use crate::model::memory::flow::{Flow, SideEffects};
 use crate::model::memory::recording::{Entry, Gesture, Recording};
 use crate::model::memory::sign_in::SignIn;
 use crate::model::memory::site::Quirk;
 use crate::model::requests::{Exchange, Role};
+use crate::model::script::arguments::Arguments;
 use crate::model::script::assertion::Assertion;
 use crate::model::script::recipe;
 use crate::model::script::step::{FORMAT, Step, When};
@@ -103,15 +106,12 @@ pub(crate) fn compile(
         entries[0].step.text_param("url").and_then(origin_of).or_else(|| origin_of(&entries[0].url_after));
     let origin = origin.ok_or(NO_PAGE)?;
 
-    let mut compiler = Compiler::new(recording, &entries, Product::Flow, naming.lifts_for(&entries));
-    let sign_in = leading.and_then(|(found, first)| compiler.own_sign_in(found, first, naming));
-    compiler.add_all(&entries, &inline)?;
-    let (steps, mut args) = compiler.steps();
-    let account = sign_in
-        .iter()
-        .flat_map(|it| slots(&it.account))
-        .filter_map(|it| compiler.lifts.args.get_key_value(it.name));
-    args.extend(account.map(|(name, argument)| (name.clone(), argument.clone())));
+    let task = Task { recording, naming, catalogue, origin: &origin, leading, inline };
+    let Built { steps, args, sign_in, side, dismiss, warnings: doubts, quirks } =
+        match loops::fold(&task, &entries)? {
+            Some(folded) => folded,
+            None => task.build(&entries, &[])?.0,
+        };
     let intent = match recording.intent.as_str() {
         "" => naming::describe(&entries, &steps),
         intent => intent.to_owned(),
@@ -128,8 +128,13 @@ pub(crate) fn compile(
         intent,
         // A script stands for a call a step.
         calls: if recording.calls > 1 { recording.calls } else { whole.len() as u32 },
-        side_effects: if compiler.writes { SideEffects::Mutating } else { SideEffects::ReadOnly },
-        side: compiler.side_patterns(&origin),
+        side_effects: if entries.iter().any(|it| it.effect == Effect::Write) {
+            SideEffects::Mutating
+        } else {
+            SideEffects::ReadOnly
+        },
+        side,
+        dismiss,
         origin,
         args,
         secrets,
@@ -143,18 +148,59 @@ pub(crate) fn compile(
         .map(|(name, _)| name);
     let warnings = [
         warnings::of_recording(recording, &entries),
-        compiler.warnings,
+        doubts,
         warnings::of_arguments(&flow, named, catalogue),
     ];
     let has_cookie = whole[0].sent_cookie || recording.accounts.contains_key(&flow.origin);
     let began_signed_in =
         has_cookie && whole.iter().all(|it| it.wall.is_none() && it.effect != Effect::SignIn);
-    Ok(Compiled {
-        flow: flow.versioned(),
-        warnings: warnings.concat(),
-        quirks: compiler.quirks,
-        began_signed_in,
-    })
+    Ok(Compiled { flow: flow.versioned(), warnings: warnings.concat(), quirks, began_signed_in })
+}
+
+/// What a task's steps are compiled with, whichever of its entries those are.
+struct Task<'a> {
+    recording: &'a Recording,
+    naming: &'a Naming,
+    catalogue: &'a Catalogue,
+    origin: &'a str,
+    /// The sign-in that was taken out, and whether the site will not ask for it.
+    leading: Option<(Found, bool)>,
+    /// The ranges of entries that sign in later.
+    inline: Vec<Range<usize>>,
+}
+
+#[derive(Clone)]
+struct Built {
+    steps: Vec<Step>,
+    args: Arguments,
+    sign_in: Option<SignIn>,
+    side: Vec<String>,
+    dismiss: Vec<Target>,
+    warnings: Vec<String>,
+    quirks: Vec<(String, Quirk)>,
+}
+
+impl Task<'_> {
+    /// Some of the entries may be `passes` of loops. Gives, beside the result, where each of its steps came from.
+    fn build(
+        &self,
+        entries: &[Entry],
+        passes: &[loops::Pass],
+    ) -> Result<(Built, Vec<loops::Provenance>), String> {
+        let mut compiler =
+            Compiler::new(self.recording, entries, Product::Flow, self.naming.lifts_for(entries));
+        let sign_in =
+            self.leading.clone().and_then(|(found, first)| compiler.own_sign_in(found, first, self.naming));
+        compiler.passes = passes;
+        compiler.add_all(entries, &self.inline)?;
+        let (steps, mut args) = compiler.steps();
+        let account = sign_in.iter().flat_map(|it| slots(&it.account));
+        let account = account.filter_map(|it| compiler.lifts.args.get_key_value(it.name));
+        args.extend(account.map(|(name, argument)| (name.clone(), argument.clone())));
+        let (side, provenance) = (compiler.side_patterns(self.origin), compiler.provenance());
+        let Compiler { warnings, quirks, .. } = compiler;
+        Ok((Built { steps, args, sign_in, side, dismiss: Vec::new(), warnings, quirks }, provenance))
+    }
 }
 
 const NO_PAGE: &str = "it does not begin by opening a web page";
@@ -199,6 +245,7 @@ struct Compiler<'a> {
     brought: Vec<String>,
     quirks: Vec<(String, Quirk)>,
     warnings: Vec<String>,
+    passes: &'a [loops::Pass],
 }
 
 /// An entry that has been compiled, and the steps put after it to read what it revealed.
@@ -208,6 +255,8 @@ struct Done<'a> {
     /// What the step does, which may not be what the entry did: an address may have become its link.
     action: Action,
     readers: Vec<Step>,
+    /// In a pass: all the targets that find its element, since its best may not suit the other passes.
+    targets: Vec<Target>,
 }
 
 impl<'a> Compiler<'a> {
@@ -229,12 +278,14 @@ impl<'a> Compiler<'a> {
             brought,
             quirks,
             warnings,
+            passes: &[],
         }
     }
 
     /// `sign_ins` are the ranges of entries that sign in.
     fn add_all(&mut self, entries: &'a [Entry], sign_ins: &[Range<usize>]) -> Result<(), String> {
         for i in 0..entries.len() {
+            self.cross_passes(entries, i);
             self.add(entries, i)?;
             if let Some(range) =
                 sign_ins.iter().find(|it| it.end == i + 1 && entries[i].action() != Action::SignIn)
@@ -246,7 +297,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// The steps, and the arguments that they use.
-    fn steps(&self) -> (Vec<Step>, BTreeMap<String, Argument>) {
+    fn steps(&self) -> (Vec<Step>, Arguments) {
         let steps = self.done.iter().flat_map(|done| [&done.step].into_iter().chain(&done.readers));
         let steps: Vec<Step> = steps.cloned().collect();
         let (texts, mut args) = (strings(&to_json(&steps)), self.lifts.args.clone());
@@ -291,13 +342,11 @@ impl<'a> Compiler<'a> {
             self.store_state(&mut step, action, entries, i);
         }
         if entry.kind != Kind::Act && step.output.is_none() {
-            step.output = Some(self.output_name(match entry.traits.gives {
-                Gives::Rows => "rows",
-                Gives::Value => "value",
-                _ => step.tool.trim_start_matches("get_").trim_start_matches("extract_"),
-            }));
+            self.name_result(&mut step, entry, self.passes.iter().any(|pass| pass.has(i)));
         }
-        self.done.push(Done { entry, step, action, readers: Vec::new() });
+        let element = entry.element().filter(|_| self.passes.iter().any(|pass| pass.has(i)));
+        let targets = element.map(|it| self.usable(&Vec::from_iter(&it.targets), it)).unwrap_or_default();
+        self.done.push(Done { entry, step, action, readers: Vec::new(), targets });
         // Its checks may name what it made, so they are lifted once it counts as done.
         let expect = self.kept_checks(expect, entry.ok);
         self.add_checks(expect);
@@ -360,7 +409,9 @@ impl<'a> Compiler<'a> {
         }
         let traits = entry.traits;
         for (name, value) in &mut step.params {
-            if !traits.role(name).is_element() {
+            if let Some(link) = self.link_of_item(value).filter(|_| traits.role(name) == Param::Url) {
+                *value = link.into();
+            } else if !traits.role(name).is_element() {
                 self.lift_param(value, traits.role(name));
             }
         }
@@ -390,7 +441,7 @@ impl<'a> Compiler<'a> {
     fn output_name(&self, wanted: &str) -> String {
         let compiled = self.done.iter().flat_map(|done| std::iter::once(&done.step).chain(&done.readers));
         let steps = compiled.chain(self.recording.entries.iter().map(|entry| &entry.step));
-        let taken: Vec<&str> = steps.filter_map(|step| step.output.as_deref()).collect();
+        let taken: Vec<&str> = steps.flat_map(Step::names).collect();
         unused(wanted, |name| taken.contains(&name))
     }
 }

@@ -1,13 +1,15 @@
 //! The names that a caller gives to a flow and its arguments, and words for a task that was given none.
 
 use heck::ToSnakeCase;
+use serde_json::Value;
 
 use super::lift::{Lifts, label_of};
 use super::made_up::mentions;
 use crate::error::{Error, Result};
 use crate::model::changes::Effect;
 use crate::model::memory::recording::{Entry, Facts, Recording};
-use crate::model::script::step::{Args, Step};
+use crate::model::script::arguments::Args;
+use crate::model::script::step::{Step, walk};
 use crate::model::text::address::{components, looks_like_id};
 use crate::model::text::meaning::Meaning;
 use crate::model::text::naming::is_argument_name;
@@ -41,13 +43,27 @@ impl Naming {
     /// Refuses a value that is in none of the recordings.
     pub fn check_used_in(&self, recordings: &[&Recording]) -> Result<()> {
         let unused =
-            self.values.iter().find(|(_, value)| !recordings.iter().any(|it| uses(&it.entries, value)));
+            self.values.iter().find(|(_, value)| !recordings.iter().any(|it| uses_all(&it.entries, value)));
         unused.map_or(Ok(()), |(name, _)| {
             let name = quote(name, 60);
             Err(Error::bad_input(format!(
                 "no recorded step used the value of {name}. Give it exactly as it was used."
             )))
         })
+    }
+
+    /// The values that are lists, whose items the task used one by one.
+    pub(super) fn lists<'a>(
+        &'a self,
+        entries: &'a [Entry],
+    ) -> impl Iterator<Item = (&'a String, Vec<Value>)> {
+        let lists = self
+            .values
+            .iter()
+            .filter_map(|(name, value)| Some((name, value, serde_json::from_str(value).ok()?)));
+        lists
+            .filter(|(_, value, _)| !uses(entries, value) && uses_all(entries, value))
+            .map(|(name, _, items)| (name, items))
     }
 
     pub(super) fn lifts_for(&self, entries: &[Entry]) -> Lifts {
@@ -60,7 +76,7 @@ impl Naming {
 }
 
 /// The label of the field that was given this value and goes by this name, if one does.
-fn home_of(name: &str, value: &str, entries: &[Entry]) -> Option<String> {
+pub(super) fn home_of(name: &str, value: &str, entries: &[Entry]) -> Option<String> {
     let meant = Meaning::of(&name.to_snake_case());
     let goes_by = |field: &&Facts| {
         let names = [Some(label_of(field)), field.likeness.marks.field.as_deref()];
@@ -79,6 +95,17 @@ pub(super) fn enters(entry: &Entry, value: &str) -> bool {
         .any(|it| plain(it) == value)
 }
 
+/// Whether the task used the value, or if it is a list, some part of each of its items.
+fn uses_all(entries: &[Entry], value: &str) -> bool {
+    let is_used = |item: &Value| match item {
+        Value::Object(fields) => fields.values().any(|field| uses(entries, &plain(field))),
+        item => uses(entries, &plain(item)),
+    };
+    uses(entries, value)
+        || serde_json::from_str(value)
+            .is_ok_and(|items: Vec<Value>| !items.is_empty() && items.iter().all(is_used))
+}
+
 pub(super) fn uses(entries: &[Entry], value: &str) -> bool {
     let texts = |entry: &Entry| {
         let targets: Vec<_> = entry.elements.iter().map(|element| element.targets.first()).collect();
@@ -95,8 +122,10 @@ pub(super) fn uses(entries: &[Entry], value: &str) -> bool {
 
 /// What the task's last write was called, or else "read", and the words of the address where it happened.
 pub(super) fn describe(entries: &[Entry], steps: &[Step]) -> String {
-    let write =
-        steps.iter().filter_map(|step| step.recorded.as_ref()).rfind(|it| it.effect == Some(Effect::Write));
+    let write = walk(steps)
+        .filter_map(|step| step.recorded.as_ref())
+        .filter(|it| it.effect == Some(Effect::Write))
+        .last();
     let wrote = entries.iter().rfind(|entry| entry.effect == Effect::Write);
     let verb = write.and_then(|it| literal(it.element.name.as_deref()?));
     let verb = verb.unwrap_or_else(|| if wrote.is_some() { "submit" } else { "read" }.to_owned());

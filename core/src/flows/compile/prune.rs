@@ -1,6 +1,7 @@
 //! Drops from a recording what the task did not need: looking around, failed attempts and wrong turns.
 
 use super::made_up::mentions;
+use super::naming::uses;
 use crate::model::changes::Effect;
 use crate::model::memory::recording::Entry;
 use crate::model::script::traits::{Action, Kind, Param};
@@ -25,7 +26,8 @@ pub(super) fn prune(entries: &[Entry]) -> Vec<Entry> {
                 if i < last_action
                     && entry.step.output.is_none()
                     && !names_a_part(&entry)
-                    && !is_typed_back(&entry, &entries[i..]) => {}
+                    && !is_typed_back(&entry, &entries[i..])
+                    && !is_worked_through(&entry, &entries[i + 1..]) => {}
             Kind::Read if kept.last().is_some_and(|last| last.step == entry.step) => {}
             _ if entry.action() == Action::History(-1)
                 && kept.last().is_some_and(|last| is_wrong_turn(last, &entry)) =>
@@ -57,6 +59,17 @@ fn is_typed_back(read: &Entry, later: &[Entry]) -> bool {
     let mut typed = later.iter().filter(|it| it.ok).filter_map(Entry::typed);
     typed.any(|text| {
         text.len() >= 3 && looks_like_id(text) && read.text.as_ref().is_some_and(|it| mentions(it, text))
+    })
+}
+
+/// Whether later steps used a column of both the first and the second row that it read.
+fn is_worked_through(read: &Entry, later: &[Entry]) -> bool {
+    let is_used = |cell: &String| cell.chars().count() > 2 && uses(later, cell);
+    let firsts = read.cells.iter().filter_map(|(path, cell)| Some((path.strip_prefix("rows.0.")?, cell)));
+    firsts.filter(|(_, cell)| is_used(cell)).any(|(key, first)| {
+        read.cells
+            .iter()
+            .any(|(path, cell)| path.strip_prefix("rows.1.") == Some(key) && cell != first && is_used(cell))
     })
 }
 

@@ -8,10 +8,10 @@ use super::hindsight::set_role;
 use super::lift::Lifts;
 use super::{Compiler, Naming, Product, secrets_of};
 use crate::model::changes::{Effect, Wall};
-use crate::model::memory::flow::Argument;
 use crate::model::memory::recording::{Entry, Facts, Recording};
 use crate::model::memory::sign_in::{ACCOUNT, SignIn};
 use crate::model::requests::{Role, Transport, with_marks};
+use crate::model::script::arguments::Argument;
 use crate::model::script::likeness::Recorded;
 use crate::model::script::step::{Step, When};
 use crate::model::script::traits::{Action, Awaited, Kind};
@@ -22,6 +22,7 @@ use crate::model::text::template::{Slot, SlotKind, Syntax, escape, literal};
 use crate::steps::{Catalogue, SIGNING_IN};
 
 /// A sign-in that a recording holds.
+#[derive(Clone)]
 pub(super) struct Found {
     /// Its entries, from the link that opens the form to the last code.
     pub entries: Range<usize>,
@@ -169,9 +170,16 @@ fn compile(
         None if asked.is_some_and(|asked| without_query(asked) != without_query(form)) => without_query(form),
         None => form,
     };
-    let secrets = secrets_of(&steps, entries, origin);
-    Some(SignIn { account: account.unwrap_or_default(), url: url.to_owned(), first: false, secrets, steps })
-        .filter(|it| !it.secrets.is_empty())
+    let (secrets, side) = (secrets_of(&steps, entries, origin), compiler.side_patterns(origin));
+    Some(SignIn {
+        account: account.unwrap_or_default(),
+        url: url.to_owned(),
+        first: false,
+        secrets,
+        steps,
+        side,
+    })
+    .filter(|it| !it.secrets.is_empty())
 }
 
 /// The entries without a sign-in that comes before the task proper, and whether the site will not ask for it.
@@ -221,7 +229,7 @@ pub(super) fn take_out(entries: &[Entry], found: &Found) -> Option<(Vec<Entry>, 
 impl Compiler<'_> {
     /// The sign-in that was taken out, as its flow keeps it: with an argument for the account.
     pub(super) fn own_sign_in(&mut self, found: Found, first: bool, naming: &Naming) -> Option<SignIn> {
-        let sign_in = SignIn { first, ..found.sign_in? };
+        let sign_in = SignIn { first, side: Vec::new(), ..found.sign_in? };
         let Some(field) = found.user_field.filter(|_| !sign_in.account.is_empty()) else {
             return Some(sign_in);
         };

@@ -25,7 +25,7 @@ const AGREEING: &str = "ok okay i understand understood accept agree allow rejec
 
 pub(super) struct Dismissal {
     /// The site put it up by itself.
-    was_unasked: bool,
+    pub was_unasked: bool,
     /// Its button says nothing else, so what it sends is only the site's note of that.
     pub is_plain: bool,
 }
@@ -36,7 +36,7 @@ pub(super) fn dismissal(entries: &[Entry], i: usize) -> Option<Dismissal> {
     let closes = |entry: &Entry| {
         entry.action() == Action::Click && entry.element().is_some_and(|it| it.closed_overlay)
     };
-    let has_sequel = i + 1 < entries.len() && entry.url_after == entry.url_before;
+    let has_sequel = (i + 1 < entries.len() || entry.step.optional) && entry.url_after == entry.url_before;
     if !closes(entry) || !has_sequel || is_irreversible(entry.name()) {
         return None;
     }

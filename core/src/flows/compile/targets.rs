@@ -45,8 +45,10 @@ impl Compiler<'_> {
         step: &mut Step,
         key: &str,
         element: &Facts,
-        Traits { kind, action, .. }: Traits,
+        traits: Traits,
     ) -> Result<(), String> {
+        // A download clicks its element, as any action does.
+        let (kind, action) = (if traits.is_held() { Kind::Act } else { traits.kind }, traits.action);
         let own =
             step.params.get(key).and_then(|target| serde_json::from_value::<Target>(target.clone()).ok());
         // Rows change places. Unless a search has ranked them, a flow that writes must get the same row.

@@ -5,15 +5,19 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 
 use super::commits::Given;
+use super::lift::label_of;
 use super::made_up::mentions;
 use super::{Compiler, Product};
-use crate::model::memory::flow::Argument;
 use crate::model::memory::recording::{Entry, Facts};
+use crate::model::script::arguments::{ArgType, Argument};
 use crate::model::script::step::Step;
 use crate::model::script::traits::{Action, Field, Param};
 use crate::model::text::address::looks_like_id;
-use crate::model::text::quote;
-use crate::model::text::template::{Slot, SlotKind, literal, slots};
+use crate::model::text::meaning::says;
+use crate::model::text::naming::identifier;
+use crate::model::text::template::{Slot, SlotKind, literal, slots, sole_slot};
+use crate::model::text::{clip, quote};
+use crate::model::values::is_date;
 
 /// A field's text that is shorter than this may begin the new text by chance.
 const TELLING: usize = 8;
@@ -31,6 +35,7 @@ impl Compiler<'_> {
             let value = if written.is_number() { written.to_string() } else { literal(written.as_str()?)? };
             let template =
                 self.slot_for(Some(&value).filter(|it| !it.trim().is_empty())?, action, step, &field)?;
+            self.describe_argument(&template, &value, action, &field);
             self.given.push(Given::new(&template, &value, Some(&field)));
             Some(Value::from(template))
         };
@@ -39,6 +44,40 @@ impl Compiler<'_> {
             written => written.and_then(&mut lifted),
         };
         step.params.extend(slots.map(|slots| (key.to_owned(), slots)));
+    }
+
+    /// An argument that is entered whole is of the type that its first field takes, and is for what that is called.
+    fn describe_argument(&mut self, template: &str, value: &str, action: Action, field: &Facts) {
+        let slot =
+            sole_slot(template).filter(|slot| slot.kind == SlotKind::Arg && self.product == Product::Flow);
+        let is_first = self.given.iter().all(|given| given.template != template);
+        let Some((name, argument)) =
+            slot.filter(|_| is_first).and_then(|it| Some((it.name, self.lifts.args.get_mut(it.name)?)))
+        else {
+            return;
+        };
+        let label = literal(label_of(field)).unwrap_or_default();
+        argument.kind = match () {
+            () if action.uploads() => Some(ArgType::File),
+            () if field.identity.role == "spinbutton" && value.parse::<f64>().is_ok() => {
+                Some(ArgType::Number)
+            }
+            () if action.types()
+                && is_date(value)
+                && says(&label, &["date", "day", "due", "from", "until"]) =>
+            {
+                Some(ArgType::Date)
+            }
+            () => None,
+        };
+        // A label such as "Quantity for Kettle" is about one run.
+        let is_lasting = self.lifts.values().all(|value| !mentions(&label, value));
+        let adds_to_name = !identifier(&label, name).eq_ignore_ascii_case(name) && !action.uploads();
+        let label = clip(label.trim_end_matches([':', '*', ' ']), 80);
+        self.lifts
+            .args
+            .entry(name.to_owned())
+            .and_modify(|it| it.description = (is_lasting && adds_to_name).then_some(label));
     }
 
     fn slot_for(&mut self, value: &str, action: Action, step: &Step, field: &Facts) -> Option<String> {

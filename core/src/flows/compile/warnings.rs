@@ -2,7 +2,7 @@
 
 use crate::model::memory::flow::{Flow, SideEffects};
 use crate::model::memory::recording::{Entry, Recording};
-use crate::model::script::step::Step;
+use crate::model::script::step::{Step, walk};
 use crate::model::script::traits::Kind;
 use crate::model::text::template::{Slot, SlotKind, strings};
 use crate::model::to_json;
@@ -30,7 +30,8 @@ pub(super) fn of_arguments<'a>(
         strings(&value).iter().any(|text| text.contains(&Slot { kind: SlotKind::Arg, name }.to_string()))
     };
     let acts = |name: &str| {
-        has(to_json(&flow.sign_in), name) || flow.steps.iter().any(|it| has(to_json(&it.params), name))
+        has(to_json(&flow.sign_in), name)
+            || walk(&flow.steps).any(|it| has(to_json((&it.params, &it.for_each)), name))
     };
     let idle = named.filter(|name| !acts(name)).map(|name| match flow.args.contains_key(name) {
         true => format!("the argument {name} is only checked, and reaches no action"),
@@ -38,14 +39,14 @@ pub(super) fn of_arguments<'a>(
     });
     let entered = |step: &Step| to_json(catalogue.traits(step).entered(&step.params));
     let is_proved = |name: &str| {
-        flow.steps.iter().any(|it| {
+        walk(&flow.steps).any(|it| {
             has(to_json(it.recorded.as_ref().map(|it| &it.commits)), name) || has(to_json(it.target()), name)
         })
     };
     let unproved = flow
         .args
         .keys()
-        .filter(|name| flow.steps.iter().any(|it| has(entered(it), name)) && !is_proved(name));
+        .filter(|name| walk(&flow.steps).any(|it| has(entered(it), name)) && !is_proved(name));
     let unproved: Vec<&str> =
         unproved.filter(|_| flow.side_effects == SideEffects::Mutating).map(String::as_str).collect();
     let unproved = (!unproved.is_empty()).then(|| {

@@ -11,7 +11,7 @@ use crate::model::changes::Effect;
 use crate::model::memory::flow::{Cause, Flow, SideEffects, Status};
 use crate::model::memory::recording::Recording;
 use crate::model::memory::sign_in::SignIn;
-use crate::model::script::step::Args;
+use crate::model::script::arguments::Args;
 use crate::model::text::template::escape;
 use crate::steps::{Catalogue, Workspace};
 use crate::store::{Store, StoredFlow};
@@ -127,6 +127,13 @@ fn inherit_sign_in(store: &Store, recording: &Recording, compiled: &mut Compiled
         first: true,
         ..it
     });
+    // Its file must bring them. One that only reads is not made to wait for a person by that.
+    let (approved, is_reviewed) =
+        (store.site_requests(&flow.origin)?.approved, flow.side_effects == SideEffects::Mutating);
+    let sides = flow.sign_in.as_mut().map(|it| std::mem::take(&mut it.side)).unwrap_or_default();
+    flow.side.extend(sides.into_iter().filter(|side| is_reviewed || approved.contains(side)));
+    flow.side.sort();
+    flow.side.dedup();
     warnings.extend(flow.sign_in.is_none().then(|| {
         "no sign-in is known for this site or this account, so if it needs one, the flow runs only while signed in".to_owned()
     }));

@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 
 use crate::model::changes::Effect;
-use crate::model::memory::flow::{Argument, Flow};
+use crate::model::memory::flow::Flow;
 use crate::model::memory::sign_in::SignIn;
 use crate::model::requests::Proof;
+use crate::model::script::arguments::Argument;
 use crate::model::script::likeness::Recorded;
 use crate::model::script::step::{Step, When};
 use crate::model::script::traits::Param;
@@ -87,7 +88,19 @@ fn gist(step: &Step) -> Value {
     });
     // A flow of an earlier release checks its commit on the network, where a later one has `commits`.
     let expect = Vec::from_iter(step.expect.iter().filter(|it| it.check.layer() != "network"));
-    json!([step.tool, element(step), params, step.output, step.pre, expect, step.on_error, writes])
+    let inner =
+        (&step.for_each, &step.item, Vec::from_iter(step.steps.iter().map(|it| (gist(it), &it.when))));
+    json!([
+        step.tool,
+        element(step),
+        params,
+        step.names().last(),
+        step.pre,
+        expect,
+        step.on_error,
+        writes,
+        inner
+    ])
 }
 
 fn args_of(step: &Step) -> Vec<String> {

@@ -7,11 +7,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::model::memory::flow::{Argument, Cause, Flow, SideEffects, Status};
+use crate::model::memory::flow::{Cause, Flow, SideEffects, Status};
+use crate::model::script::arguments::{ArgType, Argument};
 use crate::model::script::recipe;
+use crate::model::script::step::walk;
 use crate::model::text::address::{Component, components, looks_like_id, without_query};
 use crate::model::text::template::REQUIRED;
-use crate::model::text::{plural, quote, short_url};
+use crate::model::text::{clip, plural, quote, short_url};
 use crate::steps::Vault;
 use crate::store::StoredFlow;
 
@@ -52,13 +54,15 @@ impl Offer {
             .into_iter()
             .chain(missing.map(|secret| format!("it needs the secret \"{secret}\": pass --secrets FILE")))
             .collect();
+        let blank = |arg: &Argument| REQUIRED.replace("string", &arg.kind.unwrap_or_default().to_string());
         let required: BTreeMap<_, _> =
-            args.iter().filter(|(_, arg)| arg.required).map(|(name, _)| (name, REQUIRED)).collect();
+            args.iter().filter(|(_, arg)| arg.required).map(|(name, arg)| (name, blank(arg))).collect();
+        let opening = walk(steps).find(|step| !step.is_loop());
         Self {
             name: name.clone(),
             intent: intent.clone(),
             origin: origin.clone(),
-            starts_at: steps.first().and_then(|step| step.text_param("url")).unwrap_or(origin).to_owned(),
+            starts_at: opening.and_then(|step| step.text_param("url")).unwrap_or(origin).to_owned(),
             side_effects: *side_effects,
             revision: *revision,
             status,
@@ -129,13 +133,20 @@ impl fmt::Display for Offer {
             short_url(&self.starts_at),
             self.side_effects
         )?;
-        let describe = |(name, arg): (&String, &Argument)| match &arg.default {
-            Some(default) => format!("{name}? default {}", quote(default, 40)),
-            None if arg.same_as.is_some() => {
-                format!("{name}? same as {}", arg.same_as.as_deref().unwrap_or_default())
+        let describe = |(name, arg): (&String, &Argument)| {
+            // A list is shown as it is to be given.
+            let shown = |value: &str| match arg.kind.is_some_and(ArgType::is_compound) {
+                true => clip(value, 120),
+                false => quote(value, 40),
+            };
+            let name = format!("{name}{}", if arg.required { "" } else { "?" });
+            match (&arg.default, &arg.same_as, &arg.description) {
+                (Some(default), ..) => format!("{name} default {}", shown(default)),
+                (_, Some(other), _) => format!("{name} same as {other}"),
+                _ if !arg.example.is_empty() => format!("{name} like {}", shown(&arg.example)),
+                (.., Some(description)) => format!("{name} {}", quote(description, 80)),
+                _ => name,
             }
-            None if arg.example.is_empty() => format!("{name}{}", if arg.required { "" } else { "?" }),
-            None => format!("{name}{} like {}", if arg.required { "" } else { "?" }, quote(&arg.example, 40)),
         };
         if !self.args.is_empty() {
             write!(f, "\n  args: {}", self.args.iter().map(describe).collect::<Vec<_>>().join(", "))?;

@@ -12,11 +12,12 @@ use crate::model::changes::Effect;
 use crate::model::memory::flow::{Cause, Flow, SideEffects, Status};
 use crate::model::parse::unknown;
 use crate::model::requests::{Commit, RequestPattern};
-use crate::model::script::step::{Step, When};
+use crate::model::script::arguments::{ArgType, refuse_unknown};
+use crate::model::script::step::{Step, When, walk, walk_mut};
 use crate::model::script::traits::{Action, Awaited, Kind};
 use crate::model::text::naming::is_argument_name;
 use crate::model::text::quote;
-use crate::model::text::template::{Part, Slot, SlotKind, Writer, parts, slots, strings};
+use crate::model::text::template::{Slot, SlotKind, replace_slots, slots, strings};
 use crate::model::to_json;
 use crate::steps::{Catalogue, Context, Tool};
 
@@ -38,6 +39,18 @@ pub(crate) struct ReviseFlow {
     /// Proposes another role for a request.
     #[serde(default)]
     roles: Vec<ProposedRole>,
+    /// By its present name: an argument's type and what it is for.
+    #[serde(default)]
+    describe_args: BTreeMap<String, ArgumentNote>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "ArgumentNote")]
+struct ArgumentNote {
+    #[serde(rename = "type")]
+    kind: Option<ArgType>,
+    description: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -91,7 +104,7 @@ impl Tool for ReviseFlow {
                 current.proposed.map(|revision| store.revision(&self.name, revision)).transpose()?;
             let base = proposed.as_ref().filter(|it| it.cause == Cause::Revised).unwrap_or(&current);
             let flow = self.apply(base.flow.clone(), catalogue)?;
-            if flow.fingerprint() == base.flow.fingerprint() {
+            if flow == base.flow {
                 return Err(Error::bad_input(
                     "that changes nothing. Give an argument, a step, a check or a role.",
                 ));
@@ -100,6 +113,10 @@ impl Tool for ReviseFlow {
             let is_ready = base.is_approved()
                 && store.needs_no_approval(&base.flow)?
                 && store.needs_no_approval(&flow)?;
+            // A description is no part of what was approved.
+            if flow.fingerprint() == base.flow.fingerprint() {
+                return store.add_revision(&current, flow, Cause::Revised, base.is_approved());
+            }
             revise(store, &current, flow, Cause::Revised, is_ready)
         })?;
         let offer = Offer::new(&stored, &cx.workspace.vault.lock());
@@ -109,6 +126,18 @@ impl Tool for ReviseFlow {
 
 impl ReviseFlow {
     fn apply(&self, mut flow: Flow, catalogue: &Catalogue) -> Result<Flow> {
+        refuse_unknown(&flow.args, self.describe_args.keys())?;
+        for (argument, note) in
+            flow.args.iter_mut().filter_map(|(name, it)| Some((it, self.describe_args.get(name)?)))
+        {
+            argument.kind = note.kind.or(argument.kind);
+            argument.description = note.description.clone().or(argument.description.take());
+            argument
+                .default
+                .iter()
+                .try_for_each(|it| argument.read(&it.as_str().into()).map(drop))
+                .map_err(|error| error.within("its default"))?;
+        }
         self.roles.iter().try_for_each(|proposal| proposal.apply(&mut flow))?;
         for &i in &self.optional_steps {
             let step = step_at(&mut flow, i)?;
@@ -142,31 +171,17 @@ impl ReviseFlow {
             }
         }
         let in_template = |template: &str| {
-            let mut written = Writer::default();
-            for part in parts(template) {
-                match part {
-                    Part::Text(text) => written.text(text),
-                    Part::Slot(Slot { kind: SlotKind::Arg, name }) => {
-                        written.slot(Slot { kind: SlotKind::Arg, name: &renamed(name) })
-                    }
-                    Part::Slot(slot) => written.slot(slot),
-                }
-            }
-            written.0
+            let is_old = |slot: &Slot| slot.kind == SlotKind::Arg && self.rename_args.contains_key(slot.name);
+            replace_slots(template, |slot| {
+                is_old(&slot).then(|| Slot { name: &renamed(slot.name), ..slot }.to_string())
+            })
         };
-        let has_old = |text: &str| {
-            slots(text).any(|it| it.kind == SlotKind::Arg && self.rename_args.contains_key(it.name))
-        };
-        for step in &mut flow.steps {
-            step.each_template(&catalogue.traits(step), &mut |text, _| {
-                if has_old(text) {
-                    *text = in_template(text);
-                }
-            });
+        walk_mut(&mut flow.steps, &mut |step| {
+            step.each_template(&catalogue.traits(step), &mut |text, _| *text = in_template(text));
             if let Some(When::Arg(name)) = &mut step.when {
                 *name = renamed(name);
             }
-        }
+        });
         flow.sign_in.iter_mut().for_each(|sign_in| sign_in.account = in_template(&sign_in.account));
         flow.args
             .values_mut()
@@ -183,9 +198,15 @@ fn step_at(flow: &mut Flow, i: usize) -> Result<&mut Step> {
         .ok_or_else(|| Error::bad_input(format!("there is no step {i}. The steps count from 0 to {last}.")))
 }
 
+fn call_at(flow: &mut Flow, i: usize) -> Result<&mut Step> {
+    let message =
+        || format!("step {i} is a loop. To change its steps, export the flow, edit it and import it.");
+    Some(step_at(flow, i)?).filter(|step| !step.is_loop()).ok_or_else(|| Error::bad_input(message()))
+}
+
 impl CheckPlace {
     fn drop_from(&self, flow: &mut Flow) -> Result<()> {
-        let Step { pre, expect, .. } = step_at(flow, self.step)?;
+        let Step { pre, expect, .. } = call_at(flow, self.step)?;
         match self.check {
             None => (*pre, *expect) = Default::default(),
             Some(n) if n < pre.len() => _ = pre.remove(n),
@@ -207,23 +228,20 @@ impl ProposedRole {
         flow.side.retain(|side| !is_meant(side));
         match (&self.role, self.step) {
             (OpenRole::Side, _) => {
-                for recorded in flow
-                    .steps
-                    .iter_mut()
-                    .filter_map(|it| it.recorded.as_mut())
-                    .filter(|it| it.writes.iter().any(is_meant))
-                {
-                    recorded.writes.retain(|write| !is_meant(write));
-                    recorded.commits.retain(|commit| !is_meant(&commit.request));
-                    if recorded.writes.is_empty() {
-                        (recorded.effect, recorded.lands, recorded.repeats) =
-                            (Some(Effect::Read), None, false);
+                walk_mut(&mut flow.steps, &mut |step| {
+                    for recorded in step.recorded.iter_mut().filter(|it| it.writes.iter().any(is_meant)) {
+                        recorded.writes.retain(|write| !is_meant(write));
+                        recorded.commits.retain(|commit| !is_meant(&commit.request));
+                        if recorded.writes.is_empty() {
+                            (recorded.effect, recorded.lands, recorded.repeats) =
+                                (Some(Effect::Read), None, false);
+                        }
                     }
-                }
+                });
                 flow.side.push(request);
             }
             (OpenRole::Commit, Some(i)) => {
-                let recorded = step_at(flow, i)?.recorded.get_or_insert_default();
+                let recorded = call_at(flow, i)?.recorded.get_or_insert_default();
                 recorded.effect = Some(Effect::Write);
                 if !recorded.writes.iter().any(is_meant) {
                     recorded.writes.push(request.clone());
@@ -240,27 +258,35 @@ impl ProposedRole {
 
 /// Takes out what the dropped steps leave behind, and refuses a flow that cannot run without them.
 fn tidy(flow: &mut Flow, catalogue: &Catalogue) -> Result<()> {
-    if flow.steps.first().is_none_or(|first| !first.params.contains_key("url")) {
+    let opens =
+        |first: &Step| first.params.contains_key("url") || catalogue.traits(first).action == Action::Flow;
+    if !walk(&flow.steps).find(|step| !step.is_loop()).is_some_and(opens) {
         return Err(Error::bad_input("a flow must begin by opening a page. Keep that step."));
     }
     let has = |value: serde_json::Value, slot: Slot| {
         strings(&value).iter().any(|text| slots(text).any(|it| it == slot))
     };
-    let acts = Vec::from_iter(flow.steps.iter().map(|step| Step { recorded: None, ..step.clone() }));
+    let mut acts = flow.steps.clone();
+    walk_mut(&mut acts, &mut |step| step.recorded = None);
     let account = flow.sign_in.as_ref().map(|sign_in| &sign_in.account);
     let followed: Vec<String> = flow.args.values().filter_map(|argument| argument.same_as.clone()).collect();
     flow.args.retain(|name, _| {
         has(to_json((&acts, account)), Slot { kind: SlotKind::Arg, name }) || followed.contains(name)
     });
-    let outputs: Vec<String> = flow.steps.iter().filter_map(|step| step.output.clone()).collect();
+    let outputs: Vec<String> = walk(&flow.steps).filter_map(|step| step.output.clone()).collect();
+    let items = Vec::from_iter(
+        walk(&flow.steps).filter(|step| step.is_loop()).map(|step| step.item_name().to_owned()),
+    );
     let is_known = |slot: Slot| match slot.kind {
         SlotKind::Arg => flow.args.contains_key(slot.name),
         SlotKind::Out => outputs.iter().any(|output| slot.name.split('.').next() == Some(output)),
-        SlotKind::Secret => true,
+        SlotKind::Item => items.iter().any(|item| item == slot.root()),
+        SlotKind::Secret | SlotKind::Pass => true,
     };
-    for commit in flow.steps.iter_mut().flat_map(|step| &mut step.recorded).flat_map(|it| &mut it.commits) {
-        commit.carries.retain(|proof| slots(&proof.value).all(is_known));
-    }
+    walk_mut(&mut flow.steps, &mut |step| {
+        let commits = step.recorded.iter_mut().flat_map(|it| &mut it.commits);
+        commits.for_each(|commit| commit.carries.retain(|proof| slots(&proof.value).all(is_known)));
+    });
     if let Some(slot) =
         strings(&to_json(&flow.steps)).iter().flat_map(|text| slots(text)).find(|slot| !is_known(*slot))
     {
@@ -272,11 +298,12 @@ fn tidy(flow: &mut Flow, catalogue: &Catalogue) -> Result<()> {
         Some(effect) => effect == Effect::Write,
         None => {
             let action = catalogue.traits(step).action;
-            action.runs_code() || matches!(action, Action::Request | Action::Wait(Awaited::Person))
+            action.runs_code()
+                || matches!(action, Action::Flow | Action::Request | Action::Wait(Awaited::Person))
         }
     };
     let writes = flow.commits().next().is_some()
-        || (flow.side_effects == SideEffects::Mutating && flow.steps.iter().any(may_write));
+        || (flow.side_effects == SideEffects::Mutating && walk(&flow.steps).any(may_write));
     flow.side_effects = if writes { SideEffects::Mutating } else { SideEffects::ReadOnly };
     Ok(())
 }

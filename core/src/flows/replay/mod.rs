@@ -1,33 +1,35 @@
-//! `run_flow`: replays a flow, and keeps what the replay shows of it.
+//! `run_flow`: replays a flow, by itself or as a step of another run.
 
+pub(crate) mod file;
+mod learning;
 mod repair;
 pub(crate) mod rows;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::library::keep::revise;
+use super::library::bundle::called_by;
 use super::library::offer::hindrance;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::model::config::Policy;
+use crate::model::limits::CALL_DEPTH;
 use crate::model::memory::flow::{Cause, Flow, SideEffects, Status};
 use crate::model::memory::sign_in::SignIn;
-use crate::model::parse::unknown;
 use crate::model::requests::Sides;
-use crate::model::run::report::{OfferedRepair, Outcome, Report};
-use crate::model::script::step::Args;
-use crate::model::script::traits::{Action, Kind};
+use crate::model::run::report::{Outcome, Report};
+use crate::model::script::arguments::{Args, GivenArgs, bind, read_given};
+use crate::model::script::step::{walk, walk_mut};
+use crate::model::script::traits::{Action, Kind, Param, Parameters};
 use crate::model::text::pattern::{after_host, origin_matches, origin_of, parse_origin};
-use crate::model::text::{plain, quote};
+use crate::model::text::plain;
+use crate::model::text::template::{SlotKind, slots, strings};
 use crate::model::to_json;
-use crate::model::values::Scalar;
-use crate::steps::Key;
-use crate::steps::{Context, Drift, Replay, Run, Tool};
-use crate::store::{MOST_FAILURES, Replays, Store, StoredFlow};
-use repair::repaired;
+use crate::steps::{Context, Key, Mode, Redactions, Replay, Run, Tool, Workspace, check_files};
+use crate::store::StoredFlow;
 
 /// Replay a stored flow with these arguments.
 #[derive(Deserialize, JsonSchema)]
@@ -35,66 +37,244 @@ use repair::repaired;
 pub(super) struct RunFlow {
     name: String,
     #[serde(default)]
-    args: BTreeMap<String, Scalar>,
+    args: GivenArgs,
     /// Run it on another site than it was recorded on, if the host allows that one.
     origin: Option<String>,
     /// The revision to run. Default: the current one.
     version: Option<u32>,
-    /// A second call with the same key runs nothing, and gives the first one's report.
+    /// A second call with the same key repeats nothing, and gives the first one's report.
     idempotency_key: Option<String>,
+    /// Stop the first commit, and show it.
+    #[serde(default)]
+    dry_run: bool,
+}
+
+/// A flow that is to run.
+#[derive(Clone)]
+pub(crate) enum Source {
+    Stored(Box<StoredFlow>),
+    /// From a file whose fingerprint the host gave, with the other flows of that file.
+    File(Box<Flow>, Arc<Vec<Flow>>),
+}
+
+/// What a caller asks of a flow.
+#[derive(Default)]
+pub(crate) struct Request {
+    pub args: GivenArgs,
+    pub origin: Option<String>,
+    pub key: Option<String>,
 }
 
 impl Tool for RunFlow {
     const NAME: &str = "run_flow";
-    const KIND: Kind = Kind::Call;
+    const KIND: Kind = Kind::Compute;
     const ACTION: Action = Action::Flow;
+    const PARAMS: Parameters = &[("name", Param::Word)];
+    const TIME: Duration = Duration::MAX;
     type Output = Report;
 
-    fn run(self, cx: &mut Context) -> Result<Report> {
-        let Self { name, args, origin, version, idempotency_key } = self;
-        let store = cx.workspace.store()?;
-        let stored = version.map_or_else(|| store.flow(&name), |revision| store.revision(&name, revision))?;
-        let origin = origin.as_deref().map(parse_origin).transpose()?;
-        let site = origin.clone().unwrap_or_else(|| stored.flow.origin.clone());
-        let given: Args = args.into_iter().map(|(name, value)| (name, value.0)).collect();
-        let mut key = None;
-        if let Some(text) = idempotency_key {
-            let own = bound_to_request(Key::new(text)?, &stored.flow, &site, &given);
-            // The first run's report stands, whatever has become of the flow since.
-            if let Some(first) = own.holder(store)? {
-                let or_to = |key, revision| or_to_revision(key, revision, &site, &given, cx.tab.as_deref());
-                return store.revisions(&name)?.into_iter().fold(own, or_to).answer(&first);
-            }
-            key = Some(own);
+    fn check_callee(
+        &self,
+        workspace: &mut Workspace,
+        caller: Option<&Replay>,
+        has_values: bool,
+    ) -> Result<()> {
+        let texts = Vec::from_iter(self.args.values().flat_map(|value| strings(&value.0)));
+        if texts.iter().flat_map(|text| slots(text)).any(|slot| slot.kind == SlotKind::Secret) {
+            return Err(Error::bad_input(
+                "a secret cannot be an argument. The flow's own step must name it.",
+            ));
         }
-        let args = bind(&stored, &given)?;
-        let status = stored.status();
-        if let Some(reason) = hindrance(&stored, status) {
-            return Err(Error::not_allowed(format!("{name} is {}: {reason}", plain(&to_json(status)))));
+        if self.dry_run {
+            return Err(Error::bad_input("a dry run cannot be a step. Call it by itself."));
         }
-        let mut flow = stored.flow.clone();
-        check_origin(&flow, &site, cx.workspace.policy())?;
-        origin.iter().for_each(|origin| move_to(&mut flow, origin));
-        let sides = Arc::new(Sides::new(&site, &flow.side, flow.commits())?);
-        let Flow { steps, secrets: secret_origins, side_effects, sign_in, .. } = flow;
-        let replay = Some(Replay {
-            origin: site,
-            is_read_only: side_effects == SideEffects::ReadOnly,
-            sides,
-            sign_in,
-        });
-        let run = Run { name, steps, args: args.clone(), secret_origins, replay, key, ..Run::default() };
-        let (mut report, drift) = run.learn(cx)?;
-        let Some(drift) = drift else { return Ok(report) };
+        let source = Source::find(workspace, &self.name, self.version, caller)?;
+        let declared = &source.flow().args;
+        // Values that stand in for outputs say nothing of their types.
+        let given = read_given(if has_values { declared } else { const { &BTreeMap::new() } }, &self.args)?;
+        source.bind(&given).and_then(|_| source.check_as_part(workspace, caller, 1))
+    }
 
-        // What an old revision or another site does says nothing of the flow.
-        let is_telling = stored.is_current && origin.is_none_or(|origin| origin == stored.flow.origin);
-        let learnt = cx.workspace.store()?.atomically(|store| {
-            count(store, &stored, &report)?;
-            if is_telling { learn(store, &stored, &drift, &args, &mut report) } else { Ok(()) }
-        });
-        // The work is done whatever becomes of the store, and the caller must hear so.
-        report.text.extend(learnt.err().map(|error| format!("\nwarning: the flow was not updated: {error}")));
+    fn run(self, cx: &mut Context) -> Result<Report> {
+        let Self { name, args, origin, version, idempotency_key: key, dry_run } = self;
+        let caller = cx.caller().cloned();
+        let source = Source::find(cx.workspace, &name, version, caller.as_ref())?;
+        if !cx.is_step() {
+            cx.mode = cx.mode.dry_if(dry_run);
+            return source.run(Request { args, origin, key }, cx);
+        }
+        // A recording keeps the call, and not the steps behind it.
+        cx.mode = Mode { depth: cx.mode.depth + 1, ..cx.mode.unrecorded() };
+        source.check_as_part(cx.workspace, caller.as_ref(), cx.mode.depth)?;
+        let redactions = cx.redactor.redactions();
+        args.values().flat_map(|value| strings(&value.0)).try_for_each(|text| redactions.refuse_in(&text))?;
+        // A run that was moved to another site must not write to the recorded one through its parts.
+        let moved =
+            caller.filter(|it| it.home == source.flow().origin && it.origin != it.home).map(|it| it.origin);
+        let report =
+            source.run(Request { args, origin: origin.or(moved), key }, cx).inspect_err(|error| {
+                let cancelled = error.run_id().and_then(|id| cx.workspace.store().ok()?.run(id).ok()?.report);
+                cancelled.iter().for_each(|report| cx.note_run(report));
+            })?;
+        as_step(report, &name, cx)
+    }
+}
+
+/// To the run that called it, a flow that did not do all its work is a step that failed.
+fn as_step(report: Report, name: &str, cx: &mut Context) -> Result<Report> {
+    cx.note_run(&report);
+    report.outputs.values().for_each(|output| cx.redactor.note(&Redactions::in_stored(output)));
+    cx.warn_of(report.warnings.iter().map(|warning| format!("{name}: {warning}")));
+    let failed = report.steps.iter().rev().find_map(|step| step.error.as_ref());
+    let (code, cause) = match (&report.failure, report.outcome) {
+        (Some(failure), _) => (failure.code, failure.error.as_str()),
+        (_, Outcome::CompletedWithErrors) => {
+            (Code::AssertionFailed, failed.map_or("it completed with errors", String::as_str))
+        }
+        _ => return Ok(report),
+    };
+    Err(Error::new(code, format!("{name} (run {}): {cause}", report.run_id)))
+}
+
+impl Source {
+    /// A flow from a file calls those that came with it, before any of the store's.
+    fn find(
+        workspace: &mut Workspace,
+        name: &str,
+        version: Option<u32>,
+        caller: Option<&Replay>,
+    ) -> Result<Self> {
+        let parts = caller.map(|caller| caller.parts.clone()).unwrap_or_default();
+        Self::find_among(workspace, name, version, parts)
+    }
+
+    fn find_among(
+        workspace: &mut Workspace,
+        name: &str,
+        version: Option<u32>,
+        parts: Arc<Vec<Flow>>,
+    ) -> Result<Self> {
+        if let Some(part) = parts.iter().find(|part| part.name == name) {
+            return Ok(Self::File(Box::new(part.clone()), parts));
+        }
+        let store = workspace.store()?;
+        Ok(Self::Stored(Box::new(
+            version.map_or_else(|| store.flow(name), |revision| store.revision(name, revision))?,
+        )))
+    }
+
+    pub fn flow(&self) -> &Flow {
+        match self {
+            Self::Stored(stored) => &stored.flow,
+            Self::File(flow, _) => flow,
+        }
+    }
+
+    fn parts(&self) -> Arc<Vec<Flow>> {
+        if let Self::File(_, parts) = self { parts.clone() } else { Arc::default() }
+    }
+
+    fn bind(&self, given: &Args) -> Result<Args> {
+        let is_unknown = given.keys().any(|name| !self.flow().args.contains_key(name));
+        bind(&self.flow().args, given).map_err(|error| match self {
+            Self::Stored(stored) if is_unknown => {
+                let hint = stored
+                    .proposed
+                    .map(|it| format!(" Revision {it} may have it, once a person approves it."));
+                error.map_text(|text| format!("{text}{}", hint.as_deref().unwrap_or_default()))
+            }
+            _ => error,
+        })
+    }
+
+    /// A dry run sends no commit, so it may be made of a task's own flow before a person has approved that.
+    fn check_ready(&self, is_dry: bool) -> Result<()> {
+        let Self::Stored(stored) = self else { return Ok(()) };
+        let (name, status) = (&stored.flow.name, stored.status());
+        match hindrance(stored, status) {
+            Some(_) if is_dry && status == Status::Pending && stored.cause == Cause::Recorded => Ok(()),
+            Some(reason) => {
+                Err(Error::not_allowed(format!("{name} is {}: {reason}", plain(&to_json(status)))))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Refuses a call of it that could not go through, down to the last flow that it would call.
+    fn check_as_part(&self, workspace: &mut Workspace, caller: Option<&Replay>, depth: usize) -> Result<()> {
+        let flow = self.flow();
+        CALL_DEPTH.check(depth).map_err(|error| error.within(&flow.name))?;
+        self.check_ready(false)?;
+        if flow.side_effects == SideEffects::Mutating && caller.is_some_and(|caller| caller.is_read_only) {
+            return Err(Error::not_allowed(format!(
+                "{} writes, and the flow that calls it may only read.",
+                flow.name
+            )));
+        }
+        let catalogue = workspace.catalogue;
+        for name in BTreeSet::from_iter(walk(&flow.steps).filter_map(|step| called_by(step, catalogue))) {
+            Self::find_among(workspace, &name, None, self.parts())?.check_as_part(
+                workspace,
+                caller,
+                depth + 1,
+            )?;
+        }
+        Ok(())
+    }
+
+    pub fn run(&self, Request { args, origin, key }: Request, cx: &mut Context) -> Result<Report> {
+        let (mut flow, is_dry) = (self.flow().clone(), cx.mode.is_dry);
+        let origin = origin.as_deref().map(parse_origin).transpose()?;
+        let site = origin.clone().unwrap_or_else(|| flow.origin.clone());
+        let given = read_given(&flow.args, &args)?;
+        let mut key = key
+            .map(Key::new)
+            .transpose()?
+            .filter(|_| !is_dry)
+            .map(|key| bound_to_request(key, &flow, &site, &given));
+        let store = cx.workspace.store()?;
+        if let Some(first) = key.as_ref().map(|key| key.holder(store)).transpose()?.flatten() {
+            let or_to = |key, revision| or_to_revision(key, revision, &site, &given, cx.tab.as_deref());
+            let revisions = store.revisions(&flow.name)?;
+            key = key.map(|key| revisions.into_iter().fold(key, or_to));
+            // The first run's report stands, whatever has become of the flow since.
+            if let Some(key) =
+                key.as_ref().filter(|_| !first.may_be_taken_up() || self.check_ready(false).is_err())
+            {
+                return key.answer(&first);
+            }
+        }
+        let args = self.bind(&given)?;
+        self.check_ready(is_dry)?;
+        check_origin(&flow, &site, cx.workspace.policy())?;
+        check_files(&flow.args, &args, cx.workspace.policy())?;
+        origin.iter().for_each(|origin| move_to(&mut flow, origin));
+        // Only a person can let a side request through.
+        let own_sides = flow.side.iter().filter(|_| self.check_ready(false).is_ok());
+        let sides = Arc::new(Sides::new(&site, own_sides, flow.commits())?);
+        let Flow {
+            name, origin: home, steps, secrets: secret_origins, side_effects, sign_in, dismiss, ..
+        } = flow;
+        // What an old revision, another site or a dry run does says nothing of the flow.
+        let is_telling = site == home && !is_dry;
+        let is_read_only = side_effects == SideEffects::ReadOnly;
+        let replay =
+            Some(Replay { origin: site, home, is_read_only, sides, sign_in, dismiss, parts: self.parts() });
+        let run =
+            Run { name, steps, args, secret_origins, replay, key, is_unattended: true, ..Run::default() };
+        let (mut report, drift) = run.learn(cx)?;
+        match (self, drift.filter(|_| !is_dry)) {
+            (Self::Stored(stored), Some(drift)) => learning::keep(
+                stored,
+                Some(&drift).filter(|_| is_telling && stored.is_current),
+                &mut report,
+                cx,
+            ),
+            (Self::File(flow, _), Some(drift)) if is_telling => {
+                file::note_repairs(flow, &drift, &report, cx.workspace)
+            }
+            _ => {}
+        }
         Ok(report)
     }
 }
@@ -110,7 +290,7 @@ fn bound_to_request(key: Key, flow: &Flow, site: &str, given: &Args) -> Key {
 /// The first run may have been of another revision, with other defaults. Earlier releases bound its key to its steps.
 fn or_to_revision(key: Key, mut revision: StoredFlow, site: &str, given: &Args, tab: Option<&str>) -> Key {
     let key = bound_to_request(key, &revision.flow, site, given);
-    let Ok(args) = bind(&revision, given) else { return key };
+    let Ok(args) = bind(&revision.flow.args, given) else { return key };
     let flow = &mut revision.flow;
     if let Some((first, tab)) = flow.steps.first_mut().zip(tab) {
         first.params.entry("tab").or_insert(tab.into());
@@ -119,84 +299,6 @@ fn or_to_revision(key: Key, mut revision: StoredFlow, site: &str, given: &Args, 
     let key = if site == flow.origin { key.or_to_steps(0, &flow.steps, &args) } else { key };
     move_to(flow, site);
     key.or_to_steps(0, &flow.steps, &args)
-}
-
-fn count(store: &Store, stored: &StoredFlow, report: &Report) -> Result<()> {
-    let is_done = report.outcome != Outcome::Halted;
-    store.add_replays(Replays {
-        flow: stored.flow.name.clone(),
-        outcome: plain(&to_json(report.outcome)),
-        healed: is_done && report.steps.iter().any(|step| step.healed.is_some()),
-        count: 1,
-        calls_saved: if is_done { stored.flow.calls.saturating_sub(1) } else { 0 },
-    })
-}
-
-/// Keeps the repairs of a run that passed its checks, offers the one that a run halted at, and counts failures.
-fn learn(store: &Store, ran: &StoredFlow, drift: &Drift, args: &Args, report: &mut Report) -> Result<()> {
-    let name = &ran.flow.name;
-    // A person or another session may have changed the flow meanwhile.
-    let current =
-        store.flow(name).ok().filter(|now| now.flow == ran.flow && now.status() != Status::Rejected);
-    let Some(current) = current else { return Ok(()) };
-    let (mut mended, mut offered) = (ran.flow.clone(), None);
-    for (i, repair) in &drift.repairs {
-        if let Some(step) = repaired(&ran.flow.steps[*i], &repair.facts, args) {
-            offered = step.target().filter(|_| !repair.is_used && report.halted_at == Some(*i));
-            mended.steps[*i] = step;
-        }
-    }
-    let Some(failure) = &mut report.failure else {
-        let is_proven =
-            report.outcome <= Outcome::CompletedWithWarnings && report.assertions.iter().all(|it| it.pass);
-        if is_proven && mended != ran.flow {
-            let healed = revise(store, &current, mended, Cause::Healed, true)?;
-            report.text.extend(
-                healed
-                    .is_current
-                    .then(|| format!("\nthe repair is kept as revision {}", healed.flow.revision)),
-            );
-        }
-        return if current.failures > 0 { store.count_failure(&current, false).map(drop) } else { Ok(()) };
-    };
-    if let Some(target) = offered {
-        let proposed = revise(store, &current, mended, Cause::Repair, false)?;
-        if proposed.status() == Status::Pending {
-            let (revision, command) = (proposed.flow.revision, format!("wellworn flows approve {name}"));
-            report.text +=
-                &format!("\nrevision {revision} would use {target}. A person can approve it: {command}");
-            failure.repair = Some(OfferedRepair { revision, target, command });
-        }
-    }
-    if drift.is_outdated && store.count_failure(&current, true)? >= MOST_FAILURES {
-        report.text += &format!("\n{name} is now quarantined. Do the task afresh.");
-    }
-    Ok(())
-}
-
-fn bind(StoredFlow { flow, proposed, .. }: &StoredFlow, given: &Args) -> Result<Args> {
-    if let Some(name) = given.keys().find(|name| !flow.args.contains_key(*name)) {
-        let mut message = unknown("argument", name, flow.args.keys().map(String::as_str));
-        message.extend(
-            proposed.map(|revision| format!(" Revision {revision} may have it, once a person approves it.")),
-        );
-        return Err(Error::bad_input(message));
-    }
-    let mut args: Args =
-        flow.args.iter().filter_map(|(name, arg)| Some((name.clone(), arg.default.clone()?))).collect();
-    args.extend(given.clone());
-    let followers = flow.args.iter().filter(|(name, _)| !args.contains_key(*name));
-    let followed =
-        followers.filter_map(|(name, arg)| Some((name.clone(), args.get(arg.same_as.as_ref()?)?.clone())));
-    args.extend(followed.collect::<Vec<_>>());
-    let missing = flow.args.iter().filter(|(name, arg)| arg.required && !args.contains_key(*name));
-    let missing: Vec<String> =
-        missing.map(|(name, arg)| format!("\"{name}\" (such as {})", quote(&arg.example, 40))).collect();
-    if missing.is_empty() {
-        Ok(args)
-    } else {
-        Err(Error::bad_input(format!("missing argument {}.", missing.join(", "))))
-    }
 }
 
 fn check_origin(flow: &Flow, origin: &str, policy: &Policy) -> Result<()> {
@@ -221,10 +323,10 @@ fn move_to(flow: &mut Flow, origin: &str) {
         parts.push((steps, secrets));
     }
     for (steps, secrets) in parts {
-        for step in steps {
+        walk_mut(steps, &mut |step| {
             step.params
                 .extend(step.text_param("url").and_then(moved).map(|url| ("url".to_owned(), url.into())));
-        }
+        });
         secrets
             .values_mut()
             .flatten()

@@ -27,7 +27,7 @@ export function createLocator(parts, source) {
  * @param {object} params
  */
 function actOn({ parts }, tool, params = {}) {
-  act(tool, { target: targetOf(parts), ...params });
+  return act(tool, { target: targetOf(parts), ...params });
 }
 
 /**
@@ -173,6 +173,14 @@ export class Locator extends Finder {
   /** @param {Timeout} [given] */
   dblclick(given) {
     this.click({ ...given, clickCount: 2 });
+  }
+
+  /**
+   * Clicks it, and saves the file that comes of that.
+   * @param {Timeout & {name?: string}} [given]
+   */
+  download(given) {
+    return actOn(this, "download", { name: options(given, "name").name });
   }
 
   /** @param {Timeout & {position?: object}} [given] */

@@ -143,6 +143,13 @@ export class Page extends Finder {
     this.on(event, handle, true);
   }
 
+  /** @param {string} event */
+  waitForEvent(event) {
+    const advice =
+      event === "download" ? "Call download() on the link or the button." : 'For dialogs, use on("dialog").';
+    throw misuse(`waitForEvent is not offered here. ${advice}`);
+  }
+
   /**
    * The rows that the `extract` tool gives.
    * @type {(container: string, fields?: Record<string, string>) => Record<string, string | null>[]}
@@ -174,6 +181,40 @@ export class Page extends Finder {
 
   markdown() {
     return step("get_markdown", { maxTokens: WHOLE }).text;
+  }
+
+  /**
+   * Saves the file that an address gives.
+   * @type {(url: string, given?: {name?: string}) => object}
+   */
+  download(url, given) {
+    if (typeof url !== "string") throw misuse("download takes a URL. For a link or a button, call its own download().");
+    return act("download", { url: ask("resolve", { url }), name: options(given, "name").name });
+  }
+
+  /**
+   * Sends a request with the page's cookies. Its answer reads like that of the web's `fetch`.
+   * @type {(url: string, given?: {method?: string, headers?: object, body?: unknown}) => object}
+   */
+  fetch(url, given) {
+    if (typeof url !== "string") throw misuse(`fetch takes a URL, and not ${spell(url)}.`);
+    const { method, headers, body } = options(given, "method", "headers", "body");
+    const answer = act("fetch", { url: ask("resolve", { url }), method, headers, body });
+    const text = async () => {
+      if (answer.truncated || answer.base64) throw misuse("the answer is too long, or is not text. Use download.");
+      return answer.body;
+    };
+    const { status } = answer;
+    const ok = status >= 200 && status < 300;
+    return { status, ok, url: answer.url, headers: answer.headers, text, json: () => text().then(JSON.parse) };
+  }
+
+  /**
+   * Runs a stored flow, and gives its outputs.
+   * @type {(name: string, args?: object) => object}
+   */
+  runFlow(name, args) {
+    return act("run_flow", { name, args }).outputs;
   }
 
   /**

@@ -17,7 +17,7 @@ use serde::Deserialize;
 
 pub(crate) use check::is_header;
 pub use goal::{Endpoint, GoalConfig};
-pub use policy::Policy;
+pub use policy::{Policy, Traces};
 pub(crate) use view_port::{LOOPBACK_NAMES, LiveViewPort};
 
 use super::text::pattern::origin_of;
@@ -46,6 +46,8 @@ pub struct Config {
     pub policy: Policy,
     /// Which models `browse` uses, and how much it may spend.
     pub goal: GoalConfig,
+    /// Make an error of a run that halts, with its failure's code, its report's text and its id.
+    pub raise_on_halt: bool,
 }
 
 /// Which browser to use. Sessions whose settings are equal share one.

@@ -51,8 +51,25 @@ pub struct Policy {
     pub live_view: bool,
     /// A download that is larger is stopped and deleted. Default: 8 GB.
     pub max_download_bytes: u64,
+    /// Which runs keep a trace, with a picture of each step of a flow or a script. Default: those that fail.
+    pub traces: Traces,
     #[serde(skip)]
     pub(crate) view_port: LiveViewPort,
+}
+
+/// Which runs keep a trace.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+#[schemars(rename = "Traces")]
+pub enum Traces {
+    /// Those that halt or complete with errors.
+    #[default]
+    OnFailure,
+    /// All of them. The console is then read from the start, which a page can tell.
+    Always,
+    /// None, and no pictures are taken on the way.
+    Never,
 }
 
 impl Default for Policy {
@@ -72,6 +89,7 @@ impl Default for Policy {
             unbound_secrets: true,
             live_view: false,
             max_download_bytes: DOWNLOAD.most,
+            traces: Traces::default(),
             view_port: LiveViewPort::default(),
         }
     }

@@ -1,6 +1,6 @@
 //! A flow: a script that was learnt from a task, with the arguments that it takes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -8,7 +8,11 @@ use serde::{Deserialize, Serialize};
 use super::sign_in::SignIn;
 use crate::model::canonical;
 use crate::model::changes::Effect;
-use crate::model::script::step::{FORMAT, NEWEST_FORMAT, Step};
+use crate::model::script::arguments::{ArgType, Arguments, declarations};
+use crate::model::script::step::{FORMAT, NEWEST_FORMAT, Step, walk};
+use crate::model::script::target::Target;
+use crate::model::text::template::{Slot, SlotKind, slots, strings};
+use crate::model::to_json;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -22,8 +26,8 @@ pub(crate) struct Flow {
     pub intent: String,
     pub origin: String,
     pub side_effects: SideEffects,
-    #[serde(default)]
-    pub args: BTreeMap<String, Argument>,
+    #[serde(default, deserialize_with = "declarations")]
+    pub args: Arguments,
     /// Each secret that it needs, and the origins where the recording used it.
     #[serde(default)]
     pub secrets: BTreeMap<String, Vec<String>>,
@@ -37,6 +41,9 @@ pub(crate) struct Flow {
     /// Whom it runs as, and how it signs in if the site's record has no later way for that account.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sign_in: Option<SignIn>,
+    /// Buttons of banners that come at times. They are clicked, with writes blocked, when a step is held up.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dismiss: Vec<Target>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -45,21 +52,6 @@ pub(crate) struct Flow {
 pub(crate) enum SideEffects {
     ReadOnly,
     Mutating,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-#[schemars(rename = "Argument")]
-pub(crate) struct Argument {
-    pub required: bool,
-    #[serde(default)]
-    pub example: String,
-    /// What an optional argument is when it is not given.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub default: Option<String>,
-    /// In place of a default: the argument whose value it takes when it is not given.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub same_as: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
@@ -91,17 +83,6 @@ pub(crate) enum Cause {
     Revised,
 }
 
-impl Argument {
-    pub fn required(example: &str) -> Self {
-        Self { required: true, example: example.to_owned(), ..Self::default() }
-    }
-
-    /// It stays as it was recorded unless it is given.
-    pub fn optional(recorded: &str) -> Self {
-        Self { required: false, default: Some(recorded.to_owned()), ..Self::required(recorded) }
-    }
-}
-
 impl Flow {
     /// Whether a call that suits one does the same with the other.
     pub fn has_same_args(&self, other: &Self) -> bool {
@@ -116,6 +97,14 @@ impl Flow {
         self.args.iter().filter_map(|(name, arg)| Some((name, arg.same_as.as_ref()?))).collect()
     }
 
+    fn arg_types(&self) -> Vec<(&String, ArgType)> {
+        self.args.iter().filter_map(|(name, arg)| Some((name, arg.kind?))).collect()
+    }
+
+    fn has_types_or_banners(&self) -> bool {
+        !self.arg_types().is_empty() || !self.dismiss.is_empty()
+    }
+
     fn has_later_parts(&self) -> bool {
         !self.side.is_empty() || self.sign_in.is_some() || !self.followers().is_empty()
     }
@@ -123,23 +112,39 @@ impl Flow {
     /// Covers all that decides what a replay does, so an approval cannot outlive a change to it.
     pub fn fingerprint(&self) -> String {
         let first = (&self.origin, self.side_effects, self.arg_rules(), &self.secrets, &self.steps);
-        match self.has_later_parts() {
-            true => canonical::hash((first, &self.side, &self.sign_in, self.followers())),
-            // Approvals of format 1 hold this hash.
-            false => canonical::hash(first),
+        let second = (first.clone(), &self.side, &self.sign_in, self.followers());
+        // Stored approvals hold the shorter hashes.
+        match (self.has_types_or_banners(), self.has_later_parts()) {
+            (true, _) => canonical::hash((second, self.arg_types(), &self.dismiss)),
+            (false, true) => canonical::hash(second),
+            (false, false) => canonical::hash(first),
         }
     }
 
     /// The flow, with the earliest `version` that has all that it uses.
     pub fn versioned(self) -> Self {
-        let own = if self.has_later_parts() { NEWEST_FORMAT } else { FORMAT };
+        let own = if self.has_later_parts() || self.has_types_or_banners() { NEWEST_FORMAT } else { FORMAT };
         Self { version: self.steps.iter().map(Step::format).fold(own, u32::max), ..self }
     }
 
     /// The patterns of the requests that make its change.
     pub fn commits(&self) -> impl Iterator<Item = &String> {
-        let recorded = self.steps.iter().filter_map(|step| step.recorded.as_ref());
+        let recorded = walk(&self.steps).filter_map(|step| step.recorded.as_ref());
         recorded.filter(|it| it.effect == Some(Effect::Write)).flat_map(|it| &it.writes)
+    }
+
+    /// The fields that its steps take from each item of a list argument. There are none if items are used whole.
+    pub fn fields_of(&self, argument: &str) -> BTreeSet<String> {
+        let list = Slot { kind: SlotKind::Arg, name: argument }.to_string();
+        let mut fields = BTreeSet::new();
+        for each in walk(&self.steps).filter(|step| step.for_each.as_ref() == Some(&list)) {
+            for text in strings(&to_json(&each.steps)) {
+                let own =
+                    slots(&text).filter(|it| it.kind == SlotKind::Item && it.root() == each.item_name());
+                fields.extend(own.filter_map(|slot| Some(slot.name.split_once('.')?.1.to_owned())));
+            }
+        }
+        fields
     }
 }
 

@@ -27,6 +27,10 @@ pub(crate) struct SignIn {
     /// Each secret that it needs, and the origins where it was used.
     pub secrets: BTreeMap<String, Vec<String>>,
     pub steps: Vec<Step>,
+    /// In a site's record: the side requests of its pages. A flow has them among its own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(skip)]
+    pub side: Vec<String>,
 }
 
 impl SignIn {

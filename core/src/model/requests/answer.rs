@@ -117,6 +117,16 @@ pub(crate) fn sounds_like_failure(text: &str) -> bool {
     says(&words.join(" "), &WORDS) && !is_denied
 }
 
+/// Whether a message says that something was done, with no "not" ahead of that. The words are English.
+pub(crate) fn admits_a_change(text: &str) -> bool {
+    const DONE: &str = "saved created added updated changed deleted removed sent placed submitted received recorded \
+        stored charged paid booked success successful successfully thanks";
+    let words = words(text);
+    let mut undenied =
+        words.iter().take_while(|word| !listed("not no nothing cannot cant couldnt wasnt already", word));
+    undenied.any(|word| listed(DONE, word))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -64,6 +64,8 @@ pub(crate) enum Stop {
     Again,
     /// It lacks an argument. The text says which.
     Mangled(String),
+    /// It is the commit, and the run is a dry one.
+    DryRun,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

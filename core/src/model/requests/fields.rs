@@ -70,6 +70,24 @@ pub(crate) fn frame_fields(payload: &str) -> Vec<Field> {
     fields.0
 }
 
+/// The values of a request's body as a person is shown them: a form's by their names, and JSON's by their paths.
+pub(crate) fn by_name(fields: &[Field]) -> serde_json::Map<String, Value> {
+    let mut named = serde_json::Map::new();
+    let is_file = |name: &str| fields.iter().any(|it| it.at.strip_prefix("file:") == Some(name));
+    for Field { at, value } in fields {
+        let (part, name) = at.split_once(':').unwrap_or((at, at));
+        if matches!(part, "path" | "query") || (part == "field" && is_file(name)) {
+            continue;
+        }
+        match named.get_mut(name.trim_start_matches('/')) {
+            Some(Value::Array(values)) => values.push(value.as_str().into()),
+            Some(first) => *first = Value::Array(vec![first.take(), value.as_str().into()]),
+            None => _ = named.insert(name.trim_start_matches('/').to_owned(), value.as_str().into()),
+        }
+    }
+    named
+}
+
 fn container(text: &str) -> Option<Value> {
     text.trim_start().starts_with(['{', '[']).then(|| serde_json::from_str(text).ok()).flatten()
 }

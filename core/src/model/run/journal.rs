@@ -1,7 +1,9 @@
 //! What the store knows of a run. It holds no step's parameters: a typed text may turn out to be a password.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
+use super::position::Position;
 use super::report::{Report, StepLine, Verdict};
 use crate::model::changes::Effect;
 use crate::model::requests::RequestLine;
@@ -22,6 +24,20 @@ pub(crate) struct Head {
     pub session: String,
     /// The tab that was current when it ended.
     pub tab: Option<String>,
+    /// For a run with a loop: a hash of its tools and lists, by which a later try knows that positions still agree.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outline: Option<String>,
+    /// The step that this run is, in another.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub caller: Option<Caller>,
+    #[serde(skip_serializing_if = "crate::model::is_default")]
+    pub is_dry: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Caller {
+    pub run: String,
+    pub at: Position,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -51,13 +67,29 @@ pub(crate) struct JournalStep {
     /// The site turned its commit down, whatever the page now says.
     #[serde(default, skip_serializing_if = "crate::model::is_default")]
     pub refused: bool,
+    /// For a loop over what the page showed: that list. For a named step inside a loop: its result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<Value>,
+    /// It was the last step of a pass of the outermost loop.
+    #[serde(default, skip_serializing_if = "crate::model::is_default")]
+    pub ends_pass: bool,
 }
 
 impl JournalStep {
     /// A step of which no more is known.
     pub fn of(n: usize, line: StepLine, input: Input) -> Self {
-        let (action, typed_password, requests, verdicts, refused) = Default::default();
-        Self { n, line, input, action, typed_password, requests, verdicts, refused }
+        let (action, typed_password, requests, verdicts, refused, value, ends_pass) = Default::default();
+        Self { n, line, input, action, typed_password, requests, verdicts, refused, value, ends_pass }
+    }
+
+    pub fn state(&self) -> &'static str {
+        match (self.line.ok, self.input) {
+            _ if self.line.skipped => "skipped",
+            (true, _) => "done",
+            (false, Input::NotSent) => "failed, not sent",
+            (false, Input::Sent) => "failed after it was sent",
+            (false, Input::Unknown) => "may have been sent",
+        }
     }
 
     pub fn may_have_written(&self) -> bool {
@@ -73,4 +105,14 @@ pub(crate) struct StoredRun {
     pub steps: Vec<JournalStep>,
     /// Absent while it is going, and if its host died.
     pub report: Option<Report>,
+}
+
+impl StoredRun {
+    /// The step that failed or was under way last, or else the one after the last that was done.
+    pub fn stopped_at(&self) -> Position {
+        match self.steps.last().map(|step| &step.line) {
+            Some(line) if line.ok => line.position().next(),
+            line => line.map(StepLine::position).unwrap_or_default(),
+        }
+    }
 }

@@ -2,4 +2,6 @@
 
 pub(crate) mod gate;
 pub(crate) mod journal;
+pub(crate) mod position;
 pub(crate) mod report;
+pub(crate) mod trace;

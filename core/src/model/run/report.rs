@@ -1,15 +1,19 @@
 //! What `batch`, `run_script` and `run_flow` return.
 
+use std::fmt;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::gate::Gate;
+use super::position::{InLoop, Position};
 use crate::error::Code;
 use crate::model::changes::Effect;
+use crate::model::requests::{Exchange, by_name};
 use crate::model::script::target::Target;
-use crate::model::text::json_line;
 use crate::model::text::texts::texts;
+use crate::model::text::{clip, json_line, short_url};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -35,6 +39,41 @@ pub(crate) struct Report {
     /// What went oddly and did not halt it, such as a request that was stopped.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    /// For a dry run: the commit that was stopped. It is empty if the run came to none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub would_send: Option<Vec<WouldSend>>,
+}
+
+/// A request that a dry run stopped.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "WouldSend")]
+pub(crate) struct WouldSend {
+    pub method: String,
+    pub url: String,
+    /// What its body has, by name. A name that it has more than once has a list.
+    pub fields: Map<String, Value>,
+}
+
+texts!(WouldSend { url, fields; method });
+
+impl WouldSend {
+    pub fn of(Exchange { line, fields, .. }: &Exchange) -> Self {
+        Self { method: line.method.clone(), url: line.url.clone(), fields: by_name(fields) }
+    }
+}
+
+impl fmt::Display for WouldSend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let fields = clip(&json_line(&self.fields.clone().into()), 2000);
+        write!(f, "would send {} {} {fields}", self.method, short_url(&self.url))
+    }
+}
+
+impl Report {
+    /// Whether it did all that it was to.
+    pub fn is_done(&self) -> bool {
+        self.outcome <= Outcome::CompletedWithWarnings
+    }
 }
 
 /// A run's report, and what its function gave.
@@ -88,12 +127,48 @@ pub(crate) struct StepLine {
     pub changed: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+    /// For a step inside the loop at `i`: its place there, and in each loop within that.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub within: Vec<InLoop>,
+    /// What the site said to it, in its own words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    /// The site plainly turned down all that it sent, so its write changed nothing.
+    #[serde(default, skip_serializing_if = "crate::model::is_default", rename = "turnedDown")]
+    pub turned_down: bool,
+    /// For a flow or a macro: the id of its own run.
+    #[serde(skip_serializing_if = "Option::is_none", rename = "runId")]
+    pub run_id: Option<String>,
 }
 
 impl StepLine {
-    pub fn unfinished(i: usize, tool: &str, effect: Effect) -> Self {
-        let (ok, skipped, healed, ms, changed, error) = Default::default();
-        Self { i, tool: tool.to_owned(), ok, skipped, healed, ms, effect, changed, error }
+    pub fn unfinished(at: &Position, tool: &str, effect: Effect) -> Self {
+        let (ok, skipped, healed, ms, changed, error, message, turned_down, run_id) = Default::default();
+        let (i, within, tool) = (at.i, at.within.clone(), tool.to_owned());
+        Self {
+            i,
+            tool,
+            ok,
+            skipped,
+            healed,
+            ms,
+            effect,
+            changed,
+            error,
+            within,
+            message,
+            turned_down,
+            run_id,
+        }
+    }
+
+    pub fn position(&self) -> Position {
+        Position { i: self.i, within: self.within.clone() }
+    }
+
+    /// Whether the site may be different for it.
+    pub fn may_have_changed(&self) -> bool {
+        self.effect == Effect::Write && !self.turned_down
     }
 }
 

@@ -50,9 +50,12 @@ pub(crate) struct Recorded {
     /// The click opened its panel, or with `false` closed it. It is not made where that is so already.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expands: Option<bool>,
+    /// A second name for its result in `outputs`, after its kind alone: `text`, `rows`, `text2`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub also_as: Option<String>,
 }
 
-texts!(Recorded { element, writes, question, commits, lands, errors; effect, repeats, pinned, clean, wall, expands });
+texts!(Recorded { element, writes, question, commits, lands, errors; effect, repeats, pinned, clean, wall, expands, also_as });
 
 /// What an element is to a person, and what its author marked it with.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

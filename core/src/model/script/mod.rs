@@ -1,6 +1,9 @@
 //! The step language: steps, their targets and their checks.
 
+pub(crate) mod arguments;
 pub(crate) mod assertion;
+mod devtools;
+pub(crate) mod foreign;
 pub(crate) mod likeness;
 pub(crate) mod recipe;
 pub(crate) mod step;

@@ -13,6 +13,9 @@ use crate::model::to_json;
 
 /// `click button "Save"`.
 pub(crate) fn action(step: &Step) -> String {
+    if step.is_loop() {
+        return format!("{}: {}", loop_head(step), Vec::from_iter(step.steps.iter().map(action)).join("; "));
+    }
     let mut params = step.params.clone();
     let _ = expand_selector(&mut params);
     [step.tool.clone()]
@@ -20,6 +23,25 @@ pub(crate) fn action(step: &Step) -> String {
         .chain(params.iter().map(|(key, value)| field(key, value)))
         .collect::<Vec<_>>()
         .join(" ")
+}
+
+/// `for each line of "${ARG:lines}"`.
+pub(crate) fn loop_head(step: &Step) -> String {
+    format!(
+        "for each {} of {}",
+        step.item_name(),
+        quote(step.for_each.as_deref().unwrap_or_default(), usize::MAX)
+    )
+}
+
+/// Each step with its number, which inside a loop is such as `3.1`.
+pub(crate) fn numbered(steps: &[Step]) -> Vec<(String, &Step)> {
+    let mut all = Vec::new();
+    for (i, step) in steps.iter().enumerate() {
+        all.push((i.to_string(), step));
+        all.extend(numbered(&step.steps).into_iter().map(|(n, inner)| (format!("{i}.{n}"), inner)));
+    }
+    all
 }
 
 /// `network method "POST" url "/login" status 302`.
@@ -40,7 +62,7 @@ fn field(key: &str, value: &Value) -> String {
 /// Markdown with each step's Action, Verify, On Failure and Extract. Callers' text stands only in code spans.
 pub(crate) fn recipe(script: &Script, traits: impl Fn(&Step) -> Traits) -> String {
     let mut text = format!("# {}\n", code(script.name.as_deref().unwrap_or("script")));
-    for (i, step) in script.steps.iter().enumerate() {
+    for (i, step) in numbered(&script.steps) {
         let label = step.label.as_deref().map(|label| format!(": {}", code(label))).unwrap_or_default();
         let checks = |when: &'static str, checks| {
             <&Vec<Assertion>>::into_iter(checks)
@@ -57,7 +79,7 @@ pub(crate) fn recipe(script: &Script, traits: impl Fn(&Step) -> Traits) -> Strin
             || if reads { "its result" } else { "nothing" }.to_owned(),
             |name| format!("its result, as {}", code(name)),
         );
-        let action = code(&action(step));
+        let action = code(&if step.is_loop() { loop_head(step) } else { action(step) });
         let _ = write!(
             text,
             "\n## Step {i}{label}\n\n- **Action:** {action}\n- **Verify:** {verify}\n- **On Failure:** {on_failure}\n- **Extract:** {extract}\n"
@@ -66,7 +88,7 @@ pub(crate) fn recipe(script: &Script, traits: impl Fn(&Step) -> Traits) -> Strin
     text
 }
 
-fn aside(assertion: &Assertion) -> String {
+pub(crate) fn aside(assertion: &Assertion) -> String {
     let on_fail = match assertion.on_fail {
         OnFail::Halt => String::new(),
         OnFail::Warn => " (only a warning)".to_owned(),

@@ -1,11 +1,10 @@
 //! Steps and scripts, as callers write them.
 
-use std::collections::BTreeMap;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::arguments::{Arguments, declarations};
 use super::assertion::Assertion;
 use super::likeness::Recorded;
 use super::target::Target;
@@ -15,8 +14,9 @@ use crate::model::limits::STEPS;
 use crate::model::parse::parse;
 use crate::model::requests::RequestPattern;
 use crate::model::script::traits::Traits;
-use crate::model::text::template::{slots, strings};
+use crate::model::text::template::{SlotKind, Syntax, slots, sole_slot, strings};
 use crate::model::text::texts::{Texts, Visit, texts};
+use crate::model::text::{plain, quote};
 
 /// The format of whatever uses nothing that a later one added, so that earlier releases can read it.
 pub(crate) const FORMAT: u32 = 1;
@@ -24,13 +24,14 @@ pub(crate) const FORMAT: u32 = 1;
 pub(crate) const NEWEST_FORMAT: u32 = 2;
 
 pub(crate) type Params = Map<String, Value>;
-pub(crate) type Args = BTreeMap<String, String>;
 
-/// One call of one tool.
+/// One call of one tool, or with `forEach` a loop.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[schemars(rename = "Step")]
 pub(crate) struct Step {
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    #[schemars(extend("format" = "blank"))]
     pub tool: String,
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub params: Params,
@@ -60,6 +61,43 @@ pub(crate) struct Step {
     /// The step is skipped if its target is not there.
     #[serde(default, skip_serializing_if = "is_default")]
     pub optional: bool,
+    /// In place of a tool: a list, such as `${ARG:lines}` or `${OUT:found.rows}`. `steps` run for each item.
+    #[serde(default, deserialize_with = "list_or_slot", skip_serializing_if = "Option::is_none")]
+    pub for_each: Option<String>,
+    /// What those steps call the item, as in `${ITEM:line.sku}`. Default: `item`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub item: Option<String>,
+    #[serde(default, deserialize_with = "numbered_steps", skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<Step>,
+}
+
+/// A list that is written out is kept as its JSON, in which nothing is a placeholder.
+fn list_or_slot<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
+    Ok(Option::<Value>::deserialize(input)?.as_ref().map(plain))
+}
+
+/// Each step, and after a loop the steps inside it.
+pub(crate) fn walk(steps: &[Step]) -> impl Iterator<Item = &Step> {
+    let mut pending = Vec::from_iter(steps.iter().rev());
+    std::iter::from_fn(move || pending.pop().inspect(|step| pending.extend(step.steps.iter().rev())))
+}
+
+/// The step that these indices lead to, through loops.
+pub(crate) fn step_at<'a>(steps: &'a [Step], path: &[usize]) -> Option<&'a Step> {
+    let (first, rest) = path.split_first()?;
+    rest.iter().try_fold(steps.get(*first)?, |step, i| step.steps.get(*i))
+}
+
+pub(crate) fn step_at_mut<'a>(steps: &'a mut [Step], path: &[usize]) -> Option<&'a mut Step> {
+    let (first, rest) = path.split_first()?;
+    rest.iter().try_fold(steps.get_mut(*first)?, |step, i| step.steps.get_mut(*i))
+}
+
+pub(crate) fn walk_mut(steps: &mut [Step], visit: &mut impl FnMut(&mut Step)) {
+    for step in steps {
+        visit(step);
+        walk_mut(&mut step.steps, visit);
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -76,12 +114,27 @@ pub(crate) enum When {
     Visible(Target),
     /// This element is not on show, or not there.
     Hidden(Target),
+    /// Its loop has had a pass before this one.
+    LaterPass,
 }
 
 impl Texts for When {
     fn each_text(&mut self, visit: Visit) {
         if let Self::Visible(target) | Self::Hidden(target) = self {
             target.each_text(visit);
+        }
+    }
+}
+
+impl std::fmt::Display for When {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Arg(name) => write!(f, "only with {}", quote(name, usize::MAX)),
+            Self::SignedOut => f.write_str("only if signed out"),
+            Self::SignedIn => f.write_str("only if already signed in"),
+            Self::Visible(target) => write!(f, "only if {target} shows"),
+            Self::Hidden(target) => write!(f, "only if {target} does not show"),
+            Self::LaterPass => f.write_str("only after the first pass"),
         }
     }
 }
@@ -117,18 +170,78 @@ impl Step {
         let mut params = if let Value::Object(params) = params { params } else { Params::new() };
         // Hosts and models send null for what they mean to leave out.
         params.retain(|_, value| !value.is_null());
-        Self { tool: tool.to_owned(), params, ..Self::default() }
+        Self { tool: tool.to_owned(), params, ..Self::default() }.named_by_params()
     }
 
-    /// How errors name the step at `index`.
-    pub fn place(&self, index: usize) -> String {
+    /// A single call has nowhere else to put `as`.
+    fn named_by_params(mut self) -> Self {
+        if let Some(name) = self.text_param("as").filter(|_| self.output.is_none()) {
+            self.output = Some(name.to_owned());
+            self.params.shift_remove("as");
+        }
+        self
+    }
+
+    /// What `outputs` has its result under.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.output.as_deref().into_iter().chain(self.recorded.as_ref().and_then(|it| it.also_as.as_deref()))
+    }
+
+    pub fn is_loop(&self) -> bool {
+        self.for_each.is_some()
+    }
+
+    pub fn item_name(&self) -> &str {
+        self.item.as_deref().unwrap_or("item")
+    }
+
+    /// Its tool, or for a loop the word that reports have in place of one.
+    pub fn title(&self) -> &str {
+        if self.is_loop() { "forEach" } else { &self.tool }
+    }
+
+    /// Refuses one that is neither a call nor a loop, or has parts of both.
+    pub fn check_shape(&self) -> Result<()> {
+        let as_loop = || {
+            let Self { label, on_error, when, for_each, item, steps, .. } = self.clone();
+            Self { label, on_error, when, for_each, item, steps, ..Self::default() }
+        };
+        let is_list = |text: &str| match sole_slot(text) {
+            Some(slot) => matches!(slot.kind, SlotKind::Arg | SlotKind::Out | SlotKind::Item),
+            None => serde_json::from_str::<Vec<Value>>(text).is_ok(),
+        };
+        Err(Error::bad_input(match &self.for_each {
+            None if !self.steps.is_empty() || self.item.is_some() => {
+                "\"steps\" and \"item\" need \"forEach\" beside them"
+            }
+            None if self.tool.is_empty() => "missing parameter \"tool\"",
+            None => return Ok(()),
+            Some(list) if !is_list(list) => {
+                "forEach takes a list, or one placeholder such as ${ARG:lines} or ${OUT:found.rows}"
+            }
+            Some(_) if self.steps.is_empty() => "the loop has no steps. Give at least one",
+            Some(_) if as_loop() != *self => {
+                "besides item and steps, a loop takes only label, when and onError. Put the rest on its steps"
+            }
+            Some(_)
+                if !self.item_name().starts_with(char::is_alphabetic)
+                    || !self.item_name().chars().all(|c| c.is_alphanumeric() || c == '_') =>
+            {
+                "the name in \"item\" must be one word"
+            }
+            Some(_) => return Ok(()),
+        }))
+    }
+
+    /// How errors name the step, which is at `index` in its list or at that place in a run.
+    pub fn place(&self, index: impl std::fmt::Display) -> String {
         match &self.label {
             Some(label) => format!("step {index} ({label})"),
             None => format!("step {index}"),
         }
     }
 
-    /// Visits each of its templates. `traits` are those of its tool.
+    /// Visits each of its own templates, and none of a loop's steps. `traits` are those of its tool.
     pub fn each_template(&mut self, traits: &Traits, visit: Visit) {
         let Self {
             params,
@@ -142,7 +255,14 @@ impl Step {
             output: _,
             on_error: _,
             optional: _,
+            for_each,
+            item: _,
+            steps: _,
         } = self;
+        for_each
+            .iter_mut()
+            .filter(|list| sole_slot(list).is_some())
+            .for_each(|list| visit(list, Syntax::Word));
         params.iter_mut().for_each(|(name, value)| traits.role(name).each_text(value, visit));
         pre.each_text(visit);
         expect.each_text(visit);
@@ -183,11 +303,11 @@ impl Step {
     pub fn format(&self) -> u32 {
         let has_marks = |pattern: &String| RequestPattern::parse(pattern).is_ok_and(|it| it.has_marks());
         let is_new = self.optional
+            || self.is_loop()
             || matches!(self.when, Some(When::Visible(_) | When::Hidden(_)))
-            || self
-                .recorded
-                .as_ref()
-                .is_some_and(|it| it.expands.is_some() || it.writes.iter().any(has_marks));
+            || self.recorded.as_ref().is_some_and(|it| {
+                it.expands.is_some() || it.also_as.is_some() || it.writes.iter().any(has_marks)
+            });
         if is_new { NEWEST_FORMAT } else { FORMAT }
     }
 
@@ -211,6 +331,9 @@ pub(crate) struct Script {
     pub description: Option<String>,
     #[serde(deserialize_with = "numbered_steps")]
     pub steps: Vec<Step>,
+    /// If any are declared, a run takes no others, and their values are checked before any step.
+    #[serde(default, deserialize_with = "declarations", skip_serializing_if = "Arguments::is_empty")]
+    pub args: Arguments,
 }
 
 fn current_format() -> u32 {
@@ -230,7 +353,10 @@ pub(crate) fn check_format(version: u32) -> Result<()> {
 pub(crate) fn numbered_steps<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Vec<Step>, D::Error> {
     let steps = Vec::<Value>::deserialize(input)?;
     STEPS.check(steps.len()).map_err(serde::de::Error::custom)?;
-    let read = |(i, step)| parse(step).map_err(|error| error.within(format_args!("step {i}")));
+    let read = |(i, step)| {
+        let step = parse::<Step>(step).and_then(|step| step.check_shape().map(|()| step.named_by_params()));
+        step.map_err(|error| error.within(format_args!("step {i}")))
+    };
     steps.iter().enumerate().map(read).collect::<Result<_>>().map_err(serde::de::Error::custom)
 }
 

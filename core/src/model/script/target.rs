@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::model::is_default;
 use crate::model::parse::{parse, unknown};
 use crate::model::text::quote;
+use crate::model::text::template::sole_slot;
 use crate::model::text::texts::{Texts, Visit, texts};
 
 /// ARIA's concrete roles, and `clickable` and `iframe` for what has none.
@@ -61,6 +62,7 @@ impl Texts for Target {
     fn each_text(&mut self, visit: Visit) {
         if let Self::Query(query) = self {
             query.each_text(visit);
+            query.settle_place();
         }
     }
 }
@@ -97,9 +99,12 @@ pub(crate) struct Query {
     /// Refuse a name that merely contains the words.
     #[serde(default, skip_serializing_if = "is_default")]
     pub exact: bool,
+    /// In place of `nth`, a placeholder for it, such as `${PASS:line-1}`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at: Option<String>,
 }
 
-texts!(Query { role as Word, name, label, text, placeholder, test_id, css as Css, within, has; nth, exact });
+texts!(Query { role as Word, name, label, text, placeholder, test_id, css as Css, within, has, at as Word; nth, exact });
 
 impl Target {
     pub fn css(selector: &str) -> Self {
@@ -138,6 +143,7 @@ impl Target {
     pub fn is_positional(&self) -> bool {
         self.query().is_some_and(|query| {
             query.nth.is_some()
+                || query.at.is_some()
                 || query.css.as_ref().is_some_and(|css| css.contains(":nth-"))
                 || query.within.as_ref().is_some_and(Self::is_positional)
         })
@@ -173,7 +179,11 @@ impl Target {
 
     fn from_json(value: &Value) -> Result<Self> {
         match value {
-            Value::Object(_) => parse::<Query>(value).and_then(|query| query.check().map(|()| query.into())),
+            Value::Object(_) => {
+                let mut query = parse::<Query>(value)?;
+                query.settle_place();
+                query.check().map(|()| query.into())
+            }
             Value::String(text) => {
                 let number = text.trim_start_matches('@').strip_prefix('e').and_then(|n| n.parse().ok());
                 number.map(|number| Self::Ref(Ref(number))).ok_or_else(|| {
@@ -195,6 +205,13 @@ impl Query {
         [&self.name, &self.label, &self.text, &self.placeholder].into_iter().find_map(Option::as_deref)
     }
 
+    /// `at` is `nth`, once its placeholder is filled in.
+    fn settle_place(&mut self) {
+        if let Some(nth) = self.at.as_ref().filter(|_| self.nth.is_none()).and_then(|at| at.parse().ok()) {
+            (self.nth, self.at) = (Some(nth), None);
+        }
+    }
+
     fn kinds(&self) -> impl Iterator<Item = (&'static str, &str)> {
         [
             ("role", &self.role),
@@ -214,6 +231,9 @@ impl Query {
                 "\"name\" needs a \"role\" beside it".to_owned()
             }
             _ if self.has.as_ref().is_some_and(|has| !has.is_durable()) => "\"has\" takes no ref".to_owned(),
+            _ if self.at.as_ref().is_some_and(|at| self.nth.is_some() || sole_slot(at).is_none()) => {
+                "\"at\" stands in place of \"nth\", and must come to a number from 0".to_owned()
+            }
             [(kind, value)] if value.trim().is_empty() => format!("\"{kind}\" is empty"),
             [("role", role)] => return check_role(role),
             [_] => return Ok(()),
@@ -256,7 +276,7 @@ impl fmt::Display for Target {
         if let Some(has) = &query.has {
             write!(f, " with {has}")?;
         }
-        if let Some(nth) = query.nth {
+        if let Some(nth) = query.nth.map(|nth| nth.to_string()).or(query.at.clone()) {
             write!(f, " (nth {nth})")?;
         }
         query.within.as_ref().map_or(Ok(()), |within| write!(f, " in {within}"))

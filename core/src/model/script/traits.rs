@@ -137,6 +137,11 @@ impl Action {
         matches!(self, Self::Function { .. })
     }
 
+    /// Whether its step is a run of its own, which is given no secret's value.
+    pub fn runs_steps(self) -> bool {
+        self.runs_function() || self == Self::Flow
+    }
+
     /// Whether it may write in ways that its requests do not show.
     pub fn runs_code(self) -> bool {
         matches!(self, Self::Code | Self::Wait(Awaited::Code)) || self.runs_function()
@@ -181,7 +186,7 @@ impl Param {
                 for (name, part) in parts {
                     let role = match name.as_str() {
                         "css" | "selector" => Self::Css,
-                        "role" => Self::Word,
+                        "role" | "at" => Self::Word,
                         "target" | "within" | "has" => Self::Target,
                         _ => Self::Opaque,
                     };
@@ -287,9 +292,22 @@ impl Traits {
         }
     }
 
+    /// Whether a call of it by itself is no step: it is not recorded as one, and a halt is its result.
+    pub fn stands_alone(&self) -> bool {
+        self.kind == Kind::Call || self.action == Action::Flow
+    }
+
+    /// Whether a step of it has its requests recorded, and is held to them in a replay.
+    pub fn is_held(&self) -> bool {
+        let downloads = self.action == Action::Request && self.param(Param::Target).is_some();
+        (self.kind == Kind::Act || downloads) && !self.action.may_sign_in() && !self.action.runs_code()
+    }
+
     /// Whether it can run once the session has lost its tabs.
     pub fn needs_no_tab(&self) -> bool {
-        self.action.opens_page() || (self.action == Action::Tabs && self.kind == Kind::Look)
+        self.action.opens_page()
+            || self.action == Action::Flow
+            || (self.action == Action::Tabs && self.kind == Kind::Look)
     }
 
     /// Whether the step has to count as a write when nobody saw what came of it.

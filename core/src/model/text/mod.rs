@@ -1,6 +1,7 @@
 //! Page text as a model reads it: quoted so that it cannot forge a line, and kept to a token budget.
 
 pub(crate) mod address;
+pub(crate) mod cells;
 pub(crate) mod charset;
 pub(crate) mod meaning;
 pub(crate) mod naming;

@@ -1,4 +1,4 @@
-//! `${ARG:name}`, `${SECRET:name}` and `${OUT:name}` in a step's strings.
+//! `${ARG:name}` and the other placeholders in a step's strings.
 
 use std::fmt::{self, Write};
 
@@ -15,6 +15,10 @@ pub(crate) enum SlotKind {
     Arg,
     Secret,
     Out,
+    /// What a loop's pass is for, or a part of that.
+    Item,
+    /// The number of a loop's pass.
+    Pass,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -30,8 +34,20 @@ impl fmt::Display for Slot<'_> {
     }
 }
 
-const PREFIXES: [(&str, SlotKind); 3] =
-    [("${ARG:", SlotKind::Arg), ("${SECRET:", SlotKind::Secret), ("${OUT:", SlotKind::Out)];
+impl<'a> Slot<'a> {
+    /// The output or the item that it names, without the path to a part of that.
+    pub fn root(&self) -> &'a str {
+        self.name.split('.').next().unwrap_or_default()
+    }
+}
+
+const PREFIXES: [(&str, SlotKind); 5] = [
+    ("${ARG:", SlotKind::Arg),
+    ("${SECRET:", SlotKind::Secret),
+    ("${OUT:", SlotKind::Out),
+    ("${ITEM:", SlotKind::Item),
+    ("${PASS:", SlotKind::Pass),
+];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Part<'a> {
@@ -91,6 +107,26 @@ impl Writer {
 
 pub(crate) fn slots(template: &str) -> impl Iterator<Item = Slot<'_>> {
     parts(template).into_iter().filter_map(|part| if let Part::Slot(slot) = part { Some(slot) } else { None })
+}
+
+/// The slot that a template consists of, if it is nothing else.
+pub(crate) fn sole_slot(template: &str) -> Option<Slot<'_>> {
+    if let [Part::Slot(slot)] = parts(template)[..] { Some(slot) } else { None }
+}
+
+/// The template with another slot in place of each that `change` gives one for.
+pub(crate) fn replace_slots(template: &str, change: impl Fn(Slot) -> Option<String>) -> String {
+    if !slots(template).any(|slot| change(slot).is_some()) {
+        return template.to_owned();
+    }
+    let mut written = Writer::default();
+    for part in parts(template) {
+        match part {
+            Part::Text(text) => written.text(text),
+            Part::Slot(slot) => written.slot(change(slot).unwrap_or_else(|| slot.to_string())),
+        }
+    }
+    written.0
 }
 
 /// The text that a template stands for, if it has no slots.

@@ -70,6 +70,12 @@ impl<K, T: Texts> Texts for BTreeMap<K, T> {
     }
 }
 
+impl Texts for serde_json::Map<String, Value> {
+    fn each_text(&mut self, visit: Visit) {
+        self.values_mut().for_each(|it| it.each_text(visit));
+    }
+}
+
 impl<A: Texts, B: Texts> Texts for (A, B) {
     fn each_text(&mut self, visit: Visit) {
         self.0.each_text(visit);
@@ -83,7 +89,7 @@ impl Texts for Value {
         match self {
             Self::String(text) => text.each_text(visit),
             Self::Array(items) => items.each_text(visit),
-            Self::Object(fields) => fields.values_mut().for_each(|it| it.each_text(visit)),
+            Self::Object(fields) => fields.each_text(visit),
             Self::Null | Self::Bool(_) | Self::Number(_) => {}
         }
     }

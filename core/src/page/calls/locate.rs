@@ -12,7 +12,7 @@ use crate::cdp::protocol::params;
 use crate::model::memory::recording::Facts;
 use crate::model::script::likeness::Likeness;
 use crate::model::script::target::{Query, Target};
-use crate::page::geometry::Point;
+use crate::page::geometry::{Area, Point};
 
 entry_points! {
     /// With `toPress`, text on a control beats the same text in a heading.
@@ -107,6 +107,10 @@ pub(crate) struct Acted<T> {
     pub found: Found,
     pub facts: Option<Facts>,
     pub readiness: Option<Readiness<T>>,
+    /// Where the element is in its frame's viewport, once it has been readied.
+    pub area: Option<Area>,
+    /// The width and height of that viewport.
+    pub view: Option<(f64, f64)>,
 }
 
 impl<O: Operation> Call for Act<'_, O> {
@@ -215,8 +219,20 @@ impl From<&Query> for Locator {
         let nested =
             |target: &Target| Box::new(target.query().map_or_else(|| Self::node(u32::MAX), Self::from));
         let (within, has) = (query.within.as_ref().map(nested), query.has.as_ref().map(nested));
-        let Query { role, name, label, text, placeholder, test_id, css, within: _, has: _, nth, exact } =
-            query.clone();
+        let Query {
+            role,
+            name,
+            label,
+            text,
+            placeholder,
+            test_id,
+            css,
+            within: _,
+            has: _,
+            at: _,
+            nth,
+            exact,
+        } = query.clone();
         let exact = exact.then_some(true);
         Self { node: None, role, name, label, text, placeholder, test_id, css, within, has, nth, exact }
     }

@@ -11,6 +11,7 @@ use crate::model::script::target::Target;
 use crate::model::script::traits::Action;
 use crate::model::text::{quote, short_url};
 use crate::page::calls::{Act, Acted, Brief, Locator, NotReady, Operation, Readiness, RecordRequest};
+use crate::page::still::Spot;
 use crate::page::world::Document;
 use crate::page::{Page, RecordOptions, Touch};
 use crate::tab::expired;
@@ -209,7 +210,7 @@ impl Page {
         });
         let (even_if_doubtful, request) = (search.even_if_doubtful, &call.operation);
         let act = Act { target, to_press, even_if_doubtful, record, operation: O::NAME, request };
-        let Acted { mut found, facts, readiness } = document.call(act, self.deadline())?;
+        let Acted { mut found, facts, readiness, area, view } = document.call(act, self.deadline())?;
         let (Some(mut facts), Some(Readiness(readiness)), Some(brief)) =
             (facts, readiness, found.matches.first().cloned())
         else {
@@ -242,6 +243,11 @@ impl Page {
             let (node, first_request) = ((document.id, brief.node), self.trace.ledger.bookmark().exchanges);
             let origin = self.tab.state().frames.origin(&document.frame);
             self.trace.touches.push(Touch { action, node, origin, first_request, facts });
+            self.trace.element =
+                area.zip(view).map(|(area, view)| Spot { document: document.clone(), area, view });
+            if readiness.is_ok() {
+                self.expose();
+            }
         }
         Ok(Ok((Located { document, brief }, readiness)))
     }

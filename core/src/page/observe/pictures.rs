@@ -102,13 +102,13 @@ impl Page {
 
     /// A small JPEG of the view, if the page can give one.
     pub fn thumbnail(&self) -> Option<Vec<u8>> {
-        let capture = CaptureScreenshot {
-            format: ImageFormat::Jpeg,
-            quality: Some(50),
-            clip: None,
-            capture_beyond_viewport: false,
-        };
-        decode(&self.tab.call(capture, self.deadline()).ok()?.data).ok()
+        decode(&self.tab.call(CaptureScreenshot::of_view(), self.deadline()).ok()?.data).ok()
+    }
+
+    /// A place in a frame as a place in the tab's viewport, with that viewport's size.
+    pub(in crate::page) fn area_in_tab(&self, document: &Document, area: Area) -> Option<(Area, (f64, f64))> {
+        let view = self.tab.main_document(self.deadline()).ok()?.call(ViewSize {}, self.deadline()).ok()?;
+        Some((self.placement(document).ok()??(area), view))
     }
 
     /// `area` and `view` are places in the page.

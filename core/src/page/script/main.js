@@ -79,11 +79,10 @@ function act({ target, toPress, evenIfDoubtful, record, operation, request }) {
   const [element] = choice.elements;
   const narrowedExactly = isNarrowedExactly(target);
   found.matches[0].context = narrowedExactly ? undefined : contextOf(element);
-  return {
-    found,
-    facts: { ...factsAbout(element, record), narrowedExactly },
-    readiness: operate(operation, element, request),
-  };
+  const facts = { ...factsAbout(element, record), narrowedExactly };
+  const readiness = operate(operation, element, request);
+  const { x, y, width, height } = element.getBoundingClientRect();
+  return { found, facts, readiness, area: { x, y, width, height }, view: [innerWidth, innerHeight] };
 }
 
 /** @type {Call<"onRoot">} */

@@ -46,7 +46,7 @@ impl Page {
         let state = self.tab.state();
         let own =
             || state.traffic.since(self.first_request).filter(|it| it.cause != Cause::Idle && it.is_data());
-        if own().any(|it| matches!(it.stop(), Some(Stop::Mangled(_)))) {
+        if own().any(|it| matches!(it.stop(), Some(Stop::Mangled(_) | Stop::DryRun))) {
             return None;
         }
         let quiet_from = own().try_fold(started, |last, request| Some(last.max(request.quiet_from()?)));

@@ -1,34 +1,39 @@
 //! The host's methods. After adding one, run `scripts/generate`.
 
+#![expect(deprecated, reason = "the typed methods are made of their untyped twins")]
+
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::Method;
 use crate::browser::Install;
 use crate::error::Result;
 use crate::flows::rows::{Rows, Summary};
-use crate::flows::{Shown, Stats, Sweep};
+use crate::flows::{self, Format, Language, Request, Shown, ShownFile, Stats, Sweep};
 use crate::macros::Saved;
 use crate::model::memory::macros::Macro;
 use crate::model::parse::parse;
 use crate::model::run::gate::{Gate, GateAnswer};
 use crate::model::run::report::Report;
+use crate::model::script::arguments::GivenArgs;
 use crate::model::script::step::Script;
 use crate::model::to_json;
 use crate::registry::{Joined, Keys, Pulled, PushOptions, Pushed};
 use crate::session::Session;
 use crate::session::doctor::Diagnosis;
-use crate::session::flows::{FlowList, Imported};
+use crate::session::flows::{FlowList, Imported, bundle};
 use crate::session::install::InstalledBrowser;
 use crate::session::sites::SiteList;
 use crate::steps::schemas;
-use crate::steps::{RunList, ShownRun};
+use crate::steps::{self, RunFilter, RunList, RunState, ShownRun};
+use crate::tab::Mock;
 use crate::toolset::{Reply, ToolFormat, Toolset};
+use std::path::Path;
 
 /// Each entry is `fn name(session, parameters…) -> the shape of its result { a Result }`, and starts with
 /// `[interrupting]` if it does not wait for the call that is under way.
@@ -100,8 +105,50 @@ methods! {
     /// Delete a flow with all its revisions, and forget any rejection of it.
     fn remove_flow(session, name: String) -> () { session.remove_flow(&name) }
 
-    /// A flow as JSON text that is the same each time.
-    fn export_flow(session, name: String) -> String { session.export_flow(&name) }
+    /// A flow, with those that it calls, as text that is the same each time.
+    fn export_flow(
+        session,
+        name: String,
+        /// Default: `json`.
+        format: Option<Format>,
+    ) -> String {
+        match format.unwrap_or_default() {
+            Format::Json => session.export_flow(&name),
+            Format::Playwright => session.with(|workspace| flows::playwright(&bundle(workspace, &name)?)),
+        }
+    }
+
+    /// The source of a module that has a typed function for each flow.
+    fn flow_stubs(session, language: Language) -> String {
+        session.with(|workspace| Ok(flows::stubs(&workspace.store()?.flows()?, language)))
+    }
+
+    /// A flow's file and its fingerprint, as a person should see it before approving it.
+    fn show_flow_file(session, #[schemars(extend("format" = "path"))] file: String) -> ShownFile {
+        let catalogue = session.with(|workspace| workspace.catalogue);
+        flows::file::read(Path::new(&file), catalogue).map(|bundle| ShownFile::new(bundle, catalogue))
+    }
+
+    /// Run a flow from its file, which needs nothing of the store.
+    fn run_flow_file(
+        session,
+        #[schemars(extend("format" = "path"))] file: String,
+        /// The file's fingerprint as a person approved it. A file that has any other is not run.
+        approved: String,
+        args: Option<GivenArgs>,
+        origin: Option<String>,
+        /// A second call with the same key repeats nothing.
+        idempotency_key: Option<String>,
+        /// Stop the first commit, and show it.
+        dry_run: Option<bool>,
+        /// Write repairs to the file, and to those beside it that use the same element.
+        write_back: Option<bool>,
+    ) -> Report {
+        let request = Request { args: args.unwrap_or_default(), origin, key: idempotency_key };
+        let (is_dry, writes_back) = (dry_run == Some(true), write_back == Some(true));
+        let run = |workspace: &mut _| flows::file::run(workspace, Path::new(&file), &approved, request, is_dry, writes_back);
+        session.with(run).and_then(|report| session.raised(to_json(report)))
+    }
 
     /// Store what `export_flow` gave, as text or parsed. It is pending, whatever it says of itself.
     fn import_flow(session, flow: Value) -> Imported {
@@ -112,7 +159,7 @@ methods! {
     /// How replays have gone.
     fn stats(session) -> Stats { session.stats() }
 
-    /// Run a flow for each row of a CSV or JSON Lines file. Run again, it repeats no write.
+    /// Run a flow for each row of a CSV, JSON Lines or `.xlsx` file. Run again, it repeats no write.
     fn run_rows(
         session,
         flow: String,
@@ -126,10 +173,57 @@ methods! {
         idempotency_key: Option<String>,
         /// The lines of rows to run even if they have written, or may have.
         redo: Option<Vec<usize>>,
+        /// Stop each row's first commit, and show it.
+        dry_run: Option<bool>,
+        /// With it, `flow` is the path of a flow's file, and this is that file's fingerprint.
+        approved: Option<String>,
     ) -> Summary {
         let (jobs, args, redo) = (jobs.unwrap_or(1), args.unwrap_or_default(), redo.unwrap_or_default());
-        let rows = Rows { flow, file: file.into(), jobs, args, origin, idempotency_key, redo };
+        let (dry_run, rows) = (dry_run == Some(true), Rows::new(flow, file));
+        let rows = Rows { jobs, args, origin, idempotency_key, redo, dry_run, approved, ..rows };
         session.run_rows(&rows, |_| ControlFlow::Continue(()))
+    }
+
+    /// As `run_rows`, for a list of objects. A row's `line` is its place in the list, from 1.
+    fn run_row_list(
+        session,
+        flow: String,
+        rows: Vec<Map<String, Value>>,
+        jobs: Option<usize>,
+        args: Option<BTreeMap<String, String>>,
+        origin: Option<String>,
+        idempotency_key: Option<String>,
+        redo: Option<Vec<usize>>,
+        dry_run: Option<bool>,
+        approved: Option<String>,
+    ) -> Summary {
+        let (jobs, args, redo) = (jobs.unwrap_or(1), args.unwrap_or_default(), redo.unwrap_or_default());
+        let (dry_run, rows) = (dry_run == Some(true), Rows::of_list(flow, rows));
+        let rows = Rows { jobs, args, origin, idempotency_key, redo, dry_run, approved, ..rows };
+        session.run_rows(&rows, |_| ControlFlow::Continue(()))
+    }
+
+    /// What `run_rows` gave, as one HTML page.
+    fn rows_page(session, summary: Value) -> String {
+        session.with(|workspace| flows::rows::page(workspace.store()?, &summary))
+    }
+
+    /// Block the requests that match a pattern, or answer them in the site's place. The latest route that matches holds.
+    [interrupting] fn route(
+        session,
+        /// A glob of the address, perhaps after a method: `**/*.png`, `POST /api/track`.
+        pattern: String,
+        /// Without it, they are blocked.
+        mock: Option<Mock>,
+    ) -> () {
+        session.tabs.settings.routes.add(&pattern, mock).map(|()| session.tabs.apply_routes())
+    }
+
+    /// Remove the routes that have this pattern, or with no pattern all of them.
+    [interrupting] fn unroute(session, pattern: Option<String>) -> () {
+        session.tabs.settings.routes.remove(pattern.as_deref());
+        session.tabs.apply_routes();
+        Ok(())
     }
 
     /// The gate that the task has stopped at, if it has.
@@ -207,12 +301,23 @@ methods! {
     [interrupting] fn recipe(_, #[schemars(with = "Script")] script: Value) -> String { Session::recipe(&script) }
 
     /// The latest runs on this store, newest first.
-    fn list_runs(session) -> RunList { session.list_runs() }
+    fn list_runs(
+        session,
+        /// Only those of this flow, script or macro.
+        name: Option<String>,
+        outcome: Option<RunState>,
+        /// Only those since a date or a time in UTC, or in the last so long: `2026-01-31`, `2h`.
+        since: Option<String>,
+        /// Default: 100.
+        limit: Option<u32>,
+    ) -> RunList {
+        session.with(|workspace| steps::list_runs(workspace.store()?, RunFilter { name, outcome, since, limit }))
+    }
 
     /// A run's report. For one whose process died, it is made from the journal.
     fn show_run(session, run_id: String) -> ShownRun { session.show_run(&run_id) }
 
-    /// A run as one HTML page: steps, timings, verdicts, and the page at the failure.
+    /// A run as one HTML page, with its trace if that was kept.
     fn run_page(session, run_id: String) -> String { session.run_page(&run_id) }
 
     /// Let the next `resume` of this run send steps again, and free its idempotency key if it wrote nothing.
@@ -249,13 +354,13 @@ methods! {
 
     /// The tools to offer a model, as that API's `tools` parameter.
     [interrupting] fn tool_definitions(
-        _,
+        session,
         /// Without it, each has `name`, `description`, `parameters`, `readOnly` and `destructive`.
         format: Option<ToolFormat>,
         toolset: Option<Toolset>,
     ) -> Vec<Value> {
-        let set = toolset.unwrap_or_default();
-        Ok(format.map_or_else(|| to_json(set.definitions()), |format| set.definitions_for(format).into()))
+        let all = session.definitions(toolset.unwrap_or_default())?.into_iter();
+        Ok(Vec::from_iter(all.map(|it| format.map_or_else(|| to_json(&it), |format| format.define(it.clone())))))
     }
 
     /// A few lines for a system prompt: the order of moves, and the names of the secrets.

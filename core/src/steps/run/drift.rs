@@ -1,19 +1,49 @@
 //! What a run shows of its own steps: those that needed repair, and whether a halt was their fault.
 
+use std::collections::BTreeMap;
+
 use crate::error::{Code, Error};
 use crate::model::changes::{Effect, Wall};
 use crate::model::requests::{Refusal, Role, Stop};
+use crate::model::run::position::Position;
 use crate::model::run::report::Failure;
 use crate::model::script::step::Step;
+use crate::model::text::template::{SlotKind, slots, strings};
+use crate::model::to_json;
 use crate::page::Repair;
 use crate::steps::Performed;
+use crate::steps::bindings::Bindings;
 
 #[derive(Default)]
 pub(crate) struct Drift {
-    /// By step.
-    pub repairs: Vec<(usize, Repair)>,
+    /// At most one for each step, however many passes it had.
+    pub repairs: Vec<Mend>,
     /// It halted because the site has changed, and not because of its arguments, a sign-in or an outage.
     pub is_outdated: bool,
+}
+
+/// A step that found its element by other means than its target.
+pub(crate) struct Mend {
+    /// The indices that lead to the step.
+    pub path: Vec<usize>,
+    pub repair: Repair,
+    /// What the placeholders of its arguments and items stood for.
+    pub values: Vec<(String, String)>,
+}
+
+impl Drift {
+    pub(super) fn note(&mut self, at: &Position, step: &Step, performed: &Performed, bindings: &Bindings) {
+        let Some(repair) = performed.trace.repair.clone() else { return };
+        let texts = strings(&to_json(step));
+        let own = texts
+            .iter()
+            .flat_map(|text| slots(text))
+            .filter(|it| matches!(it.kind, SlotKind::Arg | SlotKind::Item));
+        let values: BTreeMap<String, String> =
+            own.filter_map(|slot| Some((slot.to_string(), bindings.text_of(slot).ok()?))).collect();
+        self.repairs.retain(|mend| mend.path != at.path());
+        self.repairs.push(Mend { path: at.path(), repair, values: values.into_iter().collect() });
+    }
 }
 
 /// `written` is the step with its placeholders, and `wall` is what the page was asking for.

@@ -32,7 +32,7 @@ pub(super) fn from_journal(journal: &[JournalStep], at: usize, error: &Error, re
     let describe = |step: &JournalStep| {
         let writes = step.requests.iter().filter(|request| request.is_write()).take(4);
         let requests: String = writes.map(|request| format!(", {request}")).collect();
-        format!("step {} ({}{requests})", step.line.i, step.line.tool)
+        format!("step {} ({}{requests})", step.line.position(), step.line.tool)
     };
     let suspects: Vec<String> = journal.iter().filter(|step| step.may_have_written()).map(describe).collect();
     let mut message = error.to_string();
@@ -57,12 +57,13 @@ pub(super) fn from_journal(journal: &[JournalStep], at: usize, error: &Error, re
     }
 }
 
-/// The failure of the journal's last step, the wall that the page shows, and a picture of the page.
+/// The failure of the journal's last step, the wall that the page shows, and a picture of the page unless it `is_private`.
 pub(super) fn examine(
     cx: &Context,
     journal: &[JournalStep],
     error: &Error,
     performed: &Performed,
+    is_private: bool,
 ) -> (Failure, Option<Wall>, Option<Vec<u8>>) {
     let tabs = &cx.workspace.tabs;
     let url = tabs.current_url().filter(|_| error.code() != Code::BrowserLost);
@@ -70,7 +71,10 @@ pub(super) fn examine(
     let options = StepOptions::new(deadline, PREVIEW_TIME);
     let (mut digest, mut screenshot) = Default::default();
     if let Some(mut page) = url.as_ref().and_then(|_| Page::open(tabs, None, options).ok()) {
-        (digest, screenshot) = (page.scout(PREVIEW_TOKENS).unwrap_or_default(), page.thumbnail());
+        (digest, screenshot) = (
+            page.scout(PREVIEW_TOKENS).unwrap_or_default(),
+            (!is_private).then(|| page.thumbnail()).flatten(),
+        );
         page.finish();
     }
     let at = journal.last().map_or(0, |step| step.line.i);

@@ -6,8 +6,9 @@ use serde_json::{Map, Value};
 
 use super::Key;
 use super::runner::Runner;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::model::changes::Effect;
+use crate::model::run::position::Position;
 use crate::model::run::report::{Datum, Outcome, Recovery, Report};
 use crate::model::script::step::Step;
 use crate::model::text::template::{SlotKind, slots, strings};
@@ -48,8 +49,8 @@ impl FunctionRun {
     pub fn begin(name: &str, origin: Option<&str>, key: Option<&Key>, cx: &mut Context) -> Result<Opened> {
         let secret_origins = cx.guard.iter().flat_map(|guard| guard.recorded.clone()).collect();
         let mut runner = Runner::new(name, Bindings { secret_origins, ..Bindings::default() }, cx);
-        if let Some(report) = runner.begin(key, cx)? {
-            return Ok(Opened::Answered(Box::new(report)));
+        if let Some((first, key)) = runner.begin(key, cx)?.zip(key) {
+            return Ok(Opened::Answered(Box::new(key.answer(&first)?)));
         }
         let (origin, last) = (origin.map(str::to_owned), Performed::with(Ok(Value::Null)));
         Ok(Opened::Going(Box::new(Self { runner, origin, reads: VecDeque::new(), last })))
@@ -65,7 +66,7 @@ impl FunctionRun {
 
     /// Journals and performs one more step. After an error there is no run, as there was no browser.
     pub fn perform(&mut self, step: &Step, is_read_only: bool, cx: &mut Context) -> Result<&Performed> {
-        let (i, runner) = (self.steps_taken(), &mut self.runner);
+        let (at, runner) = (Position::at(self.steps_taken()), &mut self.runner);
         if let Some(origin) = &self.origin {
             for text in step.params.values().flat_map(strings) {
                 let secrets = slots(&text).filter(|slot| slot.kind == SlotKind::Secret);
@@ -77,8 +78,13 @@ impl FunctionRun {
         }
         runner.head.step_count += 1;
         // A recording keeps the call. Its steps would be one pass through its loops and branches.
-        self.last = runner.attempt(i, step, cx.mode.unrecorded().without_writes_if(is_read_only), cx)?;
-        runner.note(i, step, &self.last, true, cx);
+        self.last = runner.attempt(&at, step, cx.mode.unrecorded().without_writes_if(is_read_only), cx)?;
+        if !self.last.would_send.is_empty() {
+            runner.report.would_send = Some(self.last.would_send.clone());
+            self.last.result =
+                Err(Error::new(Code::WriteBlocked, "this is a dry run, so its commit was stopped."));
+        }
+        runner.note(&at, step, &self.last, true, cx);
         cx.guard.iter().for_each(|guard| guard.note_all(&self.last.secrets));
         cx.redactor.note(&self.last.redactions);
         // The code has the values, and thousands of them must not pile up here.
@@ -108,11 +114,13 @@ impl FunctionRun {
             }
         }
         let label = |i| halted.clone().filter(|(at, _)| *at == i).map(|(_, place)| place);
-        runner.finish(|i| Step { label: label(i), ..Step::default() }.place(i), cx)
+        let report = runner.finish(|at| Step { label: label(at.i), ..Step::default() }.place(at), cx);
+        cx.note_run(&report);
+        report
     }
 
     /// Gives the step that it halted at, and that step's place in the code.
-    fn halt(&mut self, Halt { error, in_last_step, call, line }: Halt, cx: &Context) -> (usize, String) {
+    fn halt(&mut self, Halt { error, in_last_step, call, line }: Halt, cx: &mut Context) -> (usize, String) {
         let error = cx.workspace.vault.lock().redact_error(error);
         let call = call.map(|call| cx.redact(&call));
         let place: Vec<String> =

@@ -1,18 +1,19 @@
 //! Past runs, from their journals: as reports, as a list, and as a page for a person.
 
-use std::fmt::Write;
+use std::time::{SystemTime, UNIX_EPOCH};
 
-use base64::Engine;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::failure::{from_journal, recovery};
 use super::summary::advice;
 use crate::error::{Code, Error, Result};
-use crate::model::run::journal::{Input, JournalStep, StoredRun};
+use crate::model::run::journal::{JournalStep, StoredRun};
 use crate::model::run::report::{Outcome, Recovery, Report};
 use crate::model::text::{plain, plural, quote};
 use crate::model::to_json;
+use crate::model::values::is_date;
+use crate::steps::trace::page::page;
 use crate::store::Store;
 
 const LISTED: u32 = 100;
@@ -51,7 +52,7 @@ pub(super) fn halted(run: &StoredRun, at: usize, error: &Error, recovery: Recove
 
 /// The report of a run whose end was never written. With `in_doubt`, even a clean journal is not trusted.
 pub(super) fn unfinished(run: &StoredRun, in_doubt: bool) -> Report {
-    let at = run.steps.last().map_or(0, |step| step.line.i + usize::from(step.line.ok));
+    let at = run.stopped_at().i;
     let (cause, recovery) = match is_going(run) {
         true => ("it may still be going, in another call or process", Recovery::VerifyFirst),
         false => {
@@ -70,10 +71,10 @@ fn report_of(run: &StoredRun) -> Report {
     run.report.clone().unwrap_or_else(|| unfinished(run, false))
 }
 
-#[derive(Clone, Copy, Serialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[schemars(rename = "RunState")]
-enum RunState {
+pub(crate) enum RunState {
     Running,
     Completed,
     CompletedWithWarnings,
@@ -94,22 +95,13 @@ fn outcome_of(run: &StoredRun) -> RunState {
 fn headline(run: &StoredRun) -> String {
     let done = run.steps.iter().filter(|step| step.line.ok).count();
     let (outcome, name) = (outcome_of(run), quote(&run.head.name, 60));
-    format!(
-        "{} {} {name} {}, {done} of {}",
-        run.id,
-        run.started_at,
-        plain(&to_json(outcome)),
-        plural(run.head.step_count, "step")
-    )
-}
-
-fn state_of(step: &JournalStep) -> &'static str {
-    match (step.line.ok, step.input) {
-        (true, _) => "done",
-        (false, Input::NotSent) => "failed, not sent",
-        (false, Input::Sent) => "failed after it was sent",
-        (false, Input::Unknown) => "may have been sent",
-    }
+    // A loop's steps are taken many times.
+    let steps = match run.head.outline {
+        Some(_) => plural(done, "step"),
+        None => format!("{done} of {}", plural(run.head.step_count, "step")),
+    };
+    let kind = if run.head.is_dry { "dry run " } else { "" };
+    format!("{} {} {name} {kind}{}, {steps}", run.id, run.started_at, plain(&to_json(outcome)))
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -133,8 +125,41 @@ struct RunLine {
     recovery: Option<Recovery>,
 }
 
-pub(crate) fn list_runs(store: &Store) -> Result<RunList> {
-    let runs = store.runs(LISTED)?;
+#[derive(Default)]
+pub(crate) struct RunFilter {
+    pub name: Option<String>,
+    pub outcome: Option<RunState>,
+    /// A date, a time, or how long ago.
+    pub since: Option<String>,
+    pub limit: Option<u32>,
+}
+
+/// As the store writes times.
+fn start_of(since: &str) -> Result<String> {
+    let ago = humantime::parse_duration(since).ok().and_then(|ago| SystemTime::now().checked_sub(ago));
+    let time = humantime::parse_rfc3339_weak(&if is_date(since) {
+        format!("{since}T00:00:00Z")
+    } else {
+        since.to_owned()
+    });
+    let time =
+        time.ok().or(ago).map(|time| humantime::format_rfc3339_seconds(time.max(UNIX_EPOCH)).to_string());
+    time.ok_or_else(|| {
+        Error::bad_input(format!(
+            "since must be such as 2026-01-31, 2026-01-31T09:00:00Z or 2h, and not {}.",
+            quote(since, 40)
+        ))
+    })
+}
+
+pub(crate) fn list_runs(
+    store: &Store,
+    RunFilter { name, outcome, since, limit }: RunFilter,
+) -> Result<RunList> {
+    let (since, word) = (since.as_deref().map(start_of).transpose()?, outcome.map(|it| plain(&to_json(it))));
+    let is_wanted = |run: &StoredRun| outcome.is_none_or(|outcome| outcome_of(run) == outcome);
+    let runs =
+        store.runs(name.as_deref(), since.as_deref(), word.as_deref(), is_wanted, limit.unwrap_or(LISTED))?;
     let describe = |run: &StoredRun| RunLine {
         run_id: run.id.clone(),
         outcome: outcome_of(run),
@@ -174,7 +199,13 @@ pub(crate) fn show_run(store: &Store, id: &str) -> Result<ShownRun> {
     let run = store.run(id)?;
     let mut report = report_of(&run);
     let line = |step: &JournalStep| {
-        format!("{:>3}  {} {} ({} ms)\n", step.line.i, step.line.tool, state_of(step), step.line.ms)
+        format!(
+            "{:>3}  {} {} ({} ms)\n",
+            step.line.position().to_string(),
+            step.line.tool,
+            step.state(),
+            step.line.ms
+        )
     };
     report.text =
         format!("{}\n{}{}", headline(&run), run.steps.iter().map(line).collect::<String>(), report.text);
@@ -184,42 +215,5 @@ pub(crate) fn show_run(store: &Store, id: &str) -> Result<ShownRun> {
 /// One HTML page that needs nothing else.
 pub(crate) fn run_page(store: &Store, id: &str) -> Result<String> {
     let run = store.run(id)?;
-    let mut page =
-        format!("{}<title>{1}</title><h1>{1}</h1>", include_str!("page.html"), escape(&headline(&run)));
-    page += "<table><tr><th>Step<th>Tool<th>State<th>Effect<th>ms<th>What changed<th>Checks";
-    for step in &run.steps {
-        let JournalStep { line, verdicts, .. } = step;
-        let verdict = |verdict: &crate::model::run::report::Verdict| match verdict.pass {
-            true => format!("✓ {} {}", verdict.assert, verdict.expected),
-            false => format!("✗ {}", crate::steps::checks::describe(verdict)),
-        };
-        let said: Vec<&str> = line.changed.iter().chain(&line.error).map(String::as_str).collect();
-        let effect = to_json(line.effect).as_str().unwrap_or_default().to_owned();
-        let checks = verdicts.iter().map(verdict).collect::<Vec<_>>().join("\n");
-        page += if line.ok { "<tr>" } else { "<tr class=failed>" };
-        for cell in [
-            line.i.to_string(),
-            line.tool.clone(),
-            state_of(step).to_owned(),
-            effect,
-            line.ms.to_string(),
-            said.join("\n"),
-            checks,
-        ] {
-            let _ = write!(page, "<td>{}", escape(&cell));
-        }
-    }
-    let _ = write!(page, "</table><h2>Report</h2><pre>{}</pre>", escape(&report_of(&run).text));
-    if let Some(jpeg) = store.screenshot(id)? {
-        let data = base64::prelude::BASE64_STANDARD.encode(jpeg);
-        let _ = write!(
-            page,
-            "<h2>The page at the failure</h2><img alt=\"The page at the failure\" src=\"data:image/jpeg;base64,{data}\">"
-        );
-    }
-    Ok(page)
-}
-
-fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+    page(store, &run, &headline(&run), &report_of(&run))
 }

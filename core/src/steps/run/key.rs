@@ -7,7 +7,8 @@ use crate::error::{Error, Result};
 use crate::model::canonical;
 use crate::model::run::journal::StoredRun;
 use crate::model::run::report::Report;
-use crate::model::script::step::{Args, Step};
+use crate::model::script::arguments::Args;
+use crate::model::script::step::Step;
 use crate::steps::Workspace;
 use crate::store::Store;
 

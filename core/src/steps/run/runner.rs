@@ -1,19 +1,29 @@
 //! What every run does with a step: it journals it, performs it, and reports on it.
 
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::journal::next_count;
 use super::summary::Summary;
 use super::{Key, failure};
+use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::changes::{Changes, Effect, Wall};
-use crate::model::run::journal::{Head, JournalStep};
-use crate::model::run::report::{Datum, Disposition, Outcome, Report};
+use crate::model::requests::{Cause, Exchange};
+use crate::model::run::journal::{Head, Input, JournalStep, StoredRun};
+use crate::model::run::position::Position;
+use crate::model::run::report::{Datum, Disposition, Outcome, Report, WouldSend};
 use crate::model::script::step::Step;
 use crate::model::script::traits::Kind;
 use crate::page::{Page, StepOptions};
 use crate::steps::bindings::Bindings;
 use crate::steps::replay_checks::named;
+use crate::steps::trace::Tracer;
 use crate::steps::{Context, Mode, Performed};
-use std::time::Duration;
 
+const LEAVING: Duration = Duration::from_secs(5);
 const MOST_WARNINGS: usize = 20;
 /// How long the end of a run waits for a save that typing has put off, and for its answer.
 const TRAILING: Duration = Duration::from_secs(25);
@@ -27,6 +37,9 @@ pub(super) struct Runner {
     /// It holds no secret, and neither does the summary. The bindings may.
     pub report: Report,
     pub summary: Summary,
+    /// How many of the journal's steps are from earlier tries.
+    pub inherited: usize,
+    pub tracer: Tracer,
     /// Of the page where it halted.
     screenshot: Option<Vec<u8>>,
 }
@@ -34,33 +47,41 @@ pub(super) struct Runner {
 impl Runner {
     pub fn new(name: &str, bindings: Bindings, cx: &Context) -> Self {
         let session = cx.workspace.id.clone();
-        let head = Head { name: cx.redact(name), process: std::process::id(), session, ..Head::default() };
-        Self { bindings, head, ..Self::default() }
+        let caller = cx.prepared.map(|it| it.caller.clone()).filter(|caller| !caller.run.is_empty());
+        let (name, process, is_dry) = (cx.redact(name), std::process::id(), cx.mode.is_dry);
+        let head = Head { name, process, session, caller, is_dry, ..Head::default() };
+        Self { bindings, head, tracer: Tracer::new(cx.workspace.policy().traces), ..Self::default() }
     }
 
-    /// Enters the run in the store. If an earlier one has its key, gives that one's report, and nothing is to be run.
-    pub fn begin(&mut self, key: Option<&Key>, cx: &mut Context) -> Result<Option<Report>> {
+    /// Enters the run in the store, unless an earlier one has its key: then gives that one.
+    pub fn begin(&mut self, key: Option<&Key>, cx: &mut Context) -> Result<Option<StoredRun>> {
+        // A dry run does none of the work that a key stands for.
+        let key = key.filter(|_| !cx.mode.is_dry);
         self.report.run_id = uuid::Uuid::new_v4().simple().to_string()[..16].to_owned();
         self.bindings.run.clone_from(&self.report.run_id);
         self.head.request = key.and_then(Key::request);
-        let first =
-            cx.workspace.store()?.begin_run(&self.report.run_id, key.map(|key| &*key.text), &self.head)?;
-        key.zip(first).map(|(key, first)| key.answer(&first)).transpose()
+        cx.workspace.store()?.begin_run(&self.report.run_id, key.map(|key| &*key.text), &self.head)
     }
 
-    /// Forgets the steps so far, none of which has written.
+    /// The journal of this try.
+    pub fn own_steps(&self) -> &[JournalStep] {
+        &self.journal[self.inherited..]
+    }
+
+    /// Forgets this try's steps so far, none of which has written.
     pub fn start_again(&mut self, cx: &mut Context) -> Result<()> {
-        cx.workspace.store()?.reopen_run(&self.report.run_id, &self.head, 0)?;
+        self.journal.truncate(self.inherited);
+        cx.workspace.store()?.reopen_run(&self.report.run_id, &self.head, next_count(&self.journal))?;
         self.report = Report { run_id: std::mem::take(&mut self.report.run_id), ..Report::default() };
-        (self.journal, self.bindings.outputs) = Default::default();
+        self.bindings.outputs.clear();
         self.summary.start_again();
         Ok(())
     }
 
-    /// Journals the step, whose place in its script is `i`, and performs it.
-    pub fn attempt(&mut self, i: usize, step: &Step, mode: Mode, cx: &mut Context) -> Result<Performed> {
-        let performed = match self.announce(i, step, cx) {
-            Ok(()) => cx.workspace.perform(i, step, &self.bindings, cx.deadline, mode),
+    /// Journals the step and performs it.
+    pub fn attempt(&mut self, at: &Position, step: &Step, mode: Mode, cx: &mut Context) -> Result<Performed> {
+        let performed = match self.announce(at, step, cx) {
+            Ok(()) => cx.workspace.perform(at, step, &self.bindings, cx.deadline, mode),
             // What cannot be journalled is not sent.
             Err(error) => Performed::with(Err(error)),
         };
@@ -70,7 +91,11 @@ impl Runner {
     pub fn unless_browserless(&self, performed: Performed, cx: &mut Context) -> Result<Performed> {
         if let Err(error) = &performed.result
             && error.code() == Code::NoBrowser
-            && self.journal.is_empty()
+            && self.inherited == 0
+            && self
+                .journal
+                .iter()
+                .all(|step| step.input == Input::NotSent && step.line.ok && step.line.ms == 0)
         {
             // With no browser there was no run to report on.
             cx.workspace.store()?.remove_run(&self.report.run_id)?;
@@ -80,31 +105,39 @@ impl Runner {
     }
 
     /// Adds the step to the journal and the report. No step follows one that `is_last`, as far as is known.
-    pub fn note(&mut self, i: usize, step: &Step, performed: &Performed, is_last: bool, cx: &mut Context) {
+    pub fn note(
+        &mut self,
+        at: &Position,
+        step: &Step,
+        performed: &Performed,
+        is_last: bool,
+        cx: &mut Context,
+    ) {
         let Performed { result, traits, changes, verdicts, refusal, effect, .. } = performed;
         self.warn_of(changes);
         if performed.trace.is_absent {
-            return self.skip(i, step, cx);
+            return self.skip(at, step, cx);
         }
-        self.summary.add(i, step, performed);
-        let line = self.record(i, step, performed, cx);
+        self.summary.add(at, step, performed);
+        self.tracer.add(at, step, performed, &self.bindings, cx);
+        let line = self.record(at, step, performed, cx);
         // A check on the network says which answers the caller expects, and a recording says so too.
         let is_expected =
             step.recorded.is_some() || step.expect.iter().any(|it| it.check.layer() == "network");
         if let Some(refusal) =
             refusal.as_ref().filter(|_| result.is_ok() && *effect == Effect::Write && !is_expected)
         {
-            let warning = format!("{} was answered with {refusal}", step.place(i));
+            let warning = format!("{} was answered with {refusal}", step.place(at));
             self.warn_of(&Changes { warnings: vec![warning], ..Changes::default() });
         }
         let report = &mut self.report;
         if let Ok(result) = result {
             if let Some((name, raw)) = step.output.as_ref().zip(performed.raw.clone()) {
-                report.outputs.insert(name.clone(), result.clone());
-                self.bindings.outputs.insert(name.clone(), (raw, performed.redactions.clone()));
+                report.outputs.extend(step.names().map(|name| (name.to_owned(), result.clone())));
+                self.bindings.outputs.insert(name.clone(), Arc::new((raw, performed.redactions.clone())));
             }
             report.data.extend((traits.kind != Kind::Act).then(|| Datum {
-                i,
+                i: at.i,
                 tool: step.tool.clone(),
                 result: result.clone(),
             }));
@@ -115,6 +148,16 @@ impl Runner {
         }
         report.assertions.extend(verdicts.iter().cloned());
         report.steps.push(line);
+    }
+
+    /// Ends a dry run at the step whose commit it has stopped.
+    pub fn stop_dry(&mut self, at: &Position, step: &Step, mut performed: Performed, cx: &mut Context) {
+        self.report.would_send = Some(std::mem::take(&mut performed.would_send));
+        // What the page made of a request that never left is no news.
+        (performed.result, performed.raw, performed.effect) = (Ok(Value::Null), None, Effect::Read);
+        (performed.changes, performed.verdicts, performed.refusal, performed.message) = Default::default();
+        performed.traits.kind = Kind::Act;
+        self.note(at, step, &performed, true, cx);
     }
 
     /// A save that typing has put off would be lost with the page, if the caller ended the session now.
@@ -128,7 +171,13 @@ impl Runner {
             changes = page.take_changes();
             page.finish();
         }
-        let late = cx.workspace.take_late_requests(None, cx.mode);
+        let mut late = cx.workspace.take_late_requests(None, cx.mode);
+        if cx.mode.is_dry {
+            let is_commit = |it: &mut Exchange| it.line.stopped && it.cause >= Cause::Earlier;
+            let mut commits = Vec::from_iter(late.extract_if(.., is_commit).map(|it| WouldSend::of(&it)));
+            cx.workspace.vault.lock().redact_in(&mut commits);
+            self.report.would_send.get_or_insert_default().extend(commits);
+        }
         crate::steps::sorting::tell_late(&late, &mut changes);
         cx.workspace.vault.lock().redact_in(&mut changes);
         if late.iter().any(|it| it.is_commit()) {
@@ -155,20 +204,28 @@ impl Runner {
     }
 
     /// Gives the wall that the page shows, if it shows one.
-    pub fn halt(&mut self, i: usize, error: &Error, performed: &Performed, cx: &Context) -> Option<Wall> {
+    pub fn halt(&mut self, i: usize, error: &Error, performed: &Performed, cx: &mut Context) -> Option<Wall> {
         let (failure, wall);
-        (failure, wall, self.screenshot) = failure::examine(cx, &self.journal, error, performed);
+        let is_private = cx.workspace.shows_secret();
+        (failure, wall, self.screenshot) = failure::examine(cx, &self.journal, error, performed, is_private);
         (self.report.outcome, self.report.halted_at, self.report.failure) =
             (Outcome::Halted, Some(i), Some(failure));
         wall
     }
 
-    /// `place` says how errors name the step at an index.
-    pub fn finish(self, place: impl Fn(usize) -> String, cx: &mut Context) -> Report {
-        let Self { mut head, mut report, summary, screenshot, .. } = self;
+    /// `place` says how errors name the step at a position.
+    pub fn finish(self, place: impl Fn(&Position) -> String, cx: &mut Context) -> Report {
+        let Self { mut head, mut report, summary, screenshot, tracer, .. } = self;
+        let trace = tracer.finish(&report, cx);
+        if cx.mode.is_dry {
+            report.would_send.get_or_insert_default();
+        }
         let (tab, url) = cx.workspace.tabs.current_place().unzip();
         report.text = summary.text(&report, place, url.map(|url| cx.redact(&url)).as_deref());
         head.tab = tab;
+        if cx.mode.is_dry && !cx.is_step() {
+            leave_pages(cx);
+        }
         // The work is done whatever becomes of the store, and the caller must hear so.
         if let Err(error) =
             cx.workspace.store().and_then(|store| store.end_run(&head, &report, screenshot.as_deref()))
@@ -176,6 +233,20 @@ impl Runner {
             report.outcome = report.outcome.max(Outcome::CompletedWithWarnings);
             report.text += &format!("\nwarning: the run's end was not stored: {error}");
         }
+        if let Some(trace) = trace {
+            let saved = cx.workspace.store().and_then(|store| store.save_trace(&report.run_id, &trace));
+            saved.err().inspect(|error| tracing::warn!(%error, "the run's trace was not stored"));
+        }
         report
+    }
+}
+
+/// A page may try again to send what a dry run has stopped, or send its draft later, once the barrier is down.
+fn leave_pages(cx: &mut Context) {
+    if cx.workspace.tabs.current_url().is_some() {
+        let limit = Deadline::after(LEAVING).despite_cancel();
+        if cx.workspace.step("navigate", json!({"url": "about:blank"}), limit, Mode::ASIDE).is_err() {
+            let _ = cx.workspace.tabs.close(None, Deadline::after(LEAVING).despite_cancel());
+        }
     }
 }

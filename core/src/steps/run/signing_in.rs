@@ -5,7 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::script::ScriptRun;
+use super::script::{Cursor, ScriptRun, Way};
 use super::skipping::{look, shows};
 use crate::error::{Code, Error, Result};
 use crate::model::changes::{Effect, Wall};
@@ -13,7 +13,8 @@ use crate::model::memory::sign_in::{ACCOUNT, SignIn};
 use crate::model::parse::parse;
 use crate::model::requests::{Exchange, Transport};
 use crate::model::run::journal::JournalStep;
-use crate::model::script::step::{Step, When};
+use crate::model::run::position::Position;
+use crate::model::script::step::{Step, When, walk};
 use crate::model::script::traits::{Action, Kind};
 use crate::model::text::address::without_query;
 use crate::model::text::pattern::origin_of;
@@ -31,12 +32,6 @@ pub(super) struct SignInState {
     has_borrowed: bool,
     /// It went to the sign-in page, and found no form there.
     has_checked: bool,
-}
-
-/// How a run goes on after a step.
-pub(super) enum Way {
-    On,
-    Again,
 }
 
 /// Lets sessions that run side by side use one sign-in, since a site may take each one-time code only once.
@@ -81,14 +76,14 @@ pub(super) fn check_account(url: &str, user: &str, is_signed_in: bool, cx: &mut 
 
 impl ScriptRun {
     /// A site that shows visitors a page of their own never asks, so a flow for one signs in before its first step.
-    pub(super) fn sign_in_first(&mut self, i: usize, cx: &mut Context) -> Result<()> {
+    pub(super) fn sign_in_first(&mut self, is_first: bool, cx: &mut Context) -> Result<()> {
         let Some(Replay { origin, sign_in: Some(SignIn { first: true, .. }), .. }) =
             &self.runner.bindings.replay
         else {
             return Ok(());
         };
         let SignInState { has_signed_in, has_borrowed, has_checked } = self.sign_in_state;
-        if i > 0 || has_signed_in || has_borrowed || has_checked {
+        if !is_first || has_signed_in || has_borrowed || has_checked {
             return Ok(());
         }
         let known = cx.workspace.roles.credentials.account_on(origin).map(str::to_owned);
@@ -106,17 +101,18 @@ impl ScriptRun {
         }
     }
 
-    /// Looks at where step `i` has left the run, and signs in if the site is asking for that.
+    /// Looks at where a step has left the run, and signs in if the site is asking for that.
     pub(super) fn sign_in_if_asked(
         &mut self,
-        i: usize,
+        cursor: Cursor,
+        is_opening: bool,
         performed: &mut Performed,
         cx: &mut Context,
     ) -> Result<Way> {
         let Some(Replay { origin, sign_in: own, .. }) = self.runner.bindings.replay.clone() else {
             return Ok(Way::On);
         };
-        let usual = self.steps[i].recorded.as_ref().and_then(|recorded| recorded.wall);
+        let usual = cursor.step().recorded.as_ref().and_then(|recorded| recorded.wall);
         let wall = performed.trace.wall.filter(|wall| Some(*wall) != usual && *wall != Wall::Captcha);
         let is_lost = performed.result.as_ref().is_err_and(|error| {
             matches!(
@@ -125,12 +121,13 @@ impl ScriptRun {
             )
         });
         let is_unauthorized = performed.trace.ledger.lines().iter().any(|it| it.status == Some(401));
-        let is_first = i == 0 && own.is_some() && performed.result.is_ok();
+        let is_first = is_opening && own.is_some() && performed.result.is_ok();
         let has_written = performed.effect == Effect::Write
-            || self.runner.journal.iter().any(JournalStep::may_have_written);
+            || self.runner.own_steps().iter().any(JournalStep::may_have_written);
         if !(wall.is_some() || is_lost || is_first)
             || has_written
-            || self.steps[i..].iter().any(|it| signs_in(it, cx))
+            || performed.run.is_some()
+            || walk(cursor.rest()).any(|it| signs_in(it, cx))
         {
             return Ok(Way::On);
         }
@@ -149,7 +146,7 @@ impl ScriptRun {
             Some(sign_in) if (is_asked || may_be_visitor) && !self.sign_in_state.has_signed_in => {
                 let last = self.sign_in(&sign_in, shows_form, cx)?;
                 let is_back =
-                    |last: &Performed| i == 0 && performed.result.is_ok() && has_loaded(last, performed);
+                    |last: &Performed| is_opening && performed.result.is_ok() && has_loaded(last, performed);
                 if !last.as_ref().is_some_and(is_back) {
                     return Ok(Way::Again);
                 }
@@ -243,7 +240,7 @@ impl ScriptRun {
             let visit = Step::new("navigate", json!({"url": sign_in.url}));
             let recorded = Some(parse(&json!({"effect": Effect::Read}))?);
             cx.workspace
-                .perform(0, &Step { recorded, ..visit }, &bindings, cx.deadline, cx.mode)
+                .perform(&Position::default(), &Step { recorded, ..visit }, &bindings, cx.deadline, cx.mode)
                 .result
                 .map_err(failed)?;
             if !awaits_form(sign_in, cx)? {
@@ -272,7 +269,7 @@ impl ScriptRun {
             {
                 break;
             }
-            let performed = cx.workspace.perform(n, step, &bindings, cx.deadline, cx.mode);
+            let performed = cx.workspace.perform(&Position::at(n), step, &bindings, cx.deadline, cx.mode);
             self.runner.warn_of(&performed.changes);
             let is_last = n + 1 == sign_in.steps.len();
             let stays = is_last

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use super::script::ScriptRun;
+use serde_json::json;
+
+use super::script::{Cursor, ScriptRun};
 use super::signing_in::check_account;
 use crate::error::Result;
 use crate::model::changes::Wall;
@@ -16,15 +18,21 @@ use crate::steps::Context;
 const HESITATION: Duration = Duration::from_millis(1500);
 
 impl ScriptRun {
-    pub(super) fn is_skipped(&mut self, i: usize, cx: &mut Context) -> Result<bool> {
-        Ok(match &self.steps[i].when {
+    pub(super) fn is_skipped(&mut self, cursor: Cursor, cx: &mut Context) -> Result<bool> {
+        Ok(match &cursor.step().when {
             None => false,
             Some(When::Arg(name)) => !self.runner.bindings.args.contains_key(name),
-            Some(When::Visible(_) | When::Hidden(_)) => !self.shows_what_it_needs(i, cx)?,
+            Some(When::Visible(_) | When::Hidden(_)) => !self.shows_what_it_needs(cursor.step(), cx)?,
+            // The page has seen nothing of the passes that an earlier try took.
+            Some(When::LaterPass) => match cursor.at.within[..] {
+                [only] => (1..only.pass).all(|pass| self.spent.contains(&(cursor.at.i, pass))),
+                _ => cursor.at.within.last().is_none_or(|it| it.pass == 1),
+            },
             Some(When::SignedIn) => !self.is_signed_in,
             Some(When::SignedOut) => {
-                if i == 0 || self.steps[i - 1].when != Some(When::SignedOut) {
-                    self.is_signed_in = self.finds_itself_signed_in(i, cx)?;
+                let before = cursor.steps[..cursor.at.index()].last();
+                if before.is_none_or(|step| step.when != Some(When::SignedOut)) {
+                    self.is_signed_in = self.finds_itself_signed_in(cursor.rest(), cx)?;
                 }
                 self.is_signed_in
             }
@@ -32,18 +40,19 @@ impl ScriptRun {
     }
 
     /// Takes one look, since the step before it has waited for the page to come to rest.
-    fn shows_what_it_needs(&self, i: usize, cx: &mut Context) -> Result<bool> {
-        let step = self.runner.bindings.fill(&self.steps[i], cx.workspace)?.step;
+    fn shows_what_it_needs(&self, step: &Step, cx: &mut Context) -> Result<bool> {
+        let glance =
+            Step { when: step.when.clone(), ..Step::new("get_url", json!({"tab": step.params.get("tab")})) };
+        let step = self.runner.bindings.fill(&glance, cx.workspace)?.step;
         let Some(when @ (When::Visible(target) | When::Hidden(target))) = &step.when else { return Ok(true) };
         let is_shown = look(step.text_param("tab"), cx, |page| shows(page, target))?;
         Ok(is_shown == matches!(when, When::Visible(_)))
     }
 
     /// Judges by the page, at the first of the steps that sign in.
-    fn finds_itself_signed_in(&mut self, first: usize, cx: &mut Context) -> Result<bool> {
+    fn finds_itself_signed_in(&mut self, rest: &[Step], cx: &mut Context) -> Result<bool> {
         let filled =
             |step: &Step| self.runner.bindings.fill(step, cx.workspace).ok().map(|filled| filled.step);
-        let rest = &self.steps[first..];
         let signing_in: Vec<Step> =
             rest.iter().take_while(|step| step.when == Some(When::SignedOut)).filter_map(filled).collect();
         let next = rest.iter().find(|step| step.when.is_none()).and_then(filled);

@@ -4,12 +4,16 @@ use serde_json::Value;
 
 use crate::model::changes::{Changes, Effect};
 use crate::model::requests::Role;
+use crate::model::run::position::Position;
 use crate::model::run::report::{Disposition, Failure, Outcome, Recovery, Report, model_text};
 use crate::model::script::step::Step;
 use crate::model::script::traits::{Gives, Kind};
 use crate::model::text::{json_line, plural, quote, short_url};
 use crate::steps::Performed;
 use crate::steps::checks;
+
+/// How many of a loop's passes have their data in the text.
+const PASSES_TOLD: usize = 25;
 
 #[derive(Default)]
 pub(super) struct Summary {
@@ -19,10 +23,12 @@ pub(super) struct Summary {
     data: Vec<String>,
     /// The last step was a `scout`, which shows the address and the messages itself.
     ends_in_scout: bool,
+    /// Some of a loop's data is left out.
+    is_folded: bool,
 }
 
 impl Summary {
-    pub fn add(&mut self, i: usize, step: &Step, performed: &Performed) {
+    pub fn add(&mut self, at: &Position, step: &Step, performed: &Performed) {
         let Performed { result, traits, changes, verdicts, .. } = performed;
         self.remarks.extend(performed.notices.clone());
         let mut odd = changes.clone();
@@ -46,12 +52,17 @@ impl Summary {
         );
         let warned = verdicts.iter().filter(|verdict| verdict.disposition == Disposition::Warn);
         remarks.extend(warned.map(|verdict| format!("warning: {}", checks::describe(verdict))));
-        if !remarks.is_empty() {
-            self.remarks.push(format!("{}: {}", step.place(i), remarks.join("; ")));
+        // A loop may have thousands of passes, and the report's other fields have them all.
+        let is_folded = at.within.iter().any(|it| it.pass > PASSES_TOLD) && result.is_ok();
+        self.is_folded |= is_folded && traits.kind != Kind::Act;
+        let has_room = !is_folded || self.remarks.len() < PASSES_TOLD;
+        if has_room && !remarks.is_empty() {
+            self.remarks.push(format!("{}: {}", step.place(at), remarks.join("; ")));
         }
         self.ends_in_scout = traits.gives == Gives::Digest && result.is_ok();
         let name = step.output.as_ref().unwrap_or(&step.tool);
         match (result, traits.kind) {
+            _ if is_folded => {}
             (Ok(value), Kind::Look) => self.data.push(model_text(value)),
             (Ok(value), Kind::Read | Kind::Compute) => self.data.push(format!("{name}: {}", as_data(value))),
             _ => {}
@@ -77,7 +88,7 @@ impl Summary {
         self.remarks.push(remark);
     }
 
-    pub fn text(mut self, report: &Report, place: impl Fn(usize) -> String, url: Option<&str>) -> String {
+    pub fn text(mut self, report: &Report, place: impl Fn(&Position) -> String, url: Option<&str>) -> String {
         let done = plural(report.steps.iter().filter(|step| step.ok && !step.skipped).count(), "step");
         let mut first = match report.outcome {
             Outcome::Completed => format!("completed {done}"),
@@ -85,6 +96,14 @@ impl Summary {
             Outcome::CompletedWithErrors => format!("completed {done}, with errors"),
             Outcome::Halted => format!("halted after {done}"),
         };
+        if let Some(stopped) = &report.would_send {
+            let ending = if stopped.is_empty() { "it came to no commit" } else { "its commit was not sent" };
+            first = format!("dry run, {ending}: {first}");
+            self.remarks.extend(stopped.iter().map(ToString::to_string));
+        }
+        self.data.extend(
+            self.is_folded.then(|| format!("[the passes after the first {PASSES_TOLD} are in outputs]")),
+        );
         if self.ends_in_scout || report.failure.is_some() {
             (self.standing.alerts, self.standing.modal, self.standing.wall) = (Vec::new(), None, None);
         } else {
@@ -98,7 +117,7 @@ impl Summary {
         let errors = report
             .steps
             .iter()
-            .filter_map(|line| Some(format!("{} failed: {}", place(line.i), line.error.as_ref()?)));
+            .filter_map(|line| Some(format!("{} failed: {}", place(&line.position()), line.error.as_ref()?)));
         let mut lines: Vec<String> =
             [first].into_iter().chain(standing).chain(self.remarks).chain(self.data).chain(errors).collect();
         if let Some(failure) = &report.failure {

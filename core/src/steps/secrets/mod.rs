@@ -7,6 +7,7 @@ mod guard;
 #[cfg(test)]
 mod properties;
 mod redactions;
+mod scrub;
 mod spellings;
 mod totp;
 
@@ -33,6 +34,7 @@ pub(crate) use file::from_dotenv;
 pub(super) use guard::SecretGuard;
 pub(super) use redactions::Carried;
 pub(crate) use redactions::{Redactions, Redactor};
+pub(super) use scrub::Scrubber;
 
 #[derive(Clone, Default)]
 pub(crate) struct Vault {

@@ -9,6 +9,8 @@ mod paging;
 mod running;
 mod storage;
 
+pub(crate) use act::transfer::check_files;
+
 use super::Catalogue;
 
 pub(crate) fn register(catalogue: &mut Catalogue) {

@@ -1,16 +1,16 @@
 //! `batch` and `run_script`.
 
-use std::collections::BTreeMap;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::act::transfer::check_files;
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
 use crate::model::run::report::Report;
+use crate::model::script::arguments::{GivenArgs, bind, read_given};
+use crate::model::script::foreign::any_script;
 use crate::model::script::step::{Script, Step, check_format, numbered_steps};
 use crate::model::script::traits::{Action, Kind};
-use crate::model::values::Scalar;
 use crate::steps::Key;
 use crate::steps::{Catalogue, Context, Run, Tool};
 
@@ -44,10 +44,11 @@ impl Tool for Batch {
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct RunScript {
+    #[serde(deserialize_with = "any_script")]
     script: Script,
     /// Values for `${ARG:name}`.
     #[serde(default)]
-    args: BTreeMap<String, Scalar>,
+    args: GivenArgs,
     /// The step to start at, from 0.
     from: Option<usize>,
     /// The id of a halted run to continue, with this script as its patch.
@@ -70,10 +71,14 @@ impl Tool for RunScript {
     }
 
     fn run(self, cx: &mut Context) -> Result<Report> {
-        let args = self.args.iter().map(|(name, value)| (name.clone(), value.0.clone())).collect();
+        let (declared, mut args) = (&self.script.args, read_given(&self.script.args, &self.args)?);
+        if !declared.is_empty() {
+            args = bind(declared, &args)?;
+            check_files(declared, &args, cx.workspace.policy())?;
+        }
         let Self { script: Script { name, steps, .. }, from, resume, idempotency_key, .. } = self;
         let name = name.unwrap_or_else(|| "script".to_owned());
         let key = idempotency_key.map(Key::new).transpose()?;
-        Run { name, steps, from, resume, key, args, ..Run::default() }.execute(cx)
+        Run { name, steps, from, resume, key, args, is_unattended: true, ..Run::default() }.execute(cx)
     }
 }

@@ -45,6 +45,8 @@ pub(crate) struct Limit {
     pub site: Arc<Sides>,
     /// What one step of this run may send and did not, a later step may.
     pub run: Option<String>,
+    /// A commit that would have been let out is stopped.
+    pub is_dry: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -83,6 +85,10 @@ impl Permit {
         self.commit.as_ref().is_some_and(|commit| !commit.optional)
     }
 
+    fn outlasts_step(&self) -> bool {
+        self.commit.is_some() && (self.repeats || !(self.is_used || self.is_required()))
+    }
+
     fn proofs(&self) -> &[Proof] {
         self.commit.as_ref().map_or(&[], |commit| &commit.carries)
     }
@@ -117,6 +123,11 @@ impl Barrier {
             && state.limit.as_ref().is_some_and(|it| it.permits.iter().all(|it| it.is_spare))
     }
 
+    /// Whether an earlier step has left leave to send something, which the next may use.
+    pub fn has_spare_permits(&self) -> bool {
+        self.state.lock().limit.iter().flat_map(|limit| &limit.permits).any(Permit::outlasts_step)
+    }
+
     /// `None` takes the barrier down.
     pub fn set(&self, mut limit: Option<Limit>, is_listening: bool) {
         let state = &mut *self.state.lock();
@@ -126,9 +137,7 @@ impl Barrier {
             .filter(|it| it.run.is_some() && Some(&it.run) == limit.as_ref().map(|it| &it.run));
         match earlier.zip(limit.as_mut()) {
             Some((earlier, limit)) => {
-                let lasts =
-                    |it: &Permit| it.commit.is_some() && (it.repeats || !(it.is_used || it.is_required()));
-                let spare = earlier.permits.into_iter().filter(lasts);
+                let spare = earlier.permits.into_iter().filter(Permit::outlasts_step);
                 limit.permits.extend(spare.map(|permit| Permit { is_spare: true, ..permit }));
             }
             None => state.spellings = Spellings::default(),
@@ -192,6 +201,7 @@ impl Barrier {
             |it: &&mut Permit| (!reads || it.pattern.method() == "GET") && it.pattern.matches(request);
         let meant: Vec<&mut Permit> = limit.permits.iter_mut().filter(is_meant).collect();
         match by_permit(meant, request, spellings) {
+            Some(Ruling::Let { role: Role::Commit, .. }) if limit.is_dry => Some(Ruling::Stop(Stop::DryRun)),
             Some(ruling) if !reads || ruling != Ruling::Stop(Stop::Again) => Some(ruling),
             _ if reads => None,
             _ if renews_token => Some(Ruling::Let { role: Role::SignIn, permit: None }),

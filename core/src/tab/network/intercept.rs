@@ -80,7 +80,8 @@ impl Interceptor {
     }
 
     fn has_rules(&self) -> bool {
-        self.settings.policy.allowed_origins.is_some() || !self.settings.page.headers.is_empty()
+        let Settings { policy, page, routes, .. } = &*self.settings;
+        policy.allowed_origins.is_some() || !page.headers.is_empty() || !routes.is_empty()
     }
 
     fn holds_all(&self) -> bool {
@@ -186,9 +187,12 @@ impl Interceptor {
         let sent = (is_allowed && is_data && redirected_request_id.is_none())
             .then(|| Arc::new(body::sent(&request)));
         let ruling = sent.as_ref().and_then(|sent| self.barrier.rule(sent));
+        let route = self.settings.routes.find(&request.method, &request.url);
         let ruled = Instant::now();
-        if !is_allowed || matches!(ruling, Some(Ruling::Stop(_))) {
+        if !is_allowed || matches!(ruling, Some(Ruling::Stop(_))) || matches!(route, Some(None)) {
             from.send(fetch::FailRequest::abort(request_id));
+        } else if let Some(Some(mock)) = route {
+            from.send(mock.answer(request_id));
         } else {
             let has_headers = for_origin(&self.settings.page.headers, &request.url).next().is_some();
             let headers = has_headers.then(|| self.headers(&request.url, request.headers, &Headers::new()));

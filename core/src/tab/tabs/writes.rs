@@ -44,6 +44,11 @@ impl Tabs {
         self.await_interception(Deadline::after(PATIENCE).despite_cancel());
     }
 
+    /// Has what is open follow the routes as they now are.
+    pub fn apply_routes(&self) {
+        self.await_interception(Deadline::after(PATIENCE).despite_cancel());
+    }
+
     fn refresh_interception(&self) -> Vec<Pending> {
         let (channels, interceptor) = (self.list.lock().channels(), self.interceptor());
         channels.iter().map(|channel| interceptor.refresh(channel)).collect()
@@ -59,6 +64,11 @@ impl Tabs {
     /// The step has ended. Its limit holds a little longer, or until the next action.
     pub fn ease_writes(&self, has_failed: bool) {
         self.barrier.start_expiring(has_failed);
+    }
+
+    /// Whether the current page has a way to write that the barrier cannot stop.
+    pub fn has_socket(&self) -> bool {
+        self.current().is_some_and(|tab| tab.state().traffic.sockets.may_be_open)
     }
 
     pub fn forbids_writes(&self) -> bool {

@@ -8,8 +8,8 @@ mod properties;
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
-use crate::model::memory::flow::Argument;
 use crate::model::memory::recording::{Entry, Facts};
+use crate::model::script::arguments::Argument;
 use crate::model::script::likeness::{Likeness, Marks};
 use crate::model::script::target::{Query, Target};
 use crate::model::text::address::{Component, components, replace_components};
@@ -54,6 +54,23 @@ impl Lifts {
         self.unplaced.push((name.to_owned(), home));
         self.add(value, &Slot { kind: SlotKind::Arg, name }.to_string(), HashSet::new());
         self.has_named = true;
+    }
+
+    /// The value that was named so is no longer lifted.
+    pub fn unname(&mut self, name: &str) {
+        let slot = Slot { kind: SlotKind::Arg, name }.to_string();
+        self.lifts.retain(|lift| lift.slot != slot);
+        self.unplaced.retain(|(other, _)| other != name);
+        self.form.retain(|(_, other)| other != name);
+    }
+
+    /// A small number that goes into a field is a quantity, which a path holds only by chance.
+    pub fn take_for_amount(&mut self, slot: &str, field: &Facts) {
+        let label = field.label.as_deref().unwrap_or_default();
+        let names_a_record = says(label, &["id", "number", "no", "ref", "code", "search"]);
+        for lift in self.lifts.iter_mut().filter(|lift| lift.slot == slot) {
+            lift.is_amount = lift.value.len() < 4 && lift.value.parse::<u32>().is_ok() && !names_a_record;
+        }
     }
 
     /// The segments of the path of `url` that the task has not met there before.
@@ -164,12 +181,7 @@ impl Lifts {
         }
         self.met.extend(field.identity.name.as_deref().map(fold));
         self.add(value, &slot, self.met.clone());
-        let names_a_record = says(
-            field.label.as_deref().unwrap_or_default(),
-            &["id", "number", "no", "ref", "code", "search"],
-        );
-        let is_amount = value.len() < 4 && value.parse::<u32>().is_ok() && !names_a_record;
-        self.lifts.iter_mut().filter(|lift| lift.slot == slot).for_each(|lift| lift.is_amount = is_amount);
+        self.take_for_amount(&slot, field);
         slot
     }
 

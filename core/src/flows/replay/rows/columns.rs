@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde_json::{Map, Value};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{Error, Result};
-use crate::model::memory::flow::Argument;
 use crate::model::parse::unknown;
-use crate::model::script::step::Args;
+use crate::model::script::arguments::ArgType;
+use crate::model::script::arguments::Args;
+use crate::model::script::arguments::Argument;
 use crate::model::text::naming::identifier;
 use crate::model::text::quote;
 use crate::model::text::template::refuse_stand_in;
@@ -17,6 +19,8 @@ pub(super) struct Row {
     /// Where it starts in its file, from 1.
     pub line: usize,
     pub args: Args,
+    /// All its values by heading, those that the flow ignores too.
+    pub input: Map<String, Value>,
 }
 
 pub(super) struct Columns<'a> {
@@ -43,6 +47,10 @@ impl<'a> Columns<'a> {
 
     pub fn names(&self) -> String {
         self.arguments.keys().map(String::as_str).collect::<Vec<_>>().join(", ")
+    }
+
+    pub fn takes_json(&self, argument: &str) -> bool {
+        self.arguments.get(argument).and_then(|it| it.kind).is_some_and(ArgType::is_compound)
     }
 
     pub fn has_headings(&self) -> bool {
@@ -83,12 +91,22 @@ impl<'a> Columns<'a> {
         Ok(args)
     }
 
-    /// An empty value is an absent one.
-    pub fn row<'v>(&self, line: usize, values: impl Iterator<Item = (&'v str, &'v str)>) -> Result<Row> {
-        let mut args = self.shared.clone();
-        args.extend(
-            values.filter(|(_, value)| !value.is_empty()).map(|(arg, value)| (arg.into(), value.into())),
-        );
+    /// Each of the three has a place for each column, and `named` is what `match_all` gave. An empty value is absent.
+    pub fn row(
+        &self,
+        line: usize,
+        headings: &[&str],
+        named: &[Option<String>],
+        values: &[impl AsRef<str>],
+    ) -> Result<Row> {
+        let (mut args, values) = (self.shared.clone(), values.iter().map(AsRef::as_ref));
+        let given = named.iter().zip(values.clone()).filter(|(_, value)| !value.is_empty());
+        for (name, value) in given.filter_map(|(name, value)| Some((name.as_ref()?, value))) {
+            let value = self.arguments[name].read(&value.into()).map_err(|error| error.within(name))?;
+            args.insert(name.clone(), value);
+        }
+        let input = headings.iter().zip(values).filter(|(heading, _)| !heading.is_empty());
+        let input = input.map(|(heading, value)| ((*heading).to_owned(), value.into())).collect();
         for (name, value) in &args {
             refuse_stand_in(value)?;
             // Nobody can see one, and it would go to the site with the rest.
@@ -104,7 +122,7 @@ impl<'a> Columns<'a> {
             Some((name, _)) => {
                 Err(Error::bad_input(format!("it has no value for {name}, which the flow needs.")))
             }
-            None => Ok(Row { line, args }),
+            None => Ok(Row { line, args, input }),
         }
     }
 

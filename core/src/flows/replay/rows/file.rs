@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::columns::{Columns, Row};
-use super::{objects, table};
+use super::{objects, table, workbook};
 use crate::error::{Error, Result};
 use crate::store::files::read_text;
 
@@ -11,19 +11,25 @@ const FAULTS_SHOWN: usize = 10;
 
 pub(super) fn read(path: &Path, columns: &mut Columns) -> Result<Vec<Row>> {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    if ["xlsx", "xls", "ods", "numbers"].iter().any(|workbook| extension == *workbook) {
-        return Err(
-            Error::bad_input("this is a workbook. Save the sheet as CSV, in UTF-8.").within(path.display())
-        );
+    if ["xls", "xlsb", "ods", "numbers"].iter().any(|workbook| extension == *workbook) {
+        let advice = "this is a workbook of a kind that is not read. Save it as .xlsx, or as CSV in UTF-8.";
+        return Err(Error::bad_input(advice).within(path.display()));
+    }
+    if ["xlsx", "xlsm"].iter().any(|workbook| extension == *workbook) {
+        let rows = workbook::read(path, columns).and_then(|rows| checked(rows, columns));
+        return rows.map_err(|error| error.within(path.display()));
     }
     let text = read_text(path)?;
     let is_json = ["jsonl", "ndjson", "json"].iter().any(|json| extension == *json);
     parse(&text, is_json, columns).map_err(|error| error.within(path.display()))
 }
 
-fn parse(text: &str, is_json: bool, columns: &mut Columns) -> Result<Vec<Row>> {
+pub(super) fn parse(text: &str, is_json: bool, columns: &mut Columns) -> Result<Vec<Row>> {
     let read = if is_json || text.trim_start().starts_with('{') { objects::read } else { table::read };
-    let rows = read(text, columns)?;
+    checked(read(text, columns)?, columns)
+}
+
+fn checked(rows: Vec<Result<Row>>, columns: &Columns) -> Result<Vec<Row>> {
     if rows.is_empty() {
         return Err(Error::bad_input("it has no rows."));
     }
@@ -47,8 +53,8 @@ fn parse(text: &str, is_json: bool, columns: &mut Columns) -> Result<Vec<Row>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::memory::flow::Argument;
-    use crate::model::script::step::Args;
+    use crate::model::script::arguments::Args;
+    use crate::model::script::arguments::Argument;
 
     /// Each row as "line: values", for a flow with `code` and an optional `emailAddress`.
     fn rows(text: &str) -> Result<Vec<String>> {

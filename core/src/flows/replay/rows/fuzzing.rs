@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::columns::Columns;
-use crate::model::script::step::Args;
+use crate::model::script::arguments::Args;
 
 /// The rows of any file come in order, each with what the flow needs.
 pub(crate) fn rows(input: &[u8]) {

@@ -1,14 +1,19 @@
 //! One of the sessions that run rows side by side.
 
+use std::path::Path;
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::json;
 
-use super::results::{RowOutcome, Status, is_done};
+use super::Rows;
+use super::columns::Row;
+use super::results::{RowOutcome, Status};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error};
+use crate::flows::replay::{Request, file};
 use crate::model::changes::Effect;
 use crate::model::run::report::Report;
+use crate::model::script::arguments::Given;
 use crate::steps::{Mode, Output, SharedSignIn, Workspace};
 
 const CLOSING_TIME: Duration = Duration::from_secs(5);
@@ -24,12 +29,35 @@ impl Job {
         Self(workspace)
     }
 
-    /// Calls `run_flow`. Gives the row's outcome, and a reason if no more rows should be tried.
-    pub fn run(&mut self, line: usize, params: Value) -> (RowOutcome, Option<Error>) {
-        let report =
-            self.0.call("run_flow", params, Mode::default()).and_then(Output::take::<Report>).or_else(
-                |error| error.run_id().and_then(|id| self.0.store().ok()?.run(id).ok()?.report).ok_or(error),
-            );
+    /// Gives the row's outcome, and a reason if no more rows should be tried.
+    pub fn run(
+        &mut self,
+        rows: &Rows,
+        Row { line, args, .. }: &Row,
+        key: Option<String>,
+    ) -> (RowOutcome, Option<Error>) {
+        let (line, Rows { flow, origin, dry_run, .. }) = (*line, rows);
+        let report = match &rows.approved {
+            Some(approved) => {
+                let args =
+                    args.iter().map(|(name, value)| (name.clone(), Given(value.as_str().into()))).collect();
+                file::run(
+                    &mut self.0,
+                    Path::new(flow),
+                    approved,
+                    Request { args, origin: origin.clone(), key },
+                    *dry_run,
+                    false,
+                )
+            }
+            None => {
+                let params = json!({"name": flow, "args": args, "origin": origin, "idempotencyKey": key, "dryRun": dry_run});
+                self.0.call("run_flow", params, Mode::default()).and_then(Output::take::<Report>)
+            }
+        };
+        let report = report.or_else(|error| {
+            error.run_id().and_then(|id| self.0.store().ok()?.run(id).ok()?.report).ok_or(error)
+        });
         let report = match report {
             Ok(report) => report,
             // The flow is pending or quarantined, or there is no browser: the next row would fare no better.
@@ -41,7 +69,7 @@ impl Job {
         let last = report.steps.last().filter(|step| !step.ok);
         let is_refused = last.is_some_and(|step| step.effect == Effect::SignIn)
             || report.failure.as_ref().is_some_and(|failure| failure.code == Code::LoginFailed);
-        self.tidy(is_done(&report));
+        self.tidy(report.is_done() && !dry_run);
         let locking_out =
             || Error::new(Code::LoginFailed, "signing in failed, and more tries could lock the account.");
         (RowOutcome::of_report(line, report), is_refused.then(locking_out))

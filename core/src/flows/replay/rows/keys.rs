@@ -7,8 +7,9 @@ use sha2::{Digest, Sha256};
 use super::columns::Row;
 use super::results::RowOutcome;
 use crate::error::Result;
-use crate::model::run::journal::{JournalStep, StoredRun};
-use crate::model::script::step::Args;
+use crate::model::run::journal::StoredRun;
+use crate::model::run::report::Report;
+use crate::model::script::arguments::Args;
 use crate::model::to_json;
 use crate::steps::is_going;
 use crate::store::Store;
@@ -44,8 +45,8 @@ pub(super) fn plan(store: &Store, row: &Row, identity: &str, redo: bool) -> Resu
 }
 
 fn left_no_trace(run: &StoredRun) -> bool {
-    !run.report.as_ref().is_some_and(super::results::is_done)
-        && !run.steps.iter().any(JournalStep::may_have_written)
+    !run.report.as_ref().is_some_and(Report::is_done)
+        && !run.steps.iter().any(|step| step.line.may_have_changed())
 }
 
 #[cfg(test)]
@@ -54,7 +55,8 @@ mod tests {
 
     #[test]
     fn a_stored_key_stays_the_same() {
-        let row = Row { line: 2, args: [("item".to_owned(), "mop".to_owned())].into() };
+        let row =
+            Row { line: 2, args: [("item".to_owned(), "mop".to_owned())].into(), input: Default::default() };
         assert_eq!(
             identities(&[row], "order", "https://shop.test", None),
             ["row1:801516683d8abc546888454fc6a8b416a44092dbac60bdb4a0be706263c94198"]

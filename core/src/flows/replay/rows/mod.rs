@@ -1,5 +1,6 @@
 //! Runs a flow for each row of a file, so that a second run repeats no write.
 
+mod cells;
 mod columns;
 mod file;
 #[cfg(any(test, fuzzing))]
@@ -7,17 +8,19 @@ pub(crate) mod fuzzing;
 mod job;
 mod keys;
 mod objects;
+mod page;
 mod results;
 mod table;
+mod workbook;
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value};
 
 use crate::cancel::Cancel;
 use crate::deadline::Deadline;
@@ -29,6 +32,7 @@ use crate::steps::{SharedSignIn, Workspace};
 use columns::{Columns, Row};
 use job::Job;
 use keys::Plan;
+pub(crate) use page::page;
 pub(crate) use results::Summary;
 use results::{RowOutcome, Status};
 
@@ -40,9 +44,9 @@ const GLANCE: Duration = Duration::from_millis(50);
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Rows {
-    /// The flow's name.
+    /// The flow's name, or with `approved` the path of its file.
     pub flow: String,
-    /// CSV with a header, or JSON Lines.
+    /// CSV or `.xlsx` with a header, or JSON Lines.
     pub file: PathBuf,
     /// How many rows run at once, each in a session of its own. Default: 1.
     pub jobs: usize,
@@ -54,13 +58,41 @@ pub struct Rows {
     pub idempotency_key: Option<String>,
     /// The lines of rows to run even if they have written, or may have.
     pub redo: Vec<usize>,
+    /// Stop each row's first commit, and show it.
+    pub dry_run: bool,
+    /// The fingerprint that the flow's file had when a person approved it.
+    pub approved: Option<String>,
+    /// Rows in place of a file's. Each one's line is its place here, from 1.
+    pub list: Option<Vec<Map<String, Value>>>,
 }
 
 impl Rows {
     /// One row at a time.
     pub fn new(flow: impl Into<String>, file: impl Into<PathBuf>) -> Self {
-        let (args, origin, idempotency_key, redo) = Default::default();
-        Self { flow: flow.into(), file: file.into(), jobs: 1, args, origin, idempotency_key, redo }
+        let (args, origin, idempotency_key, redo, dry_run, approved, list) = Default::default();
+        Self {
+            flow: flow.into(),
+            file: file.into(),
+            jobs: 1,
+            args,
+            origin,
+            idempotency_key,
+            redo,
+            dry_run,
+            approved,
+            list,
+        }
+    }
+
+    /// Rows that a program has, one at a time.
+    pub fn of_list(flow: impl Into<String>, rows: Vec<Map<String, Value>>) -> Self {
+        Self { list: Some(rows), ..Self::new(flow, "the list") }
+    }
+
+    fn read(&self, columns: &mut Columns) -> Result<Vec<Row>> {
+        let Some(list) = &self.list else { return file::read(&self.file, columns) };
+        let lines = Vec::from_iter(list.iter().map(|row| to_json(row).to_string()));
+        file::parse(&lines.join("\n"), true, columns).map_err(|error| error.within(self.file.display()))
     }
 
     fn check(&self, rows: &[Row]) -> Result<()> {
@@ -89,7 +121,8 @@ struct Tally<'a> {
 }
 
 impl Tally<'_> {
-    fn enter(&mut self, index: usize, outcome: RowOutcome) {
+    fn enter(&mut self, index: usize, mut outcome: RowOutcome) {
+        outcome.input = std::mem::take(&mut self.outcomes[index].input);
         if outcome.status != Status::NotRun {
             self.finished += 1;
             let mut row = to_json(&outcome);
@@ -108,7 +141,12 @@ impl Tally<'_> {
 }
 
 pub(crate) fn run(workspace: &mut Workspace, request: &Rows, on_row: OnRow) -> Result<Summary> {
-    let flow = workspace.store()?.flow(&request.flow)?.flow;
+    let flow = match &request.approved {
+        Some(approved) => {
+            super::file::open(Path::new(&request.flow), approved, workspace.catalogue)?.flow().clone()
+        }
+        None => workspace.store()?.flow(&request.flow)?.flow,
+    };
     if flow.args.is_empty() {
         return Err(Error::bad_input(format!(
             "{} takes no arguments, so it has no use for rows.",
@@ -116,7 +154,7 @@ pub(crate) fn run(workspace: &mut Workspace, request: &Rows, on_row: OnRow) -> R
         )));
     }
     let mut columns = Columns::new(&flow.args, &request.args)?;
-    let rows = file::read(&request.file, &mut columns)?;
+    let rows = request.read(&mut columns)?;
     request.check(&rows)?;
     let origin = parse_origin(request.origin.as_ref().unwrap_or(&flow.origin))?;
     let identities = keys::identities(&rows, &flow.name, &origin, request.idempotency_key.as_deref());
@@ -128,7 +166,10 @@ pub(crate) fn run(workspace: &mut Workspace, request: &Rows, on_row: OnRow) -> R
             keys::plan(workspace.store()?, row, &identities[index], request.redo.contains(&row.line))
         }
     };
-    let outcomes = rows.iter().map(|row| RowOutcome::not_run(row.line)).collect();
+    let outcomes = rows
+        .iter()
+        .map(|row| RowOutcome { input: row.input.clone(), ..RowOutcome::not_run(row.line) })
+        .collect();
     let mut tally = Tally { outcomes, finished: 0, stopped: None, on_row };
     dispatch(workspace, request, &rows, plan, &mut tally);
     match tally.stopped {
@@ -165,14 +206,14 @@ fn dispatch(
             {
                 Some((_, _, Err(error))) => tally.stop(error),
                 Some((index, _, Ok(Plan::Report(outcome)))) => tally.enter(index, *outcome),
-                Some((index, Row { line, args }, Ok(Plan::Run { key }))) => {
-                    let params = json!({"name": request.flow, "args": args, "origin": request.origin, "idempotencyKey": key});
+                Some((index, row, Ok(Plan::Run { key }))) => {
                     let (mut job, report) =
                         (idle.pop().unwrap_or_else(|| Job::like(workspace, sign_in.clone())), report.clone());
                     busy += 1;
                     threads.spawn(move || {
                         // Its report must come whatever happens, or the wait for it would never end.
-                        let ran = catch_unwind(AssertUnwindSafe(|| cancel.run(|| job.run(*line, params))));
+                        let ran =
+                            catch_unwind(AssertUnwindSafe(|| cancel.run(|| job.run(request, row, key))));
                         let _ = report.send((job, index, ran));
                     });
                 }

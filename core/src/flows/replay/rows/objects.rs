@@ -33,18 +33,19 @@ fn row(object: &RawValue, line: usize, columns: &mut Columns) -> Result<Option<R
     if members.is_empty() {
         return Ok(None);
     }
-    let args = columns.match_all(&members.iter().map(|(key, _)| key.as_str()).collect::<Vec<_>>())?;
-    let mut values = Vec::new();
-    for (arg, (key, value)) in
-        args.iter().zip(&members).filter_map(|(arg, member)| Some((arg.as_deref()?, member)))
-    {
+    let keys = Vec::from_iter(members.iter().map(|(key, _)| key.as_str()));
+    let (args, mut values) = (columns.match_all(&keys)?, Vec::new());
+    for (arg, (key, value)) in args.iter().zip(&members) {
+        let is_plain = arg.as_ref().is_some_and(|arg| !columns.takes_json(arg));
         let text = match value.get() {
             "null" => Some(String::new()),
-            written if written.starts_with(['"', '{', '[']) => serde_json::from_str(written).ok(),
+            written if written.starts_with('"') || (is_plain && written.starts_with(['{', '['])) => {
+                serde_json::from_str(written).ok()
+            }
             written => Some(written.to_owned()),
         };
         let unfit = || Error::bad_input(format!("{} must be text, a number, true or false.", quote(key, 60)));
-        values.push((arg, text.ok_or_else(unfit)?));
+        values.push(text.ok_or_else(unfit)?);
     }
-    columns.row(line, values.iter().map(|(arg, value)| (*arg, value.as_str()))).map(Some)
+    columns.row(line, &keys, &args, &values).map(Some)
 }

@@ -4,32 +4,35 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::error::{Code, Error};
-use crate::model::changes::Effect;
 use crate::model::run::journal::StoredRun;
-use crate::model::run::report::{Outcome, Report};
+use crate::model::run::report::{Outcome, Report, StepLine, WouldSend};
 use crate::model::text::{json_line, plural, quote};
+use crate::model::values::main_part;
 use crate::steps::is_going;
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "RowStatus")]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Status {
     Done,
     /// An earlier run did it.
     AlreadyDone,
-    /// It wrote nothing, so the next run tries it again.
+    /// It wrote nothing, or the site plainly refused it, so the next run tries it again.
     Failed,
     /// It did not finish and may have written, so it is not repeated.
     InDoubt,
     NotRun,
+    /// It went as far as its first commit, which was stopped.
+    DryRun,
 }
 
 impl Status {
-    const ALL: [Self; 5] = [Self::Done, Self::AlreadyDone, Self::Failed, Self::InDoubt, Self::NotRun];
+    pub const ALL: [Self; 6] =
+        [Self::Done, Self::AlreadyDone, Self::Failed, Self::InDoubt, Self::NotRun, Self::DryRun];
 }
 
 impl fmt::Display for Status {
@@ -40,35 +43,64 @@ impl fmt::Display for Status {
             Self::Failed => "failed",
             Self::InDoubt => "in doubt",
             Self::NotRun => "not run",
+            Self::DryRun => "dry run",
         })
     }
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(rename = "RowOutcome")]
 pub(super) struct RowOutcome {
     pub line: usize,
     pub status: Status,
     #[serde(skip_serializing_if = "Option::is_none")]
-    run_id: Option<String>,
-    outputs: Map<String, Value>,
+    pub run_id: Option<String>,
+    pub outputs: Map<String, Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    code: Option<Code>,
+    pub code: Option<Code>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    warnings: Vec<String>,
-}
-
-pub(super) fn is_done(report: &Report) -> bool {
-    report.outcome <= Outcome::CompletedWithWarnings
+    pub error: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+    /// The row's own values, by heading.
+    #[serde(default)]
+    pub input: Map<String, Value>,
+    /// The last thing that the site said to it, in its own words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub would_send: Option<Vec<WouldSend>>,
 }
 
 impl RowOutcome {
     pub fn not_run(line: usize) -> Self {
-        let (run_id, outputs, code, error, warnings) = Default::default();
-        Self { line, status: Status::NotRun, run_id, outputs, code, error, warnings }
+        let (run_id, outputs, code, error, warnings, input, message, would_send) = Default::default();
+        Self {
+            line,
+            status: Status::NotRun,
+            run_id,
+            outputs,
+            code,
+            error,
+            warnings,
+            input,
+            message,
+            would_send,
+        }
+    }
+
+    /// The main part of each output. One that has two names is given once.
+    pub fn data(&self) -> Map<String, Value> {
+        let is_first = |(i, (_, result)): &(usize, (_, &Value))| {
+            self.outputs.values().take(*i).next_back() != Some(result)
+        };
+        self.outputs
+            .iter()
+            .enumerate()
+            .filter(is_first)
+            .map(|(_, (name, result))| (name.clone(), main_part(result)))
+            .collect()
     }
 
     /// For a row whose run never began.
@@ -78,11 +110,13 @@ impl RowOutcome {
 
     pub fn of_report(line: usize, report: Report) -> Self {
         let code = report.failure.as_ref().map(|failure| failure.code);
-        let status = match report.steps.iter().any(|step| step.effect == Effect::Write) {
-            _ if is_done(&report) => Status::Done,
+        let status = match report.steps.iter().any(StepLine::may_have_changed) {
+            _ if report.is_done() && report.would_send.is_some() => Status::DryRun,
+            _ if report.is_done() => Status::Done,
             false if code != Some(Code::Interrupted) => Status::Failed,
             _ => Status::InDoubt,
         };
+        let message = report.steps.iter().rev().find_map(|step| step.message.clone());
         let error = report.failure.map(|failure| failure.error);
         let error = error.or_else(|| report.steps.into_iter().find_map(|step| step.error));
         Self {
@@ -93,6 +127,9 @@ impl RowOutcome {
             code,
             error,
             warnings: report.warnings,
+            input: Map::new(),
+            message,
+            would_send: report.would_send,
         }
     }
 
@@ -116,11 +153,8 @@ impl fmt::Display for RowOutcome {
             let run = self.run_id.as_ref().map(|id| format!(" (run {id})")).unwrap_or_default();
             return write!(f, "{run}: {}", error.lines().next().unwrap_or_default());
         }
-        let main = |result: &Value| {
-            ["rows", "value", "text"].iter().find_map(|key| result.get(key)).unwrap_or(result).clone()
-        };
-        let data: Map<String, Value> =
-            self.outputs.iter().map(|(name, result)| (name.clone(), main(result))).collect();
+        self.would_send.iter().flatten().try_for_each(|request| write!(f, ": {request}"))?;
+        let data = self.data();
         if !data.is_empty() {
             write!(f, " {}", json_line(&data.into()))?;
         }
@@ -130,6 +164,7 @@ impl fmt::Display for RowOutcome {
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "RunRowsResult")]
 pub(crate) struct Summary {
     text: String,
     outcome: Outcome,
@@ -177,7 +212,9 @@ impl Summary {
         ];
         lines.extend(advice.into_iter().filter(|(applies, _)| *applies).map(|(_, advice)| advice.to_owned()));
         let name = |status: Status| heck::AsLowerCamelCase(status.to_string()).to_string();
-        let counts = Status::ALL.into_iter().map(|status| (name(status), count(status).into())).collect();
+        let counted =
+            Status::ALL.into_iter().filter(|status| *status != Status::DryRun || count(*status) > 0);
+        let counts = counted.map(|status| (name(status), count(status).into())).collect();
         Self { text: lines.join("\n"), outcome, counts, rows, ignored_columns, stopped }
     }
 }

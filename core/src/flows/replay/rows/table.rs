@@ -6,7 +6,7 @@ use crate::model::text::{plural, quote};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// How far down the header may be, under a title and notes.
-const HEADER_WITHIN: usize = 20;
+pub(super) const HEADER_WITHIN: usize = 20;
 
 /// One record, with the text that it was read from.
 struct Line<'a> {
@@ -82,10 +82,7 @@ pub(super) fn read(text: &str, columns: &mut Columns) -> Result<Vec<Result<Row>>
         if values[..width] == names[..width] {
             return Err(Error::bad_input("it repeats the header. Remove one of them."));
         }
-        columns.row(
-            line.number,
-            args.iter().zip(values).filter_map(|(arg, value)| Some((arg.as_deref()?, value))),
-        )
+        columns.row(line.number, &names, &args, &values)
     };
     let below = lines(text, delimiter).filter(|line| line.number > header.number);
     Ok(below.map(|line| row(&line).map_err(on(&line))).collect())

@@ -796,12 +796,13 @@ for(const{x,y,width,height}of marks)pen.strokeRect(x,y,width,height);for(const{x
 max(0,y-tall)];pen.fillStyle=ink;pen.fillRect(left,top2,wide,tall);pen.fillStyle="#fff";pen.fillText(ref,left+2,top2+1)}const drawn=new Uint8Array(await(await canvas.convertToBlob({type,quality})).arrayBuffer());
 let binary="";for(let at=0;at<drawn.length;at+=8192)binary+=String.fromCharCode(...drawn.subarray(at,at+8192));return btoa(binary)}var operations={identify:()=>({status:"ready"}),text:readText,approach,dropZone,enter,fieldKind,fileField,focus,html,kindOfRow,landing,links,markdown,outline,point,pose,scroll,select,toggle};function operate(name,element,request){
 return operations[name](element,request)}function act({target,toPress,evenIfDoubtful,record,operation,request}){const choice=choose(target,toPress);const found=summary(choice);if(found.count!==1||found.
-doubtful&&!evenIfDoubtful)return{found};const[element]=choice.elements;const narrowedExactly=isNarrowedExactly(target);found.matches[0].context=narrowedExactly?void 0:contextOf(element);return{found,facts:{
-...factsAbout(element,record),narrowedExactly},readiness:operate(operation,element,request)}}function onRoot({operation,request}){return operate(operation,document.documentElement??document.createElement(
-"html"),request)}var walks={act,candidates,census,controlAreas,extentOfRows,extract,facts,find,frameFacts,haystack,isWithin,linkTo,listing,locate,lookalikes,mainRows,nextPage,onRoot,pageText,scout,signsOfWork,
-structure,suspectHosts,sweep,visibleElement,wall};var entryPoints={...walks,element:({node})=>elementNumbered(node),encoding:()=>document.characterSet,hasFocus:()=>document.hasFocus(),numberOf:node=>numberOf(
-node),root:()=>numberOf(document.documentElement),viewSize:()=>[innerWidth,innerHeight],adoptRoot,begin,blur,busyRegionsDone,changed,checkedState,concealTyped,copiedFromEditor,disarm,drawMarks,drawnInEditor,
-endDrag,fillClipboard,focusEditor,forbidClick,isNativeDrag,makeChange,option,painted,pasteText,posedArea,saveDocument,secretAtFocus,selectPart,settle,shield,through,tookDragEvent,verdict,watchDrag,yieldToPage};
-function dispatch(name,request){forget();try{if(!(name in walks))return entryPoints[name](request);checkPage();const reply=entryPoints[name](request);textCounter()(reply);return reply}finally{forget()}}
-function start({limits:limits2,skipsAnimations}){setLimits(limits2);enableSkipping(skipsAnimations);return dispatch}return __toCommonJS(main_exports);})();
+doubtful&&!evenIfDoubtful)return{found};const[element]=choice.elements;const narrowedExactly=isNarrowedExactly(target);found.matches[0].context=narrowedExactly?void 0:contextOf(element);const facts2={
+...factsAbout(element,record),narrowedExactly};const readiness=operate(operation,element,request);const{x,y,width,height}=element.getBoundingClientRect();return{found,facts:facts2,readiness,area:{x,y,
+width,height},view:[innerWidth,innerHeight]}}function onRoot({operation,request}){return operate(operation,document.documentElement??document.createElement("html"),request)}var walks={act,candidates,census,
+controlAreas,extentOfRows,extract,facts,find,frameFacts,haystack,isWithin,linkTo,listing,locate,lookalikes,mainRows,nextPage,onRoot,pageText,scout,signsOfWork,structure,suspectHosts,sweep,visibleElement,
+wall};var entryPoints={...walks,element:({node})=>elementNumbered(node),encoding:()=>document.characterSet,hasFocus:()=>document.hasFocus(),numberOf:node=>numberOf(node),root:()=>numberOf(document.documentElement),
+viewSize:()=>[innerWidth,innerHeight],adoptRoot,begin,blur,busyRegionsDone,changed,checkedState,concealTyped,copiedFromEditor,disarm,drawMarks,drawnInEditor,endDrag,fillClipboard,focusEditor,forbidClick,
+isNativeDrag,makeChange,option,painted,pasteText,posedArea,saveDocument,secretAtFocus,selectPart,settle,shield,through,tookDragEvent,verdict,watchDrag,yieldToPage};function dispatch(name,request){forget();
+try{if(!(name in walks))return entryPoints[name](request);checkPage();const reply=entryPoints[name](request);textCounter()(reply);return reply}finally{forget()}}function start({limits:limits2,skipsAnimations}){
+setLimits(limits2);enableSkipping(skipsAnimations);return dispatch}return __toCommonJS(main_exports);})();
 return main.start(setup)})();

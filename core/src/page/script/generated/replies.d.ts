@@ -135,6 +135,10 @@ export type Acted = {
         | NotReady
       )
     | (null | undefined);
+  /** Where the element is in its frame's viewport, once it has been readied. */
+  area?: Area | (null | undefined);
+  /** The width and height of that viewport. */
+  view?: [number, number] | null | undefined;
 };
 
 export type Aim = {
@@ -549,6 +553,8 @@ export type Query = {
   nth?: number | null | undefined;
   /** Refuse a name that merely contains the words. */
   exact?: boolean;
+  /** In place of `nth`, a placeholder for it, such as `${PASS:line-1}`. */
+  at?: string | null | undefined;
 };
 
 /** What the page script says of one element. */

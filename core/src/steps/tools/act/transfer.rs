@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
+use crate::model::script::arguments::{ArgType, Args, Arguments};
 use crate::model::script::target::Target;
 use crate::model::script::traits::{Action, Field, Kind, Param, Parameters};
 use crate::model::text::quote;
@@ -44,19 +45,26 @@ impl Tool for Upload {
     }
 
     fn run(self, cx: &mut Context) -> Result<Acted> {
-        let readable = |given: &String| {
-            let path = allowed_path(given, cx.workspace.policy())?;
-            let usable = path.to_str().filter(|_| path.is_file() && std::fs::File::open(&path).is_ok());
-            usable.map(str::to_owned).ok_or_else(|| {
-                Error::bad_input(format!(
-                    "{} is not a file that can be read. Check the path.",
-                    quote(given, 200)
-                ))
-            })
-        };
+        let readable = |given: &String| readable_path(given, cx.workspace.policy());
         let files = self.paths.as_slice().iter().map(readable).collect::<Result<Vec<_>>>()?;
         cx.act(|page| page.upload(&self.target, self.paths.as_slice(), &files))
     }
+}
+
+fn readable_path(given: &str, policy: &Policy) -> Result<String> {
+    let path = allowed_path(given, policy)?;
+    let usable = path.to_str().filter(|_| path.is_file() && std::fs::File::open(&path).is_ok());
+    usable.map(str::to_owned).ok_or_else(|| {
+        Error::bad_input(format!("{} is not a file that can be read. Check the path.", quote(given, 200)))
+    })
+}
+
+/// Refuses an argument of the type `file` that could not be uploaded.
+pub(crate) fn check_files(declared: &Arguments, args: &Args, policy: &Policy) -> Result<()> {
+    let is_file = |name: &String| declared.get(name).is_some_and(|it| it.kind == Some(ArgType::File));
+    args.iter().filter(|(name, _)| is_file(name)).try_for_each(|(name, path)| {
+        readable_path(path, policy).map(drop).map_err(|error| error.within(format_args!("argument {name}")))
+    })
 }
 
 /// Where `given` really leads, if that is in an upload folder. A refusal does not tell whether it exists.

@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 
 use super::cut;
 use super::har::har;
-use super::scrub::Scrubber;
 use crate::error::{Error, Result};
 use crate::model::config::Policy;
 use crate::model::limits::SHOWN_BODY;
@@ -146,7 +145,7 @@ impl Tool for CaptureRequests {
     }
 
     fn run(self, cx: &mut Context) -> Result<Requests> {
-        let (scrubber, matches) = (Scrubber::new(cx, self.show_sensitive)?, self.filter()?);
+        let (scrubber, matches) = (cx.scrubber(self.show_sensitive), self.filter()?);
         let settings = cx.workspace.tabs.settings.clone();
         let tab = &*cx.page()?;
         tab.captured(self.clear, |mut requests| {

@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::cut;
-use super::scrub::Scrubber;
 use crate::error::{Error, Result};
 use crate::model::config::{Policy, is_header};
 use crate::model::limits::SHOWN_BODY;
@@ -127,7 +126,7 @@ impl Tool for Fetch {
     }
 
     fn run(self, cx: &mut Context) -> Result<Answer> {
-        let (scrubber, method) = (Scrubber::new(cx, self.show_sensitive)?, self.method());
+        let (scrubber, method) = (cx.scrubber(self.show_sensitive), self.method());
         let mut headers = self.headers;
         let body = self.body.map(|body| {
             let (kind, text) = match body {

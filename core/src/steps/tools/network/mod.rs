@@ -3,7 +3,6 @@
 mod capture;
 mod fetch;
 mod har;
-mod scrub;
 
 use crate::steps::Catalogue;
 

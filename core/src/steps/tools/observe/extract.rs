@@ -1,5 +1,6 @@
 //! `extract`.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -11,6 +12,7 @@ use crate::model::config::Policy;
 use crate::model::parse::parse;
 use crate::model::script::target::Target;
 use crate::model::script::traits::{Action, Gives, Kind, Param, Parameters};
+use crate::model::text::cells::{ColumnType, typed};
 use crate::model::text::plural;
 use crate::page::{Page, Pages, Paging, RowQuery};
 use crate::steps::tools::paging::{Budget, Paged, Rest, json_line, page_of_items};
@@ -32,7 +34,7 @@ struct Extract {
     #[schemars(with = "Option<Container>")]
     container: Option<Target>,
     /// By name: a selector inside the container (`h3`), its attribute (`a@href`), or the container's own (`@id`).
-    #[schemars(with = "Option<std::collections::BTreeMap<String, String>>")]
+    #[schemars(with = "Option<BTreeMap<String, String>>")]
     fields: Option<Map<String, Value>>,
     /// Default: 4000, for the text alone. With this or a cursor, `rows` is cut to it too.
     max_tokens: Option<Budget>,
@@ -48,6 +50,8 @@ struct Extract {
     max_rows: Option<usize>,
     /// With allPages. Default: 200.
     max_pages: Option<usize>,
+    /// By column: what to make of its text. Rows then have these columns alone.
+    types: Option<BTreeMap<String, ColumnType>>,
 }
 
 #[derive(JsonSchema)]
@@ -121,7 +125,14 @@ impl Tool for Extract {
     }
 
     fn run(self, cx: &mut Context) -> Result<Rows> {
-        let Pages { rows, count, lack } = self.read(cx.page()?)?;
+        let Pages { mut rows, count, lack } = self.read(cx.page()?)?;
+        if let Some(types) = self.types.clone() {
+            // A secret that became a number would no longer be found.
+            rows = typed(
+                &Vec::from_iter(rows.into_iter().map(|row| cx.redactor.redact_json(row))),
+                &Vec::from_iter(types),
+            )?;
+        }
         let (total, budget) = (rows.len(), self.max_tokens.unwrap_or(Budget(4000)));
         let is_paged = self.max_tokens.is_some() || self.cursor.is_some();
         let whole = (!is_paged).then(|| rows.clone());

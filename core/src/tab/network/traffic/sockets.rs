@@ -29,6 +29,8 @@ pub(crate) struct Sockets {
     /// Those that no step has accounted for.
     frames: VecDeque<Frame>,
     pub sends: u64,
+    /// The present document has opened one.
+    pub may_be_open: bool,
     unanswered: Option<Instant>,
 }
 
@@ -41,7 +43,10 @@ impl Sockets {
     pub(super) fn observe(&mut self, method: &str, told: NetworkEvent, cause: Cause, barrier: &Barrier) {
         let NetworkEvent { request_id, url, response, .. } = told;
         match method {
-            "Network.webSocketCreated" => _ = self.urls.insert(request_id, url),
+            "Network.webSocketCreated" => {
+                self.may_be_open = true;
+                self.urls.insert(request_id, url);
+            }
             "Network.webSocketClosed" => _ = self.urls.remove(&request_id),
             _ if is_heartbeat(&response.payload_data) => {}
             "Network.webSocketFrameReceived" => self.unanswered = None,
@@ -70,6 +75,7 @@ impl Sockets {
     }
 
     pub(super) fn leave_document(&mut self) {
+        self.may_be_open = false;
         self.frames.iter_mut().for_each(|frame| frame.is_orphan = true);
     }
 

@@ -1,25 +1,33 @@
 //! Takes secrets, passwords and credential headers out of traffic before it is shown, cut or saved.
 
 use heck::ToSnakeCase;
+use once_cell::sync::Lazy;
 use regex::{Captures, Regex};
 use serde_json::Value;
 
-use crate::error::Result;
-use crate::model::text::pattern::{percent_decode, regex};
+use super::Redactor;
+use crate::model::text::pattern::percent_decode;
 use crate::page::network::{Captured, Header};
-use crate::steps::Context;
-use crate::steps::Redactor;
+use crate::tab::Settings;
 
 const HIDDEN: &str = "[redacted]";
 
-pub(super) struct Scrubber {
+pub(in crate::steps) struct Scrubber {
     redactor: Redactor,
     show_sensitive: bool,
     /// The names of the host's own headers, any of which may be a key.
     hosts_headers: Vec<String>,
-    /// A name and its value: in a query or a form, in a multipart body, and in XML.
-    fields: [Regex; 3],
 }
+
+/// A name and its value: in a query or a form, in a multipart body, and in XML.
+static FIELDS: Lazy<Vec<Regex>> = Lazy::new(|| {
+    let patterns = [
+        r"(?m)((?:^|[?&#])([^=&?#\s]+)=)[^&\r\n]+",
+        r#"(?i)(form-data; name="([^"]*)"[^\r]*\r\n(?:[^\r]+\r\n)*\r\n)[^\r]+"#,
+        r"(<([A-Za-z][^\s<>/]*)[^<>]*>)[^<]+",
+    ];
+    patterns.into_iter().flat_map(Regex::new).collect()
+});
 
 fn has_word(name: &str, parts: &[&str], words: &[&str]) -> bool {
     let name = name.to_snake_case();
@@ -28,18 +36,10 @@ fn has_word(name: &str, parts: &[&str], words: &[&str]) -> bool {
 }
 
 impl Scrubber {
-    pub fn new(cx: &Context, show_sensitive: bool) -> Result<Self> {
-        let headers = cx.workspace.tabs.settings.page.headers.values();
-        Ok(Self {
-            redactor: cx.redactor.clone(),
-            show_sensitive,
-            hosts_headers: headers.flat_map(|headers| headers.keys().cloned()).collect(),
-            fields: [
-                regex(r"(?m)((?:^|[?&#])([^=&?#\s]+)=)[^&\r\n]+")?,
-                regex(r#"(?i)(form-data; name="([^"]*)"[^\r]*\r\n(?:[^\r]+\r\n)*\r\n)[^\r]+"#)?,
-                regex(r"(<([A-Za-z][^\s<>/]*)[^<>]*>)[^<]+")?,
-            ],
-        })
+    pub fn new(settings: &Settings, redactor: &Redactor, show_sensitive: bool) -> Self {
+        let headers = settings.page.headers.values();
+        let hosts_headers = headers.flat_map(|headers| headers.keys().cloned()).collect();
+        Self { redactor: redactor.clone(), show_sensitive, hosts_headers }
     }
 
     pub fn secrets(&self, text: &str) -> String {
@@ -80,7 +80,11 @@ impl Scrubber {
             return self.secrets(changed.as_deref().unwrap_or(text));
         }
         // Secrets go first: one that holds a separator would be hidden only in part.
-        self.fields.iter().fold(self.secrets(text), |text, pattern| {
+        // A plain address has no field, and building the patterns would slow the first step of every run.
+        if !text.contains(['=', '<']) {
+            return self.secrets(text);
+        }
+        FIELDS.iter().fold(self.secrets(text), |text, pattern| {
             let hide = |found: &Captures| match self.hides_field(&percent_decode(&found[2])) {
                 true => format!("{}{HIDDEN}", &found[1]),
                 false => found[0].to_owned(),
