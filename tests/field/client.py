@@ -3,13 +3,16 @@
 import json
 import os
 import pty
+import shutil
 import subprocess
+import tempfile
 import threading
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 SECRETS = {"pass": "correct-horse-9"}
+NODE_MODULES = Path(__file__).resolve().parents[1] / "node_modules"
 CALL_LIMIT = 120  # seconds
 
 
@@ -21,10 +24,9 @@ class Command:
     """The binary, with a store and secrets of its own in `scratch`."""
 
     def __init__(self, binary: Path, scratch: Path) -> None:
-        secrets = scratch / "secrets.json"
-        secrets.write_text(json.dumps(SECRETS))
-        self.binary = str(binary)
-        self.flags = ["--home", str(scratch / "home"), "--secrets", str(secrets)]
+        self.binary, self.scratch, self.secrets = str(binary), scratch, scratch / "secrets.json"
+        self.secrets.write_text(json.dumps(SECRETS))
+        self.flags = ["--home", str(scratch / "home"), "--secrets", str(self.secrets)]
 
     def line(self, *args: str) -> list[str]:
         return [self.binary, *args, *self.flags]
@@ -36,6 +38,39 @@ class Command:
             return json.loads(done.stdout)
         except ValueError:
             raise NoAnswer(f"{args[0]} exited {done.returncode}: {done.stderr[-150:]}") from None
+
+    def export(self, flow: str, name: str, *flags: str) -> Path:
+        """Gives a file in a new folder."""
+        file = Path(tempfile.mkdtemp(prefix=f"{flow}-", dir=self.scratch)) / name
+        done = subprocess.run(self.line("flows", "export", flow, *flags), capture_output=True)
+        if done.returncode:
+            raise NoAnswer(done.stderr.decode())
+        file.write_bytes(done.stdout)
+        return file
+
+    def from_store(self, flow: str, args: list[str]) -> Any:
+        return self.run("flows", "run", flow, *args)
+
+    def from_file(self, flow: str, args: list[str]) -> Any:
+        """Runs it in a clean home."""
+        file = self.export(flow, "flow.json")
+        clean = Command(Path(self.binary), file.parent)
+        approved = clean.run("flows", "show", str(file))["fingerprint"]
+        return clean.run("flows", "run", str(file), "--approved", approved, *args)
+
+    def under_playwright(self, flow: str, args: list[str], folder: Path) -> str:
+        """Gives its outputs."""
+        script = self.export(flow, "flow.mjs", "--format", "playwright")
+        (script.parent / "node_modules").symlink_to(NODE_MODULES)
+        browser = shutil.which("chromium-headless-shell") or shutil.which("chromium") or ""
+        env = {"WELLWORN_BROWSER": browser, **os.environ, "WELLWORN_SECRETS": str(self.secrets)}
+        line = ["node", str(script), *args]
+        done = subprocess.run(
+            line, capture_output=True, text=True, cwd=folder, env=env, timeout=CALL_LIMIT
+        )
+        if done.returncode:
+            raise NoAnswer(" ".join(done.stderr.partition("^")[2].split())[:300] or "Node failed")
+        return done.stdout
 
     def flow_names(self) -> set[str]:
         listed = self.run("flows", "list")

@@ -28,6 +28,12 @@ def options() -> argparse.Namespace:
     parser.add_argument("apps", nargs="*", metavar="APP", help=f"{', '.join(APPS)} (default: all)")
     parser.add_argument("--task", metavar="NAME", help="do this task alone")
     parser.add_argument("--keep", action="store_true", help="keep the data, the store and the logs")
+    parser.add_argument(
+        "--by",
+        choices=["store", "file", "playwright"],
+        default="store",
+        help="what the signed-out replay runs from (default: store)",
+    )
     given = parser.parse_args()
     if unknown := [it for it in given.apps if it not in APPS]:
         parser.error(f"no app called {', '.join(unknown)}; there are {', '.join(APPS)}")
@@ -46,14 +52,14 @@ def options() -> argparse.Namespace:
     return given
 
 
-def try_app(name: str, tasks: list[Task], binary: Path, keep: bool) -> list[list[Result]]:
+def try_app(name: str, tasks: list[Task], binary: Path, keep: bool, by: str) -> list[list[Result]]:
     app, scratch = APPS[name], Path(tempfile.mkdtemp(prefix=f"field-{name}-"))
     try:
         with started(FOLDERS[name], scratch) as site, (scratch / "calls.log").open("w") as log:
             site.uploads.mkdir()
             for image in app.images:
                 (site.uploads / image).write_bytes(png(image))
-            return Trial(app, site, Command(binary, scratch), log).run(tasks)
+            return Trial(app, site, Command(binary, scratch), log, by).run(tasks)
     except RuntimeError as error:
         print(f"{name} was {NOT_RUN}: {error}")
         return [[Result(NOT_RUN), Result(), Result()] for _ in tasks]
@@ -81,7 +87,7 @@ def main() -> int:
     scores = []
     for name, tasks in given.tasks.items():
         began = time.monotonic()
-        tried = try_app(name, tasks, given.binary, given.keep)
+        tried = try_app(name, tasks, given.binary, given.keep, given.by)
         for task, results in zip(tasks, tried, strict=True):
             print(line(f"{name}/{task.name}", results))
             scores.append({it.word for it in results})

@@ -31,8 +31,8 @@ class Halt(Exception):
 class Trial:
     """One app's tasks, in one store and one MCP session."""
 
-    def __init__(self, app: App, site: Site, command: Command, log: TextIO) -> None:
-        self.app, self.site, self.command, self.log = app, site, command, log
+    def __init__(self, app: App, site: Site, command: Command, log: TextIO, by: str) -> None:
+        self.app, self.site, self.command, self.log, self.by = app, site, command, log, by
         self.flags = ["--allow-origin", site.url, "--upload-dir", str(site.uploads)]
         self.agent: Agent | None = None
         self.flows: dict[Task, str] = {}
@@ -81,9 +81,12 @@ class Trial:
     def signed_out(self, task: Task, v: Values) -> str:
         args = [f"--arg={name}={value}" for name, value in v.items()]
         try:
-            report = self.command.run("flows", "run", self.flows[task], *args, *self.flags)
+            if self.by == "playwright":
+                return self.command.under_playwright(self.flows[task], args, self.site.uploads)
+            run = self.command.from_file if self.by == "file" else self.command.from_store
+            report = run(self.flows[task], [*args, *self.flags])
         except (NoAnswer, subprocess.TimeoutExpired) as error:
-            raise Halt(str(error)[-150:]) from None
+            raise Halt(str(error)[-300:]) from None
         print(f"> flows run {task.name} {args}\n{json.dumps(report)}\n", file=self.log, flush=True)
         if report.get("outcome") not in ("completed", "completed_with_warnings"):
             raise Halt(str(report.get("failure", report).get("error", report)))

@@ -4,7 +4,7 @@ import json
 
 from answers import Rows
 from server import Site
-from steps import PASSWORD, Step, Target, choose, click, enter, form, read, role
+from steps import PASSWORD, Step, Target, choose, click, enter, form, read, role, step
 from task import App, Record, Task, Values, only, table
 
 SIGN_IN = [
@@ -109,4 +109,38 @@ class ListIssues(Task):
         ]
 
 
-APP = App([OpenIssue(), EditFile(), ListIssues()], records, sign_in=SIGN_IN)
+def issues(*titles: str) -> str:
+    return json.dumps([{"title": it, "body": f"See to it: {it.lower()}."} for it in titles])
+
+
+class OpenIssues(Task):
+    name, intent = "open-issues", "open an issue for each item of a list"
+    url = "/ada/{repo}/issues"
+    values = table(
+        "repo issues",
+        ("garden", issues("Mend the gate", "Oil the shears")),
+        ("kitchen", issues("Descale the kettle", "Sharpen knives", "Sort the spices")),
+        ("garden", issues("Turn the compost")),
+    )
+
+    def steps(self, v: Values) -> list[Step]:
+        return [
+            each
+            for it in json.loads(v["issues"])
+            for each in [
+                step("click", target={"text": "New Issue"}),
+                enter(role("textbox", "Title"), it["title"]),
+                enter(role("textbox", "Leave a comment"), it["body"]),
+                click("button", "Create Issue"),
+            ]
+        ]
+
+    def writes(self, v: Values, before: list[Record]) -> list[Record]:
+        first = 1 + sum(repo == v["repo"] for (repo, _), *_ in only(before, "issue"))
+        return [
+            ("issue", (v["repo"], number), it["title"], it["body"], (), ())
+            for number, it in enumerate(json.loads(v["issues"]), first)
+        ]
+
+
+APP = App([OpenIssue(), EditFile(), ListIssues(), OpenIssues()], records, sign_in=SIGN_IN)

@@ -1,5 +1,6 @@
 """Roundup: forms laid out in tables, and a sign-in beside pages that anyone may read."""
 
+import json
 from pathlib import Path
 
 from answers import Rows
@@ -127,4 +128,35 @@ class SearchIssues(Task):
         ]
 
 
-APP = App([CreateIssue(), UpdateIssue(), SearchIssues()], records, sign_in=SIGN_IN, images=IMAGES)
+class MoveIssues(Task):
+    name, intent = "move-issues", "give each of some issues one status"
+    url = "/"
+    values = table(
+        "titles status",
+        (json.dumps(["Router fault 3", "Invoice fault 4"]), "deferred"),
+        (json.dumps(["Scanner fault 2", "Router fault 12", "Invoice fault 7"]), "testing"),
+        (json.dumps(["Scanner fault 5"]), "need-eg"),
+    )
+
+    def steps(self, v: Values) -> list[Step]:
+        return [
+            each
+            for title in json.loads(v["titles"])
+            for each in [
+                click("link", title),
+                choose(role("combobox", "Status"), v["status"]),
+                click("button", "Submit Changes"),
+                click("link", "Show All"),
+            ]
+        ]
+
+    def writes(self, v: Values, before: list[Record]) -> list[Record]:
+        return [
+            ("issue", number, title, v["status"], *rest)
+            for number, title, _, *rest in only(before, "issue")
+            if title in json.loads(v["titles"])
+        ]
+
+
+TASKS = [CreateIssue(), UpdateIssue(), SearchIssues(), MoveIssues()]
+APP = App(TASKS, records, sign_in=SIGN_IN, images=IMAGES)
