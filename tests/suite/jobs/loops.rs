@@ -6,7 +6,7 @@ use wellworn::Code;
 use wellworn_tests::{Agent, Response, step};
 
 use super::{go, learn_list, orders, shop};
-use crate::commits::app::{App, ORDER_FORM, fill, press, said};
+use crate::commits::app::{App, ORDER_FORM, click, fill, press, said};
 
 fn each(list: Value, steps: Value) -> Value {
     json!({"forEach": list, "steps": steps})
@@ -146,4 +146,27 @@ fn a_loop_that_is_too_long_too_deep_or_malformed_is_refused_before_any_step() {
         assert!(error.contains(cause), "{error}");
     }
     assert_eq!(app.site.hits("/"), 0);
+}
+
+#[test]
+fn a_step_between_or_after_passes_is_not_tied_to_the_item_whose_page_it_was_on() {
+    let app = App::new(ORDER_FORM);
+    app.route("/orders", |request| {
+        let item = request.param("item").unwrap();
+        Response::html(format!("<ul><li><h1>{item}</h1> <a href=/>Order more</a> <a href=/done>Leave</a><li><h1>Help</h1> <a href=/help>Ask</a></ul>"))
+    });
+    let order = |item, next| [fill("Item", item), press("Order"), click("link", next)];
+    let task = app.learn(
+        [order("teapot", "Order more"), order("kettle", "Leave")].concat(),
+        json!({"items": ["teapot", "kettle"]}),
+    );
+    task.assert_replay(
+        json!({"items": ["mop", "pen", "ink"]}),
+        "completed",
+        &["/orders item=mop", "/orders item=pen", "/orders item=ink"],
+    );
+    assert!(
+        !task.flow()["steps"].to_string().contains("teapot")
+            && !task.flow()["steps"].to_string().contains("kettle")
+    );
 }

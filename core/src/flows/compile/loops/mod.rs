@@ -16,9 +16,11 @@ use super::commits::Given;
 use super::made_up::mentions;
 use super::naming::{enters, home_of};
 use super::{Built, Compiler, Done, Product, Task};
+use crate::model::changes::Effect;
 use crate::model::memory::recording::Entry;
 use crate::model::script::arguments::{ArgType, Argument};
 use crate::model::script::assertion::{Assertion, Check, TextCheck};
+use crate::model::script::likeness::Recorded;
 use crate::model::script::recipe;
 use crate::model::script::step::{Step, When, walk};
 use crate::model::script::target::Target;
@@ -265,26 +267,28 @@ fn settle(built: &mut Built, list: &List, count: usize, task: &Task) -> Option<(
             .flat_map(|it| walk(&it.steps))
             .filter_map(|it| it.output.clone()),
     );
-    for step in built.steps[first..].iter_mut().filter(|step| !own(step)) {
+    // What comes between two passes or after the last was shown with one item's page, and nothing has compared it.
+    let strays = built.steps[first..].iter_mut().flat_map(|step| match own(step) {
+        true => Vec::from_iter(step.steps.iter_mut().filter(|it| it.when.is_some()).map(|it| (it, true))),
+        false => vec![(step, false)],
+    });
+    for (step, is_in_loop) in strays {
         let reads_a_pass = has_slot(&to_json(&*step), |slot| {
             slot.kind == SlotKind::Out && outputs.iter().any(|it| it == slot.root())
         });
-        (!reads_a_pass && !names_item(to_json(&step.params))).then_some(())?;
+        ((is_in_loop || !reads_a_pass) && !names_item(to_json(&step.params))).then_some(())?;
+        forget_surroundings(step, &names_item)?;
         for checks in [&mut step.pre, &mut step.expect] {
             let dropped = checks.extract_if(.., |it| names_item(to_json(&*it)));
             let why = |it: Assertion| {
                 format!("the check {} was not kept, because it is about one item", recipe::check(&it.check))
             };
             built.warnings.extend(dropped.map(why));
-            checks.iter_mut().for_each(|check| with_any_count(check, count));
+            checks.iter_mut().filter(|_| !is_in_loop).for_each(|check| with_any_count(check, count));
         }
     }
-    // A step between two passes was shown only once, so nothing else has compared it.
-    let has_strays =
-        built.steps[first].steps.iter().any(|step| step.when.is_some() && names_item(to_json(&step.params)));
     let example = list.example().to_string();
     let (name, mut argument) = match &list.origin {
-        _ if has_strays => return None,
         Origin::Output(name) => {
             let warning = format!(
                 "it loops over every row of {name}, and was shown {}. To choose the rows, name them as a list in args",
@@ -310,6 +314,21 @@ fn settle(built: &mut Built, list: &List, count: usize, task: &Task) -> Option<(
     argument.kind = Some(ArgType::Array);
     argument.description = list.description();
     built.args.insert(name.clone(), argument.clone()).is_none_or(|other| other == argument).then_some(())
+}
+
+/// An element that only stood near one item's text is as right near another's. It gives `None` for one that is told from
+/// its twins by that text, or that writes to that item.
+fn forget_surroundings(step: &mut Step, names_item: &impl Fn(Value) -> bool) -> Option<()> {
+    step.fallbacks.retain(|it| !names_item(to_json(it)));
+    let Some(Recorded { element, pinned, effect, .. }) = &mut step.recorded else { return Some(()) };
+    let (by_row, by_heading) = (names_item(to_json(&element.row)), names_item(to_json(&element.area)));
+    if by_row || by_heading {
+        let is_about_it = (by_row && element.twins) || (*pinned && *effect == Some(Effect::Write));
+        (!is_about_it).then_some(())?;
+        element.area.take_if(|_| by_heading);
+        (element.row, element.column, *pinned) = Default::default();
+    }
+    Some(())
 }
 
 /// "2 posts moved" is as true of another list's 5.
