@@ -51,7 +51,16 @@ export const wellworn = {
   async start(setting) {
     const { binaries, browser, cdp, folder, secrets } = setting;
     writeFileSync(join(folder, "secrets.json"), JSON.stringify(secrets));
-    const args = ["mcp", "--home", folder, "--secrets", join(folder, "secrets.json"), ...(cdp ? ["--cdp", cdp] : [])];
+    const args = [
+      "mcp",
+      "--traces",
+      "never",
+      "--home",
+      folder,
+      "--secrets",
+      join(folder, "secrets.json"),
+      ...(cdp ? ["--cdp", cdp] : []),
+    ];
     const server = await mcp(
       { command: join(binaries, "wellworn"), args, env: { WELLWORN_BROWSER: browser } },
       new Transcript(/^(e\d+) /m),
