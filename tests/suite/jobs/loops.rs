@@ -170,3 +170,29 @@ fn a_step_between_or_after_passes_is_not_tied_to_the_item_whose_page_it_was_on()
             && !task.flow()["steps"].to_string().contains("kettle")
     );
 }
+
+#[test]
+fn a_known_banner_on_a_later_page_neither_cuts_the_list_short_nor_writes() {
+    let (app, agent) = (shop(), Agent::start());
+    let banner = "<dialog id=news><button onclick=\"navigator.sendBeacon('/seen'); news.close()\">Got it</button></dialog>
+        <script>news.showModal()</script>";
+    for (path, part, rest) in [
+        ("/1", "mop", "<a href=/2>Next</a>"),
+        ("/2", "pen", &format!("<a href=/3>Next</a>{banner}")),
+        ("/3", "ink", ""),
+    ] {
+        app.page(path, &format!("<table><tr><th>Part<th>Stock<tr><td>{part}<td>0</table>{rest}"));
+    }
+    let steps = json!([
+        step("navigate", json!({"url": app.site.url("/1")})),
+        {"tool": "extract", "params": {"container": "table", "allPages": true}, "as": "parts"},
+        go(&app),
+        each(json!("${OUT:parts.rows}"), json!([fill("Item", "${ITEM:item.Part}"), press("Order")])),
+    ]);
+    agent
+        .import_flow(&json!({"version": 2, "name": "job", "dismiss": [{"text": "Got it"}], "steps": steps}))
+        .unwrap();
+    agent.approve_flow("job").unwrap();
+    let report = agent.ok("run_flow", json!({"name": "job"}));
+    assert_eq!(app.writes(), orders(&["mop", "pen", "ink"]), "{report:#}");
+}

@@ -14,6 +14,7 @@ use crate::page::calls::{
 };
 use crate::page::world::Document;
 use crate::page::{Click, Page};
+use crate::tab::Limit;
 use crate::tab::next_serial;
 
 /// How long a page that shows no sign of work has to bring more rows: after a press, and after a scroll.
@@ -27,6 +28,8 @@ pub(crate) struct Paging<'a> {
     pub next: Option<&'a Target>,
     pub most_rows: usize,
     pub most_pages: usize,
+    /// The buttons of banners that any page may bring.
+    pub banners: &'a [Target],
 }
 
 pub(crate) struct Pages {
@@ -117,6 +120,7 @@ impl Page {
         if self.deadline().remaining() < LEAST_TIME {
             return stopped("time ran out: raise timeoutMs");
         }
+        self.dismiss(paging.banners)?;
         let first_request = next_serial();
         if self.go_on(query, document, next_page)? {
             return Ok(Turn::Turned);
@@ -130,6 +134,24 @@ impl Page {
             }
             None => Ok(Turn::Ended),
         }
+    }
+
+    /// Clicks those that are on show, with writes blocked.
+    fn dismiss(&mut self, buttons: &[Target]) -> Result<()> {
+        for button in buttons {
+            if self.census(button)?.visible > 0 {
+                let (tabs, is_free) = (self.tabs.clone(), !self.tabs.forbids_writes());
+                if is_free {
+                    tabs.limit_writes(Some(Limit::default()), false, self.deadline());
+                }
+                let clicked = self.click_for(None, button, &Click::default());
+                if is_free {
+                    tabs.limit_writes(None, false, self.deadline());
+                }
+                clicked?;
+            }
+        }
+        Ok(())
     }
 
     fn next_page(&mut self, query: &RowQuery, paging: &Paging) -> Result<Option<(Document, NextPage)>> {

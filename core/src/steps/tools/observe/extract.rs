@@ -125,7 +125,8 @@ impl Tool for Extract {
     }
 
     fn run(self, cx: &mut Context) -> Result<Rows> {
-        let Pages { mut rows, count, lack } = self.read(cx.page()?)?;
+        let banners = cx.caller().map(|replay| replay.dismiss.clone()).unwrap_or_default();
+        let Pages { mut rows, count, lack } = self.read(cx.page()?, &banners)?;
         if let Some(types) = self.types.clone() {
             // A secret that became a number would no longer be found.
             rows = typed(
@@ -162,7 +163,7 @@ impl Tool for Extract {
 }
 
 impl Extract {
-    fn read(&self, page: &mut Page) -> Result<Pages> {
+    fn read(&self, page: &mut Page, banners: &[Target]) -> Result<Pages> {
         let fields = self.fields.as_ref().filter(|fields| !fields.is_empty());
         let Some(container) = page.rows_meant(self.container.as_ref(), fields.is_none())? else {
             return Ok(Pages { rows: Vec::new(), count: 1, lack: None });
@@ -175,6 +176,7 @@ impl Extract {
             next: self.next.as_ref(),
             most_rows: self.max_rows.unwrap_or(MOST_ROWS),
             most_pages: self.max_pages.unwrap_or(MOST_PAGES),
+            banners,
         };
         page.extract_pages(&query, &paging)
     }
