@@ -3,4 +3,4 @@
 
 const { addon } = require("./native.cjs");
 
-process.exitCode = addon.command(["wellworn", ...process.argv.slice(2)]);
+process.exitCode = addon.command([process.execPath, __filename], ["wellworn", ...process.argv.slice(2)]);

@@ -25,7 +25,7 @@ const { addonPath, platform } = require("./platform.cjs");
  * @property {(result: string) => string} modelText
  * @property {() => string} version
  * @property {() => void} closeAll
- * @property {(args: string[]) => number} command
+ * @property {(program: string[], args: string[]) => number} command
  */
 
 /** @returns {Addon} */

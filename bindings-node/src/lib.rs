@@ -87,6 +87,7 @@ pub fn close_all() {
 }
 
 #[napi]
-pub fn command(args: Vec<String>) -> u8 {
-    bridge::command(|| wellworn_cli::main(args.into_iter().map(Into::into)))
+pub fn command(program: Vec<String>, args: Vec<String>) -> u8 {
+    let program = program.into_iter().map(Into::into).collect();
+    bridge::command(|| wellworn_cli::main_as(program, args.into_iter().map(Into::into)))
 }

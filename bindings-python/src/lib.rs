@@ -108,8 +108,8 @@ fn close_all(py: Python) {
 }
 
 #[pyfunction]
-fn command(py: Python, args: Vec<OsString>) -> u8 {
-    py.detach(|| bridge::command(|| wellworn_cli::main(args)))
+fn command(py: Python, program: Vec<OsString>, args: Vec<OsString>) -> u8 {
+    py.detach(|| bridge::command(|| wellworn_cli::main_as(program, args)))
 }
 
 #[pymodule]

@@ -1,5 +1,6 @@
 //! The command line's shape.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
@@ -18,6 +19,9 @@ pub struct Cli {
     pub json: bool,
     #[command(flatten, next_help_heading = "Session")]
     session: SessionArgs,
+    /// The words that start this command.
+    #[arg(skip)]
+    pub program: Vec<OsString>,
 }
 
 #[derive(Args)]
@@ -37,6 +41,9 @@ struct SessionArgs {
     /// Attach to a running Chrome, by its debugging URL or DevToolsActivePort file
     #[arg(long, global = true, value_name = "URL")]
     cdp: Option<String>,
+    /// Work in your own Chrome, through the extension
+    #[arg(long, global = true, conflicts_with_all = ["cdp", "profile"])]
+    extension: bool,
     /// Let pages load only from the origins given; may be repeated
     #[arg(long, global = true, value_name = "ORIGIN")]
     allow_origin: Vec<String>,
@@ -126,6 +133,9 @@ pub enum Command {
     },
     /// Fetch a browser into the home folder
     Install(Install),
+    /// Set up the extension, through which --extension works in your own Chrome
+    #[command(subcommand)]
+    Extension(crate::commands::Extension),
     /// Check the whole store for damage, and try the browser
     Doctor,
 }
@@ -147,6 +157,7 @@ impl Cli {
         config.browser.headed = args.headed;
         config.browser.profile.clone_from(&args.profile);
         config.browser.cdp.clone_from(&args.cdp);
+        config.browser.extension = args.extension;
         config.policy.allowed_origins = Some(args.allow_origin.clone()).filter(|origins| !origins.is_empty());
         config.policy.upload_dirs.clone_from(&args.upload_dir);
         config.policy.download_dir.clone_from(&args.download_dir);

@@ -2,6 +2,8 @@
 
 mod args;
 mod commands;
+#[cfg(unix)]
+mod extension;
 mod mcp;
 
 use std::ffi::OsString;
@@ -45,7 +47,13 @@ impl From<Error> for Failure {
 
 /// Runs the command with these arguments, the first of which is its name, and gives its exit status.
 pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
-    let cli = args::Cli::parse_from(args);
+    main_as(Vec::from_iter(std::env::current_exe().map(OsString::from)), args)
+}
+
+/// The same inside an interpreter. `program` is the words that start the command again, which Chrome has to do.
+pub fn main_as(program: Vec<OsString>, args: impl IntoIterator<Item = OsString>) -> u8 {
+    let mut cli = args::Cli::parse_from(args);
+    cli.program = program;
     let filter = tracing_subscriber::EnvFilter::try_from_env("WELLWORN_LOG").unwrap_or_else(|_| "off".into());
     tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).init();
     let status = match commands::run(&cli) {

@@ -108,12 +108,12 @@ impl Error {
         Self::new(Code::Cancelled, report).of_run(id)
     }
 
-    /// The document was replaced under a call. Whatever has sent no input may try again.
     pub(crate) fn of_run(mut self, id: &str) -> Self {
         self.run_id = Some(id.into());
         self
     }
 
+    /// The document was replaced under a call. Whatever has sent no input may try again.
     pub(crate) fn stale() -> Self {
         Self {
             stale: true,

@@ -7,6 +7,7 @@ mod browse;
 mod django;
 mod exits;
 mod export;
+mod extension;
 mod files;
 mod flows;
 mod install;

@@ -12,6 +12,9 @@ pub struct Agent {
     home: TempDir,
 }
 
+/// How a test that is run in more than one kind of browser gets each of its sessions.
+pub type Start<'a> = &'a (dyn Fn() -> Agent + Sync);
+
 /// `{"tool": …, "params": …}`.
 pub fn step(tool: &str, params: Value) -> Value {
     json!({"tool": tool, "params": params})

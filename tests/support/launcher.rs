@@ -30,6 +30,10 @@ impl Daemon {
         (daemon, line.trim().to_owned())
     }
 
+    pub fn process(&self) -> Process {
+        Process(self.0.id())
+    }
+
     /// An X server with no screen, and its `DISPLAY`.
     pub fn display() -> (Self, String) {
         let mut command = Command::new("Xvfb");
@@ -136,7 +140,7 @@ impl Launcher {
 
 /// A browser that was started with a debugging port, as a user would start one.
 pub struct UsersBrowser {
-    _process: Daemon,
+    process: Daemon,
     pub socket: String,
     /// `127.0.0.1:PORT`.
     pub address: String,
@@ -145,7 +149,26 @@ pub struct UsersBrowser {
 
 impl UsersBrowser {
     pub fn start() -> Self {
-        let profile = TempDir::new().expect("a temporary folder");
+        Self::in_profile(TempDir::new().expect("a temporary folder"), &[])
+    }
+
+    pub fn in_profile(profile: TempDir, flags: &[String]) -> Self {
+        let (process, socket) = Self::launch(profile.path(), flags);
+        let address = socket.split('/').nth(2).expect("a host").to_owned();
+        Self { process, socket, address, profile }
+    }
+
+    pub fn processes(&self) -> Vec<Process> {
+        self.process.process().family()
+    }
+
+    /// Ends it as a crash would, and gives its profile.
+    pub fn kill(self) -> TempDir {
+        self.processes().into_iter().for_each(|process| process.signal(Signal::KILL));
+        self.profile
+    }
+
+    fn launch(profile: &Path, flags: &[String]) -> (Daemon, String) {
         let mut command = Command::new("sh");
         command
             .args(["-c", r#""$@" 2>&1 | { grep -m1 -o 'ws://.*'; cat >/dev/null; }"#, "sh"])
@@ -164,11 +187,8 @@ impl UsersBrowser {
             "about:blank",
         ]);
         // Its own temporary files then go with the profile.
-        command.env("TMPDIR", profile.path());
-        let (process, socket) =
-            Daemon::start(command.arg(format!("--user-data-dir={}", profile.path().display())));
-        let address = socket.split('/').nth(2).expect("a host").to_owned();
-        Self { _process: process, socket, address, profile }
+        command.env("TMPDIR", profile).args(flags);
+        Daemon::start(command.arg(format!("--user-data-dir={}", profile.display())))
     }
 
     pub fn profile(&self) -> &Path {

@@ -2,8 +2,14 @@
 
 mod agent;
 pub mod alone;
+#[cfg(unix)]
+mod chrome;
+pub mod crm;
 mod datasette;
+mod devtools;
 mod django;
+pub mod drift;
+pub mod hard_pages;
 mod http;
 pub mod journey;
 #[cfg(unix)]
@@ -12,6 +18,7 @@ mod load;
 pub mod model;
 mod pages;
 mod peers;
+mod person;
 #[cfg(unix)]
 mod processes;
 mod python;
@@ -23,7 +30,10 @@ mod tls;
 mod tokens;
 
 pub use agent::{Agent, step};
+#[cfg(unix)]
+pub use chrome::OwnChrome;
 pub use datasette::Datasette;
+pub use devtools::{Devtools, eventually};
 pub use django::Django;
 pub use http::{Request, Response};
 #[cfg(unix)]
@@ -31,6 +41,7 @@ pub use launcher::{Daemon, Launcher, UsersBrowser, full_browser, quickest_browse
 pub use load::Load;
 pub use pages::read_in_pages;
 pub use peers::peer;
+pub use person::Person;
 #[cfg(unix)]
 pub use processes::Process;
 pub use python::{PythonSite, python};

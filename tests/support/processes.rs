@@ -26,6 +26,10 @@ impl Process {
         self.read("cmdline").contains("--type=renderer")
     }
 
+    pub fn has_argument(self, argument: &str) -> bool {
+        self.read("cmdline").split(['\0', ' ']).any(|it| it == argument)
+    }
+
     pub fn signal(self, signal: Signal) {
         let _ = kill_process(Pid::from_raw(self.0 as i32).expect("an id"), signal);
     }

@@ -3,6 +3,7 @@
 mod bench;
 mod browse;
 mod confirm;
+mod extension;
 mod flows;
 mod install;
 mod macros;
@@ -22,6 +23,7 @@ use wellworn::{Code, Session};
 pub use bench::Bench;
 pub use browse::Browse;
 use confirm::confirm;
+pub use extension::Extension;
 pub use flows::Flows;
 pub use install::Install;
 pub use macros::Macros;
@@ -64,6 +66,7 @@ pub fn run(cli: &Cli) -> CommandResult {
             json!({"text": wellworn::with_json_file(script, |it| Session::recipe(&it))?})
         }
         Command::Install(command) => return command.run(&session, cli.config().browser.headed),
+        Command::Extension(command) => return command.run(session.home(), cli),
         Command::Stats => session.host().call("stats", Value::Null)?,
         Command::Doctor => session.host().call("doctor", Value::Null)?,
     };

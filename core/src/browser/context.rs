@@ -3,9 +3,9 @@
 use std::sync::{Arc, Weak};
 
 use super::downloads::STOPPING;
-use super::{Browser, Downloads, Owner};
+use super::{Browser, Downloads, Owner, relay};
 use crate::cdp::protocol::browser::InContext;
-use crate::cdp::protocol::target::{CloseTarget, CreateBrowserContext, CreateTarget, DisposeBrowserContext};
+use crate::cdp::protocol::target::{CloseTarget, CreateBrowserContext, CreateTarget, DisposeBrowserContext, SetAutoAttach};
 use crate::cdp::{Command, Pending};
 use crate::deadline::Deadline;
 use crate::error::Result;
@@ -26,7 +26,12 @@ impl Context {
             browser.targets.claim(&created.browser_context_id, owner.clone());
             id = Some(created.browser_context_id);
         }
-        let downloads = browser.targets.track_downloads(&browser.root, id.clone(), owner.clone());
+        let downloads = Downloads::new(&browser, id.clone(), owner.clone());
+        if browser.is_relayed {
+            browser.targets.claim(relay::GROUP, owner.clone());
+            // A tab that the person has set aside for the next session comes before the answer.
+            browser.root.call(SetAutoAttach::paused(&["page"]), deadline)?;
+        }
         Ok(Self { browser, id, owner, downloads })
     }
 

@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime};
 
 use parking_lot::{Mutex, MutexGuard};
 
-use super::Owner;
+use super::{Browser, Owner};
 use crate::cdp::protocol::browser::{
     CancelDownload, DownloadBehavior, DownloadProgress, DownloadStage, DownloadWillBegin, InContext,
     SetDownloadBehavior,
@@ -45,6 +45,8 @@ pub(crate) struct Download {
     is_over_limit: bool,
     /// When it began, if it was bound for the user's own folder and so was cancelled.
     misplaced: Option<SystemTime>,
+    /// Where the extension says that it is.
+    landed: Option<PathBuf>,
 }
 
 #[derive(Default)]
@@ -61,6 +63,8 @@ pub(crate) struct Downloads {
     owner: Weak<dyn Owner>,
     staging: PathBuf,
     most_bytes: u64,
+    /// The extension cannot choose the folder, so each file is fetched from the person's own once it is whole.
+    is_relayed: bool,
     /// Held by whichever session has changed the default context's setting.
     turn: Arc<Mutex<()>>,
     list: Mutex<List>,
@@ -73,17 +77,14 @@ pub(crate) struct Diversion<'a> {
 }
 
 impl Downloads {
-    pub(super) fn new(
-        root: &Channel,
-        context: Option<String>,
-        owner: Weak<dyn Owner>,
-        turn: Arc<Mutex<()>>,
-    ) -> Self {
-        let folder = owner.upgrade().map(|owner| owner.download_folder()).unwrap_or_default();
+    pub(super) fn new(browser: &Browser, context: Option<String>, owner: Weak<dyn Owner>) -> Arc<Self> {
+let folder = owner.upgrade().map(|owner| owner.download_folder()).unwrap_or_default();
         let most_bytes = owner.upgrade().map_or(0, |owner| owner.most_download_bytes());
         let staging = folder.join(format!(".incoming-{}", uuid::Uuid::new_v4().simple()));
+        let (root, turn, is_relayed) = (browser.root.clone(), browser.targets.diverting.clone(), browser.is_relayed);
         let list = Mutex::new(List { is_diverted: context.is_some(), ..List::default() });
-        let downloads = Self { root: root.clone(), context, owner, staging, most_bytes, turn, list };
+        let downloads = Arc::new(Self { root, context, owner, staging, most_bytes, is_relayed, turn, list });
+        browser.targets.track_downloads(&downloads);
         // Events come only with a setting. A session that holds the turn has asked for them already.
         if downloads.context.is_some() {
             downloads.set_behaviour(true);
@@ -155,7 +156,7 @@ impl Downloads {
     /// Returns once the browser has settled where the file goes, after which the setting no longer matters.
     pub fn await_placed(&self, download: &Download, deadline: Deadline) {
         let partial = self.file_of(download).with_extension("crdownload");
-        let is_placed = || self.state_of(download) != DownloadState::Running || partial.exists();
+        let is_placed = || self.is_relayed || self.state_of(download) != DownloadState::Running || partial.exists();
         self.root.signal().wait_for(deadline, || is_placed().then_some(()));
     }
 
@@ -163,8 +164,17 @@ impl Downloads {
     pub fn finish(&self, download: &Download, deadline: Deadline) -> DownloadState {
         let ended = || Some(self.state_of(download)).filter(|state| *state != DownloadState::Running);
         let Some(state) = self.root.signal().wait_for(deadline, ended) else { return DownloadState::Running };
-        self.list.lock().downloads.retain(|other| other.id != download.id);
-        state
+        let ended = self.list.lock().downloads.extract_if(.., |other| other.id == download.id).next();
+        match ended.and_then(|it| it.landed).filter(|_| state == DownloadState::Done) {
+            Some(landed) if self.bring_in(&landed, download).is_err() => DownloadState::Failed,
+            _ => state,
+        }
+    }
+
+    /// The two folders may be on different disks.
+    fn bring_in(&self, landed: &Path, download: &Download) -> std::io::Result<()> {
+        fs::create_dir_all(&self.staging)?;
+        fs::copy(landed, self.file_of(download)).and_then(|_| fs::remove_file(landed))
     }
 
     fn state_of(&self, download: &Download) -> DownloadState {
@@ -218,6 +228,9 @@ impl Downloads {
         let mut list = self.list.lock();
         let download = list.downloads.iter_mut().find(|download| download.id == told.guid)?;
         download.is_over_limit |= told.received_bytes.max(told.total_bytes) as u64 > self.most_bytes;
+        if self.is_relayed && matches!(told.state, DownloadStage::Completed) && download.misplaced.is_none() {
+            download.landed.clone_from(&told.file_path);
+        }
         match (told.state, download.misplaced) {
             (DownloadStage::InProgress, None) if download.is_over_limit => {
                 self.cancel(&download.id);
@@ -254,6 +267,7 @@ impl Downloads {
             told: false,
             is_over_limit: false,
             misplaced,
+landed: None,
         });
         if list.downloads.len() > MOST_KEPT {
             self.discard(&list.downloads.remove(0));
@@ -264,7 +278,7 @@ impl Downloads {
         if download.state == DownloadState::Running {
             self.cancel(&download.id);
         }
-        let file = self.file_of(download);
+        let file = download.landed.clone().unwrap_or_else(|| self.file_of(download));
         let _ = (fs::remove_file(file.with_extension("crdownload")), fs::remove_file(file));
     }
 }

@@ -12,13 +12,16 @@ mod install;
 mod launch;
 mod owner;
 mod process;
+mod relay;
 mod scratch;
 mod sharing;
 mod targets;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
+
+use uuid::Uuid;
 
 pub(crate) use context::Context;
 pub(crate) use downloads::{Download, DownloadState, Downloads};
@@ -26,6 +29,7 @@ pub(crate) use find::find_executable;
 pub use install::Install;
 pub(crate) use install::{Installed, install, tls};
 pub(crate) use owner::Owner;
+pub(crate) use relay::Relay;
 
 use crate::cdp::protocol::browser::{Close, GetVersion, Version};
 use crate::cdp::protocol::target::SetAutoAttach;
@@ -43,6 +47,8 @@ use targets::Targets;
 enum BrowserKey {
     Launch(Launch),
     Attach(String),
+    /// By the home. Each session has its own connection, and with it its own group of tabs.
+    Relay(PathBuf, Uuid),
 }
 
 pub(crate) struct Browser {
@@ -53,6 +59,8 @@ pub(crate) struct Browser {
     process: Option<Process>,
     /// A temporary browser gives each session its own context. Any other holds the user's logins.
     temporary: bool,
+    /// It is reached through the extension, which shows a session only its own tabs.
+    is_relayed: bool,
     pub product: String,
     /// We started it, and with no window.
     is_headless: bool,
@@ -64,15 +72,17 @@ impl Browser {
     pub fn shared(config: &BrowserConfig, home: &Path, deadline: Deadline) -> Result<Arc<Self>> {
         let key = match &config.cdp {
             Some(endpoint) => BrowserKey::Attach(endpoint.clone()),
+            None if config.extension => BrowserKey::Relay(home.to_owned(), Uuid::new_v4()),
             None => BrowserKey::Launch(Launch::new(config, home)?),
         };
-        let is_headless = config.cdp.is_none() && !config.headed;
+        let is_headless = !config.is_attached() && !config.headed;
         Slot::of(key).browser(deadline, |key, lease| Self::start(key, lease, is_headless, deadline))
     }
 
     fn start(key: &BrowserKey, lease: Lease, is_headless: bool, deadline: Deadline) -> Result<Self> {
         let (wire, process, temporary) = match key {
             BrowserKey::Attach(endpoint) => (attach::connect(endpoint, deadline)?, None, false),
+            BrowserKey::Relay(home, _) => (Relay::find(home)?.connect(deadline)?, None, false),
             BrowserKey::Launch(launch) => {
                 let (wire, process) = launch.start(deadline)?;
                 (wire, Some(process), launch.is_temporary())
@@ -83,12 +93,15 @@ impl Browser {
         let (root, targets) = (connection.root(), Arc::new(Targets::default()));
         // A browser that has gone already fails the first call too, and that is where its log is quoted.
         let _ = root.listen(targets.clone());
+        let (product, is_relayed) = (String::new(), matches!(key, BrowserKey::Relay(..)));
+        let mut browser =
+            Self { connection, root, targets, process, temporary, is_relayed, product, is_headless, _lease: lease };
         // These workers belong to no tab, so only a context of its own shows that one is a session's.
         let kinds: &[&str] = if temporary { &["page", "shared_worker", "service_worker"] } else { &["page"] };
-        root.send(SetAutoAttach::paused(kinds));
-        let product = String::new();
-        let mut browser =
-            Self { connection, root, targets, process, temporary, product, is_headless, _lease: lease };
+        match is_relayed {
+            true => relay::introduce(&browser.root, deadline)?,
+            false => _ = browser.root.send(SetAutoAttach::paused(kinds)),
+        }
         match (browser.root.call(GetVersion {}, deadline), &mut browser.process) {
             (Ok(Version { product }), _) => browser.product = product,
             (Err(fault), Some(process)) => return Err(process.failure(&fault)),

@@ -17,7 +17,7 @@ pub(super) struct Targets {
     creating: Mutex<()>,
     downloads: Mutex<Vec<Weak<Downloads>>>,
     /// Held while a shared context's downloads go to one session.
-    diverting: Arc<Mutex<()>>,
+    pub diverting: Arc<Mutex<()>>,
 }
 
 #[derive(Default)]
@@ -51,17 +51,10 @@ impl Targets {
     }
 
     /// Starts telling a session of its downloads, which the browser reports on its own channel.
-    pub fn track_downloads(
-        &self,
-        root: &Channel,
-        context: Option<String>,
-        owner: Weak<dyn Owner>,
-    ) -> Arc<Downloads> {
-        let downloads = Arc::new(Downloads::new(root, context, owner, self.diverting.clone()));
+    pub fn track_downloads(&self, downloads: &Arc<Downloads>) {
         let mut all = self.downloads.lock();
         all.retain(|other| other.strong_count() > 0);
-        all.push(Arc::downgrade(&downloads));
-        downloads
+        all.push(Arc::downgrade(downloads));
     }
 
     fn all_downloads(&self) -> Vec<Arc<Downloads>> {

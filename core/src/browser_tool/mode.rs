@@ -34,7 +34,7 @@ impl Mode {
     pub fn check(self, workspace: &mut Workspace) -> Result<()> {
         let browser = &workspace.tabs.settings.browser;
         match self {
-            Self::Ui if !browser.headed && browser.cdp.is_none() => Err(Error::not_allowed(
+            Self::Ui if !browser.headed && !browser.is_attached() => Err(Error::not_allowed(
                 "the host runs this browser with no window, and only the host can change that. Leave mode out.",
             )),
             Self::Panel if !workspace.policy().live_view && !LiveView::of(workspace).is_open() => {

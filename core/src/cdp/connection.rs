@@ -136,8 +136,8 @@ impl Connection {
         let event = message.as_event(announced);
         if event.method == TargetCrashed::METHOD {
             self.end(|session| session == message.session_id, &Fault::Crashed);
-        } else if let Some(DetachedFromTarget { session_id, .. }) = event.read() {
-            self.end(|session| session == session_id, &Fault::Detached);
+        } else if let Some(DetachedFromTarget { session_id, withdrawn, .. }) = event.read() {
+            self.end(|session| session == session_id, &withdrawn.map_or(Fault::Detached, Fault::Withdrawn));
         }
         let route = self.routes.lock().listeners.get(message.session_id).cloned();
         if let Some((channel, listener)) = route {

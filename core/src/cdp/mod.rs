@@ -26,6 +26,9 @@ pub(crate) enum Fault {
     Refused(String),
     #[error("the tab or frame was closed")]
     Detached,
+    /// A person, or Chrome, has taken the tab from the extension.
+    #[error("{0}")]
+    Withdrawn(String),
     #[error("the page crashed. Navigate to open it again.")]
     Crashed,
     #[error("the browser has exited, or its connection was cut")]
@@ -39,7 +42,7 @@ impl From<Fault> for Error {
         let code = match fault {
             Fault::Refused(_) => Code::Protocol,
             Fault::Detached => Code::NoTab,
-            Fault::Crashed | Fault::Disconnected => Code::BrowserLost,
+            Fault::Crashed | Fault::Disconnected | Fault::Withdrawn(_) => Code::BrowserLost,
             Fault::TimedOut => Code::Timeout,
         };
         Self::new(code, fault.to_string())

@@ -15,6 +15,8 @@ pub(crate) struct Ledger {
     inputs: usize,
     /// Input went out, and not all that came of it could be watched.
     lost_sight: bool,
+    /// A request left that no guard saw.
+    has_gap: bool,
     /// Requests from any tab, frame or worker, beacons, and a line for each socket.
     exchanges: Vec<Exchange>,
     /// The places of those that the step gave up waiting for, until it has said so.
@@ -85,11 +87,24 @@ impl Ledger {
 
     /// Whether input was sent whose requests, if any, nobody saw.
     pub fn is_in_doubt(&self) -> bool {
-        self.was_sent() && self.lost_sight
+        self.was_sent() && (self.lost_sight || self.has_gap)
     }
 
     pub fn lose_sight(&mut self) {
         self.lost_sight = true;
+    }
+
+    pub(super) fn note_unseen_request(&mut self) {
+        self.has_gap = true;
+    }
+
+    /// For a step whose tab has gone: whether the site may have acted.
+    pub fn account_of_commits(&self) -> String {
+        match self.commits().map(|it| it.line.to_string()).collect::<Vec<_>>() {
+            left if !left.is_empty() => format!("A commit had left: {}.", left.join(", ")),
+            _ if self.was_sent() => "No commit was seen to leave, but the step's input had been sent.".to_owned(),
+            _ => "No commit of this step had left.".to_owned(),
+        }
     }
 
     pub fn exchanges(&self) -> &[Exchange] {

@@ -27,6 +27,11 @@ pub(crate) static SCRIPTS: Scripts = Scripts {
 /// Calls the script's one function, which is the object that it is called on.
 const DISPATCH: &str = "function (name, request) { return this(name, request); }";
 
+/// Requests and replies travel as text, because the extension's way sorts an object's keys and drops its nulls.
+fn as_text(request: &impl Serialize) -> String {
+    to_json(request).to_string()
+}
+
 /// One document of one frame. Calls on it fail as stale once it is replaced.
 #[derive(Clone)]
 pub(super) struct Document {
@@ -99,7 +104,7 @@ impl Document {
 
     /// Starts a call. Values travel as arguments, never as source.
     pub fn send<C: Call>(&self, call: C) -> PendingCall<C::Reply> {
-        self.start(C::NAME, Argument::Value(call), true)
+        self.start(C::NAME, Argument::Value(as_text(&call)), true)
     }
 
     pub fn call<C: Call>(&self, call: C, deadline: Deadline) -> Result<C::Reply> {
@@ -119,7 +124,7 @@ impl Document {
 
     /// The protocol's handle on a numbered element.
     pub fn object_of(&self, node: u32, deadline: Deadline) -> Result<String> {
-        let call = self.start::<()>(ElementNumbered::NAME, Argument::Value(ElementNumbered { node }), false);
+        let call = self.start::<()>(ElementNumbered::NAME, Argument::Value(as_text(&ElementNumbered { node })), false);
         call.remote(deadline)?.object_id.ok_or_else(Error::stale)
     }
 
@@ -173,7 +178,7 @@ pub(super) struct PendingCall<T> {
 
 impl<T: DeserializeOwned> PendingCall<T> {
     pub fn wait(&self, deadline: Deadline) -> Result<T> {
-        self.remote(deadline)?.parse().map_err(|error| {
+        self.remote(deadline)?.parse_text().map_err(|error| {
             Error::new(Code::Protocol, format!("the page script's answer is unreadable: {error}"))
         })
     }

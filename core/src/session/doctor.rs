@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::browser::find_executable;
+use crate::browser::{Relay, find_executable};
 use crate::deadline::Deadline;
 use crate::error::Result;
 use crate::steps::{Mode, Workspace};
@@ -32,7 +32,8 @@ pub(super) fn examine(workspace: &mut Workspace) -> Diagnosis {
         ok: found.is_ok(),
         detail: found.unwrap_or_else(|error| error.to_string()),
     };
-    let checks = Vec::from([("store", store(workspace)), ("browser", browser(workspace))].map(finding));
+    let found = [("store", store(workspace)), ("browser", browser(workspace))];
+    let checks = Vec::from_iter(found.into_iter().chain(extension(workspace).map(|it| ("extension", Ok(it)))).map(finding));
     let line = |Finding { name, ok, detail }: &Finding| {
         format!("{} {name}: {detail}", if *ok { "ok  " } else { "FAIL" })
     };
@@ -54,10 +55,18 @@ fn browser(workspace: &mut Workspace) -> Result<String> {
     let config = &tabs.settings.browser;
     let place = match &config.cdp {
         Some(_) => "attached".to_owned(),
+        None if config.extension => "through the extension".to_owned(),
         None => find_executable(config, &tabs.settings.home)?.display().to_string(),
     };
     let tab = tabs.open(None, deadline)?;
     let scouted = workspace.step("scout", json!({}), deadline, Mode::default());
     tabs.close(Some(&tab), deadline)?;
     scouted.and_then(|_| Ok(format!("{} ({place})", tabs.context(deadline)?.product())))
+}
+
+/// How an installed extension stands, for a session that does not use it. Chrome may well be closed.
+fn extension(workspace: &Workspace) -> Option<String> {
+    let settings = &workspace.tabs.settings;
+    let relay = Relay::find(&settings.home).ok().filter(|_| !settings.browser.extension)?;
+    Some(relay.check().map_or_else(|error| format!("not in use, and {error}"), |()| "connected".to_owned()))
 }

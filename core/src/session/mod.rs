@@ -26,7 +26,7 @@ use serde_json::Value;
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::live_view::LiveView;
-use crate::model::config::{Config, LiveViewPort};
+use crate::model::config::{self, Config, LiveViewPort};
 use crate::model::limits::{admit, check_json};
 use crate::model::parse::parse;
 use crate::model::run::report::Outcome;
@@ -34,7 +34,6 @@ use crate::model::script::foreign::read_script;
 use crate::model::script::recipe::recipe;
 use crate::model::to_json;
 use crate::steps::{self, Catalogue, Mode, Output, Vault, Workspace};
-use crate::store;
 use crate::tab::{HumanWait, Routes, Settings, Tabs};
 pub use host::Host;
 use idle::IdleWatch;
@@ -93,7 +92,7 @@ impl Session {
         let idle_timeout = browser.idle_timeout;
         let mut workspace = Workspace::new(
             catalogue,
-            Settings { home: store::home(home)?, browser, page, policy, routes: Routes::default() },
+            Settings { home: config::home(home)?, browser, page, policy, routes: Routes::default() },
             vault,
         );
         let live_view = LiveView::of(&mut workspace);
@@ -128,6 +127,11 @@ impl Session {
         let workspace = self.await_turn().map_err(|error| error.within(tool))?;
         self.work_in(workspace, |workspace| crate::task::call(workspace, tool, params, Mode::default()))
             .map(Output::into_json)
+    }
+
+    /// The store's folder.
+    pub fn home(&self) -> &std::path::Path {
+        &self.tabs.settings.home
     }
 
     /// The `wait_for_human` step that is on, or that begins within `timeout`. It does not wait its turn, so

@@ -193,6 +193,13 @@ impl Workspace {
             trace.ledger.lose_sight();
         }
         let ledger = &trace.ledger;
+        if prepared.traits.could_write(&prepared.step) && !prepared.traits.action.runs_steps() {
+            let explain = |error: Error| match error.code() {
+                Code::BrowserLost => error.leading_to(Code::BrowserLost, ledger.account_of_commits()),
+                _ => error,
+            };
+            result = result.map_err(explain);
+        }
         let signs_in = ledger.exchanges().iter().any(|it| it.has_role(Role::SignIn) && !it.renews_token);
         performed.effect = match () {
             () if wrote || ledger.commits().next().is_some() => Effect::Write,

@@ -48,14 +48,6 @@ pub(crate) struct Store {
     pub path: PathBuf,
 }
 
-/// The folder that the host chose, or `WELLWORN_HOME`, or one in the platform's data folder.
-pub(crate) fn home(chosen: Option<PathBuf>) -> Result<PathBuf> {
-    let setting = std::env::var_os("WELLWORN_HOME").filter(|value| !value.is_empty()).map(PathBuf::from);
-    let home = chosen.or(setting).or_else(|| Some(dirs::data_dir()?.join("wellworn")));
-    home.and_then(|home| std::path::absolute(home).ok())
-        .ok_or_else(|| Error::new(Code::Storage, "there is no folder for the store. Set WELLWORN_HOME."))
-}
-
 impl Store {
     pub fn open(home: &Path) -> Result<Self> {
         let path = home.join("wellworn.db");

@@ -24,7 +24,7 @@ use parking_lot::{Mutex, MutexGuard};
 use serde::de::DeserializeOwned;
 
 pub(crate) use frames::{Frame, World};
-pub(crate) use network::{Limit, Outgoing, Permit, Request, Ruling, next_serial};
+pub(crate) use network::{Blocked, Limit, Outgoing, Permit, Request, Ruling, next_serial};
 pub(crate) use ring::Kept;
 pub(crate) use routes::{Mock, Routes};
 pub(crate) use settings::{Scripts, Settings, WORLD};

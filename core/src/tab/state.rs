@@ -46,6 +46,8 @@ pub(crate) struct State {
     pub popup_asked: Option<(String, Instant)>,
     /// Tabs that this one opened, which no step has reported yet.
     pub popups: Vec<Arc<Tab>>,
+    /// The page that it asked for before any guard could rule on that, until a step has said so.
+    pub escaped: Option<String>,
     /// A popup was turned away, and no step has said so yet.
     pub lost_popups: bool,
     /// The id of the tab that it descends from, opener by opener, or else its own.
@@ -81,6 +83,7 @@ impl State {
             blocked: Vec::new(),
             popup_asked: None,
             popups: Vec::new(),
+escaped: None,
             lost_popups: false,
             family: id.to_owned(),
             wall: None,

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use wellworn::Code;
 use wellworn_tests::{Agent, step};
 
-use super::crm::{Crm, FLOW, Style};
+use wellworn_tests::crm::{Crm, FLOW, Style};
 
 fn record(agent: &Agent, crm: &Crm, style: Style, fields: Value) -> Value {
     crm.open_form(agent, style);

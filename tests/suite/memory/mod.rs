@@ -1,6 +1,5 @@
 //! What flows do over time: drift, healing, tiers, revisions, merging and finding.
 
-mod crm;
 mod drift;
 mod finding;
 mod merging;

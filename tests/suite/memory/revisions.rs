@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use wellworn::Code;
 use wellworn_tests::{Agent, Response, Site, step};
 
-use super::crm::{Crm, FLOW, RIGHT_WRITE, Style, acme, update_acme};
+use wellworn_tests::crm::{Crm, FLOW, RIGHT_WRITE, Style, acme, update_acme};
 
 fn learnt() -> (Agent, Crm) {
     let (agent, crm) = (Agent::start(), Crm::start());

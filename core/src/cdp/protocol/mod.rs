@@ -7,6 +7,7 @@ pub(crate) mod fetch;
 pub(crate) mod input;
 pub(crate) mod network;
 pub(crate) mod page;
+pub(crate) mod relay;
 pub(crate) mod runtime;
 pub(crate) mod target;
 

@@ -5,6 +5,7 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
 use super::{Command, commands, received};
+use crate::cdp::message::mend_surrogates;
 use crate::model::text::clip;
 
 commands! {
@@ -110,6 +111,13 @@ impl RemoteObject {
     /// Its value, of which `undefined` reads as null.
     pub fn parse<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
         serde_json::from_str(self.value.as_deref().map_or("null", RawValue::get))
+    }
+
+    /// The value that its text spells in JSON. A page's own text may hold half a character.
+    pub fn parse_text<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
+        let mut json = self.parse::<Option<String>>()?.map_or_else(|| b"null".to_vec(), String::into_bytes);
+        mend_surrogates(&mut json);
+        serde_json::from_slice(&json)
     }
 }
 

@@ -28,9 +28,16 @@ received! {
         opener_id: Option<String>,
         parent_frame_id: Option<String>,
         browser_context_id: Option<String>,
+        /// From the extension: the page that a popup asked for before it could be held.
+        escaped: Option<String>,
     }
     AttachedToTarget = "Target.attachedToTarget" { session_id: String, target_info: TargetInfo }
-    DetachedFromTarget = "Target.detachedFromTarget" { session_id: String, target_id: Option<String> }
+    DetachedFromTarget = "Target.detachedFromTarget" {
+        session_id: String,
+        target_id: Option<String>,
+        /// From the extension: why a tab that has not closed is no longer the session's.
+        withdrawn: Option<String>,
+    }
     TargetCrashed = "Inspector.targetCrashed" {}
 }
 

@@ -40,14 +40,15 @@ impl BrowserConfig {
             ("proxy", self.proxy.is_some()),
             ("trusted_certificate", self.trusted_certificate.is_some()),
         ];
+        let attached_by = if self.extension { "extension" } else { "cdp" };
         for (name, is_set) in at_launch {
             require(
-                !is_set || self.cdp.is_none(),
-                format!(
-                    "browser.{name} cannot apply to a browser that is already running. Unset it, or cdp."
-                ),
+                !is_set || !self.is_attached(),
+                format!("browser.{name} cannot apply to a browser that is already running. Unset it, or {attached_by}."),
             )?;
         }
+        require(!self.extension || self.cdp.is_none(), "browser.extension and browser.cdp each name a browser. Unset one.")?;
+        require(!self.extension || cfg!(unix), "browser.extension works on Linux and macOS. Here, use cdp or a profile.")?;
         require(
             self.idle_timeout.is_none_or(|timeout| !timeout.is_zero()),
             "browser.idle_timeout must be above zero. Unset it to keep the browser.",

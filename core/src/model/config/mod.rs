@@ -6,6 +6,7 @@ mod json;
 mod policy;
 mod view_port;
 
+use crate::error::{Code, Error, Result};
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
@@ -50,6 +51,14 @@ pub struct Config {
     pub raise_on_halt: bool,
 }
 
+/// The folder that the host chose, or `WELLWORN_HOME`, or one in the platform's data folder.
+pub(crate) fn home(chosen: Option<PathBuf>) -> Result<PathBuf> {
+    let setting = std::env::var_os("WELLWORN_HOME").filter(|value| !value.is_empty()).map(PathBuf::from);
+    let home = chosen.or(setting).or_else(|| Some(dirs::data_dir()?.join("wellworn")));
+    home.and_then(|home| std::path::absolute(home).ok())
+        .ok_or_else(|| Error::new(Code::Storage, "there is no folder for the store. Set WELLWORN_HOME."))
+}
+
 /// Which browser to use. Sessions whose settings are equal share one.
 #[derive(Clone, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields, expecting = "an object of settings")]
@@ -78,6 +87,15 @@ pub struct BrowserConfig {
     /// A PEM or DER file with a self-signed certificate to accept. Every other one is still checked.
     #[schemars(with = "Option<json::Path>")]
     pub trusted_certificate: Option<PathBuf>,
+    /// Work in the user's own Chrome, through the extension that `wellworn extension install` sets up.
+    pub extension: bool,
+}
+
+impl BrowserConfig {
+    /// Whether the browser is someone else's, and is running already.
+    pub(crate) fn is_attached(&self) -> bool {
+        self.cdp.is_some() || self.extension
+    }
 }
 
 impl fmt::Debug for BrowserConfig {
@@ -95,6 +113,7 @@ impl fmt::Debug for BrowserConfig {
             .field("proxy_bypass", &self.proxy_bypass)
             .field("proxy_credentials", &self.proxy_credentials)
             .field("trusted_certificate", &self.trusted_certificate)
+.field("extension", &self.extension)
             .finish()
     }
 }

@@ -180,11 +180,22 @@ function dispatch(name, request) {
 }
 
 /**
+ * Takes and gives JSON, but for a node, which goes by reference.
+ * @param {keyof Calls} name
+ * @param {string | Node} request
+ */
+function dispatchText(name, request) {
+  const reply = dispatch(name, /** @type {never} */ (typeof request === "string" ? JSON.parse(request) : request));
+  if (reply instanceof Promise) return reply.then((value) => JSON.stringify(value));
+  return name === "element" ? reply : JSON.stringify(reply);
+}
+
+/**
  * Gives the function that the host calls from then on.
  * @type {Entry<"start">}
  */
 export function start({ limits, skipsAnimations }) {
   setLimits(limits);
   enableSkipping(skipsAnimations);
-  return dispatch;
+  return dispatchText;
 }

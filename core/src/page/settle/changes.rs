@@ -10,7 +10,7 @@ use crate::model::text::{clip, short_url};
 use crate::page::Page;
 use crate::page::calls::Settled;
 use crate::page::world::Document;
-use crate::tab::{MOST_UNUSED_POPUPS, Request, Tab, Timers, next_serial};
+use crate::tab::{Blocked, MOST_UNUSED_POPUPS, Request, Tab, Timers, next_serial};
 
 /// A popup may open another, and that one another, without end.
 const MOST_POPUPS_FOLLOWED: usize = 5;
@@ -27,8 +27,22 @@ impl Page {
         };
         self.trace.popups_followed += 1;
         self.changes.opened_tab = Some(popup.id.clone());
+        let escaped = popup.state().escaped.take();
+        if let Some(url) = escaped {
+            self.note_escape(&popup, url);
+        }
         self.move_to(popup, true);
         true
+    }
+
+    /// Nobody saw what the popup's first request carried, so it counts as a commit that was not checked.
+    fn note_escape(&mut self, popup: &Tab, url: String) {
+        let warning = format!("a popup asked for {} before it could be checked. Look at the site", short_url(&url));
+        self.changes.warnings.push(warning);
+        self.trace.ledger.note_unseen_request();
+        if !self.tabs.settings.policy.allows_origin_of(&url) {
+            popup.state().blocked.push(Blocked { url, navigating: Some(popup.target_id.clone()) });
+        }
     }
 
     /// Moves back to the tab that was current before this one, which has closed.

@@ -101,6 +101,7 @@ impl Tabs {
         {
             opener.add_popup(&tab);
         }
+        tab.state().escaped = target.escaped;
         tab.start(&tab.channel, true);
         list.tabs.push(tab);
     }

@@ -182,10 +182,18 @@ impl Tabs {
         let tab = match (name, self.current()) {
             (Some(name), _) => self.named(name)?,
             (None, Some(tab)) => tab,
-            (None, None) => self.named(&self.open(None, deadline)?)?,
+            (None, None) => self.first(deadline)?,
         };
         self.make_current(&tab);
         Ok(tab)
+    }
+
+    /// A tab that a person has lent comes with the connection.
+    fn first(self: &Arc<Self>, deadline: Deadline) -> Result<Arc<Tab>> {
+        self.context(deadline)?;
+        let Some(lent) = self.current() else { return self.named(&self.open(None, deadline)?) };
+        lent.wait_for(deadline, || lent.state().is_ready.then_some(()))?.ok_or(Fault::TimedOut)?;
+        Ok(lent)
     }
 
     pub fn named(&self, name: &str) -> Result<Arc<Tab>> {
@@ -328,15 +336,17 @@ impl Tabs {
     fn prune(&self) {
         let context = self.context.lock().clone();
         let Some(context) = context else { return };
+        let is_withdrawn = |fault: &Fault| matches!(fault, Fault::Withdrawn(_));
+        let withdrawal = |tab: &Arc<Tab>| Some(Error::from(tab.state().fault.clone().filter(is_withdrawn)?));
         if context.is_lost() {
-            return self.release(Error::new(
-                Code::BrowserLost,
-                "the browser was lost, and its tabs are gone. Navigating starts a new one.",
-            ));
+            let stopped = self.list.lock().tabs.iter().find_map(withdrawal);
+            let lost = "the browser was lost, and its tabs are gone. Navigating starts a new one.";
+            return self.release(stopped.unwrap_or_else(|| Error::new(Code::BrowserLost, lost)));
         }
         let list = &mut *self.list.lock();
         for tab in list.tabs.extract_if(.., |tab| tab.state().fault.is_some()) {
             list.history.retain(|id| *id != tab.id);
+            list.loss = withdrawal(&tab).map(|why| why.within(format_args!("tab {}", tab.id))).or(list.loss.take());
             if tab.state().fault == Some(Fault::Crashed) {
                 list.loss = Some(Error::new(
                     Code::BrowserLost,

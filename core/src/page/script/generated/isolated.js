@@ -803,6 +803,7 @@ controlAreas,extentOfRows,extract,facts,find,frameFacts,haystack,isWithin,linkTo
 wall};var entryPoints={...walks,element:({node})=>elementNumbered(node),encoding:()=>document.characterSet,hasFocus:()=>document.hasFocus(),numberOf:node=>numberOf(node),root:()=>numberOf(document.documentElement),
 viewSize:()=>[innerWidth,innerHeight],adoptRoot,begin,blur,busyRegionsDone,changed,checkedState,concealTyped,copiedFromEditor,disarm,drawMarks,drawnInEditor,endDrag,fillClipboard,focusEditor,forbidClick,
 isNativeDrag,makeChange,option,painted,pasteText,posedArea,saveDocument,secretAtFocus,selectPart,settle,shield,through,tookDragEvent,verdict,watchDrag,yieldToPage};function dispatch(name,request){forget();
-try{if(!(name in walks))return entryPoints[name](request);checkPage();const reply=entryPoints[name](request);textCounter()(reply);return reply}finally{forget()}}function start({limits:limits2,skipsAnimations}){
-setLimits(limits2);enableSkipping(skipsAnimations);return dispatch}return __toCommonJS(main_exports);})();
+try{if(!(name in walks))return entryPoints[name](request);checkPage();const reply=entryPoints[name](request);textCounter()(reply);return reply}finally{forget()}}function dispatchText(name,request){const reply=dispatch(
+name,typeof request==="string"?JSON.parse(request):request);if(reply instanceof Promise)return reply.then(value=>JSON.stringify(value));return name==="element"?reply:JSON.stringify(reply)}function start({
+limits:limits2,skipsAnimations}){setLimits(limits2);enableSkipping(skipsAnimations);return dispatchText}return __toCommonJS(main_exports);})();
 return main.start(setup)})();

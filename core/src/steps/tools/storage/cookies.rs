@@ -200,7 +200,7 @@ impl Tool for ClearCookies {
     }
 
     fn run(self, cx: &mut Context) -> Result<Done> {
-        if self.url.is_none() && cx.workspace.tabs.settings.browser.cdp.is_some() {
+        if self.url.is_none() && cx.workspace.tabs.settings.browser.is_attached() {
             return Err(Error::not_allowed(
                 "this would sign the browser's owner out of every site. Give one site's url.",
             ));

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde_json::{Value, json};
-use wellworn_tests::{Agent, Request, Response, Site, step};
+
+use crate::{Agent, Request, Response, Site, step};
 
 pub const FLOW: &str = "update-a-customer";
 
