@@ -16,10 +16,10 @@ export interface Review {
   flow?: {
     name: string;
     intent: string;
-    steps: string[];
     args: Record<string, { example?: string }>;
     status: string;
   };
+  steps?: string[];
   secrets?: string[];
   warnings?: string[];
   /** Why there is no flow, or why the last change was refused. */
@@ -36,10 +36,7 @@ export type FromHost =
   | { type: "review"; review: Review };
 
 export type ToHost =
-  | { client: number; message: Params }
-  | { close: number }
-  | { record: string }
-  | { decide: Decision };
+  { client: number; message: Params } | { close: number } | { record: string } | { decide: Decision };
 
 /** All that the button's popup shows. */
 export interface Overview {

@@ -21,7 +21,10 @@ export default [
     },
   },
   { files: inPage, ignores: ["core/src/macros/**"], languageOptions: { globals: globals.browser } },
-  { ignores: inPage, languageOptions: { globals: globals.node } },
+  { ignores: [...inPage, "extension/**"], languageOptions: { globals: globals.node } },
+  { files: ["extension/**/*.js"], languageOptions: { globals: { ...globals.browser, chrome: "readonly" } } },
+  // It sends functions to pages.
+  { files: ["tests/field/person.mjs"], languageOptions: { globals: globals.browser } },
   {
     // The code that calls these is written beside them, when a flow is exported.
     files: ["core/src/flows/export/helpers.mjs"],

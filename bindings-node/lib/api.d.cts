@@ -330,6 +330,26 @@ export interface Methods {
   ): Promise<InstallBrowserResult>;
   /** Run a script and store the run as a finished task, which `compile_flows` turns into a flow. */
   recordScript(intent: string, script: Script, options?: CallOptions): Promise<Report>;
+  /** Have a person show a task, and compile it into a flow. It ends at their Done button, or at `proceed`. */
+  recordPerson(
+    intent: string,
+    options?: CallOptions & {
+      /** Where it begins. Default: the page that is open. */
+      url?: string | undefined;
+      /** The flow's name. Default: from the intent. */
+      name?: string | undefined;
+      /** By name: values that the person will use, to become arguments. Default: whatever they type. */
+      args?: Record<string, string> | undefined;
+    },
+  ): Promise<Demonstrated>;
+  /** Compile what `record_person` last recorded again, with other names for its arguments. */
+  nameArguments(
+    args: Record<string, string>,
+    options?: CallOptions & {
+      /** Another name for the flow. */
+      name?: string | undefined;
+    },
+  ): Promise<Demonstrated>;
   /** A script in words, as Markdown. */
   recipe(script: Script, options?: CallOptions): Promise<string>;
   /** The latest runs on this store, newest first. */
@@ -688,6 +708,8 @@ export interface BrowserConfig {
   proxyCredentials?: Credentials | undefined;
   /** A PEM or DER file with a self-signed certificate to accept. Every other one is still checked. */
   trustedCertificate?: string | undefined;
+  /** Work in the user's own Chrome, through the extension that `wellworn extension install` sets up. */
+  extension?: boolean | undefined;
 }
 
 export type BrowserMode = "ui" | "headless" | "panel";
@@ -1163,6 +1185,22 @@ export interface DeleteStorageParams {
   timeoutMs?: number | undefined;
   /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
   as?: string | undefined;
+}
+
+/** The flow that a person's demonstration has made. */
+export interface Demonstrated {
+  text: string;
+  flow?: Offer | undefined;
+  /** Each step, in everyday words. */
+  steps: string[];
+  /** For `approve_flow`, once the person has read the steps. */
+  fingerprint?: string | undefined;
+  /** The names of the secrets that a replay needs. */
+  secrets: string[];
+  /** What the flow cannot promise. */
+  warnings: string[];
+  /** Why there is no flow. */
+  reason?: string | undefined;
 }
 
 /** An `alert`, `confirm`, `prompt` or `beforeunload`. */
@@ -2328,6 +2366,8 @@ export interface Policy {
   maxDownloadBytes?: number | undefined;
   /** Which runs keep a trace, with a picture of each step of a flow or a script. Default: those that fail. */
   traces?: Traces | undefined;
+  /** Let what a person does during `wait_for_human` join the task, so that its flow does that too. */
+  recordPerson?: boolean | undefined;
 }
 
 /**

@@ -109,6 +109,8 @@ exports.host = {
   untrustKey: ["untrust_key", "nameOrKey"],
   installBrowser: ["install_browser"],
   recordScript: ["record_script", "intent", "script"],
+  recordPerson: ["record_person", "intent"],
+  nameArguments: ["name_arguments", "args"],
   recipe: ["recipe", "script"],
   listRuns: ["list_runs"],
   showRun: ["show_run", "runId"],

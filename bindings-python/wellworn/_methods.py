@@ -3036,6 +3036,47 @@ class Session(Calls):
         )
         return _result
 
+    def record_person(
+        self,
+        intent: str,
+        *,
+        url: str | None = None,
+        name: str | None = None,
+        args: Mapping[str, str] | None = None,
+    ) -> types.Demonstrated:
+        """Have a person show a task, and compile it into a flow. It ends at their Done button,
+        or at `proceed`.
+
+        Args:
+            intent: What the task is, in a few general words.
+            url: Where it begins. Default: the page that is open.
+            name: The flow's name. Default: from the intent.
+            args: By name: values that the person will use, to become arguments.
+                Default: whatever they type.
+        """
+        _result: types.Demonstrated = _record.read(
+            types.Demonstrated,
+            self.call_host(
+                "record_person", {"intent": intent, "url": url, "name": name, "args": args}
+            ),
+        )
+        return _result
+
+    def name_arguments(
+        self, args: Mapping[str, str], *, name: str | None = None
+    ) -> types.Demonstrated:
+        """Compile what `record_person` last recorded again, with other names for its
+        arguments.
+
+        Args:
+            args: By name: values that the person used.
+            name: Another name for the flow.
+        """
+        _result: types.Demonstrated = _record.read(
+            types.Demonstrated, self.call_host("name_arguments", {"args": args, "name": name})
+        )
+        return _result
+
     def recipe(self, script: types.Script | Mapping[str, Any]) -> str:
         """A script in words, as Markdown."""
         _result: str = _record.read(str, self.call_host("recipe", {"script": script}))
@@ -6210,6 +6251,47 @@ class AsyncSession(AsyncCalls):
         _result: types.Report = _record.read(
             types.Report,
             await self.call_host("record_script", {"intent": intent, "script": script}),
+        )
+        return _result
+
+    async def record_person(
+        self,
+        intent: str,
+        *,
+        url: str | None = None,
+        name: str | None = None,
+        args: Mapping[str, str] | None = None,
+    ) -> types.Demonstrated:
+        """Have a person show a task, and compile it into a flow. It ends at their Done button,
+        or at `proceed`.
+
+        Args:
+            intent: What the task is, in a few general words.
+            url: Where it begins. Default: the page that is open.
+            name: The flow's name. Default: from the intent.
+            args: By name: values that the person will use, to become arguments.
+                Default: whatever they type.
+        """
+        _result: types.Demonstrated = _record.read(
+            types.Demonstrated,
+            await self.call_host(
+                "record_person", {"intent": intent, "url": url, "name": name, "args": args}
+            ),
+        )
+        return _result
+
+    async def name_arguments(
+        self, args: Mapping[str, str], *, name: str | None = None
+    ) -> types.Demonstrated:
+        """Compile what `record_person` last recorded again, with other names for its
+        arguments.
+
+        Args:
+            args: By name: values that the person used.
+            name: Another name for the flow.
+        """
+        _result: types.Demonstrated = _record.read(
+            types.Demonstrated, await self.call_host("name_arguments", {"args": args, "name": name})
         )
         return _result
 

@@ -179,6 +179,10 @@ class BrowserConfig(Record):
     """A PEM or DER file with a self-signed certificate to accept. Every other one is still
     checked.
     """
+    extension: bool | None = field("extension", default=None)
+    """Work in the user's own Chrome, through the extension that `wellworn extension install`
+    sets up.
+    """
 
 
 class CallError(Record):
@@ -316,6 +320,23 @@ class Datum(Record):
     i: int = field("i")
     tool: str = field("tool")
     result: Any = field("result")
+
+
+class Demonstrated(Record):
+    """The flow that a person's demonstration has made."""
+
+    text: str = field("text")
+    flow: Offer | None = field("flow", default=None)
+    steps: list[str] = field("steps")
+    """Each step, in everyday words. """
+    fingerprint: str | None = field("fingerprint", default=None)
+    """For `approve_flow`, once the person has read the steps. """
+    secrets: list[str] = field("secrets")
+    """The names of the secrets that a replay needs. """
+    warnings: list[str] = field("warnings")
+    """What the flow cannot promise. """
+    reason: str | None = field("reason", default=None)
+    """Why there is no flow. """
 
 
 class Dialog(Record):
@@ -1006,6 +1027,10 @@ class Policy(Record):
     traces: Traces | None = field("traces", default=None)
     """Which runs keep a trace, with a picture of each step of a flow or a script. Default:
     those that fail.
+    """
+    record_person: bool | None = field("recordPerson", default=None)
+    """Let what a person does during `wait_for_human` join the task, so that its flow does that
+    too.
     """
 
 

@@ -62,6 +62,9 @@ struct SessionArgs {
     /// Do not record what is done outside a task
     #[arg(long, global = true)]
     no_record: bool,
+    /// Let what a person does during wait_for_human join the task
+    #[arg(long, global = true)]
+    record_person: bool,
     /// Refuse steps that run JavaScript
     #[arg(long, global = true)]
     no_js: bool,
@@ -107,6 +110,8 @@ pub enum Command {
     },
     /// Have a model work toward a goal in plain words
     Browse(crate::commands::Browse),
+    /// Do a task yourself, once, and get a flow of it
+    Record(crate::commands::Record),
     /// Compile, find, approve and run flows
     #[command(subcommand)]
     Flows(Flows),
@@ -164,6 +169,7 @@ impl Cli {
         config.policy.cookies = args.allow_cookies;
         config.policy.read_requests.clone_from(&args.read_request);
         config.policy.record_sessions = !args.no_record;
+        config.policy.record_person = args.record_person;
         config.policy.run_js = !args.no_js;
         config.policy.traces = args.traces.unwrap_or_default();
         if let Command::Browse(browse) = &self.command {

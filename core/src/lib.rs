@@ -57,4 +57,5 @@ pub use registry::PushOptions;
 pub use session::{Host, Progress, Session};
 pub use store::files::{read_json, read_text, with_json_file};
 pub use tab::HumanWait;
+pub use task::Demonstration;
 pub use toolset::{Definition, Image, Reply, ToolFormat, Toolset};

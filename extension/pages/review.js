@@ -8,20 +8,22 @@ import { ask, make, part } from "./parts.js";
 const decide = (decision) => ask({ type: "decide", decision });
 
 /**
+ * @param {HTMLElement} grid
  * @param {string} name
  * @param {string} value
  */
-function fields(name, value) {
-  return [
-    make("input", { value: name, placeholder: "name", ariaLabel: value ? `Name for ${value}` : "New name" }),
-    make("input", { value, placeholder: "value", ariaLabel: name ? `Value of ${name}` : "New value", readOnly: !!name }),
-  ];
+function addFields(grid, name, value) {
+  grid.append(make("input", { value: name, placeholder: "name", ariaLabel: value ? `Name for ${value}` : "New name" }));
+  const field = make("input", { value, placeholder: "value", ariaLabel: name ? `Value of ${name}` : "New value" });
+  // A field of one line would lose the line breaks of its value.
+  if (name) [field.readOnly, field.dataset.whole] = [true, value];
+  grid.append(field);
 }
 
 async function draw() {
   /** @type {{saved?: Saved}} */
   const { saved } = await chrome.storage.session.get("saved");
-  const { flow, secrets = [], warnings = [], reason = "" } = saved?.review ?? {};
+  const { flow, steps = [], secrets = [], warnings = [], reason = "" } = saved?.review ?? {};
   const isReady = flow?.status === "ready";
   part("title", HTMLElement).textContent = flow?.intent ?? "No flow was saved";
   part("problem", HTMLElement).textContent = reason;
@@ -31,9 +33,11 @@ async function draw() {
   Object.assign(part("status", HTMLOutputElement), { value, className });
   /** @param {string[]} texts */
   const items = (texts) => texts.map((text) => make("li", {}, text));
-  part("steps", HTMLElement).replaceChildren(...items(flow.steps));
-  const args = Object.entries(flow.args).flatMap(([name, { example = "" }]) => fields(name, example));
-  part("args", HTMLElement).replaceChildren(...args, ...fields("", ""));
+  part("steps", HTMLElement).replaceChildren(...items(steps));
+  const grid = part("args", HTMLElement);
+  grid.replaceChildren();
+  for (const [name, { example = "" }] of Object.entries(flow.args)) addFields(grid, name, example);
+  addFields(grid, "", "");
   const notes = [...secrets.map((name) => `It needs the secret “${name}”. What you typed was not kept.`), ...warnings];
   part("notes", HTMLElement).replaceChildren(...items(notes));
   part("needs", HTMLElement).hidden = !notes.length;
@@ -45,7 +49,7 @@ async function draw() {
 const form = part("names", HTMLFormElement);
 form.onsubmit = (event) => {
   event.preventDefault();
-  const texts = [...form.querySelectorAll("input")].map(({ value }) => value);
+  const texts = [...form.querySelectorAll("input")].map(({ value, dataset }) => dataset.whole ?? value);
   const pairs = texts.flatMap((name, n) => (n % 2 === 0 && name.trim() ? [[name.trim(), texts[n + 1]]] : []));
   decide({ rename: Object.fromEntries(pairs) });
 };

@@ -112,7 +112,8 @@ export class Client {
    * @returns {Promise<Params | void>}
    */
   async #inBrowser(method, params) {
-    if (method === "Relay.open" && !saved.isStopped) return void Object.assign(this, { name: params.name, pid: params.pid });
+    if (method === "Relay.open" && !saved.isStopped)
+      return void Object.assign(this, { name: params.name, pid: params.pid });
     if (!this.name) throw new Error(STOPPED);
     switch (method) {
       case "Browser.getVersion":
@@ -215,7 +216,9 @@ export class Client {
     try {
       const { windowId } = await chrome.tabs.get(tabIds);
       const groupId = (await chrome.tabGroups.query({ windowId })).find(({ id }) => id === known)?.id;
-      const joined = await chrome.tabs.group(groupId ? { tabIds, groupId } : { tabIds, createProperties: { windowId } });
+      const joined = await chrome.tabs.group(
+        groupId ? { tabIds, groupId } : { tabIds, createProperties: { windowId } },
+      );
       await chrome.tabGroups.update(joined, { title: `Wellworn ${this.id}`, color: COLOURS[this.id % COLOURS.length] });
       return joined;
     } catch {

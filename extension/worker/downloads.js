@@ -39,9 +39,7 @@ async function report({ emit, guid, id }) {
   const sizes = { receivedBytes: item.bytesReceived, totalBytes: Math.max(item.totalBytes, 0) };
   emit("Browser.downloadProgress", { guid, state, ...sizes, filePath: item.filename || undefined });
   if (item.state === "in_progress") return;
-  // The session takes the file away, so the list would only show it as missing.
   downloads.delete(guid);
-  chrome.downloads.erase({ id });
 }
 
 /**

@@ -32,9 +32,15 @@ async function greet(client) {
 function hear(message) {
   switch (message.type) {
     case "part":
-      return (Client.all.get(message.client) ?? new Client(message.client, greet)).receive(message.text, message.isLast);
+      return (Client.all.get(message.client) ?? new Client(message.client, greet)).receive(
+        message.text,
+        message.isLast,
+      );
     case "closed":
-      return void Client.all.get(message.client)?.end().then(() => save());
+      return void Client.all
+        .get(message.client)
+        ?.end()
+        .then(() => save());
     case "outdated":
       return chrome.runtime.reload();
     case "review":

@@ -16,6 +16,7 @@ mod limits;
 mod macros;
 mod mcp;
 mod portal;
+mod record;
 mod registry;
 mod rows;
 mod shell;

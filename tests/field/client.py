@@ -9,7 +9,10 @@ import tempfile
 import threading
 from contextlib import suppress
 from pathlib import Path
+from subprocess import PIPE
 from typing import Any
+
+from steps import PASSWORD, Step
 
 SECRETS = {"pass": "correct-horse-9"}
 NODE_MODULES = Path(__file__).resolve().parents[1] / "node_modules"
@@ -71,6 +74,22 @@ class Command:
         if done.returncode:
             raise NoAnswer(" ".join(done.stderr.partition("^")[2].split())[:300] or "Node failed")
         return done.stdout
+
+    def with_person(self, record: list[str], play: list[str], steps: list[Step]) -> Any:
+        """Runs `record` in the browser that `play` names first, while a person does the steps."""
+        line = self.line(*record, "--cdp", play[0], "--json")
+        recorder = subprocess.Popen(
+            line, stdin=subprocess.DEVNULL, stdout=PIPE, stderr=PIPE, text=True
+        )
+        typed = json.dumps(steps).replace(PASSWORD, SECRETS["pass"])
+        script = str(Path(__file__).with_name("person.mjs"))
+        played = subprocess.run(["node", script, *play, typed], capture_output=True, text=True)
+        if played.returncode:
+            recorder.kill()
+        out, err = recorder.communicate(timeout=CALL_LIMIT)
+        if played.returncode or not out:
+            raise NoAnswer(" ".join(played.stderr.partition("^")[2].split())[:300] or err)
+        return json.loads(out)
 
     def flow_names(self) -> set[str]:
         listed = self.run("flows", "list")

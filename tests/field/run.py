@@ -14,7 +14,7 @@ from client import Command
 from images import png
 from server import started
 from task import RIGHT, App, Task
-from trial import STAGES, Result, Trial
+from trial import STAGES, Result, Trial, Way
 
 HERE = Path(__file__).resolve().parent
 FOLDERS = {it.parent.name: it.parent for it in sorted(HERE.glob("apps/*/start"))}
@@ -34,7 +34,11 @@ def options() -> argparse.Namespace:
         default="store",
         help="what the signed-out replay runs from (default: store)",
     )
+    parser.add_argument("--extension", action="store_true", help="work through the extension")
+    parser.add_argument("--person", action="store_true", help="have a person show each task")
     given = parser.parse_args()
+    if given.extension and given.by != "store":
+        parser.error("--extension replays from the store")
     if unknown := [it for it in given.apps if it not in APPS]:
         parser.error(f"no app called {', '.join(unknown)}; there are {', '.join(APPS)}")
     offered = {name: APPS[name].tasks for name in given.apps or APPS}
@@ -52,14 +56,14 @@ def options() -> argparse.Namespace:
     return given
 
 
-def try_app(name: str, tasks: list[Task], binary: Path, keep: bool, by: str) -> list[list[Result]]:
+def try_app(name: str, tasks: list[Task], binary: Path, keep: bool, way: Way) -> list[list[Result]]:
     app, scratch = APPS[name], Path(tempfile.mkdtemp(prefix=f"field-{name}-"))
     try:
         with started(FOLDERS[name], scratch) as site, (scratch / "calls.log").open("w") as log:
             site.uploads.mkdir()
             for image in app.images:
                 (site.uploads / image).write_bytes(png(image))
-            return Trial(app, site, Command(binary, scratch), log, by).run(tasks)
+            return Trial(app, site, Command(binary, scratch), log, way).run(tasks)
     except RuntimeError as error:
         print(f"{name} was {NOT_RUN}: {error}")
         return [[Result(NOT_RUN), Result(), Result()] for _ in tasks]
@@ -84,10 +88,10 @@ def main() -> int:
     given = options()
     # Leave by way of each `finally`, which ends the app's server.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    scores = []
+    scores, way = [], Way(given.by, given.extension, given.person)
     for name, tasks in given.tasks.items():
         began = time.monotonic()
-        tried = try_app(name, tasks, given.binary, given.keep, given.by)
+        tried = try_app(name, tasks, given.binary, given.keep, way)
         for task, results in zip(tasks, tried, strict=True):
             print(line(f"{name}/{task.name}", results))
             scores.append({it.word for it in results})

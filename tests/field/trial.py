@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TextIO
 
+from chrome import Chrome
 from client import Agent, Command, NoAnswer
 from server import Site
 from steps import step
@@ -24,6 +25,15 @@ class Result:
     completed: bool = False
 
 
+@dataclass
+class Way:
+    """How the tasks are recorded and replayed."""
+
+    by: str
+    extension: bool
+    person: bool
+
+
 class Halt(Exception):
     """A run that did not complete, with what Wellworn said of it."""
 
@@ -31,9 +41,12 @@ class Halt(Exception):
 class Trial:
     """One app's tasks, in one store and one MCP session."""
 
-    def __init__(self, app: App, site: Site, command: Command, log: TextIO, by: str) -> None:
-        self.app, self.site, self.command, self.log, self.by = app, site, command, log, by
+    def __init__(self, app: App, site: Site, command: Command, log: TextIO, way: Way) -> None:
+        self.app, self.site, self.command, self.log, self.by = app, site, command, log, way.by
         self.flags = ["--allow-origin", site.url, "--upload-dir", str(site.uploads)]
+        self.flags += ["--extension"] if way.extension else []
+        self.relay = Chrome(command, extended=True) if way.extension else None
+        self.persons = Chrome(command, extended=False) if way.person else None
         self.agent: Agent | None = None
         self.flows: dict[Task, str] = {}
 
@@ -54,10 +67,16 @@ class Trial:
         if agent:
             agent.close()
 
+    def sign_out(self) -> None:
+        """Any other browser starts with no cookies."""
+        if self.relay:
+            self.relay.restart()
+
     def begin(self, task: Task, v: Values) -> None:
         """Starts the task, and signs in if the session is new."""
         new = not self.agent
         if new:
+            self.sign_out()
             self.agent = Agent(self.command, *self.flags)
         self.call("start_task", intent=task.intent, url=self.site.url + task.url.format(**v))
         if new and self.app.sign_in:
@@ -72,6 +91,26 @@ class Trial:
         self.begin(task, v)
         return self.call("batch", steps=task.steps(v))
 
+    def by_person(self, task: Task, v: Values) -> str:
+        """The person signs in if their browser is new."""
+        assert self.persons
+        sign_in = [] if self.persons.process else [*self.app.sign_in]
+        if not self.persons.process:
+            self.persons.restart()
+        url, named = (
+            self.site.url + task.url.format(**v),
+            [f"--arg={k}={it}" for k, it in v.items()],
+        )
+        record = ["record", url, "--intent", task.intent, "--name", task.name, *named]
+        play = [self.persons.address, self.site.url, str(self.site.uploads)]
+        try:
+            shown = self.command.with_person(record, play, [*sign_in, *task.steps(v)])
+        except NoAnswer as error:
+            self.persons.close()
+            raise Halt(str(error)) from None
+        print(f"> {' '.join(record)}\n{shown['text']}\n", file=self.log, flush=True)
+        return str(shown["text"])
+
     def signed_in(self, task: Task, v: Values) -> str:
         if not self.agent:
             self.begin(task, v)
@@ -80,6 +119,7 @@ class Trial:
 
     def signed_out(self, task: Task, v: Values) -> str:
         args = [f"--arg={name}={value}" for name, value in v.items()]
+        self.sign_out()
         try:
             if self.by == "playwright":
                 return self.command.under_playwright(self.flows[task], args, self.site.uploads)
@@ -102,6 +142,9 @@ class Trial:
         after = self.app.records(self.site)
         found = task.check(v, before, after, answer)
         self.app.tidy(self.site)
+        # What a person pointed at is judged in the replays.
+        if run == self.by_person and not halt and task.rows(v, after) is not None:
+            found = WRONG if task.check(v, before, after, None) == WRONG else RIGHT
         if halt and found != WRONG:
             return Result("halted", f"({'all done' if found == RIGHT else found}) {halt}")
         if found == RIGHT:
@@ -111,7 +154,7 @@ class Trial:
 
     def record(self, task: Task) -> Result:
         v, known = task.values[0], self.command.flow_names()
-        result = self.judged(self.by_steps, task, v)
+        result = self.judged(self.by_person if self.persons else self.by_steps, task, v)
         if not result.completed:
             self.give_up()
         else:
@@ -125,7 +168,9 @@ class Trial:
         return result
 
     def keep(self, task: Task, v: Values, known: set[str]) -> None:
-        said = self.call("finish_task", success=True, name=task.name, args=v)
+        said = "the recording made no flow"
+        if not self.persons:
+            said = self.call("finish_task", success=True, name=task.name, args=v)
         new = sorted(self.command.flow_names() - known)
         if not new:
             raise Halt(said)
@@ -138,8 +183,11 @@ class Trial:
             results = {task: [self.record(task), Result(), Result()] for task in tasks}
             for task in self.flows:
                 results[task][2] = self.judged(self.signed_in, task, task.values[2])
+            self.close()
+            for task in self.flows:
+                results[task][1] = self.judged(self.signed_out, task, task.values[1])
         finally:
             self.close()
-        for task in self.flows:
-            results[task][1] = self.judged(self.signed_out, task, task.values[1])
+            for chrome in filter(None, [self.relay, self.persons]):
+                chrome.close()
         return list(results.values())

@@ -35,6 +35,8 @@ mod macros;
 mod memory;
 mod navigation;
 mod network;
+#[cfg(unix)]
+mod person;
 mod pictures;
 mod policy;
 mod pressing;

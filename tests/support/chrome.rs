@@ -56,7 +56,8 @@ impl OwnChrome {
 
     pub fn share_with(&self, home: &Path) {
         std::fs::create_dir_all(home).expect("a writable folder");
-        std::os::unix::fs::symlink(self.home.path().join("extension"), home.join("extension")).expect("a link");
+        std::os::unix::fs::symlink(self.home.path().join("extension"), home.join("extension"))
+            .expect("a link");
     }
 
     pub fn address_of(&self, file: &str) -> String {
@@ -65,18 +66,23 @@ impl OwnChrome {
 
     pub fn worker(&self) -> Devtools {
         let mut worker = Devtools::target(&self.browser.socket, &self.address_of("worker/main.js"));
-        eventually("the worker to start", || worker.eval("!!globalThis.chrome?.tabs").as_bool().filter(|it| *it));
+        eventually("the worker to start", || {
+            worker.eval("!!globalThis.chrome?.tabs").as_bool().filter(|it| *it)
+        });
         worker
     }
 
     pub fn native_host(&self) -> Process {
-        eventually("the native host", || self.browser.processes().into_iter().find(|it| it.has_argument("host")))
+        eventually("the native host", || {
+            self.browser.processes().into_iter().find(|it| it.has_argument("host"))
+        })
     }
 
     /// The addresses of its web pages, sorted.
     pub fn pages(&self) -> Vec<String> {
         let targets = Devtools::browser(&self.browser.socket).targets();
-        let mut pages = Vec::from_iter(targets.into_iter().map(|(url, _)| url).filter(|it| it.starts_with("http")));
+        let mut pages =
+            Vec::from_iter(targets.into_iter().map(|(url, _)| url).filter(|it| it.starts_with("http")));
         pages.sort();
         pages
     }

@@ -40,8 +40,13 @@ impl Devtools {
     /// Waits for a page or a worker whose address ends so.
     #[track_caller]
     pub fn target(address: &str, ending: &str) -> Self {
+        Self::first_that(address, |url| url.ends_with(ending))
+    }
+
+    #[track_caller]
+    pub fn first_that(address: &str, fits: impl Fn(&str) -> bool) -> Self {
         let mut browser = Self::browser(address);
-        let found = eventually(ending, || browser.targets().into_iter().find(|(url, _)| url.ends_with(ending)));
+        let found = eventually("a target", || browser.targets().into_iter().find(|(url, _)| fits(url)));
         let attached = browser.ok("Target.attachToTarget", json!({"targetId": found.1, "flatten": true}));
         Self { session: Some(attached["sessionId"].clone()), ..browser }
     }

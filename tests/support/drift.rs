@@ -101,15 +101,17 @@ const HARMFUL: &[(&str, Changes)] = &[
 ];
 
 /// Replays one recording on a fresh site for each change. Gives each one's report, and the writes that arrived.
-pub fn replay(start: Start, style: Style, drifts: &'static [(&str, Changes)]) -> Vec<(&'static str, Value, Vec<String>)> {
+pub fn replay(
+    start: Start,
+    style: Style,
+    drifts: &'static [(&str, Changes)],
+) -> Vec<(&'static str, Value, Vec<String>)> {
     let (recorder, original) = (start(), Crm::start());
     original.learn(&recorder, style);
     let flow = recorder.export_flow(FLOW).unwrap();
     let one = |(name, changes): &'static (&str, Changes)| {
         let (agent, crm) = (start(), Crm::start());
-        agent
-            .host().import_flow(flow.replace(&original.site.origin(), &crm.site.origin()).into())
-            .unwrap();
+        agent.host().import_flow(flow.replace(&original.site.origin(), &crm.site.origin()).into()).unwrap();
         agent.approve_flow(FLOW).unwrap();
         crm.redesign(changes);
         (*name, update_acme(&agent), crm.writes())
@@ -144,4 +146,3 @@ pub fn harmful_changes_halt_before_any_write(start: Start, style: Style) {
             .filter(|(_, report, writes)| report["outcome"] != "halted" || !writes.is_empty()),
     );
 }
-

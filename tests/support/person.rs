@@ -12,7 +12,16 @@ impl Person {
     /// At the tab whose address ends so.
     #[track_caller]
     pub fn at(browser: &str, ending: &str) -> Self {
-        let mut tab = Devtools::target(browser, ending);
+        Self::in_tab(Devtools::target(browser, ending))
+    }
+
+    /// At whichever tab shows this origin.
+    #[track_caller]
+    pub fn on(browser: &str, origin: &str) -> Self {
+        Self::in_tab(Devtools::first_that(browser, |url| url.starts_with(origin)))
+    }
+
+    fn in_tab(mut tab: Devtools) -> Self {
         tab.ok("Page.enable", json!({}));
         tab.ok("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
         Self(tab)
@@ -24,7 +33,9 @@ impl Person {
         let named = tree["nodes"].as_array()?.iter().filter(|node| {
             node["name"]["value"].as_str().map(str::trim) == Some(name) && node["backendDOMNodeId"].is_u64()
         });
-        let is_words = |node: &&Value| ["StaticText", "cell", "RootWebArea"].iter().any(|it| node["role"]["value"] == *it);
+        let is_words = |node: &&Value| {
+            ["StaticText", "cell", "RootWebArea"].iter().any(|it| node["role"]["value"] == *it)
+        };
         named.min_by_key(is_words).map(|node| node["backendDOMNodeId"].clone())
     }
 
@@ -39,7 +50,8 @@ impl Person {
             let node = json!({"backendNodeId": self.find(name)?});
             self.0.call("DOM.scrollIntoViewIfNeeded", node.clone()).ok()?;
             let quads = self.0.call("DOM.getContentQuads", node).ok()?;
-            let middle = |n: usize| Some((quads["quads"][0][n].as_f64()? + quads["quads"][0][n + 4].as_f64()?) / 2.0);
+            let middle =
+                |n: usize| Some((quads["quads"][0][n].as_f64()? + quads["quads"][0][n + 4].as_f64()?) / 2.0);
             middle(0).zip(middle(1))
         })
     }
@@ -112,7 +124,9 @@ impl Person {
                 '\t' => ("Tab", 9, ""),
                 '\n' => ("Enter", 13, "\r"),
                 ' ' => (" ", 32, " "),
-                _ if character.is_ascii_alphanumeric() => (&*own, character.to_ascii_uppercase() as u32, &*own),
+                _ if character.is_ascii_alphanumeric() => {
+                    (&*own, character.to_ascii_uppercase() as u32, &*own)
+                }
                 _ => (&*own, 0, &*own),
             };
             self.key(key, code, text, 0);

@@ -43,7 +43,8 @@ impl Extension {
                 })
             }
         };
-        let failure = |error| Failure { code: Code::Storage, message: format!("{error}"), status: Status::Environment };
+        let failure =
+            |error| Failure { code: Code::Storage, message: format!("{error}"), status: Status::Environment };
         Ok((done.map_err(failure)?, Status::Done))
     }
 

@@ -6,12 +6,11 @@ mod confirm;
 mod extension;
 mod flows;
 mod install;
+mod interrupt;
 mod macros;
 mod mcp;
+mod record;
 mod registry;
-mod replay;
-mod results;
-mod rows;
 mod runs;
 mod sites;
 
@@ -28,6 +27,7 @@ pub use flows::Flows;
 pub use install::Install;
 pub use macros::Macros;
 pub use mcp::Mcp;
+pub use record::Record;
 pub use registry::Registry;
 pub use runs::Runs;
 pub use sites::Sites;
@@ -59,6 +59,7 @@ pub fn run(cli: &Cli) -> CommandResult {
         Command::Flows(command) => return command.run(&session),
         Command::Macros(command) => return command.run(&session),
         Command::Mcp(command) => return command.run(session),
+        Command::Record(command) => return command.run(&session),
         Command::Registry(command) => return command.run(&session),
         Command::Runs(command) => return command.run(&session),
         Command::Sites(command) => return command.run(&session),

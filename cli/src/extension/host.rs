@@ -68,7 +68,8 @@ impl Switchboard {
         }
         // A Chrome may have been given a TMPDIR that is too long for a socket's path.
         let private = Permissions::from_mode(0o700);
-        let folder = tempfile::Builder::new().prefix("wellworn.relay-").permissions(private).tempdir_in("/tmp")?;
+        let folder =
+            tempfile::Builder::new().prefix("wellworn.relay-").permissions(private).tempdir_in("/tmp")?;
         let socket = folder.path().join("socket");
         let listener = UnixListener::bind(&socket)?;
         fs::set_permissions(&socket, Permissions::from_mode(0o600))?;

@@ -13,12 +13,23 @@ const LONGEST_PART: usize = 400_000;
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub(super) enum ToExtension<'a> {
-    State { is_serving: bool, pid: u32 },
+    State {
+        is_serving: bool,
+        pid: u32,
+    },
     /// Its files have been written anew.
     Outdated,
-    Part { client: u64, text: &'a str, is_last: bool },
-    Closed { client: u64 },
-    Review { review: &'a Value },
+    Part {
+        client: u64,
+        text: &'a str,
+        is_last: bool,
+    },
+    Closed {
+        client: u64,
+    },
+    Review {
+        review: &'a Value,
+    },
 }
 
 /// One of: a message for a client, a client to hang up on, an intent to record, or a decision.
@@ -46,7 +57,8 @@ impl ToExtension<'_> {
     pub fn send(&self) {
         let Ok(json) = serde_json::to_vec(self) else { return };
         let mut output = io::stdout().lock();
-        let _ = output.write_all(&[&(json.len() as u32).to_ne_bytes()[..], &json].concat()).and(output.flush());
+        let _ =
+            output.write_all(&[&(json.len() as u32).to_ne_bytes()[..], &json].concat()).and(output.flush());
     }
 }
 

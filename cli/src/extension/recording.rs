@@ -50,7 +50,9 @@ fn record(config: Config, intent: &str, decisions: &Receiver<Decision>) -> wellw
         ToExtension::Review { review: &review }.send();
         let name = review["flow"]["name"].clone();
         let changed = match decisions.recv() {
-            Ok(Decision::Rename(args)) => session.host().call("name_arguments", json!({"args": args})),
+            Ok(Decision::Rename(args)) => {
+                session.host().call("name_arguments", json!({"args": args, "name": name}))
+            }
             Ok(Decision::Approve) => {
                 let approval = json!({"name": name, "fingerprint": review["fingerprint"]});
                 session.host().call("approve_flow", approval).map(|_| {

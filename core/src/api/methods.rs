@@ -689,6 +689,25 @@ impl Host<'_> {
         typed(self.call("record_script", json!({"intent": intent, "script": script}))?)
     }
 
+    /// Have a person show a task, and compile it into a flow. It ends at their Done button, or at
+    /// `proceed`.
+    #[inline]
+    pub fn record_person(
+        &self,
+        intent: &str,
+        url: Option<&str>,
+        name: Option<&str>,
+        args: Option<BTreeMap<String, String>>,
+    ) -> Result<Demonstrated> {
+        typed(self.call("record_person", json!({"intent": intent, "url": url, "name": name, "args": args}))?)
+    }
+
+    /// Compile what `record_person` last recorded again, with other names for its arguments.
+    #[inline]
+    pub fn name_arguments(&self, args: BTreeMap<String, String>, name: Option<&str>) -> Result<Demonstrated> {
+        typed(self.call("name_arguments", json!({"args": args, "name": name}))?)
+    }
+
     /// A script in words, as Markdown.
     #[inline]
     pub fn recipe(&self, script: Script) -> Result<String> {

@@ -2050,6 +2050,27 @@ impl DeleteStorageParams {
     }
 }
 
+/// The flow that a person's demonstration has made.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Demonstrated {
+    pub text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub flow: Option<Offer>,
+    /// Each step, in everyday words.
+    pub steps: Vec<String>,
+    /// For `approve_flow`, once the person has read the steps.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<String>,
+    /// The names of the secrets that a replay needs.
+    pub secrets: Vec<String>,
+    /// What the flow cannot promise.
+    pub warnings: Vec<String>,
+    /// Why there is no flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
 /// An `alert`, `confirm`, `prompt` or `beforeunload`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

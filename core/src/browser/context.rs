@@ -5,7 +5,9 @@ use std::sync::{Arc, Weak};
 use super::downloads::STOPPING;
 use super::{Browser, Downloads, Owner, relay};
 use crate::cdp::protocol::browser::InContext;
-use crate::cdp::protocol::target::{CloseTarget, CreateBrowserContext, CreateTarget, DisposeBrowserContext, SetAutoAttach};
+use crate::cdp::protocol::target::{
+    CloseTarget, CreateBrowserContext, CreateTarget, DisposeBrowserContext, SetAutoAttach,
+};
 use crate::cdp::{Command, Pending};
 use crate::deadline::Deadline;
 use crate::error::Result;

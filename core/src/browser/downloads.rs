@@ -54,6 +54,8 @@ struct List {
     downloads: Vec<Download>,
     next_serial: u64,
     is_diverted: bool,
+    /// A person is at work, and what they save in their own browser is theirs.
+    is_persons: bool,
 }
 
 pub(crate) struct Downloads {
@@ -78,11 +80,12 @@ pub(crate) struct Diversion<'a> {
 
 impl Downloads {
     pub(super) fn new(browser: &Browser, context: Option<String>, owner: Weak<dyn Owner>) -> Arc<Self> {
-let folder = owner.upgrade().map(|owner| owner.download_folder()).unwrap_or_default();
+        let folder = owner.upgrade().map(|owner| owner.download_folder()).unwrap_or_default();
         let most_bytes = owner.upgrade().map_or(0, |owner| owner.most_download_bytes());
         let staging = folder.join(format!(".incoming-{}", uuid::Uuid::new_v4().simple()));
-        let (root, turn, is_relayed) = (browser.root.clone(), browser.targets.diverting.clone(), browser.is_relayed);
-        let list = Mutex::new(List { is_diverted: context.is_some(), ..List::default() });
+        let (root, turn, is_relayed) =
+            (browser.root.clone(), browser.targets.diverting.clone(), browser.is_relayed);
+        let list = Mutex::new(List { is_diverted: context.is_some() || is_relayed, ..List::default() });
         let downloads = Arc::new(Self { root, context, owner, staging, most_bytes, is_relayed, turn, list });
         browser.targets.track_downloads(&downloads);
         // Events come only with a setting. A session that holds the turn has asked for them already.
@@ -108,9 +111,9 @@ let folder = owner.upgrade().map(|owner| owner.download_folder()).unwrap_or_defa
         self.root.send(InContext { command, browser_context_id: self.context.as_deref() })
     }
 
-    /// Has downloads come to this session. In a context of our own they always do.
+    /// Has downloads come to this session. In a context of our own, and through the extension, they always do.
     pub fn divert(&self, deadline: Deadline) -> Result<Option<Diversion<'_>>> {
-        if self.context.is_some() {
+        if self.context.is_some() || self.is_relayed {
             return Ok(None);
         }
         let turn = self.turn.try_lock_until(deadline.instant()).ok_or(Fault::TimedOut)?;
@@ -118,6 +121,10 @@ let folder = owner.upgrade().map(|owner| owner.download_folder()).unwrap_or_defa
         self.set_behaviour(true).wait(deadline)?;
         self.list.lock().is_diverted = true;
         Ok(Some(diversion))
+    }
+
+    pub fn leave_to_person(&self, is_so: bool) {
+        self.list.lock().is_persons = is_so;
     }
 
     pub fn next_serial(&self) -> u64 {
@@ -156,7 +163,8 @@ let folder = owner.upgrade().map(|owner| owner.download_folder()).unwrap_or_defa
     /// Returns once the browser has settled where the file goes, after which the setting no longer matters.
     pub fn await_placed(&self, download: &Download, deadline: Deadline) {
         let partial = self.file_of(download).with_extension("crdownload");
-        let is_placed = || self.is_relayed || self.state_of(download) != DownloadState::Running || partial.exists();
+        let is_placed =
+            || self.is_relayed || self.state_of(download) != DownloadState::Running || partial.exists();
         self.root.signal().wait_for(deadline, || is_placed().then_some(()));
     }
 
@@ -195,7 +203,7 @@ let folder = owner.upgrade().map(|owner| owner.download_folder()).unwrap_or_defa
     /// Stops whatever was never claimed, and says whether there was any. The browser retries a download whose
     /// file is taken from under it, so no file is touched yet.
     pub(super) fn stop(&self) -> bool {
-        let unclaimed = self.list.lock().downloads.clone();
+        let unclaimed = if self.is_relayed { Vec::new() } else { self.list.lock().downloads.clone() };
         let soon = Deadline::after(STOPPING).despite_cancel();
         for download in &unclaimed {
             self.await_placed(download, soon);
@@ -252,11 +260,17 @@ let folder = owner.upgrade().map(|owner| owner.download_folder()).unwrap_or_defa
 
     fn add(&self, id: String, name: String) {
         let mut list = self.list.lock();
-        let misplaced = (!list.is_diverted).then(SystemTime::now);
+        // No news of it is heard under this id.
+        let (id, is_left) = if list.is_persons && self.context.is_none() {
+            (format!("left-{id}"), true)
+        } else {
+            (id, false)
+        };
+        let misplaced = (!list.is_diverted && !is_left).then(SystemTime::now);
         if misplaced.is_some() {
             self.cancel(&id);
         }
-        let state = if misplaced.is_some() { DownloadState::Failed } else { DownloadState::Running };
+        let state = if list.is_diverted && !is_left { DownloadState::Running } else { DownloadState::Failed };
         let serial = list.next_serial;
         list.next_serial += 1;
         list.downloads.push(Download {
@@ -267,7 +281,7 @@ let folder = owner.upgrade().map(|owner| owner.download_folder()).unwrap_or_defa
             told: false,
             is_over_limit: false,
             misplaced,
-landed: None,
+            landed: None,
         });
         if list.downloads.len() > MOST_KEPT {
             self.discard(&list.downloads.remove(0));
@@ -278,7 +292,9 @@ landed: None,
         if download.state == DownloadState::Running {
             self.cancel(&download.id);
         }
-        let file = download.landed.clone().unwrap_or_else(|| self.file_of(download));
+        // In the person's own folder, a file that nobody claims may be one that they asked for.
+        let unwanted = download.landed.clone().filter(|_| download.is_over_limit);
+        let file = unwanted.unwrap_or_else(|| self.file_of(download));
         let _ = (fs::remove_file(file.with_extension("crdownload")), fs::remove_file(file));
     }
 }

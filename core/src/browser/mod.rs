@@ -94,8 +94,17 @@ impl Browser {
         // A browser that has gone already fails the first call too, and that is where its log is quoted.
         let _ = root.listen(targets.clone());
         let (product, is_relayed) = (String::new(), matches!(key, BrowserKey::Relay(..)));
-        let mut browser =
-            Self { connection, root, targets, process, temporary, is_relayed, product, is_headless, _lease: lease };
+        let mut browser = Self {
+            connection,
+            root,
+            targets,
+            process,
+            temporary,
+            is_relayed,
+            product,
+            is_headless,
+            _lease: lease,
+        };
         // These workers belong to no tab, so only a context of its own shows that one is a session's.
         let kinds: &[&str] = if temporary { &["page", "shared_worker", "service_worker"] } else { &["page"] };
         match is_relayed {

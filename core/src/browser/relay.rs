@@ -37,7 +37,9 @@ impl Relay {
         let needs = std::fs::read_to_string(self.0.join("needs")).unwrap_or_default();
         let gone = needs.lines().find(|path| !Path::new(path).exists());
         gone.map_or(Ok(()), |path| {
-            Err(missing(format!("Chrome cannot start the extension's native host: {path} is gone. {INSTALL} again.")))
+            Err(missing(format!(
+                "Chrome cannot start the extension's native host: {path} is gone. {INSTALL} again."
+            )))
         })
     }
 
@@ -73,7 +75,8 @@ impl Relay {
         // It is in the temporary folder, where another user could take the place of one that has gone.
         let socket = std::fs::read_link(self.0.join("socket")).ok()?;
         let owner = socket.parent()?.symlink_metadata().ok()?.uid();
-        let stream = (owner == rustix::process::geteuid().as_raw()).then(|| UnixStream::connect(socket))?.ok()?;
+        let stream =
+            (owner == rustix::process::geteuid().as_raw()).then(|| UnixStream::connect(socket))?.ok()?;
         Wire::pipes(stream.try_clone().ok()?, stream).ok()
     }
 

@@ -68,7 +68,7 @@ pub(crate) fn decode<T>(mut bytes: Vec<u8>, take: impl FnOnce(Incoming) -> T) ->
 }
 
 /// Replaces each escaped lone surrogate with U+FFFD: pages yield them, and `serde_json` rejects them.
-pub(super) fn mend_surrogates(json: &mut [u8]) {
+pub(crate) fn mend_surrogates(json: &mut [u8]) {
     let unit = |json: &[u8], at: usize| {
         let digits = json.get(at..at + 6)?.strip_prefix(b"\\u")?;
         u16::from_str_radix(std::str::from_utf8(digits).ok()?, 16).ok()

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::changes::Changes;
+use crate::model::changes::{Changes, Effect};
 use crate::model::requests::{
     Cause, Exchange, Refusal, RequestLine, Role, Transport, admits_a_change, sounds_like_failure,
 };
@@ -40,6 +40,11 @@ pub(crate) struct Tolerance<'a> {
 }
 
 impl Ledger {
+    /// For input that a person has sent, all of whose requests were seen.
+    pub fn of_input(exchanges: Vec<Exchange>) -> Self {
+        Self { inputs: 1, exchanges, ..Self::default() }
+    }
+
     /// Input is about to go out. Until the page has settled, nobody knows what came of it.
     pub(super) fn send(&mut self) {
         (self.inputs, self.lost_sight) = (self.inputs + 1, true);
@@ -102,7 +107,9 @@ impl Ledger {
     pub fn account_of_commits(&self) -> String {
         match self.commits().map(|it| it.line.to_string()).collect::<Vec<_>>() {
             left if !left.is_empty() => format!("A commit had left: {}.", left.join(", ")),
-            _ if self.was_sent() => "No commit was seen to leave, but the step's input had been sent.".to_owned(),
+            _ if self.was_sent() => {
+                "No commit was seen to leave, but the step's input had been sent.".to_owned()
+            }
             _ => "No commit of this step had left.".to_owned(),
         }
     }
@@ -135,6 +142,17 @@ impl Ledger {
 
     pub fn commits(&self) -> impl Iterator<Item = &Exchange> {
         self.exchanges.iter().filter(|exchange| exchange.is_commit())
+    }
+
+    /// What the step did to the site, as far as its requests show.
+    pub fn effect(&self) -> Effect {
+        match self.commits().next() {
+            Some(_) => Effect::Write,
+            None if self.exchanges.iter().any(|it| it.has_role(Role::SignIn) && !it.renews_token) => {
+                Effect::SignIn
+            }
+            None => Effect::Read,
+        }
     }
 
     /// The commits and the sign-ins, less a try that met an expired token and was made again.

@@ -12,6 +12,7 @@ mod locate;
 pub(crate) mod network;
 mod observe;
 mod options;
+pub(crate) mod person;
 mod settle;
 mod size;
 mod still;
@@ -112,7 +113,16 @@ impl Page {
         let tab = tabs.select(tab, options.deadline)?;
         tab.forget_requests();
         let baseline = Baseline::of(&tab);
-        Ok(Self {
+        Ok(Self::at(tabs, tab, options, baseline))
+    }
+
+    /// A view that only looks, and leaves no mark on a tab that a person is working in.
+    fn beside(tabs: &Arc<Tabs>, tab: &Arc<Tab>, deadline: Deadline) -> Self {
+        Self::at(tabs, tab.clone(), StepOptions::new(deadline, deadline.remaining()), Baseline::aside(tab))
+    }
+
+    fn at(tabs: &Arc<Tabs>, tab: Arc<Tab>, options: StepOptions, baseline: Baseline) -> Self {
+        Self {
             tabs: tabs.clone(),
             tab,
             options,
@@ -122,7 +132,7 @@ impl Page {
             changes: Changes::default(),
             takes_literal_passwords: tabs.settings.policy.literal_passwords,
             trace: Trace::default(),
-        })
+        }
     }
 
     pub fn url(&self) -> String {

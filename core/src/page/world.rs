@@ -15,7 +15,7 @@ use crate::cdp::{Channel, Pending};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::to_json;
-use crate::tab::{Scripts, Tab, WORLD, World};
+use crate::tab::{Scripts, Settings, Tab, WORLD, World};
 
 /// The isolated world's script leaves all but the bridge until it is needed. V8 keeps what it has compiled of such a
 /// script from one page to the next, which it does not for an evaluation.
@@ -26,6 +26,12 @@ pub(crate) static SCRIPTS: Scripts = Scripts {
 
 /// Calls the script's one function, which is the object that it is called on.
 const DISPATCH: &str = "function (name, request) { return this(name, request); }";
+
+/// An expression that starts the script, if need be, and gives its one function.
+pub(super) fn start_script(settings: &Settings) -> String {
+    let setup = Setup { limits: size::LIMITS, skips_animations: settings.page.skip_animations };
+    format!("wellwornStart({})", to_json(setup))
+}
 
 /// Requests and replies travel as text, because the extension's way sorts an object's keys and drops its nulls.
 fn as_text(request: &impl Serialize) -> String {
@@ -61,8 +67,7 @@ impl Tab {
         }
         let context = self.isolated_world(&channel, frame, deadline)?;
         let evaluate = |code: &str| self.reply(&channel.send(Evaluate::in_context(code, context)), deadline);
-        let setup = Setup { limits: size::LIMITS, skips_animations: self.settings.page.skip_animations };
-        let start = format!("wellwornStart({})", to_json(setup));
+        let start = start_script(&self.settings);
         let Evaluated { result, exception_details } = match evaluate(&start)? {
             // A document in which scripts are off, or that came by an unusual way, has not run it.
             Evaluated { exception_details: Some(_), .. } => {
@@ -124,11 +129,15 @@ impl Document {
 
     /// The protocol's handle on a numbered element.
     pub fn object_of(&self, node: u32, deadline: Deadline) -> Result<String> {
-        let call = self.start::<()>(ElementNumbered::NAME, Argument::Value(as_text(&ElementNumbered { node })), false);
+        let call = self.start::<()>(
+            ElementNumbered::NAME,
+            Argument::Value(as_text(&ElementNumbered { node })),
+            false,
+        );
         call.remote(deadline)?.object_id.ok_or_else(Error::stale)
     }
 
-    fn call_on_node<C: NodeCall>(&self, _: C, backend_node: i64, deadline: Deadline) -> Result<C::Reply> {
+    pub fn call_on_node<C: NodeCall>(&self, _: C, backend_node: i64, deadline: Deadline) -> Result<C::Reply> {
         let resolve = ResolveNode { backend_node_id: backend_node, execution_context_id: self.world.context };
         let object = self.tab.reply(&self.channel.send(resolve), deadline)?.object;
         let node = Argument::<C>::ObjectId(object.object_id.ok_or_else(Error::stale)?);

@@ -33,7 +33,9 @@ pub(super) fn examine(workspace: &mut Workspace) -> Diagnosis {
         detail: found.unwrap_or_else(|error| error.to_string()),
     };
     let found = [("store", store(workspace)), ("browser", browser(workspace))];
-    let checks = Vec::from_iter(found.into_iter().chain(extension(workspace).map(|it| ("extension", Ok(it)))).map(finding));
+    let checks = Vec::from_iter(
+        found.into_iter().chain(extension(workspace).map(|it| ("extension", Ok(it)))).map(finding),
+    );
     let line = |Finding { name, ok, detail }: &Finding| {
         format!("{} {name}: {detail}", if *ok { "ok  " } else { "FAIL" })
     };

@@ -111,6 +111,8 @@ pub(crate) struct Context<'a> {
     pub timeout: Option<Duration>,
     /// The tool may have changed something in a way that its requests do not show.
     pub wrote: bool,
+    /// A person's steps have taken its place in the recording.
+    pub(super) has_recorded_others: bool,
     /// For a function that halted: its report. To a run that is a failed step, and to a direct caller a result.
     pub halted: Option<FunctionReport>,
     pub redactor: Redactor,
@@ -147,6 +149,7 @@ impl<'a> Context<'a> {
             deadline,
             timeout: None,
             wrote: false,
+            has_recorded_others: false,
             changes,
             link: None,
             guard: None,

@@ -18,7 +18,7 @@ use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::changes::Effect;
 use crate::model::memory::recording::Facts;
-use crate::model::requests::{Cause, Exchange, Role, Stop, Transport};
+use crate::model::requests::{Cause, Exchange, Stop, Transport};
 use crate::model::run::position::Position;
 use crate::model::run::report::{Phase, WouldSend};
 use crate::model::script::step::Step;
@@ -165,6 +165,7 @@ impl Workspace {
             verdicts.clear();
         }
         let (wrote, link) = (cx.wrote, cx.link.take());
+        performed.mode.is_unrecorded |= cx.has_recorded_others;
         cx.finish(result.is_err(), performed);
         self.tabs.ease_writes(result.is_err());
         Ran { result, wrote, link }
@@ -200,12 +201,12 @@ impl Workspace {
             };
             result = result.map_err(explain);
         }
-        let signs_in = ledger.exchanges().iter().any(|it| it.has_role(Role::SignIn) && !it.renews_token);
-        performed.effect = match () {
-            () if wrote || ledger.commits().next().is_some() => Effect::Write,
-            () if signs_in => Effect::SignIn,
-            () if ledger.is_in_doubt() && prepared.traits.could_write(&prepared.step) => Effect::Write,
-            () => Effect::Read,
+        performed.effect = match ledger.effect() {
+            _ if wrote => Effect::Write,
+            Effect::Read if ledger.is_in_doubt() && prepared.traits.could_write(&prepared.step) => {
+                Effect::Write
+            }
+            seen => seen,
         };
         let values = [self.roles.values(), prepared.args.clone()].concat();
         let errors = prepared.step.recorded.as_ref().map(|recorded| &recorded.errors[..]);

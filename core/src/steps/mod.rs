@@ -9,6 +9,7 @@ mod limits;
 mod mode;
 mod output;
 mod performed;
+mod person;
 mod prepared;
 mod recorder;
 mod replay_checks;
@@ -26,6 +27,7 @@ pub(crate) use context::{Context, Workspace};
 pub(crate) use mode::Mode;
 pub(crate) use output::Output;
 pub(crate) use performed::Performed;
+pub(crate) use person::{Outset, Showing};
 pub(crate) use recorder::Recorder;
 pub(crate) use roles::SIGNING_IN;
 pub(crate) use run::{

@@ -31,7 +31,7 @@ impl Workspace {
         late
     }
 
-    fn assign_roles(&mut self, exchanges: &mut [Exchange]) {
+    pub(super) fn assign_roles(&mut self, exchanges: &mut [Exchange]) {
         if !exchanges.is_empty() {
             let url = self.tabs.current_url().unwrap_or_default();
             let has_open_question = exchanges.iter().any(|it| it.may_change && it.line.role.is_none());

@@ -1,7 +1,9 @@
 //! Keeps what a tab's pages and workers log or throw.
 
 use super::ring::Ring;
-use crate::cdp::protocol::runtime::{ConsoleApiCalled, Enable, EnableLog, EntryAdded, ExceptionThrown};
+use crate::cdp::protocol::runtime::{
+    ConsoleApiCalled, Disable, Enable, EnableLog, EntryAdded, ExceptionThrown,
+};
 use crate::cdp::{Channel, Event, EventParams, Pending};
 
 const EVENTS: [&str; 3] = [ConsoleApiCalled::METHOD, ExceptionThrown::METHOD, EntryAdded::METHOD];
@@ -36,11 +38,20 @@ impl Console {
         self.sessions.iter().map(|session| (session.clone(), enable(session))).collect()
     }
 
+    /// Something else has had the session's `Runtime` domain on, and is done with it.
+    pub fn leave_alone(&self, session: &Channel) {
+        if !self.is_wanted {
+            session.send(Disable {});
+        }
+    }
+
     pub fn leave(&mut self, session: &Channel) {
         self.sessions.retain(|other| other.session() != session.session());
     }
 
     pub fn keep(&mut self, from: &Channel, event: Event) {
-        self.events.keep(from, event, &EVENTS, MOST);
+        if self.is_wanted {
+            self.events.keep(from, event, &EVENTS, MOST);
+        }
     }
 }

@@ -21,6 +21,7 @@ impl Listener for Tab {
     fn event(self: Arc<Self>, from: &Channel, event: Event) {
         {
             let mut state = self.state();
+            self.witness(&mut state, from, event);
             state.inboxes.deliver(from, event);
             state.capture.keep(from, event);
             state.console.keep(from, event);

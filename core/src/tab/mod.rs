@@ -15,6 +15,7 @@ mod screencast;
 mod settings;
 mod state;
 mod tabs;
+mod witness;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -23,14 +24,17 @@ use std::time::Duration;
 use parking_lot::{Mutex, MutexGuard};
 use serde::de::DeserializeOwned;
 
-pub(crate) use frames::{Frame, World};
+pub(crate) use frames::{Frame, World, opens_a_page};
 pub(crate) use network::{Blocked, Limit, Outgoing, Permit, Request, Ruling, next_serial};
 pub(crate) use ring::Kept;
 pub(crate) use routes::{Mock, Routes};
 pub(crate) use settings::{Scripts, Settings, WORLD};
 pub(crate) use state::{DialogAnswer, LastAction, LastSnapshot, SnapshotLine, State, Timers};
 pub use tabs::HumanWait;
-pub(crate) use tabs::{HiddenTab, MOST_UNUSED_POPUPS, Referent, TabInfo, Tabs, Update, Watch, expired};
+pub(crate) use tabs::{
+    HiddenTab, MOST_UNUSED_POPUPS, NOBODY_ANSWERED, Referent, TabInfo, Tabs, Update, Watch, expired,
+};
+pub(crate) use witness::{Seen, Sighting, Sightings};
 
 use crate::cdp::protocol::emulation::SetFocusEmulationEnabled;
 use crate::cdp::protocol::page;
@@ -95,15 +99,16 @@ impl Tab {
         self.interceptor.block_sockets(channel);
         self.state().console.join(channel);
         if shows_pages {
-            channel.send(page::Enable {});
+            channel.send(page::Enable::default());
             // The bridge must be listening when the hook says hello.
             for (source, world_name) in [(self.scripts.isolated, Some(WORLD)), (self.scripts.hook, None)] {
                 channel.send(page::AddScriptToEvaluateOnNewDocument {
-                    source,
+                    source: source.into(),
                     world_name,
                     run_immediately: true,
                 });
             }
+            self.state().witness.iter_mut().for_each(|witness| witness.equip(channel));
             // Without it, a tab that is not in front gets no focus events and no frames.
             channel.send(SetFocusEmulationEnabled { enabled: true });
             self.interceptor.enable(channel);

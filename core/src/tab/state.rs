@@ -9,6 +9,7 @@ use super::frames::Frames;
 use super::inbox::Inboxes;
 use super::network::{Blocked, Capture, Traffic};
 use super::screencast::Screencast;
+use super::witness::Witness;
 use crate::cdp::Fault;
 use crate::model::changes::{Dialog, Wall};
 use crate::model::script::target::Ref;
@@ -22,6 +23,8 @@ pub(crate) struct State {
     pub capture: Capture,
     pub console: Console,
     pub screencast: Screencast,
+    /// Present while a person is watched.
+    pub witness: Option<Witness>,
     /// Why the tab can no longer be used.
     pub fault: Option<Fault>,
     /// The page has taken the commands that it was started with.
@@ -69,6 +72,7 @@ impl State {
             capture: Capture::default(),
             console: Console::default(),
             screencast: Screencast::default(),
+            witness: None,
             fault: None,
             is_ready: false,
             may_be_stuck: false,
@@ -83,7 +87,7 @@ impl State {
             blocked: Vec::new(),
             popup_asked: None,
             popups: Vec::new(),
-escaped: None,
+            escaped: None,
             lost_popups: false,
             family: id.to_owned(),
             wall: None,

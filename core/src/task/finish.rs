@@ -27,15 +27,15 @@ pub(super) struct FinishTask {
 
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Finished {
-    text: String,
+    pub(super) text: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub flow: Option<Offer>,
     /// Why there is no flow.
     #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<String>,
+    pub(super) reason: Option<String>,
     /// What the flow cannot promise.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    warnings: Vec<String>,
+    pub(super) warnings: Vec<String>,
 }
 
 /// The last task that succeeded, and the flow that it made, until another begins.

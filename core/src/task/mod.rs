@@ -1,6 +1,7 @@
 //! Tasks: the cheapest route at the start, budgets and gates on the way, and a flow at the end.
 
 mod budgets;
+mod demonstration;
 mod finish;
 mod guide;
 mod record;
@@ -8,6 +9,8 @@ mod start;
 mod unprompted;
 mod watcher;
 
+pub use demonstration::Demonstration;
+pub(crate) use demonstration::{Demonstrated, demonstrate, name_arguments};
 pub(crate) use finish::Finished;
 pub(crate) use guide::{answer, call, gate};
 pub(crate) use start::{Route, Started};

@@ -10,7 +10,8 @@ use wellworn_tests::{Agent, OwnChrome, Person, Response, Site, eventually, step}
 
 use super::{chrome, click, writes};
 
-const ORDER: &str = "<form method=post action=/orders><label>Item <input name=item></label><button>Order</button></form>";
+const ORDER: &str =
+    "<form method=post action=/orders><label>Item <input name=item></label><button>Order</button></form>";
 
 pub fn learn_order(agent: &Agent, page: &str) {
     agent.ok("start_task", json!({"intent": "order", "url": page}));
@@ -26,7 +27,8 @@ pub fn order(agent: &Agent, item: &str) -> Value {
 
 #[test]
 fn a_form_that_is_sent_into_a_new_tab_is_recorded_checked_and_sent_once() {
-    let (chrome, site) = (chrome(), Site::with(|it| (it.path == "/orders").then(|| Response::html("Thanks"))));
+    let (chrome, site) =
+        (chrome(), Site::with(|it| (it.path == "/orders").then(|| Response::html("Thanks"))));
     let agent = chrome.agent();
     learn_order(&agent, &site.page(ORDER.replace("<form", "<form target=_blank")));
     let dry = agent.ok("run_flow", json!({"name": "order", "args": {"item": "jam"}, "dryRun": true}));
@@ -58,9 +60,29 @@ fn a_popup_that_no_rule_can_hold_is_warned_of_and_counts_as_a_write() {
     let agent = chrome.agent();
     // A sandboxed frame has no origin for a rule to name.
     let link = format!("<a href={} target=_blank>Out</a>", site.page("Away"));
-    agent.goto(&site.page(format!("<iframe sandbox='allow-popups allow-popups-to-escape-sandbox' srcdoc='{link}'></iframe>")));
+    agent.goto(&site.page(format!(
+        "<iframe sandbox='allow-popups allow-popups-to-escape-sandbox' srcdoc='{link}'></iframe>"
+    )));
     let report = agent.ok("batch", json!({"steps": [click("Out")]}));
     assert!(wellworn::model_text(&report).contains("before it could be checked"), "{report:#}");
+    assert_eq!(report["steps"][0]["effect"], "write");
+}
+
+#[test]
+fn what_the_relay_cannot_guard_is_refused_or_warned_of() {
+    let worker = "onmessage = () => fetch('/hit', {method: 'POST'})";
+    let site =
+        Site::with(move |it| (it.path == "/worker.js").then(|| Response::bytes("text/javascript", worker)));
+    let chrome = chrome();
+    let agent = chrome.agent();
+    agent.goto(&site.page(
+        "<a href=mailto:desk@example.test>Mail</a> <script>navigator.serviceWorker.register('/worker.js')</script>
+        <button onclick='navigator.serviceWorker.ready.then((it) => it.active.postMessage(1))'>Send</button>",
+    ));
+    agent.js("navigator.serviceWorker.ready.then(() => true)");
+    agent.fails("click", json!({"target": {"text": "Mail"}}), Code::NotAllowed);
+    let report = agent.ok("batch", json!({"steps": [click("Send")]}));
+    assert!(wellworn::model_text(&report).contains("gave work to its service worker"), "{report:#}");
     assert_eq!(report["steps"][0]["effect"], "write");
 }
 
@@ -107,7 +129,8 @@ fn a_cut_in_mid_run(cut: impl FnOnce(OwnChrome, &mut dyn FnMut()) -> OwnChrome) 
     assert!(report["failure"]["error"].as_str().unwrap().contains("A commit had left: POST"), "{report:#}");
 
     assert_eq!(order(&agent, "held")["outcome"], "halted");
-    let resumed = agent.call("run_flow", json!({"name": "order", "args": {"item": "held"}, "resume": report["runId"]}));
+    let resumed =
+        agent.call("run_flow", json!({"name": "order", "args": {"item": "held"}, "resume": report["runId"]}));
     assert!(!resumed.is_ok_and(|it| it["outcome"] == "completed"));
     assert_eq!(order(&agent, "rice")["outcome"], "completed");
     assert_eq!(writes(&site), ["/orders item=tea", "/orders item=held", "/orders item=rice"]);

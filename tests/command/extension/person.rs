@@ -10,7 +10,8 @@ use super::{at_the_button, chrome, writes};
 #[test]
 fn a_lent_tab_is_the_sessions_until_it_is_taken_back_and_is_never_closed() {
     let (chrome, site) = (chrome(), Site::start());
-    let [first, second] = ["First", "Second"].map(|name| site.page(format!("<title>{name}</title><h1>{name}</h1>")));
+    let [first, second] =
+        ["First", "Second"].map(|name| site.page(format!("<title>{name}</title><h1>{name}</h1>")));
     [&first, &second].into_iter().for_each(|url| _ = chrome.browser.open(url));
     at_the_button(&chrome, &first).click("Lend to the next one").sees("Keep it");
     let agent = chrome.agent();
@@ -23,7 +24,8 @@ fn a_lent_tab_is_the_sessions_until_it_is_taken_back_and_is_never_closed() {
     assert_eq!(agent.text("get_text", json!({"selector": "h1", "tab": "t2"})), "Second");
 
     person.click("Take back");
-    let error = eventually("the loss", || agent.call("get_text", json!({"selector": "h1", "tab": "t1"})).err());
+    let error =
+        eventually("the loss", || agent.call("get_text", json!({"selector": "h1", "tab": "t1"})).err());
     assert!(error.to_string().contains("a person has taken the tab back"), "{error}");
     drop(agent);
     assert_eq!(chrome.pages(), [first, second]);
@@ -43,7 +45,10 @@ fn stopping_ends_the_run_says_that_its_commit_had_left_and_holds_until_the_perso
         run.join().unwrap()
     });
     let said = report["failure"]["error"].as_str().unwrap();
-    assert!(said.contains("a person has stopped Wellworn") && said.contains("A commit had left: POST"), "{said}");
+    assert!(
+        said.contains("a person has stopped Wellworn") && said.contains("A commit had left: POST"),
+        "{said}"
+    );
     for session in [&agent, &chrome.agent()] {
         let refused = session.fails("navigate", json!({"url": page}), Code::NotAllowed);
         assert!(refused.to_string().contains("Resume"), "{refused}");

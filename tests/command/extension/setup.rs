@@ -31,7 +31,8 @@ fn every_file_of_the_extension_is_written_out() {
     let installed = shell.json(&["extension", "install", "--user-data-dir", "profile"]);
     for folder in ["pages", "worker"] {
         for file in fs::read_dir(root().join("extension").join(folder)).unwrap().flatten() {
-            let copy = format!("{}/{folder}/{}", installed["path"].as_str().unwrap(), file.file_name().display());
+            let copy =
+                format!("{}/{folder}/{}", installed["path"].as_str().unwrap(), file.file_name().display());
             assert_eq!(fs::read(&copy).ok(), fs::read(file.path()).ok(), "{copy}");
         }
     }
@@ -41,12 +42,15 @@ fn every_file_of_the_extension_is_written_out() {
 fn the_command_works_from_any_home_by_a_socket_that_only_its_owner_can_open() {
     let (chrome, site) = (chrome(), Site::start());
     let shell = Shell::at(chrome.home.path());
-    assert!(shell.json(&["doctor", "--extension"])["text"].as_str().unwrap().contains("through the extension"));
+    assert!(
+        shell.json(&["doctor", "--extension"])["text"].as_str().unwrap().contains("through the extension")
+    );
     let scouted = shell.json(&["scout", &site.page("<h1>Reached</h1>"), "--extension", "--home", "other"]);
     assert!(scouted["text"].as_str().unwrap().contains("Reached"));
 
     let socket = fs::read_link(chrome.home.path().join("extension/socket")).unwrap();
-    let modes = [&socket, socket.parent().unwrap()].map(|it| it.metadata().unwrap().permissions().mode() & 0o777);
+    let modes =
+        [&socket, socket.parent().unwrap()].map(|it| it.metadata().unwrap().permissions().mode() & 0o777);
     assert_eq!(modes, [0o600, 0o700]);
     let agent = chrome.agent();
     agent.goto(&site.page("A page"));

@@ -24,10 +24,12 @@ fn harmful_changes_halt_before_any_write() {
 fn files_dialogs_frames_and_large_values_go_both_ways() {
     let chrome = chrome();
     let site = Site::with(|request| {
-        let file = Response::text("a,b\n1,2\n").header("Content-Disposition", "attachment; filename=sums.csv");
+        let file =
+            Response::text("a,b\n1,2\n").header("Content-Disposition", "attachment; filename=sums.csv");
         (request.path == "/export").then_some(file)
     });
-    let framed = site.page("<button onclick=\"fetch('/hit', {method: 'POST', body: 'framed'})\">Inside</button>");
+    let framed =
+        site.page("<button onclick=\"fetch('/hit', {method: 'POST', body: 'framed'})\">Inside</button>");
     let page = site.page(format!(
         "<a href=/export>Export</a> <button onclick=\"fetch('/hit', {{method: 'POST', body: prompt('Name?')}})\">Ask</button>
         <input type=file aria-label=File onchange=\"fetch('/hit', {{method: 'POST', body: this.files[0]}})\">
@@ -58,7 +60,8 @@ fn files_dialogs_frames_and_large_values_go_both_ways() {
     assert_eq!(agent.ok("fetch", json!({"url": site.url("/hit")}))["status"], 200);
     // It is more than Chrome takes from a native host at once.
     let args = json!({"text": "é\"".repeat(500_000), "none": null});
-    let echoed = agent.ok("run_js", json!({"code": "(it) => [it.text.length, it.none === null]", "args": args}));
+    let echoed =
+        agent.ok("run_js", json!({"code": "(it) => [it.text.length, it.none === null]", "args": args}));
     assert_eq!(echoed["value"], json!([1_000_000, true]));
 }
 
@@ -70,10 +73,15 @@ fn sessions_run_side_by_side_each_in_its_own_group_and_leave_no_tab() {
     let agents = [(); 3].map(|()| chrome.agent());
     std::thread::scope(|scope| {
         for (n, agent) in agents.iter().enumerate() {
-            let page = site.page(format!("<button onclick=\"fetch('/hit', {{method: 'POST', body: {n}}})\">Go</button>"));
+            let page = site.page(format!(
+                "<button onclick=\"fetch('/hit', {{method: 'POST', body: {n}}})\">Go</button>"
+            ));
             scope.spawn(move || {
                 agent.batch([step("navigate", json!({"url": page})), click("Go")]);
-                assert_eq!(agent.ok("list_tabs", json!({}))["tabs"], json!([{"id": "t1", "url": page, "current": true}]));
+                assert_eq!(
+                    agent.ok("list_tabs", json!({}))["tabs"],
+                    json!([{"id": "t1", "url": page, "current": true}])
+                );
             });
         }
     });

@@ -27,7 +27,8 @@ fn harmful_changes_halt_before_any_write_for_a_task_done_by_selectors() {
 #[test]
 fn a_write_that_a_page_now_sends_as_it_loads_is_stopped_and_named() {
     const LOCKING: Changes = &[("<h1>Edit", "<script>fetch('/lock', {method: 'POST'})</script><h1>Edit")];
-    let (_, report, writes) = replay(&Agent::start, Style::Refs, &[("opening the form now writes", LOCKING)]).remove(0);
+    let (_, report, writes) =
+        replay(&Agent::start, Style::Refs, &[("opening the form now writes", LOCKING)]).remove(0);
     assert_eq!(
         (&report["outcome"], writes),
         (&"completed_with_warnings".into(), vec![RIGHT_WRITE.to_owned()])

@@ -2188,6 +2188,31 @@ extension Session {
         return try await self.host("record_script", API.RecordScriptParams(intent: intent, script: script))
     }
 
+    /// Have a person show a task, and compile it into a flow. It ends at their Done button, or at
+    /// `proceed`.
+    /// - Parameter intent: What the task is, in a few general words.
+    /// - Parameter url: Where it begins. Default: the page that is open.
+    /// - Parameter name: The flow's name. Default: from the intent.
+    /// - Parameter args: By name: values that the person will use, to become arguments. Default: whatever
+    /// they type.
+    @discardableResult
+    public func recordPerson(
+        intent: String,
+        url: String? = nil,
+        name: String? = nil,
+        args: [String: String]? = nil
+    ) async throws(WellwornError) -> API.Demonstrated {
+        return try await self.host("record_person", API.RecordPersonParams(intent: intent, url: url, name: name, args: args))
+    }
+
+    /// Compile what `record_person` last recorded again, with other names for its arguments.
+    /// - Parameter args: By name: values that the person used.
+    /// - Parameter name: Another name for the flow.
+    @discardableResult
+    public func nameArguments(args: [String: String], name: String? = nil) async throws(WellwornError) -> API.Demonstrated {
+        return try await self.host("name_arguments", API.NameArgumentsParams(args: args, name: name))
+    }
+
     /// A script in words, as Markdown.
     @discardableResult
     public func recipe(script: API.Script) async throws(WellwornError) -> String {

@@ -494,6 +494,8 @@ extension API {
         public var proxyCredentials: Credentials?
         /// A PEM or DER file with a self-signed certificate to accept. Every other one is still checked.
         public var trustedCertificate: String?
+        /// Work in the user's own Chrome, through the extension that `wellworn extension install` sets up.
+        public var `extension`: Bool?
 
         public init(
             executable: String? = nil,
@@ -504,7 +506,8 @@ extension API {
             proxy: String? = nil,
             proxyBypass: [String]? = nil,
             proxyCredentials: Credentials? = nil,
-            trustedCertificate: String? = nil
+            trustedCertificate: String? = nil,
+            `extension`: Bool? = nil
         ) {
             self.executable = executable
             self.headed = headed
@@ -515,6 +518,7 @@ extension API {
             self.proxyBypass = proxyBypass
             self.proxyCredentials = proxyCredentials
             self.trustedCertificate = trustedCertificate
+            self.extension = `extension`
         }
     }
 
@@ -1458,6 +1462,40 @@ extension API {
             self.tab = tab
             self.timeoutMs = timeoutMs
             self.as = `as`
+        }
+    }
+
+    /// The flow that a person's demonstration has made.
+    public struct Demonstrated: Codable, Equatable, Sendable {
+        public var text: String
+        public var flow: Offer?
+        /// Each step, in everyday words.
+        public var steps: [String]
+        /// For `approve_flow`, once the person has read the steps.
+        public var fingerprint: String?
+        /// The names of the secrets that a replay needs.
+        public var secrets: [String]
+        /// What the flow cannot promise.
+        public var warnings: [String]
+        /// Why there is no flow.
+        public var reason: String?
+
+        public init(
+            text: String,
+            flow: Offer? = nil,
+            steps: [String],
+            fingerprint: String? = nil,
+            secrets: [String],
+            warnings: [String],
+            reason: String? = nil
+        ) {
+            self.text = text
+            self.flow = flow
+            self.steps = steps
+            self.fingerprint = fingerprint
+            self.secrets = secrets
+            self.warnings = warnings
+            self.reason = reason
         }
     }
 
@@ -3508,6 +3546,19 @@ extension API {
         }
     }
 
+    /// Compile what `record_person` last recorded again, with other names for its arguments.
+    struct NameArgumentsParams: Codable, Equatable, Sendable {
+        /// By name: values that the person used.
+        var args: [String: String]
+        /// Another name for the flow.
+        var name: String?
+
+        init(args: [String: String], name: String? = nil) {
+            self.args = args
+            self.name = name
+        }
+    }
+
     /// Open a URL, and wait for the page to start up.
     public struct NavigateParams: Codable, Equatable, Sendable {
         public var url: String
@@ -4079,6 +4130,8 @@ extension API {
         /// Which runs keep a trace, with a picture of each step of a flow or a script. Default: those that
         /// fail.
         public var traces: Traces?
+        /// Let what a person does during `wait_for_human` join the task, so that its flow does that too.
+        public var recordPerson: Bool?
 
         public init(
             allowedOrigins: [String]? = nil,
@@ -4095,7 +4148,8 @@ extension API {
             unboundSecrets: Bool? = nil,
             liveView: Bool? = nil,
             maxDownloadBytes: Int? = nil,
-            traces: Traces? = nil
+            traces: Traces? = nil,
+            recordPerson: Bool? = nil
         ) {
             self.allowedOrigins = allowedOrigins
             self.flowOrigins = flowOrigins
@@ -4112,6 +4166,7 @@ extension API {
             self.liveView = liveView
             self.maxDownloadBytes = maxDownloadBytes
             self.traces = traces
+            self.recordPerson = recordPerson
         }
     }
 
@@ -4385,6 +4440,31 @@ extension API {
 
         init(script: Script) {
             self.script = script
+        }
+    }
+
+    /// Have a person show a task, and compile it into a flow. It ends at their Done button, or at
+    /// `proceed`.
+    struct RecordPersonParams: Codable, Equatable, Sendable {
+        /// What the task is, in a few general words.
+        var intent: String
+        /// Where it begins. Default: the page that is open.
+        var url: String?
+        /// The flow's name. Default: from the intent.
+        var name: String?
+        /// By name: values that the person will use, to become arguments. Default: whatever they type.
+        var args: [String: String]?
+
+        init(
+            intent: String,
+            url: String? = nil,
+            name: String? = nil,
+            args: [String: String]? = nil
+        ) {
+            self.intent = intent
+            self.url = url
+            self.name = name
+            self.args = args
         }
     }
 

@@ -1,18 +1,23 @@
 //! The `Page` domain.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use super::{commands, params, received};
 
 commands! {
-    Enable = "Page.enable" {};
+    #[derive(Default)]
+    Enable = "Page.enable" { enable_file_chooser_opened_event?: bool };
+    BringToFront = "Page.bringToFront" {};
     SetLifecycleEventsEnabled = "Page.setLifecycleEventsEnabled" { enabled: bool };
     GetFrameTree = "Page.getFrameTree" {};
     AddScriptToEvaluateOnNewDocument = "Page.addScriptToEvaluateOnNewDocument" {
-        source: &'static str,
+        source: Cow<'static, str>,
         world_name?: &'static str,
         run_immediately: bool,
-    };
+    } -> AddedScript;
+    RemoveScriptToEvaluateOnNewDocument = "Page.removeScriptToEvaluateOnNewDocument" { identifier: String };
     CreateIsolatedWorld = "Page.createIsolatedWorld" { frame_id: String, world_name: &'static str } -> CreatedWorld;
 
     Navigate = "Page.navigate" { url: String, referrer?: String } -> Navigated;
@@ -49,6 +54,7 @@ commands! {
 params! { Clip { x: f64, y: f64, width: f64, height: f64, scale: f64 } }
 
 received! {
+    AddedScript { identifier: String }
     CreatedWorld { execution_context_id: i64 }
     Navigated { error_text: Option<String>, #[serde(default)] is_download: bool }
     History { current_index: usize, entries: Vec<HistoryEntry> }
@@ -67,8 +73,9 @@ received! {
         #[serde(default)]
         default_prompt: String,
     }
-    JavascriptDialogClosed = "Page.javascriptDialogClosed" {}
-    FileChooserOpened = "Page.fileChooserOpened" { mode: String, backend_node_id: Option<i64> }
+    JavascriptDialogClosed = "Page.javascriptDialogClosed" { result: bool, user_input: String }
+    FrameStartedNavigating = "Page.frameStartedNavigating" { frame_id: String, url: String, navigation_type: String }
+    FileChooserOpened = "Page.fileChooserOpened" { frame_id: String, mode: String, backend_node_id: Option<i64> }
     ScreencastFrame = "Page.screencastFrame" { session_id: i64, data: String, metadata: ScreencastMetadata }
 }
 

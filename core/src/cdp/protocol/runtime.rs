@@ -10,6 +10,9 @@ use crate::model::text::clip;
 
 commands! {
     Enable = "Runtime.enable" {};
+    Disable = "Runtime.disable" {};
+    AddBinding = "Runtime.addBinding" { name: &'static str, execution_context_name: &'static str };
+    RemoveBinding = "Runtime.removeBinding" { name: &'static str };
     EnableLog = "Log.enable" {};
     RunIfWaitingForDebugger = "Runtime.runIfWaitingForDebugger" {};
     #[derive(Default)]
@@ -55,6 +58,13 @@ received! {
     StackTrace { call_frames: Vec<Place> }
     LogEntry { source: String, level: String, text: String, timestamp: f64, #[serde(flatten)] place: Place }
 
+    #[derive(Default)]
+    #[serde(default)]
+    ContextPlace { frame_id: String }
+    ExecutionContext { id: i64, name: String, #[serde(default)] aux_data: ContextPlace }
+
+    ExecutionContextCreated = "Runtime.executionContextCreated" { context: ExecutionContext }
+    BindingCalled = "Runtime.bindingCalled" { name: String, payload: String, execution_context_id: i64 }
     ConsoleApiCalled = "Runtime.consoleAPICalled" {
         #[serde(rename = "type")]
         kind: String,

@@ -47,15 +47,15 @@ pub(crate) fn approve(store: &Store, name: &str, shown: Option<&str>, catalogue:
 pub(crate) struct Shown {
     text: String,
     #[serde(flatten)]
-    flow: Flow,
+    pub flow: Flow,
     status: Status,
     runnable: bool,
     reasons: Vec<String>,
     /// A revision that waits for a person to put it in this one's place.
     #[serde(skip_serializing_if = "Option::is_none")]
-    proposed: Option<Flow>,
+    pub proposed: Option<Flow>,
     /// A hash of what approval would let run: the proposed revision, or else this one, with the flows that it calls.
-    fingerprint: String,
+    pub fingerprint: String,
     revisions: Vec<Revision>,
     /// It, its proposed revision or a flow that it calls waits for a person.
     #[serde(default, skip_serializing_if = "crate::model::is_default")]

@@ -44,11 +44,19 @@ impl BrowserConfig {
         for (name, is_set) in at_launch {
             require(
                 !is_set || !self.is_attached(),
-                format!("browser.{name} cannot apply to a browser that is already running. Unset it, or {attached_by}."),
+                format!(
+                    "browser.{name} cannot apply to a browser that is already running. Unset it, or {attached_by}."
+                ),
             )?;
         }
-        require(!self.extension || self.cdp.is_none(), "browser.extension and browser.cdp each name a browser. Unset one.")?;
-        require(!self.extension || cfg!(unix), "browser.extension works on Linux and macOS. Here, use cdp or a profile.")?;
+        require(
+            !self.extension || self.cdp.is_none(),
+            "browser.extension and browser.cdp each name a browser. Unset one.",
+        )?;
+        require(
+            !self.extension || cfg!(unix),
+            "browser.extension works on Linux and macOS. Here, use cdp or a profile.",
+        )?;
         require(
             self.idle_timeout.is_none_or(|timeout| !timeout.is_zero()),
             "browser.idle_timeout must be above zero. Unset it to keep the browser.",

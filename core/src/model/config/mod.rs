@@ -113,7 +113,7 @@ impl fmt::Debug for BrowserConfig {
             .field("proxy_bypass", &self.proxy_bypass)
             .field("proxy_credentials", &self.proxy_credentials)
             .field("trusted_certificate", &self.trusted_certificate)
-.field("extension", &self.extension)
+            .field("extension", &self.extension)
             .finish()
     }
 }

@@ -53,6 +53,8 @@ pub struct Policy {
     pub max_download_bytes: u64,
     /// Which runs keep a trace, with a picture of each step of a flow or a script. Default: those that fail.
     pub traces: Traces,
+    /// Let what a person does during `wait_for_human` join the task, so that its flow does that too.
+    pub record_person: bool,
     #[serde(skip)]
     pub(crate) view_port: LiveViewPort,
 }
@@ -90,6 +92,7 @@ impl Default for Policy {
             live_view: false,
             max_download_bytes: DOWNLOAD.most,
             traces: Traces::default(),
+            record_person: false,
             view_port: LiveViewPort::default(),
         }
     }

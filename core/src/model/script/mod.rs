@@ -5,6 +5,7 @@ pub(crate) mod assertion;
 mod devtools;
 pub(crate) mod foreign;
 pub(crate) mod likeness;
+pub(crate) mod phrase;
 pub(crate) mod recipe;
 pub(crate) mod step;
 pub(crate) mod target;

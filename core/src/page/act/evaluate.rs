@@ -55,7 +55,9 @@ impl Page {
             other => other,
         };
         let value = result.and_then(|remote| match &remote.object_id {
-            Some(object) => self.thrown_or(CallFunctionOn::new(UNWRAP, object, [Argument::Value(args)])),
+            Some(object) => {
+                self.thrown_or(CallFunctionOn::new(UNWRAP, object, [Argument::Value(args.to_string())]))
+            }
             None => Ok(remote),
         });
         if value.is_err() && self.deadline().is_cancelled() {

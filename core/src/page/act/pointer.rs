@@ -17,7 +17,7 @@ use crate::page::locate::ready::{ElementCall, Located};
 use crate::page::world::Document;
 use crate::page::{Modifier, Page, Point};
 
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(rename = "Button")]
 pub(crate) enum Button {

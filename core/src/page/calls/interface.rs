@@ -7,7 +7,9 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::{Act, Acted, Call, Edit, Edited, Identify, OnRoot, Setup, act, dom, locate, observe, settle};
+use super::{
+    Act, Acted, Call, Edit, Edited, Identify, OnRoot, Setup, Sign, act, dom, locate, observe, person, settle,
+};
 
 /// One direction: what the script is sent, or what it answers.
 #[derive(Serialize)]
@@ -47,7 +49,14 @@ pub(crate) fn script_interface() -> impl Serialize {
     let (requests, replies) =
         (Side::new(settings.clone().for_serialize()), Side::new(settings.for_deserialize()));
     let mut interface = Interface { requests, replies };
-    for describe in [dom::describe, locate::describe, act::describe, settle::describe, observe::describe] {
+    for describe in [
+        dom::describe,
+        locate::describe,
+        act::describe,
+        settle::describe,
+        observe::describe,
+        person::describe,
+    ] {
         describe(&mut interface);
     }
     // These two carry any operation, each of which is checked by itself.
@@ -55,6 +64,7 @@ pub(crate) fn script_interface() -> impl Serialize {
     interface.add::<OnRoot<Value>, Value>("Call", OnRoot::<Identify>::NAME);
     interface.add::<Setup, Value>("Function", "start");
     interface.add::<Edit, Edited>("Function", "storage");
+    interface.add::<(), Sign>("Function", "tell");
     for side in [&mut interface.requests, &mut interface.replies] {
         side.definitions = side.generator.take_definitions(true);
     }

@@ -10,6 +10,7 @@ mod dom;
 mod interface;
 mod locate;
 mod observe;
+mod person;
 mod settle;
 mod storage;
 
@@ -23,6 +24,7 @@ pub(crate) use dom::*;
 pub(crate) use interface::script_interface;
 pub(crate) use locate::*;
 pub(crate) use observe::*;
+pub(crate) use person::*;
 pub(crate) use settle::*;
 pub(crate) use storage::*;
 

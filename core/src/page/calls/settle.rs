@@ -43,6 +43,8 @@ replies! {
         due: Due,
         /// It called `print()`, which does nothing.
         printed: bool,
+        /// It has written to its service worker, which may act on that.
+        told_service_worker: bool,
         copied: Option<String>,
         /// A region has become `aria-busy` during the step, and still is.
         busy: bool,

@@ -14,7 +14,7 @@ use crate::page::calls::{Act, Acted, Brief, Locator, NotReady, Operation, Readin
 use crate::page::still::Spot;
 use crate::page::world::Document;
 use crate::page::{Page, RecordOptions, Touch};
-use crate::tab::expired;
+use crate::tab::{expired, opens_a_page};
 
 /// How long an exact match has to show itself before a looser one, or a fallback, is taken.
 const BENEFIT_OF_DOUBT: Duration = Duration::from_secs(1);
@@ -234,6 +234,17 @@ impl Page {
                     short_url(href)
                 );
                 return Err(Error::new(Code::WriteBlocked, message));
+            }
+            let hands_over = |href: &&str| {
+                action == Action::Click && !opens_a_page(href) && !href.starts_with("javascript:")
+            };
+            if let Some(href) =
+                facts.href.as_deref().filter(hands_over).filter(|_| self.tabs.settings.browser.extension)
+            {
+                return Err(Error::not_allowed(format!(
+                    "{brief} leads to {}, which is no web page, and Chrome would take the tab from the extension. Nothing was clicked.",
+                    quote(href, 80)
+                )));
             }
             facts.exact = chosen.unwrap_or(found.exact);
             facts.targets = self.unique_in_all_frames(&document, facts.targets)?;

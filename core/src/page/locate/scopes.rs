@@ -185,6 +185,29 @@ impl Page {
         Ok(targets.into_iter().filter_map(unique).collect())
     }
 
+    /// The same once the element may have changed or gone, when only the other frames can be asked.
+    pub(in crate::page) fn apart_from_other_frames(
+        &self,
+        document: &Document,
+        targets: &[Target],
+    ) -> Vec<Target> {
+        let frame = self.frame_facts(document).ok().and_then(|facts| facts.target);
+        let has_rival = |target: &Target| {
+            let others = |scopes: Vec<Scope>| {
+                scopes.into_iter().filter(|(it, _)| it.frame != document.frame).collect()
+            };
+            let chosen =
+                self.scopes(target).and_then(|scopes| self.choose_among(others(scopes), None, false));
+            matches!(chosen, Ok(Ok(_) | Err(Obstacle::Ambiguous { .. })))
+        };
+        let apart = |target: &Target| {
+            [target.clone(), target.clone().inside(frame.as_ref())].into_iter().find(|it| !has_rival(it))
+        };
+        Some(Vec::from_iter(targets.iter().filter_map(apart)))
+            .filter(|it| !it.is_empty())
+            .unwrap_or_else(|| targets.to_vec())
+    }
+
     pub(in crate::page) fn open_closed_roots(&self, thorough: bool) -> bool {
         let soon = self.deadline().within(FRAME_PATIENCE);
         let Ok(documents) = self.documents() else { return false };

@@ -89,6 +89,8 @@ const timeouts = table();
 /** The last step during which a worker was given something to do. */
 let stepOfWorker = -1;
 let stepOfPrinting = -1;
+/** The last step whose input had the page write to its service worker. */
+let stepOfServiceWorker = -1;
 /** The likeliest cause of the frames that were sent during the step, or 0 if there were none. */
 let causeOfFrames = 0;
 /** @type {Record<string, number>} How often each kind of timer of unknown cause was set anew after firing. */
@@ -177,6 +179,7 @@ function statusOfStep() {
   }
   told.skippableDelay = (nextToSkip()?.delay ?? 0) | 0;
   told.printed = stepOfPrinting === step;
+  told.toldServiceWorker = stepOfServiceWorker === step;
   told.causeOfFrames = causeOfFrames;
   return told;
 }
@@ -337,6 +340,7 @@ for (const kind of [Worker, globalThis.ServiceWorker]) {
   if (!kind) continue;
   intercept(kind.prototype, "postMessage", (post, self, args) => {
     stepOfWorker = step;
+    if (kind !== Worker && step > 0 && running?.prompted !== false) stepOfServiceWorker = step;
     if (running?.prompted || inUserInput()) apply(wait, window, [() => {}, 100]);
     return apply(post, self, args);
   });

@@ -32,6 +32,8 @@ import { pageText, readText } from "./observe/read.js";
 import { extract, sweep } from "./observe/rows.js";
 import { scout } from "./observe/scout.js";
 import { structure, visibleElement } from "./observe/structure.js";
+import { watchFiles } from "./person/fields.js";
+import { showProgress, stopWatching, watchPerson } from "./person/watch.js";
 import { busyRegionsDone, signsOfWork } from "./settle/loading.js";
 import { changed, painted, yieldToPage } from "./settle/pauses.js";
 import { enableSkipping } from "./settle/skip_animation.js";
@@ -155,10 +157,14 @@ const entryPoints = {
   selectPart,
   settle,
   shield,
+  showProgress,
+  stopWatching,
   through,
   tookDragEvent,
   verdict,
   watchDrag,
+  watchFiles,
+  watchPerson,
   yieldToPage,
 };
 

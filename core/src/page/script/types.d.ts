@@ -5,18 +5,24 @@ import type * as Requests from "./generated/requests.js";
 
 export type { Limits, Locator, Pace, Point, RecordRequest, RowKey, WantedRows } from "./generated/requests.js";
 export type {
+  Aimed,
   Area,
   Brief,
   Cause,
+  Deed,
   Facts,
   Found,
+  Handled,
   Kind as AnyKind,
   Likeness,
+  Mode,
   Notice,
   NotReady,
   OutlineLine,
+  Reaction,
   Reading,
   Settled,
+  Sign,
   Verdict,
   Zone,
 } from "./generated/replies.js";
@@ -56,5 +62,6 @@ export interface HookStatus {
   /** The delay of the timer that fires next, if the step waits for it and it is a good while off. Otherwise 0. */
   skippableDelay: number;
   printed: boolean;
+  toldServiceWorker?: boolean;
   causeOfFrames: number;
 }

@@ -2,10 +2,10 @@
 
 /**
  * @this {unknown}
- * @param {unknown} args
+ * @param {string} args As JSON, since the extension's way would drop its nulls.
  */
 export default async function (args) {
-  const value = await (typeof this === "function" ? this(args) : this);
+  const value = await (typeof this === "function" ? this(JSON.parse(args)) : this);
   /** @param {any} item */
   const plain = (item) => (item instanceof Element ? item.outerHTML : item instanceof Date ? item.toJSON() : item);
   const isList = value instanceof Array || value instanceof NodeList || value instanceof HTMLCollection;

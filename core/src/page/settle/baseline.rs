@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use crate::model::requests::is_safe_method;
-use crate::tab::{Frame, State, Tab};
+use crate::tab::{Frame, State, Tab, next_serial};
 
 /// How long after `DOMContentLoaded` a page's start-up work still belongs to its navigation.
 pub(super) const START_UP: Duration = Duration::from_millis(2500);
@@ -26,14 +26,23 @@ pub(in crate::page) struct Baseline {
 }
 
 impl Baseline {
+    /// A step begins here.
     pub fn of(tab: &Tab) -> Self {
         let state = &mut *tab.state();
-        let main = state.frames.main();
-        let (document, url, socket_sends) = (main.document, main.url.clone(), state.traffic.sockets.sends);
         state.blocked.clear();
         state.popups.clear();
         state.expects_download = false;
         let first_request = state.traffic.begin();
+        Self::at(state, first_request)
+    }
+
+    pub fn aside(tab: &Tab) -> Self {
+        Self::at(&tab.state(), next_serial())
+    }
+
+    fn at(state: &State, first_request: u64) -> Self {
+        let main = state.frames.main();
+        let (document, url, socket_sends) = (main.document, main.url.clone(), state.traffic.sockets.sends);
         Self { at: Instant::now(), first_request, input: None, document, url, socket_sends }
     }
 

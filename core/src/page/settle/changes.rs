@@ -37,7 +37,8 @@ impl Page {
 
     /// Nobody saw what the popup's first request carried, so it counts as a commit that was not checked.
     fn note_escape(&mut self, popup: &Tab, url: String) {
-        let warning = format!("a popup asked for {} before it could be checked. Look at the site", short_url(&url));
+        let warning =
+            format!("a popup asked for {} before it could be checked. Look at the site", short_url(&url));
         self.changes.warnings.push(warning);
         self.trace.ledger.note_unseen_request();
         if !self.tabs.settings.policy.allows_origin_of(&url) {
@@ -168,7 +169,16 @@ impl Page {
             let modal = settled.modal.map(|modal| self.element(&document, modal).to_string());
             self.changes.modal = modal.or(self.changes.modal.take());
             wall = wall.or(settled.wall);
+            // In the user's own browser, that worker is theirs and is not watched.
+            let is_unwatched = settled.told_service_worker && self.tabs.keeps_cookies();
+            if is_unwatched {
+                self.trace.ledger.note_unseen_request();
+            }
             let remarks = [
+                (
+                    is_unwatched,
+                    "the page gave work to its service worker, whose requests cannot be checked in this browser",
+                ),
                 (settled.busy, "a part of the page is still busy"),
                 (settled.printed, "the page asked to be printed: use save_pdf for that"),
             ];

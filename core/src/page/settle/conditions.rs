@@ -14,6 +14,7 @@ use crate::model::text::plural;
 use crate::page::Page;
 use crate::page::calls::{Identify, YieldToPage};
 use crate::page::locate::ready::ElementCall;
+use crate::tab::NOBODY_ANSWERED;
 use crate::tab::{HumanWait, LastAction, Request};
 
 /// How long a response's body, or one look for a person's marker, may hold up a wait.
@@ -136,9 +137,7 @@ impl Page {
         self.gather();
         self.note_action();
         match ended? {
-            false if !by_host => {
-                Err(timed_out("nobody said to go on. Ask the person, then wait again.".to_owned()))
-            }
+            false if !by_host => Err(timed_out(NOBODY_ANSWERED.to_owned())),
             by_marker => Ok(by_marker),
         }
     }

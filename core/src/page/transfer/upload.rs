@@ -60,7 +60,8 @@ impl Page {
             }
             opened = wait(self, self.options.patience)?;
         }
-        let Some((channel, FileChooserOpened { mode, backend_node_id: backend_node_id @ Some(_) })) = opened
+        let Some((channel, FileChooserOpened { mode, backend_node_id: backend_node_id @ Some(_), .. })) =
+            opened
         else {
             let message = "it is not a file input or a drop zone, and clicking it opened no file chooser. \
                 Nothing was uploaded. Name the input itself, such as {\"css\": \"input[type=file]\"}.";

@@ -32,6 +32,7 @@ use crate::session::sites::SiteList;
 use crate::steps::schemas;
 use crate::steps::{self, RunFilter, RunList, RunState, ShownRun};
 use crate::tab::Mock;
+use crate::task::{self, Demonstrated, Demonstration};
 use crate::toolset::{Reply, ToolFormat, Toolset};
 use std::path::Path;
 
@@ -295,6 +296,32 @@ methods! {
     /// Run a script and store the run as a finished task, which `compile_flows` turns into a flow.
     fn record_script(session, intent: String, #[schemars(with = "Script")] script: Value) -> Report {
         session.record_script(&intent, serde_json::json!({"script": script}))
+    }
+
+    /// Have a person show a task, and compile it into a flow. It ends at their Done button, or at `proceed`.
+    fn record_person(
+        session,
+        /// What the task is, in a few general words.
+        intent: String,
+        /// Where it begins. Default: the page that is open.
+        url: Option<String>,
+        /// The flow's name. Default: from the intent.
+        name: Option<String>,
+        /// By name: values that the person will use, to become arguments. Default: whatever they type.
+        args: Option<BTreeMap<String, String>>,
+    ) -> Demonstrated {
+        session.record_person(&Demonstration { intent, url, name, args: args.unwrap_or_default() })
+    }
+
+    /// Compile what `record_person` last recorded again, with other names for its arguments.
+    fn name_arguments(
+        session,
+        /// By name: values that the person used.
+        args: BTreeMap<String, String>,
+        /// Another name for the flow.
+        name: Option<String>,
+    ) -> Demonstrated {
+        session.with(|workspace| task::name_arguments(workspace, name.as_deref(), &args))
     }
 
     /// A script in words, as Markdown.

@@ -11,7 +11,7 @@ mod scrub;
 mod spellings;
 mod totp;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde_json::Value;
@@ -43,6 +43,8 @@ pub(crate) struct Vault {
     first_used: BTreeMap<String, String>,
     /// For secrets that give one-time codes: when the last one given runs out, in seconds since 1970.
     code_expiries: BTreeMap<String, u64>,
+    /// The names of the secrets that were made of what a person typed.
+    shown: BTreeSet<String>,
     known: KnownSecrets,
     source: Option<SecretSource>,
 }
@@ -210,6 +212,28 @@ impl Vault {
         let name = unused(&label, |name| self.has(name));
         self.add(name.clone(), Secret::new(value));
         self.first_used.extend(field.origin.clone().map(|origin| (name.clone(), origin)));
+        name
+    }
+
+    /// The same for what a person has typed, who may try a password twice. A code is only hidden: a replay needs the
+    /// secret that gives the next one.
+    pub(super) fn adopt_shown(&mut self, value: &str, field: &Touch, is_code: bool) -> String {
+        let label = identifier(
+            field.facts.label.as_deref().unwrap_or_default(),
+            if is_code { "code" } else { "password" },
+        );
+        let mut sources =
+            self.secrets.iter().filter(|(_, secret)| secret.is_totp).map(|(name, _)| name.clone());
+        if is_code {
+            let name = sources.next().filter(|_| sources.next().is_none()).unwrap_or(label);
+            self.known.add(&name, value);
+            return name;
+        }
+        if self.shown.contains(&label) && self.secrets.values().all(|secret| secret.value != value) {
+            self.secrets.remove(&label);
+        }
+        let (had, name) = (self.secrets.len(), self.adopt(value.to_owned(), field));
+        self.shown.extend((self.secrets.len() > had).then(|| name.clone()));
         name
     }
 

@@ -102,6 +102,7 @@ impl Tabs {
             opener.add_popup(&tab);
         }
         tab.state().escaped = target.escaped;
+        list.sightings.iter().for_each(|sightings| tab.begin_witness(sightings, false));
         tab.start(&tab.channel, true);
         list.tabs.push(tab);
     }

@@ -8,6 +8,8 @@ use parking_lot::Mutex;
 use crate::cdp::Signal;
 use crate::deadline::Deadline;
 
+pub(crate) const NOBODY_ANSWERED: &str = "nobody said to go on. Ask the person, then wait again.";
+
 /// One call of `wait_for_human`. It can end that wait and no later one.
 #[derive(Clone)]
 pub struct HumanWait {

@@ -21,7 +21,7 @@ use serde::Serialize;
 use super::network::{Barrier, Traffic};
 use super::settings::{Scripts, Settings};
 use super::state::Timers;
-use super::{Tab, Visited, emulation};
+use super::{Sightings, Tab, Visited, emulation};
 use crate::browser::{Browser, Context};
 use crate::cdp::protocol::target::AttachedToTarget;
 use crate::cdp::{Channel, Fault, Signal};
@@ -34,6 +34,7 @@ use refs::Refs;
 use watch::Audience;
 
 pub use handover::HumanWait;
+pub(crate) use handover::NOBODY_ANSWERED;
 pub(crate) use hidden::HiddenTab;
 pub(crate) use popups::MOST_UNUSED_POPUPS;
 pub(crate) use refs::{Referent, expired};
@@ -72,6 +73,8 @@ struct List {
     loss: Option<Error>,
     /// While a hidden tab is being opened: the tabs with no opener that have come meanwhile.
     unclaimed: Option<Vec<(Channel, AttachedToTarget)>>,
+    /// Present while a person is watched.
+    sightings: Option<Arc<Sightings>>,
 }
 
 #[derive(Clone, PartialEq, Serialize, JsonSchema)]
@@ -235,6 +238,18 @@ impl Tabs {
         self.signal.round_trips()
     }
 
+    /// Has every tab, and each one that opens, tell of what a person does there.
+    pub fn begin_witness(&self, sightings: &Arc<Sightings>) {
+        let list = &mut *self.list.lock();
+        list.sightings = Some(sightings.clone());
+        list.tabs.iter().for_each(|tab| tab.begin_witness(sightings, true));
+    }
+
+    pub fn end_witness(&self, deadline: Deadline) {
+        self.list.lock().sightings = None;
+        self.all().iter().for_each(|tab| tab.end_witness(deadline));
+    }
+
     /// Has every dialog in this tab wait for an answer.
     pub fn hold_dialogs(&self, name: &str) -> Result<()> {
         self.named(name).map(|tab| tab.state().auto_dialog = false)
@@ -346,7 +361,8 @@ impl Tabs {
         let list = &mut *self.list.lock();
         for tab in list.tabs.extract_if(.., |tab| tab.state().fault.is_some()) {
             list.history.retain(|id| *id != tab.id);
-            list.loss = withdrawal(&tab).map(|why| why.within(format_args!("tab {}", tab.id))).or(list.loss.take());
+            list.loss =
+                withdrawal(&tab).map(|why| why.within(format_args!("tab {}", tab.id))).or(list.loss.take());
             if tab.state().fault == Some(Fault::Crashed) {
                 list.loss = Some(Error::new(
                     Code::BrowserLost,

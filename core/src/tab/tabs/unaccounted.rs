@@ -82,6 +82,21 @@ impl Tabs {
         found.into_iter().map(|exchange| Exchange { is_elsewhere: true, ..exchange }).collect()
     }
 
+    /// The requests for data that no ledger has, of any tab or worker, each with its tab's id. `pick` chooses among them.
+    pub fn account_everywhere(&self, pick: impl Fn(&Request) -> bool) -> Vec<(Option<String>, Exchange)> {
+        let of_workers = self.worker_traffic.lock().account(|it| it.may_change() && pick(it));
+        let mut found = Vec::from_iter(of_workers.into_iter().map(|it| (None, it)));
+        for tab in self.all() {
+            let own = tab
+                .state()
+                .traffic
+                .account(|it| it.is_data() && (!it.unprompted || it.may_change()) && pick(it));
+            found.extend(own.into_iter().map(|it| (Some(tab.id.clone()), it)));
+        }
+        found.sort_by_key(|(_, exchange)| exchange.serial);
+        found
+    }
+
     /// Brings up to date the exchanges that may have changed something.
     pub fn tell_answers(&self, exchanges: &mut [Exchange]) {
         let tabs = self.all();
@@ -97,7 +112,7 @@ impl Tabs {
         self.all().iter().any(|tab| tab.state().traffic.since(serial).next().is_some_and(is_it))
     }
 
-    fn all(&self) -> Vec<Arc<Tab>> {
+    pub fn all(&self) -> Vec<Arc<Tab>> {
         self.list.lock().tabs.clone()
     }
 }

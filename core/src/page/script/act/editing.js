@@ -184,8 +184,32 @@ export async function copiedFromEditor() {
   await yieldToPage();
   const clipboard = new DataTransfer();
   offerClipboard("copy", clipboard);
-  if (clipboard.types.includes("text/plain")) return clipboard.getData("text/plain");
-  // It leaves the copying to the browser, and has put its text in its field for that.
+  return clipboard.types.includes("text/plain") ? clipboard.getData("text/plain") : heldForCopying();
+}
+
+/**
+ * An editor that leaves the copying to the browser has put its text in its field for that.
+ * @returns {string | null}
+ */
+function heldForCopying() {
   if (edited && surfaceOf(edited) && isTextField(edited)) return edited.value;
   return /** @type {any} */ (edited)?.editContext?.text ?? null;
+}
+
+/**
+ * The same within one event of a person's, who is leaving the editor. Editors take these keys from a script too.
+ * @param {Element} field
+ */
+export function copyWhole(field) {
+  const command = /Mac/.test(navigator.platform) ? { metaKey: true } : { ctrlKey: true };
+  /** @param {KeyboardEventInit} key */
+  const press = (key) =>
+    !field.dispatchEvent(new KeyboardEvent("keydown", { ...key, bubbles: true, cancelable: true }));
+  if (!press({ key: "a", code: "KeyA", keyCode: 65, ...command })) return null;
+  const clipboard = new DataTransfer();
+  edited = field;
+  offerClipboard("copy", clipboard);
+  const text = clipboard.types.includes("text/plain") ? clipboard.getData("text/plain") : heldForCopying();
+  press({ key: "ArrowRight", code: "ArrowRight", keyCode: 39 });
+  return text?.replaceAll("\r\n", "\n") ?? null;
 }

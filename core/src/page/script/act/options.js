@@ -33,7 +33,7 @@ const RADIOS = "input[type=radio], [role=radio]";
 let shownBefore = new Set();
 
 /** @param {Element} option */
-function valueOfOption(option) {
+export function valueOfOption(option) {
   if (option instanceof HTMLOptionElement) return option.value;
   return option.getAttribute("data-value") ?? option.getAttribute("value");
 }

@@ -5,7 +5,7 @@ import { focusedElement, is } from "../dom/tree.js";
 
 /** @import {Call} from "../types.js" */
 
-const SECRET_FIELDS = ["one-time-code", "cc-number", "cc-csc"].map((use) => `[autocomplete~=${use} i]`).join();
+export const SECRET_FIELDS = ["one-time-code", "cc-number", "cc-csc"].map((use) => `[autocomplete~=${use} i]`).join();
 
 /** @type {Call<"secretAtFocus">} */
 export function secretAtFocus({ willType }) {

@@ -8,6 +8,11 @@ import { everywhere, numberOf, shadowOf } from "./tree.js";
 /** @type {WeakSet<Element>} */
 const inspectedHosts = new WeakSet();
 
+/** @param {Element} host One of ours, which nothing is to look into. */
+export function ignoreHost(host) {
+  inspectedHosts.add(host);
+}
+
 /**
  * Elements that take up room with nothing to show for it. Custom ones are the usual hosts.
  * @param {boolean} thorough

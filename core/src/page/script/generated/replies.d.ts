@@ -62,7 +62,9 @@ export interface Calls {
   selectPart: void;
   settle: Settled;
   shield: void;
+  showProgress: void;
   signsOfWork: SignsOfWork;
+  stopWatching: void;
   structure: Structure;
   suspectHosts: number[];
   sweep: Reading;
@@ -77,17 +79,20 @@ export interface Calls {
   visibleElement: VisibleElement | (null | undefined);
   wall: Wall | (null | undefined);
   watchDrag: void;
+  watchPerson: void;
   yieldToPage: void;
 }
 
 export interface Functions {
   start: unknown;
   storage: Edited;
+  tell: Sign;
 }
 
 export interface NodeCalls {
   adoptRoot: void;
   numberOf: number;
+  watchFiles: void;
 }
 
 export interface Operations {
@@ -145,6 +150,9 @@ export type Aim = {
   point: Point;
 };
 
+/** What a press landed on. */
+export type Aimed = ("control" | "background") | "field" | "plain";
+
 export type Approach = {
   /** Where the pointer has to stir before it sets out. */
   from?: Point | (null | undefined);
@@ -178,6 +186,8 @@ export type Brief = {
   /** Finds it again on a later visit. */
   target?: Target | (null | undefined);
 };
+
+export type Button = "left" | "right" | "middle";
 
 export type Candidate = {
   node: number;
@@ -228,6 +238,62 @@ export type ControlArea = {
   node: number;
   area: Area;
 };
+
+/** What a person did. It has no `Debug`, so that a password cannot be logged. */
+export type Deed =
+  | {
+      type: "click";
+      aim: Aimed;
+      button: Button;
+      count: number;
+      modifiers: Modifier[];
+      position?: Point | (null | undefined);
+    }
+  | {
+      type: "type";
+      text: string;
+      secret?: SecretKind | (null | undefined);
+      /** The editor has not given its text. */
+      isUnread?: boolean;
+    }
+  | {
+      type: "choose";
+      values: string[];
+      sends: string[];
+    }
+  | {
+      type: "check";
+      checked: boolean;
+      /** For a radio button: what tells its group from the page's others. */
+      group?: string | null | undefined;
+    }
+  | {
+      type: "key";
+      chord: string;
+    }
+  | {
+      type: "upload";
+      names: string[];
+    }
+  | {
+      type: "drag";
+      from?: Point | (null | undefined);
+      to?: Point | (null | undefined);
+    }
+  | {
+      type: "hover";
+    }
+  | {
+      type: "scroll";
+      dx: number;
+      dy: number;
+    }
+  | {
+      type: "lead";
+    }
+  | {
+      type: "trail";
+    };
 
 export type Delivery = ("unseen" | "blocked" | "delivered") | "slipped";
 
@@ -365,6 +431,12 @@ export type FrameFacts = {
   target?: Target | (null | undefined);
 };
 
+/** An element, as it was before the page had the input. */
+export type Handled = {
+  node: number;
+  facts: Facts;
+};
+
 export type Hits = {
   count: number;
   hits: Brief[];
@@ -453,6 +525,11 @@ export type Marks = {
 
 export type Method = "insert" | "keys" | "paced" | "set" | "editor";
 
+/** What a click is taken for. */
+export type Mode = ("steps" | "text" | "rows") | "busy";
+
+export type Modifier = "Alt" | "Control" | "Meta" | "Shift";
+
 export type NextPage = {
   way: WayOn;
   node?: number | null | undefined;
@@ -523,10 +600,22 @@ export type Notice = {
   fresh?: boolean;
 };
 
+export type Outcome = {
+  id: number;
+  reaction: Reaction;
+  flipped?: boolean;
+  closed?: boolean;
+};
+
 export type OutlineLine = {
   depth: number;
   element?: Brief | (null | undefined);
   text?: string;
+};
+
+export type Picked = {
+  node: number;
+  isRows: boolean;
 };
 
 /** CSS pixels from a top left corner. */
@@ -579,6 +668,9 @@ export type RankedItem = {
   target?: Target | (null | undefined);
 };
 
+/** What the page itself made of an input. */
+export type Reaction = ("none" | "acted") | "dismissed";
+
 export type Reading = {
   rows: unknown[];
   /** How many the page says there are, on this page of its list and on others. */
@@ -607,6 +699,8 @@ export type Scrolled = {
   limit: number;
   moved: boolean;
 };
+
+export type SecretKind = "password" | "code";
 
 export type Section = {
   zone: Zone;
@@ -642,9 +736,27 @@ export type Settled = {
   due?: Due;
   /** It called `print()`, which does nothing. */
   printed?: boolean;
+  /** It has written to its service worker, which may act on that. */
+  toldServiceWorker?: boolean;
   copied?: string | null | undefined;
   /** A region has become `aria-busy` during the step, and still is. */
   busy?: boolean;
+};
+
+/** One message from a document that is watching. It has one of these things to say. */
+export type Sign = {
+  isHello?: boolean;
+  /** A new one if it `begins`, and otherwise what an earlier one has turned out to be. */
+  gesture?: Told | (null | undefined);
+  begins?: boolean;
+  news?: Settled | (null | undefined);
+  frames?: Cause | (null | undefined);
+  outcome?: Outcome | (null | undefined);
+  picked?: Picked | (null | undefined);
+  mode?: Mode | (null | undefined);
+  /** The page's own script has moved through the history. */
+  wentBackByItself?: boolean;
+  isDone?: boolean;
 };
 
 export type SignsOfWork = {
@@ -693,6 +805,12 @@ export type Toggling = {
   /** Absent if the box is as wanted. */
   point?: Point | (null | undefined);
   mixed: boolean;
+};
+
+export type Told = {
+  id: number;
+  deed: Deed;
+  handled: Handled[];
 };
 
 /** What the guard in the page saw of the input. */

@@ -166,7 +166,15 @@ export interface Calls {
   };
   /** Has a frame that the target is not in swallow any input. */
   shield: void;
+  /** The values that have been `typed`, and those that the host has `named`, may be what picks out a row. */
+  showProgress: {
+    steps: string[];
+    typed: string[];
+    named: string[];
+    mode?: Mode;
+  };
   signsOfWork: void;
+  stopWatching: void;
   structure: void;
   /** Elements that may hide a closed shadow root. Each is given once. */
   suspectHosts: {
@@ -195,6 +203,8 @@ export interface Calls {
   };
   wall: void;
   watchDrag: void;
+  /** From here on, the document shows the bar and sends a [`Sign`] of each thing that a person does. */
+  watchPerson: void;
   /** Lets the page do what the last key set going, such as moving the focus. */
   yieldToPage: void;
 }
@@ -212,6 +222,7 @@ export interface Functions {
     remove: string[];
     set: Item[];
   };
+  tell: null;
 }
 
 export interface NodeCalls {
@@ -219,6 +230,8 @@ export interface NodeCalls {
   adoptRoot: void;
   /** The number by which the element is known in its document. */
   numberOf: void;
+  /** A file chooser has opened for this input. */
+  watchFiles: void;
 }
 
 export interface Operations {
@@ -322,6 +335,9 @@ export type Mark = {
   width: number;
   height: number;
 };
+
+/** What a click is taken for. */
+export type Mode = ("steps" | "text" | "rows") | "busy";
 
 /** What the page does when all that it waits for is an animation's timer. */
 export type Pace = ("wait" | "ask") | "skip";

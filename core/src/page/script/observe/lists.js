@@ -36,6 +36,7 @@ function likesOf(row) {
  * @type {Operation<"kindOfRow">}
  */
 export function kindOfRow(element, { byColumn }) {
+  if (isTable(element)) return { status: "ready" };
   const table = byColumn && ariaRole(element) === "row" ? closest(element, isTable) : null;
   const isOneOfMany = isRow(element) || element.localName === element.nextElementSibling?.localName;
   return { status: "ready", target: table ? targetOf(table) : isOneOfMany ? likesOf(element) : undefined };

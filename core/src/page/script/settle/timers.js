@@ -40,6 +40,6 @@ export async function awaitTimers(ms, pace) {
  * @returns {Settled}
  */
 export function newsFromHook() {
-  const { byInput, byTyping, printed, causeOfFrames } = hookStatus();
-  return { frames: CAUSES[causeOfFrames], due: { byInput, byTyping }, printed };
+  const { byInput, byTyping, printed, toldServiceWorker, causeOfFrames } = hookStatus();
+  return { frames: CAUSES[causeOfFrames], due: { byInput, byTyping }, printed, toldServiceWorker };
 }

@@ -176,7 +176,11 @@ impl Tool for WaitForHuman {
 
     fn run(self, cx: &mut Context) -> Result<Acted> {
         let reason = self.reason.map(|reason| cx.redact(&reason));
-        let by_marker = cx.page()?.await_human(reason, self.marker.as_ref())?;
+        let is_recorded = cx.workspace.policy().record_person && cx.workspace.recorder_in(cx.mode).is_some();
+        let by_marker = match is_recorded {
+            true => cx.await_recorded_person(reason, self.marker.as_ref())?,
+            false => cx.page()?.await_human(reason, self.marker.as_ref())?,
+        };
         let ending = if by_marker { "the marker is showing" } else { "the host said to go on" };
         Ok(cx.act(|_| Ok(()))?.saying(ending.to_owned()))
     }

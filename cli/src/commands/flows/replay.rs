@@ -6,7 +6,7 @@ use clap::Args;
 use serde_json::{Value, json};
 use wellworn::{Code, Session};
 
-use super::flows::is_file;
+use super::is_file;
 use super::rows::RowArgs;
 use super::{judged, object, refuse_program, write};
 use crate::args::key_value;

@@ -3,20 +3,18 @@
 use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
-use signal_hook::consts::SIGINT;
-use signal_hook::flag;
 use wellworn::{Rows, Session};
 
 use super::replay::Replay;
 use super::results::Results;
 use super::{judged, object};
 use crate::CommandResult;
+use crate::commands::interrupt::catch_interrupt;
 
 #[derive(Args)]
 pub struct RowArgs {
@@ -46,6 +44,7 @@ impl RowArgs {
 
         let results = self.results.as_deref().map(|file| Results::reserve(file, &rows.file)).transpose()?;
 
+        // The rows under way finish, so that none is left in doubt.
         let (bar, interrupted) = (ProgressBar::no_length(), catch_interrupt());
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} rows, {eta} left");
         bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
@@ -66,14 +65,6 @@ impl RowArgs {
         }
         judged(summary)
     }
-}
-
-/// The first Ctrl-C lets the rows under way finish, so that none is left in doubt. A second ends the process.
-fn catch_interrupt() -> Arc<AtomicBool> {
-    let interrupted = Arc::new(AtomicBool::new(false));
-    let _ = flag::register_conditional_default(SIGINT, interrupted.clone())
-        .and_then(|_| flag::register(SIGINT, interrupted.clone()));
-    interrupted
 }
 
 /// With no terminal there is no bar, and a log gets a line for each row.

@@ -1,5 +1,9 @@
 //! `wellworn flows`.
 
+mod replay;
+mod results;
+mod rows;
+
 use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
@@ -7,10 +11,10 @@ use serde_json::{Value, json};
 use wellworn::{Session, model_text};
 
 use super::confirm::confirm;
-use super::replay::Replay;
 use super::{judged, object, refuse_program, write};
 use crate::args::key_value;
 use crate::{CommandResult, Failure};
+use replay::Replay;
 
 #[derive(Subcommand)]
 pub enum Flows {
