@@ -8,6 +8,8 @@ import { host, wellworn } from "./contenders/wellworn.mjs";
 import { timed } from "./contest.mjs";
 import { memoryOf } from "./processes.mjs";
 import { tapped } from "./protocol.mjs";
+import { ownChrome } from "./relay.mjs";
+import { WAYS_IN } from "./report/figures.mjs";
 import { tokens } from "./transcript.mjs";
 import { STEPS } from "./work/form.mjs";
 
@@ -67,6 +69,27 @@ async function step({ contest, work: { form }, rounds, warmUp }) {
       return { ms: ms / STEPS };
     }),
   );
+}
+
+/** The same step in a person's own Chrome, by the two ways in. @param {Plan} plan */
+async function relay({ contest, work: { form }, rounds, warmUp }) {
+  if (!contest.contenders.includes(wellworn)) return;
+  console.error(`relay: ${form.name}`);
+  const ways = [];
+  try {
+    for (const way of Object.values(WAYS_IN)) {
+      const chrome = await ownChrome(contest.settingWith(), way === WAYS_IN.relay);
+      ways.push({ way, chrome, driver: await wellworn.start(contest.settingWith(chrome.changes)) });
+    }
+    for (let round = -warmUp; round < rounds; round++) {
+      for (const { way, driver } of ways.reverse()) {
+        const [ms] = await fillForm(driver, form, timed);
+        if (round >= 0) contest.entry("relay", way, wellworn.name).samples.push({ round, ms: ms / STEPS });
+      }
+    }
+  } finally {
+    for (const { chrome, driver } of ways) await driver.close().finally(chrome.close);
+  }
 }
 
 /** @param {Plan} plan */
@@ -195,4 +218,4 @@ async function sessions({ contest, work: { pages } }) {
 }
 
 /** @type {Record<string, (plan: Plan) => Promise<void>>} */
-export const MEASURES = { step, replayed, cold, observe, start, protocol, sessions };
+export const MEASURES = { step, relay, replayed, cold, observe, start, protocol, sessions };

@@ -39,6 +39,21 @@ export function launch(browser, folder, ...flags) {
   };
 }
 
+/**
+ * @param {string} browser
+ * @param {string} folder
+ * @param {string[]} flags
+ */
+export async function launchWithPort(browser, folder, ...flags) {
+  const { child, close } = launch(browser, folder, "--remote-debugging-port=0", ...flags, "about:blank");
+  let address = "";
+  for await (const line of createInterface({ input: /** @type {Readable} */ (child.stderr) })) {
+    if ((address = /ws:\/\/\S+/.exec(line)?.[0] ?? "")) break;
+  }
+  child.stderr?.resume();
+  return { address, close };
+}
+
 /** Emits each event under its method's name. */
 export class Connection extends EventEmitter {
   #lastId = 0;
@@ -130,12 +145,7 @@ class Tally {
  * @param {string} folder
  */
 export async function tapped(browser, folder) {
-  const { child, close } = launch(browser, folder, "--remote-debugging-port=0", "about:blank");
-  let address = "";
-  for await (const line of createInterface({ input: /** @type {Readable} */ (child.stderr) })) {
-    if ((address = /ws:\/\/\S+/.exec(line)?.[0] ?? "")) break;
-  }
-  child.stderr?.resume();
+  const { address, close } = await launchWithPort(browser, folder);
   let tally = new Tally();
   const relay = new WebSocketServer({ host: "127.0.0.1", port: 0 }).on("connection", (driver) => {
     const upstream = new WebSocket(address, { perMessageDeflate: false });

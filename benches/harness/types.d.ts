@@ -50,6 +50,8 @@ export interface Setting {
   browser: string;
   /** A browser to attach to instead, so that its protocol can be counted. */
   cdp?: string;
+  /** Wellworn goes through the extension that is installed in the folder. */
+  extension?: boolean;
   /** A folder for this driver alone. */
   folder: string;
   /** The steps are known, so that waits which serve only a look can be turned off. */

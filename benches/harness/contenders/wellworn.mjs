@@ -60,6 +60,7 @@ export const wellworn = {
       "--secrets",
       join(folder, "secrets.json"),
       ...(cdp ? ["--cdp", cdp] : []),
+      ...(setting.extension ? ["--extension"] : []),
     ];
     const server = await mcp(
       { command: join(binaries, "wellworn"), args, env: { WELLWORN_BROWSER: browser } },

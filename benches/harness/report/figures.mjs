@@ -13,6 +13,7 @@
 /** @typedef {(sample: Sample) => number | undefined} Measure */
 
 export const OURS = "Wellworn";
+export const WAYS_IN = { port: "over a port", relay: "through the extension" };
 
 /** @type {Record<"ms" | "mb" | "calls" | "tokens" | "definitions" | "commands" | "roundTrips", Measure>} */
 export const BY = {

@@ -12,6 +12,7 @@ const TABLES = [
     withSpread: true,
     lines: [
       ["step", BY.ms, (work) => `One step of the ${work}`],
+      ["relay", BY.ms, (work) => `One step in full Chromium, ${work}`],
       ["replayed", BY.ms, (work) => `${work}, replayed`],
       ["cold", BY.ms, (work) => `${work}, cold`],
       ["observe", BY.ms, (work) => `Observe ${work}`],

@@ -1,5 +1,5 @@
 // What Wellworn means to reach, each as a ratio or a count from one run.
-import { BY, OURS, median, ratio } from "./figures.mjs";
+import { BY, OURS, WAYS_IN, median, ratio } from "./figures.mjs";
 
 /** @typedef {import("./figures.mjs").Measure} Measure */
 
@@ -35,6 +35,12 @@ export function judge({ rows, contenders }) {
   const targets = [
     ["A step: playwright-core's time ÷ ours", lead("step", FORM, BY.ms, ["playwright-core"]), "≥", 6],
     ["A step: agent-browser's time ÷ ours", lead("step", FORM, BY.ms, ["agent-browser"]), "≥", 2],
+    [
+      "A step: the extension's time ÷ a port's",
+      ratio(of("relay", WAYS_IN.relay), of("relay", WAYS_IN.port), BY.ms),
+      "≤",
+      1.5,
+    ],
     ["Django, replayed: the fastest peer's time ÷ ours", lead("replayed", ADMIN, BY.ms), "≥", 1.4],
     ["Django, replayed: our time ÷ the floor's", lag("replayed", ADMIN, BY.ms, FLOOR), "≤", 1.1],
     ["Django, cold: our calls", median(of("cold", ADMIN), BY.calls), "≤", 9, true],

@@ -106,6 +106,16 @@ export function rowAround(element, values) {
 }
 
 /**
+ * The row to know the element by. What holds an editor shows the typed text because it is being written there.
+ * @param {Element} element
+ * @param {string[]} values
+ */
+export function rowToKeep(element, values) {
+  const row = rowAround(element, values);
+  return row && !isRecordRow(row) && row.querySelector("[contenteditable=true]") ? null : row;
+}
+
+/**
  * A table row, a list item, or one of several like cards.
  * @param {Element} element
  */
@@ -234,7 +244,7 @@ export function standingControls(value) {
  * @param {string[]} typed
  */
 function anchoredRow(element, typed) {
-  const row = closest(parentOf(element), (outer) => ariaRole(outer) === "row") ?? rowAround(element, typed);
+  const row = closest(parentOf(element), (outer) => ariaRole(outer) === "row") ?? rowToKeep(element, typed);
   if (!row || row.querySelector("input:is([type=text], [type=search], :not([type]))")) return null;
   if (ariaRole(row) !== "row" && drawnText(row, 400).length > 400) return null;
   const texts = textsIn(row, null);
