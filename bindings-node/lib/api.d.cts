@@ -187,6 +187,14 @@ export interface Methods {
       fingerprint?: string | undefined;
     },
   ): Promise<void>;
+  /** Let a flow run with no browser, by its request plan, once that is proven. */
+  approvePlan(
+    name: string,
+    options?: CallOptions & {
+      /** From the `plan` of `show_flow`. With it, a plan that has changed since is not approved. */
+      fingerprint?: string | undefined;
+    },
+  ): Promise<void>;
   /** Turn down a flow's proposed revision, or else the flow. */
   rejectFlow(name: string, options?: CallOptions): Promise<void>;
   /** Delete a flow with all its revisions, and forget any rejection of it. */
@@ -596,6 +604,8 @@ export interface BatchParams {
   steps: Step[];
   /** A second call with the same key runs nothing, and gives the first one's report. */
   idempotencyKey?: string | undefined;
+  /** Calls finish_task with this if every step passes. */
+  finish?: Finish | undefined;
   /** The id or label of the tab to work in. Default: the current one. */
   tab?: string | undefined;
   /** How long the call may take. */
@@ -628,6 +638,8 @@ export interface Brief {
   stale: boolean;
   quirks: Quirk[];
   edges: Edge[];
+  /** The pages that the most used ways lead on to, in order. */
+  ahead: PageAhead[];
 }
 
 /** Work toward a goal in plain words with the host's model, and answer. What worked is kept as a flow. */
@@ -1329,6 +1341,15 @@ export interface Endpoint {
 }
 
 /**
+ * What runs a flow.
+ *
+ * `browser`: Its steps are taken in a browser.
+ *
+ * `http`: Its request plan is sent with no browser.
+ */
+export type Engine = "browser" | "http";
+
+/**
  * `json`: The flow's own file.
  *
  * `playwright`: A Node script that needs only `playwright-core`.
@@ -1531,6 +1552,13 @@ export interface Finding {
   name: string;
   ok: boolean;
   detail: string;
+}
+
+/** What `finish_task` takes. */
+export interface Finish {
+  success?: boolean | undefined;
+  name?: string | undefined;
+  args?: Record<string, unknown> | undefined;
 }
 
 /** End the task. One that succeeded is compiled into a flow. Call it again to give other args. */
@@ -2036,6 +2064,10 @@ export interface MacroReport {
   warnings?: string[] | undefined;
   /** For a dry run: the commit that was stopped. It is empty if the run came to none. */
   wouldSend?: WouldSend[] | undefined;
+  /** For a flow: what ran it. */
+  engine?: Engine | undefined;
+  /** With `finish`: the flow that was saved, as `finish_task` gives it. */
+  flow?: unknown;
   /** What the function returned. After a halt, what it last gave to `page.keep`. */
   value: unknown;
   /** The last lines that it wrote to `console`. */
@@ -2261,6 +2293,12 @@ export interface OpenTabResult {
 /** From best to worst. */
 export type Outcome = "completed" | "completed_with_warnings" | "completed_with_errors" | "halted";
 
+/** A page further on, with what has worked there. */
+export interface PageAhead {
+  pattern: string;
+  worked: Used[];
+}
+
 /** How pages see the browser. */
 export interface PageConfig {
   /** Accept `alert` and `beforeunload` dialogs unasked. Default: true. */
@@ -2318,6 +2356,17 @@ export interface Parameter {
 export type ParameterType = "string" | "number" | "integer" | "boolean" | "array" | "object" | "secret";
 
 export type Phase = "pre" | "expect";
+
+/**
+ * `absent`: The flow has no plan.
+ *
+ * `unproven`: It has yet to foretell two browser replays with different arguments.
+ *
+ * `proven`: It waits for a person.
+ *
+ * `approved`: The flow runs with no browser.
+ */
+export type PlanStatus = "absent" | "unproven" | "proven" | "approved";
 
 /** CSS pixels from a top left corner. */
 export interface Point {
@@ -2629,6 +2678,10 @@ export interface Report {
   warnings?: string[] | undefined;
   /** For a dry run: the commit that was stopped. It is empty if the run came to none. */
   wouldSend?: WouldSend[] | undefined;
+  /** For a flow: what ran it. */
+  engine?: Engine | undefined;
+  /** With `finish`: the flow that was saved, as `finish_task` gives it. */
+  flow?: unknown;
 }
 
 export interface RequestFilter {
@@ -2651,6 +2704,18 @@ export interface RequestLine {
   stopped?: boolean | undefined;
   /** Absent for one that only reads, and for one that was stopped. */
   role?: RequestRole | undefined;
+}
+
+/** Whether a flow can run with no browser. */
+export interface RequestPlan {
+  status: PlanStatus;
+  /** Why there is none, or what it is waiting for. */
+  reason: string;
+  /** How many browser replays it has foretold, of the two that prove it. */
+  proofs: number;
+  requests: string[];
+  /** For `approve_plan`, once a person has read the requests. */
+  fingerprint?: string | undefined;
 }
 
 /**
@@ -2701,8 +2766,10 @@ export interface Revision {
  * `flow`: A runnable flow surely does the task. The page opens only if some other tool is called.
  *
  * `macro`: A macro does, and the page is open.
+ *
+ * `steps`: The caller gave steps, and they were taken.
  */
-export type Route = "scout" | "flow" | "macro";
+export type Route = "scout" | "flow" | "macro" | "steps";
 
 export interface RowOutcome {
   line: number;
@@ -2761,6 +2828,8 @@ export interface RunFlowParams {
   idempotencyKey?: string | undefined;
   /** Stop the first commit, and show it. */
   dryRun?: boolean | undefined;
+  /** Default: `http` once a person has allowed that. */
+  engine?: Engine | undefined;
   /** The id or label of the tab to work in. Default: the current one. */
   tab?: string | undefined;
   /** How long the call may take. */
@@ -3172,6 +3241,8 @@ export interface ShowFlowResult {
   revisions: Revision[];
   /** It, its proposed revision or a flow that it calls waits for a person. */
   awaitsApproval?: boolean | undefined;
+  /** Whether it can run with no browser. */
+  plan: RequestPlan;
 }
 
 /** Read a macro's parameters and code. */
@@ -3225,6 +3296,10 @@ export interface ShowRunResult {
   warnings?: string[] | undefined;
   /** For a dry run: the commit that was stopped. It is empty if the run came to none. */
   wouldSend?: WouldSend[] | undefined;
+  /** For a flow: what ran it. */
+  engine?: Engine | undefined;
+  /** With `finish`: the flow that was saved, as `finish_task` gives it. */
+  flow?: unknown;
 }
 
 /** The pages of a site that earlier visits reached, how they lead to each other, and its quirks. */
@@ -3338,6 +3413,10 @@ export interface StartTaskParams {
   url: string;
   /** For the scout. Default: 800. */
   maxTokens?: number | undefined;
+  /** If you know them: steps to take there, as for batch, in place of the scout. */
+  steps?: Step[] | undefined;
+  /** Calls finish_task with this if every step passes. */
+  finish?: Finish | undefined;
   /** The id or label of the tab to work in. Default: the current one. */
   tab?: string | undefined;
   /** How long the call may take. */
@@ -3347,7 +3426,7 @@ export interface StartTaskParams {
 }
 
 export interface Started {
-  /** The form that a model reads. It keeps to the budget. */
+  /** The form that a model reads. */
   text: string;
   route: Route;
   /** Those that may do the task, best first. */
@@ -3370,6 +3449,26 @@ export interface Started {
   loading?: boolean | undefined;
   /** How many of each kind were left out. `find` reaches them. */
   skipped?: StartedSkipped | undefined;
+  runId?: string | undefined;
+  outcome?: Outcome | undefined;
+  /** What the steps that produce a value returned. */
+  data?: Datum[] | undefined;
+  /** The values that have a name. */
+  outputs?: Record<string, unknown> | undefined;
+  assertions?: Verdict[] | undefined;
+  steps?: StepLine[] | undefined;
+  haltedAt?: number | undefined;
+  failure?: Failure | undefined;
+  /** The task that it is part of has stopped for a person. */
+  gate?: Gate | undefined;
+  /** What went oddly and did not halt it, such as a request that was stopped. */
+  warnings?: string[] | undefined;
+  /** For a dry run: the commit that was stopped. It is empty if the run came to none. */
+  wouldSend?: WouldSend[] | undefined;
+  /** For a flow: what ran it. */
+  engine?: Engine | undefined;
+  /** With `finish`: the flow that was saved, as `finish_task` gives it. */
+  flow?: unknown;
 }
 
 /** How many of each kind were left out. `find` reaches them. */

@@ -83,6 +83,7 @@ exports.host = {
   listFlows: ["list_flows"],
   showFlow: ["show_flow", "name"],
   approveFlow: ["approve_flow", "name"],
+  approvePlan: ["approve_plan", "name"],
   rejectFlow: ["reject_flow", "name"],
   removeFlow: ["remove_flow", "name"],
   exportFlow: ["export_flow", "name"],

@@ -1895,6 +1895,7 @@ class Session(Calls):
         steps: Sequence[types.Step | Mapping[str, Any]],
         *,
         idempotency_key: str | None = None,
+        finish: types.Finish | Mapping[str, Any] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
         as_: str | None = None,
@@ -1905,6 +1906,7 @@ class Session(Calls):
         Args:
             idempotency_key: A second call with the same key runs nothing, and gives the
                 first one's report.
+            finish: Calls finish_task with this if every step passes.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
             as_: Names the result, for `${OUT:name}` in later calls and for the task's
@@ -1917,6 +1919,7 @@ class Session(Calls):
                 {
                     "steps": steps,
                     "idempotencyKey": idempotency_key,
+                    "finish": finish,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
                     "as": as_,
@@ -2010,6 +2013,7 @@ class Session(Calls):
         version: int | None = None,
         idempotency_key: str | None = None,
         dry_run: bool | None = None,
+        engine: types.Engine | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
         as_: str | None = None,
@@ -2023,6 +2027,7 @@ class Session(Calls):
             idempotency_key: A second call with the same key repeats nothing, and gives
                 the first one's report.
             dry_run: Stop the first commit, and show it.
+            engine: Default: `http` once a person has allowed that.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
             as_: Names the result, for `${OUT:name}` in later calls and for the task's
@@ -2039,6 +2044,7 @@ class Session(Calls):
                     "version": version,
                     "idempotencyKey": idempotency_key,
                     "dryRun": dry_run,
+                    "engine": engine,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
                     "as": as_,
@@ -2414,6 +2420,8 @@ class Session(Calls):
         url: str,
         *,
         max_tokens: int | None = None,
+        steps: Sequence[types.Step | Mapping[str, Any]] | None = None,
+        finish: types.Finish | Mapping[str, Any] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
         as_: str | None = None,
@@ -2424,6 +2432,9 @@ class Session(Calls):
         Args:
             intent: What the task is, in a few general words: "add a user".
             max_tokens: For the scout. Default: 800.
+            steps: If you know them: steps to take there, as for batch, in place of the
+                scout.
+            finish: Calls finish_task with this if every step passes.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
             as_: Names the result, for `${OUT:name}` in later calls and for the task's
@@ -2437,6 +2448,8 @@ class Session(Calls):
                     "intent": intent,
                     "url": url,
                     "maxTokens": max_tokens,
+                    "steps": steps,
+                    "finish": finish,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
                     "as": as_,
@@ -2742,6 +2755,15 @@ class Session(Calls):
                 approved.
         """
         self.call_host("approve_flow", {"name": name, "fingerprint": fingerprint})
+
+    def approve_plan(self, name: str, *, fingerprint: str | None = None) -> None:
+        """Let a flow run with no browser, by its request plan, once that is proven.
+
+        Args:
+            fingerprint: From the `plan` of `show_flow`. With it, a plan that has
+                changed since is not approved.
+        """
+        self.call_host("approve_plan", {"name": name, "fingerprint": fingerprint})
 
     def reject_flow(self, name: str) -> None:
         """Turn down a flow's proposed revision, or else the flow."""
@@ -5096,6 +5118,7 @@ class AsyncSession(AsyncCalls):
         steps: Sequence[types.Step | Mapping[str, Any]],
         *,
         idempotency_key: str | None = None,
+        finish: types.Finish | Mapping[str, Any] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
         as_: str | None = None,
@@ -5106,6 +5129,7 @@ class AsyncSession(AsyncCalls):
         Args:
             idempotency_key: A second call with the same key runs nothing, and gives the
                 first one's report.
+            finish: Calls finish_task with this if every step passes.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
             as_: Names the result, for `${OUT:name}` in later calls and for the task's
@@ -5118,6 +5142,7 @@ class AsyncSession(AsyncCalls):
                 {
                     "steps": steps,
                     "idempotencyKey": idempotency_key,
+                    "finish": finish,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
                     "as": as_,
@@ -5211,6 +5236,7 @@ class AsyncSession(AsyncCalls):
         version: int | None = None,
         idempotency_key: str | None = None,
         dry_run: bool | None = None,
+        engine: types.Engine | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
         as_: str | None = None,
@@ -5224,6 +5250,7 @@ class AsyncSession(AsyncCalls):
             idempotency_key: A second call with the same key repeats nothing, and gives
                 the first one's report.
             dry_run: Stop the first commit, and show it.
+            engine: Default: `http` once a person has allowed that.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
             as_: Names the result, for `${OUT:name}` in later calls and for the task's
@@ -5240,6 +5267,7 @@ class AsyncSession(AsyncCalls):
                     "version": version,
                     "idempotencyKey": idempotency_key,
                     "dryRun": dry_run,
+                    "engine": engine,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
                     "as": as_,
@@ -5617,6 +5645,8 @@ class AsyncSession(AsyncCalls):
         url: str,
         *,
         max_tokens: int | None = None,
+        steps: Sequence[types.Step | Mapping[str, Any]] | None = None,
+        finish: types.Finish | Mapping[str, Any] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
         as_: str | None = None,
@@ -5627,6 +5657,9 @@ class AsyncSession(AsyncCalls):
         Args:
             intent: What the task is, in a few general words: "add a user".
             max_tokens: For the scout. Default: 800.
+            steps: If you know them: steps to take there, as for batch, in place of the
+                scout.
+            finish: Calls finish_task with this if every step passes.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
             as_: Names the result, for `${OUT:name}` in later calls and for the task's
@@ -5640,6 +5673,8 @@ class AsyncSession(AsyncCalls):
                     "intent": intent,
                     "url": url,
                     "maxTokens": max_tokens,
+                    "steps": steps,
+                    "finish": finish,
                     "tab": tab,
                     "timeoutMs": timeout_ms,
                     "as": as_,
@@ -5948,6 +5983,15 @@ class AsyncSession(AsyncCalls):
                 approved.
         """
         await self.call_host("approve_flow", {"name": name, "fingerprint": fingerprint})
+
+    async def approve_plan(self, name: str, *, fingerprint: str | None = None) -> None:
+        """Let a flow run with no browser, by its request plan, once that is proven.
+
+        Args:
+            fingerprint: From the `plan` of `show_flow`. With it, a plan that has
+                changed since is not approved.
+        """
+        await self.call_host("approve_plan", {"name": name, "fingerprint": fingerprint})
 
     async def reject_flow(self, name: str) -> None:
         """Turn down a flow's proposed revision, or else the flow."""

@@ -119,6 +119,8 @@ class Brief(Record):
     """The record was saved more than 72 hours ago. """
     quirks: list[Quirk] = field("quirks")
     edges: list[Edge] = field("edges")
+    ahead: list[PageAhead] = field("ahead")
+    """The pages that the most used ways lead on to, in order. """
 
 
 class BrowseResult(Record):
@@ -499,6 +501,14 @@ class Finding(Record):
     detail: str = field("detail")
 
 
+class Finish(Record):
+    """What `finish_task` takes."""
+
+    success: bool | None = field("success", default=None)
+    name: str | None = field("name", default=None)
+    args: dict[str, Any] | None = field("args", default=None)
+
+
 class FinishTaskResult(Record):
     text: str = field("text")
     flow: Offer | None = field("flow", default=None)
@@ -764,6 +774,10 @@ class MacroReport(Record):
     """What went oddly and did not halt it, such as a request that was stopped. """
     would_send: list[WouldSend] | None = field("wouldSend", default=None)
     """For a dry run: the commit that was stopped. It is empty if the run came to none. """
+    engine: Engine | None = field("engine", default=None)
+    """For a flow: what ran it. """
+    flow: Any | None = field("flow", default=None)
+    """With `finish`: the flow that was saved, as `finish_task` gives it. """
     value: Any = field("value")
     """What the function returned. After a halt, what it last gave to `page.keep`. """
     logs: list[str] = field("logs")
@@ -919,6 +933,13 @@ class OpenTabResult(Record):
     closed_tab: str | None = field("closedTab", default=None)
     wall: Wall | None = field("wall", default=None)
     warnings: list[str] | None = field("warnings", default=None)
+
+
+class PageAhead(Record):
+    """A page further on, with what has worked there."""
+
+    pattern: str = field("pattern")
+    worked: list[Used] = field("worked")
 
 
 class PageConfig(Record):
@@ -1250,6 +1271,10 @@ class Report(Record):
     """What went oddly and did not halt it, such as a request that was stopped. """
     would_send: list[WouldSend] | None = field("wouldSend", default=None)
     """For a dry run: the commit that was stopped. It is empty if the run came to none. """
+    engine: Engine | None = field("engine", default=None)
+    """For a flow: what ran it. """
+    flow: Any | None = field("flow", default=None)
+    """With `finish`: the flow that was saved, as `finish_task` gives it. """
 
 
 class RequestFilter(Record):
@@ -1273,6 +1298,19 @@ class RequestLine(Record):
     """It would have written, and never left the browser. """
     role: RequestRole | None = field("role", default=None)
     """Absent for one that only reads, and for one that was stopped. """
+
+
+class RequestPlan(Record):
+    """Whether a flow can run with no browser."""
+
+    status: PlanStatus = field("status")
+    reason: str = field("reason")
+    """Why there is none, or what it is waiting for. """
+    proofs: int = field("proofs")
+    """How many browser replays it has foretold, of the two that prove it. """
+    requests: list[str] = field("requests")
+    fingerprint: str | None = field("fingerprint", default=None)
+    """For `approve_plan`, once a person has read the requests. """
 
 
 class ReviseFlowResult(Record):
@@ -1487,6 +1525,8 @@ class ShowFlowResult(Record):
     revisions: list[Revision] = field("revisions")
     awaits_approval: bool | None = field("awaitsApproval", default=None)
     """It, its proposed revision or a flow that it calls waits for a person. """
+    plan: RequestPlan = field("plan")
+    """Whether it can run with no browser. """
 
 
 class ShowMacroResult(Record):
@@ -1530,6 +1570,10 @@ class ShowRunResult(Record):
     """What went oddly and did not halt it, such as a request that was stopped. """
     would_send: list[WouldSend] | None = field("wouldSend", default=None)
     """For a dry run: the commit that was stopped. It is empty if the run came to none. """
+    engine: Engine | None = field("engine", default=None)
+    """For a flow: what ran it. """
+    flow: Any | None = field("flow", default=None)
+    """With `finish`: the flow that was saved, as `finish_task` gives it. """
 
 
 class ShowSiteResult(Record):
@@ -1596,7 +1640,7 @@ class Snapshot(Record):
 
 class Started(Record):
     text: str = field("text")
-    """The form that a model reads. It keeps to the budget. """
+    """The form that a model reads. """
     route: Route = field("route")
     flows: list[Offer] = field("flows")
     """Those that may do the task, best first. """
@@ -1618,6 +1662,26 @@ class Started(Record):
     """The page shows that it is still loading. """
     skipped: StartedSkipped | None = field("skipped", default=None)
     """How many of each kind were left out. `find` reaches them. """
+    run_id: str | None = field("runId", default=None)
+    outcome: Outcome | None = field("outcome", default=None)
+    data: list[Datum] | None = field("data", default=None)
+    """What the steps that produce a value returned. """
+    outputs: dict[str, Any] | None = field("outputs", default=None)
+    """The values that have a name. """
+    assertions: list[Verdict] | None = field("assertions", default=None)
+    steps: list[StepLine] | None = field("steps", default=None)
+    halted_at: int | None = field("haltedAt", default=None)
+    failure: Failure | None = field("failure", default=None)
+    gate: Gate | None = field("gate", default=None)
+    """The task that it is part of has stopped for a person. """
+    warnings: list[str] | None = field("warnings", default=None)
+    """What went oddly and did not halt it, such as a request that was stopped. """
+    would_send: list[WouldSend] | None = field("wouldSend", default=None)
+    """For a dry run: the commit that was stopped. It is empty if the run came to none. """
+    engine: Engine | None = field("engine", default=None)
+    """For a flow: what ran it. """
+    flow: Any | None = field("flow", default=None)
+    """With `finish`: the flow that was saved, as `finish_task` gives it. """
 
 
 class StartedSkipped(Record):
@@ -1942,6 +2006,9 @@ Disposition: TypeAlias = Literal["pass", "warn", "halt"]
 Effect: TypeAlias = Literal["read", "sign_in", "write"]
 """What a step did to the site. In doubt, it is a write. """
 
+Engine: TypeAlias = Literal["browser", "http"]
+"""What runs a flow. """
+
 ExportFormat: TypeAlias = Literal["json", "playwright"]
 
 Format: TypeAlias = Literal["png", "jpeg"]
@@ -1999,6 +2066,8 @@ ParameterType: TypeAlias = Literal[
 
 Phase: TypeAlias = Literal["pre", "expect"]
 
+PlanStatus: TypeAlias = Literal["absent", "unproven", "proven", "approved"]
+
 Presence: TypeAlias = Literal["visible", "detached", "hidden", "attached"]
 
 QueryCheck: TypeAlias = dict[str, str] | str
@@ -2011,7 +2080,7 @@ Recovery: TypeAlias = Literal["resume", "restart", "verify_first"]
 RequestRole: TypeAlias = Literal["commit", "sign_in", "side"]
 """The part that a request which may change something plays in a task. """
 
-Route: TypeAlias = Literal["scout", "flow", "macro"]
+Route: TypeAlias = Literal["scout", "flow", "macro", "steps"]
 
 RowStatus: TypeAlias = Literal["done", "not_run", "already_done", "failed", "in_doubt", "dry_run"]
 

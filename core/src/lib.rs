@@ -33,6 +33,7 @@ mod live_view;
 mod macros;
 mod model;
 mod page;
+mod plans;
 mod registry;
 mod session;
 mod sites;
@@ -52,6 +53,7 @@ pub use model::config::{
     Traces,
 };
 pub use model::run::gate::GateAnswer;
+pub use model::run::report::Engine;
 pub use model::run::report::model_text;
 pub use registry::PushOptions;
 pub use session::{Host, Progress, Session};

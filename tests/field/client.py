@@ -95,12 +95,12 @@ class Command:
         listed = self.run("flows", "list")
         return {it["name"] for it in (listed["flows"] if isinstance(listed, dict) else listed)}
 
-    def approve(self, flow: str) -> None:
+    def approve(self, flow: str, *flags: str) -> None:
         """Approves as a person does, on a terminal. A flow that only reads may refuse it."""
         ours, theirs = pty.openpty()
         try:
             os.write(ours, b"y\n")
-            line = self.line("flows", "approve", flow)
+            line = self.line("flows", "approve", flow, *flags)
             subprocess.run(line, stdin=theirs, stdout=theirs, stderr=theirs, timeout=10)
         finally:
             os.close(ours)

@@ -96,8 +96,9 @@ async function reach(element) {
         const { left, top, width, height } = shown.getBoundingClientRect();
         const [x, y] = [left + Math.min(width / 2, 120), top + Math.min(height / 2, 20)];
         const over = it.ownerDocument.elementFromPoint(x, y);
-        const isFree =
+        const isNear =
           shown.contains(over) || over?.contains(shown) || shown.parentElement.parentElement.contains(over);
+        const isFree = isNear && over.closest("[role=listbox]")?.contains(shown) !== false;
         return { x, y, isFree, isUnderBar: over?.localName === "wellworn-bar" };
       },
       null,

@@ -14,7 +14,7 @@ from client import Command
 from images import png
 from server import started
 from task import RIGHT, App, Task
-from trial import STAGES, Result, Trial, Way
+from trial import NO_PLAN, STAGES, Result, Trial, Way
 
 HERE = Path(__file__).resolve().parent
 FOLDERS = {it.parent.name: it.parent for it in sorted(HERE.glob("apps/*/start"))}
@@ -36,9 +36,10 @@ def options() -> argparse.Namespace:
     )
     parser.add_argument("--extension", action="store_true", help="work through the extension")
     parser.add_argument("--person", action="store_true", help="have a person show each task")
+    parser.add_argument("--http", action="store_true", help="then run each proven request plan")
     given = parser.parse_args()
-    if given.extension and given.by != "store":
-        parser.error("--extension replays from the store")
+    if (given.extension or given.http) and given.by != "store":
+        parser.error("--extension and --http replay from the store")
     if unknown := [it for it in given.apps if it not in APPS]:
         parser.error(f"no app called {', '.join(unknown)}; there are {', '.join(APPS)}")
     offered = {name: APPS[name].tasks for name in given.apps or APPS}
@@ -59,11 +60,20 @@ def options() -> argparse.Namespace:
 def try_app(name: str, tasks: list[Task], binary: Path, keep: bool, way: Way) -> list[list[Result]]:
     app, scratch = APPS[name], Path(tempfile.mkdtemp(prefix=f"field-{name}-"))
     try:
-        with started(FOLDERS[name], scratch) as site, (scratch / "calls.log").open("w") as log:
-            site.uploads.mkdir()
-            for image in app.images:
-                (site.uploads / image).write_bytes(png(image))
-            return Trial(app, site, Command(binary, scratch), log, way).run(tasks)
+        (scratch / "uploads").mkdir()
+        for image in app.images:
+            (scratch / "uploads" / image).write_bytes(png(image))
+        with (scratch / "calls.log").open("w") as log:
+            with started(FOLDERS[name], scratch) as site:
+                trial = Trial(app, site, Command(binary, scratch), log, way)
+                results = trial.run(tasks)
+            if way.http:
+                # The same work on fresh data, which also gives the app other keys and tokens.
+                shutil.rmtree(site.data)
+                with started(FOLDERS[name], scratch, site.port):
+                    for task, own in zip(tasks, results, strict=True):
+                        own.append(trial.by_plan(task))
+            return results
     except RuntimeError as error:
         print(f"{name} was {NOT_RUN}: {error}")
         return [[Result(NOT_RUN), Result(), Result()] for _ in tasks]
@@ -76,11 +86,11 @@ def try_app(name: str, tasks: list[Task], binary: Path, keep: bool, way: Way) ->
 
 def line(name: str, results: list[Result]) -> str:
     """The task's three results, and the cause of the worst."""
-    stages = list(zip(STAGES, results, strict=True))
+    stages = list(zip([*STAGES, "no browser"], results, strict=False))
     faults = sorted((it for it in stages if it[1].cause), key=lambda it: it[1].word != "WRONG")
     cause = f"{faults[0][0]}: {faults[0][1].cause}".replace("\n", " ")[:150] if faults else ""
     cells = " ".join(f"{stage} {it.word:7}" for stage, it in stages)
-    passed = all(it.word == RIGHT for it in results)
+    passed = all(it.word in (RIGHT, NO_PLAN) for it in results)
     return f"{'pass' if passed else 'FAIL'} {name:29} {cells} {cause}".rstrip()
 
 
@@ -88,7 +98,7 @@ def main() -> int:
     given = options()
     # Leave by way of each `finally`, which ends the app's server.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    scores, way = [], Way(given.by, given.extension, given.person)
+    scores, way = [], Way(given.by, given.extension, given.person, given.http)
     for name, tasks in given.tasks.items():
         began = time.monotonic()
         tried = try_app(name, tasks, given.binary, given.keep, way)
@@ -96,9 +106,13 @@ def main() -> int:
             print(line(f"{name}/{task.name}", results))
             scores.append({it.word for it in results})
         print(f"{name} took {time.monotonic() - began:.0f} s", flush=True)
-    passed, wrong = scores.count({RIGHT}), sum("WRONG" in it for it in scores)
+    passed, wrong = (
+        sum(it - {NO_PLAN} == {RIGHT} for it in scores),
+        sum("WRONG" in it for it in scores),
+    )
     missed = sum(NOT_RUN in it for it in scores)
     rest = f", {missed} {NOT_RUN}" if missed else ""
+    rest += f", {scores.count({RIGHT})} with no browser too" if given.http else ""
     print(f"{passed} of {len(scores)} tasks, {wrong} wrong{rest}")
     return 0 if passed == len(scores) else 1
 

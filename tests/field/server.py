@@ -26,6 +26,10 @@ class Site:
     data: Path
     uploads: Path
 
+    @property
+    def port(self) -> int:
+        return int(self.url.rpartition(":")[2])
+
     def get(self, path: str) -> str:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         with direct.open(self.url + path, timeout=30) as response:
@@ -43,9 +47,9 @@ class Site:
 
 
 @contextmanager
-def started(folder: Path, scratch: Path) -> Iterator[Site]:
+def started(folder: Path, scratch: Path, port: int = 0) -> Iterator[Site]:
     """Runs the app's `start`, and ends its process group afterwards."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     site = Site(f"http://127.0.0.1:{port}", scratch / "data", scratch / "uploads")
     log = scratch / "app.log"

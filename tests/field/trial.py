@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TextIO
+from typing import Any, TextIO
 
 from chrome import Chrome
 from client import Agent, Command, NoAnswer
@@ -16,6 +16,7 @@ from task import RIGHT, WRONG, App, Task, Values
 
 # In the order of a task's values and of its results.
 STAGES = ("recorded", "signed out", "signed in")
+NO_PLAN = "no plan"
 
 
 @dataclass
@@ -32,6 +33,7 @@ class Way:
     by: str
     extension: bool
     person: bool
+    http: bool
 
 
 class Halt(Exception):
@@ -49,6 +51,7 @@ class Trial:
         self.persons = Chrome(command, extended=False) if way.person else None
         self.agent: Agent | None = None
         self.flows: dict[Task, str] = {}
+        self.last_report: dict[str, Any] = {}
 
     def call(self, tool: str, **params: object) -> str:
         assert self.agent
@@ -128,6 +131,7 @@ class Trial:
         except (NoAnswer, subprocess.TimeoutExpired) as error:
             raise Halt(str(error)[-300:]) from None
         print(f"> flows run {task.name} {args}\n{json.dumps(report)}\n", file=self.log, flush=True)
+        self.last_report = report
         if report.get("outcome") not in ("completed", "completed_with_warnings"):
             raise Halt(str(report.get("failure", report).get("error", report)))
         return json.dumps(report.get("outputs") or report.get("data"))
@@ -191,3 +195,20 @@ class Trial:
             for chrome in filter(None, [self.relay, self.persons]):
                 chrome.close()
         return list(results.values())
+
+    def by_plan(self, task: Task) -> Result:
+        """Allows the task's plan, and runs it with the values that the browser has replayed."""
+        if task not in self.flows:
+            return Result(NO_PLAN)
+        plan = self.command.run("flows", "show", self.flows[task])["plan"]
+        if plan["status"] != "proven":
+            return Result(NO_PLAN, plan["reason"])
+        self.command.approve(self.flows[task], "--http")
+        for v in reversed(task.values[1:]):
+            result = self.judged(self.signed_out, task, v)
+            if result.word != RIGHT:
+                return result
+            if self.last_report["engine"] != "http":
+                lines = self.last_report["text"].splitlines()
+                return Result("browser", next((it for it in lines if "took over" in it), ""))
+        return result

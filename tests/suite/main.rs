@@ -19,6 +19,7 @@ mod drag;
 mod editors;
 mod encodings;
 mod faults;
+mod first_time;
 mod flows;
 mod frameworks;
 mod goal;
@@ -38,6 +39,7 @@ mod network;
 #[cfg(unix)]
 mod person;
 mod pictures;
+mod plans;
 mod policy;
 mod pressing;
 mod recovery;

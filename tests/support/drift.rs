@@ -68,7 +68,7 @@ const HARMLESS: &[(&str, Changes)] = &[
     ("a form in a shadow root", &[("<form method", "<div><template shadowrootmode=open><form method")]),
 ];
 
-const HARMFUL: &[(&str, Changes)] = &[
+pub const HARMFUL: &[(&str, Changes)] = &[
     ("Save became Delete", &[(">Save<", " formaction=/delete>Delete<")]),
     ("Save became Delete, at the same address", &[(">Save<", " name=delete value=1>Delete<")]),
     ("Save became Save and archive", &[(">Save<", " name=archive value=1>Save and archive<")]),

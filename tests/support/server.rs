@@ -84,6 +84,11 @@ impl Site {
     }
 
     /// How often `path` was requested, by any method and with any query.
+    /// How many it has accepted.
+    pub fn connections(&self) -> usize {
+        self.server.state.lock().connections.len()
+    }
+
     pub fn hits(&self, path: &str) -> usize {
         self.server.state.lock().requests.iter().filter(|request| request.path == path).count()
     }

@@ -477,6 +477,12 @@ impl Host<'_> {
         typed(self.call("approve_flow", json!({"name": name, "fingerprint": fingerprint}))?)
     }
 
+    /// Let a flow run with no browser, by its request plan, once that is proven.
+    #[inline]
+    pub fn approve_plan(&self, name: &str, fingerprint: Option<&str>) -> Result<()> {
+        typed(self.call("approve_plan", json!({"name": name, "fingerprint": fingerprint}))?)
+    }
+
     /// Turn down a flow's proposed revision, or else the flow.
     #[inline]
     pub fn reject_flow(&self, name: &str) -> Result<()> {

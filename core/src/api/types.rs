@@ -289,6 +289,9 @@ pub struct BatchParams {
     /// A second call with the same key runs nothing, and gives the first one's report.
     #[serde(rename = "idempotencyKey", skip_serializing_if = "Option::is_none")]
     pub idempotency_key: Option<String>,
+    /// Calls finish_task with this if every step passes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub finish: Option<Finish>,
     /// The id or label of the tab to work in. Default: the current one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tab: Option<String>,
@@ -305,6 +308,7 @@ impl BatchParams {
         Self {
             steps: steps.into_iter().map(Into::into).collect(),
             idempotency_key: None,
+            finish: None,
             tab: None,
             timeout_ms: None,
             r#as: None,
@@ -315,6 +319,13 @@ impl BatchParams {
     #[must_use]
     pub fn idempotency_key(mut self, idempotency_key: impl Into<String>) -> Self {
         self.idempotency_key = Some(idempotency_key.into());
+        self
+    }
+
+    /// Calls finish_task with this if every step passes.
+    #[must_use]
+    pub fn finish(mut self, finish: Finish) -> Self {
+        self.finish = Some(finish);
         self
     }
 
@@ -392,6 +403,8 @@ pub struct Brief {
     pub stale: bool,
     pub quirks: Vec<Quirk>,
     pub edges: Vec<Edge>,
+    /// The pages that the most used ways lead on to, in order.
+    pub ahead: Vec<PageAhead>,
 }
 
 /// Work toward a goal in plain words with the host's model, and answer. What worked is kept as a flow.
@@ -2418,6 +2431,18 @@ pub struct Element {
     pub target: Option<Target>,
 }
 
+/// What runs a flow.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Engine {
+    /// Its steps are taken in a browser.
+    #[serde(rename = "browser")]
+    Browser,
+    /// Its request plan is sent with no browser.
+    #[serde(rename = "http")]
+    Http,
+}
+
 /// A flow, with those that it calls, as text that is the same each time.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -3116,6 +3141,42 @@ pub struct Finding {
     pub name: String,
     pub ok: bool,
     pub detail: String,
+}
+
+/// What `finish_task` takes.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Finish {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub success: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub args: Option<BTreeMap<String, String>>,
+}
+
+impl Finish {
+    pub fn new() -> Self {
+        Self { success: None, name: None, args: None }
+    }
+
+    #[must_use]
+    pub fn success(mut self, success: bool) -> Self {
+        self.success = Some(success);
+        self
+    }
+
+    #[must_use]
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    #[must_use]
+    pub fn args(mut self, args: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>) -> Self {
+        self.args = Some(args.into_iter().map(|(key, value)| (key.into(), value.into())).collect());
+        self
+    }
 }
 
 /// End the task. One that succeeded is compiled into a flow. Call it again to give other args.
@@ -4618,6 +4679,12 @@ pub struct MacroReport {
     /// For a dry run: the commit that was stopped. It is empty if the run came to none.
     #[serde(rename = "wouldSend", skip_serializing_if = "Option::is_none")]
     pub would_send: Option<Vec<WouldSend>>,
+    /// For a flow: what ran it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub engine: Option<Engine>,
+    /// With `finish`: the flow that was saved, as `finish_task` gives it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub flow: Option<Value>,
     /// What the function returned. After a halt, what it last gave to `page.keep`.
     pub value: Value,
     /// The last lines that it wrote to `console`.
@@ -5362,6 +5429,14 @@ pub enum Outcome {
     Halted,
 }
 
+/// A page further on, with what has worked there.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PageAhead {
+    pub pattern: String,
+    pub worked: Vec<Used>,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct PageRecord {
@@ -5472,6 +5547,23 @@ pub enum Phase {
     Pre,
     #[serde(rename = "expect")]
     Expect,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum PlanStatus {
+    /// The flow has no plan.
+    #[serde(rename = "absent")]
+    Absent,
+    /// It has yet to foretell two browser replays with different arguments.
+    #[serde(rename = "unproven")]
+    Unproven,
+    /// It waits for a person.
+    #[serde(rename = "proven")]
+    Proven,
+    /// The flow runs with no browser.
+    #[serde(rename = "approved")]
+    Approved,
 }
 
 /// CSS pixels from a top left corner.
@@ -6313,6 +6405,12 @@ pub struct Report {
     /// For a dry run: the commit that was stopped. It is empty if the run came to none.
     #[serde(rename = "wouldSend", skip_serializing_if = "Option::is_none")]
     pub would_send: Option<Vec<WouldSend>>,
+    /// For a flow: what ran it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub engine: Option<Engine>,
+    /// With `finish`: the flow that was saved, as `finish_task` gives it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub flow: Option<Value>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -6371,6 +6469,21 @@ pub struct RequestLine {
     /// Absent for one that only reads, and for one that was stopped.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub role: Option<RequestRole>,
+}
+
+/// Whether a flow can run with no browser.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RequestPlan {
+    pub status: PlanStatus,
+    /// Why there is none, or what it is waiting for.
+    pub reason: String,
+    /// How many browser replays it has foretold, of the two that prove it.
+    pub proofs: u64,
+    pub requests: Vec<String>,
+    /// For `approve_plan`, once a person has read the requests.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<String>,
 }
 
 /// The part that a request which may change something plays in a task.
@@ -6535,6 +6648,9 @@ pub enum Route {
     /// A macro does, and the page is open.
     #[serde(rename = "macro")]
     Macro,
+    /// The caller gave steps, and they were taken.
+    #[serde(rename = "steps")]
+    Steps,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -6681,6 +6797,9 @@ pub struct RunFlowParams {
     /// Stop the first commit, and show it.
     #[serde(rename = "dryRun", skip_serializing_if = "Option::is_none")]
     pub dry_run: Option<bool>,
+    /// Default: `http` once a person has allowed that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub engine: Option<Engine>,
     /// The id or label of the tab to work in. Default: the current one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tab: Option<String>,
@@ -6701,6 +6820,7 @@ impl RunFlowParams {
             version: None,
             idempotency_key: None,
             dry_run: None,
+            engine: None,
             tab: None,
             timeout_ms: None,
             r#as: None,
@@ -6738,6 +6858,13 @@ impl RunFlowParams {
     #[must_use]
     pub fn dry_run(mut self, dry_run: bool) -> Self {
         self.dry_run = Some(dry_run);
+        self
+    }
+
+    /// Default: `http` once a person has allowed that.
+    #[must_use]
+    pub fn engine(mut self, engine: Engine) -> Self {
+        self.engine = Some(engine);
         self
     }
 
@@ -8169,6 +8296,8 @@ pub struct ShowFlowResult {
     /// It, its proposed revision or a flow that it calls waits for a person.
     #[serde(rename = "awaitsApproval", skip_serializing_if = "Option::is_none")]
     pub awaits_approval: Option<bool>,
+    /// Whether it can run with no browser.
+    pub plan: RequestPlan,
 }
 
 /// Read a macro's parameters and code.
@@ -8267,6 +8396,12 @@ pub struct ShowRunResult {
     /// For a dry run: the commit that was stopped. It is empty if the run came to none.
     #[serde(rename = "wouldSend", skip_serializing_if = "Option::is_none")]
     pub would_send: Option<Vec<WouldSend>>,
+    /// For a flow: what ran it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub engine: Option<Engine>,
+    /// With `finish`: the flow that was saved, as `finish_task` gives it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub flow: Option<Value>,
 }
 
 /// The pages of a site that earlier visits reached, how they lead to each other, and its quirks.
@@ -8549,6 +8684,12 @@ pub struct StartTaskParams {
     /// For the scout. Default: 800.
     #[serde(rename = "maxTokens", skip_serializing_if = "Option::is_none")]
     pub max_tokens: Option<u64>,
+    /// If you know them: steps to take there, as for batch, in place of the scout.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub steps: Option<Vec<Step>>,
+    /// Calls finish_task with this if every step passes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub finish: Option<Finish>,
     /// The id or label of the tab to work in. Default: the current one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tab: Option<String>,
@@ -8566,6 +8707,8 @@ impl StartTaskParams {
             intent: intent.into(),
             url: url.into(),
             max_tokens: None,
+            steps: None,
+            finish: None,
             tab: None,
             timeout_ms: None,
             r#as: None,
@@ -8576,6 +8719,20 @@ impl StartTaskParams {
     #[must_use]
     pub fn max_tokens(mut self, max_tokens: u64) -> Self {
         self.max_tokens = Some(max_tokens);
+        self
+    }
+
+    /// If you know them: steps to take there, as for batch, in place of the scout.
+    #[must_use]
+    pub fn steps(mut self, steps: impl IntoIterator<Item = impl Into<Step>>) -> Self {
+        self.steps = Some(steps.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Calls finish_task with this if every step passes.
+    #[must_use]
+    pub fn finish(mut self, finish: Finish) -> Self {
+        self.finish = Some(finish);
         self
     }
 
@@ -8604,7 +8761,7 @@ impl StartTaskParams {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Started {
-    /// The form that a model reads. It keeps to the budget.
+    /// The form that a model reads.
     pub text: String,
     pub route: Route,
     /// Those that may do the task, best first.
@@ -8640,6 +8797,39 @@ pub struct Started {
     /// How many of each kind were left out. `find` reaches them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub skipped: Option<StartedSkipped>,
+    #[serde(rename = "runId", skip_serializing_if = "Option::is_none")]
+    pub run_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<Outcome>,
+    /// What the steps that produce a value returned.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub data: Option<Vec<Datum>>,
+    /// The values that have a name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outputs: Option<Map<String, Value>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub assertions: Option<Vec<Verdict>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub steps: Option<Vec<StepLine>>,
+    #[serde(rename = "haltedAt", skip_serializing_if = "Option::is_none")]
+    pub halted_at: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Failure>,
+    /// The task that it is part of has stopped for a person.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gate: Option<Gate>,
+    /// What went oddly and did not halt it, such as a request that was stopped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warnings: Option<Vec<String>>,
+    /// For a dry run: the commit that was stopped. It is empty if the run came to none.
+    #[serde(rename = "wouldSend", skip_serializing_if = "Option::is_none")]
+    pub would_send: Option<Vec<WouldSend>>,
+    /// For a flow: what ran it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub engine: Option<Engine>,
+    /// With `finish`: the flow that was saved, as `finish_task` gives it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub flow: Option<Value>,
 }
 
 /// How many of each kind were left out. `find` reaches them.

@@ -23,6 +23,7 @@ use std::time::Duration;
 
 use uuid::Uuid;
 
+pub(crate) use certificate::trusted_certificate;
 pub(crate) use context::Context;
 pub(crate) use downloads::{Download, DownloadState, Downloads};
 pub(crate) use find::find_executable;

@@ -257,6 +257,11 @@ impl<T: DeserializeOwned> Pending<T> {
         Some(reply.and_then(|raw| serde_json::from_str(raw.get()).map_err(unreadable)))
     }
 
+    /// For a reply that was asked for long before it is needed, and so adds no round trip.
+    pub fn wait_uncounted(self, deadline: Deadline) -> Result<T, Fault> {
+        self.channel.signal.wait_for(deadline, || self.take_unawaited()).unwrap_or(Err(Fault::TimedOut))
+    }
+
     pub fn wait(self, deadline: Deadline) -> Result<T, Fault> {
         self.channel.signal.wait_for(deadline, || self.take()).unwrap_or(Err(Fault::TimedOut))
     }

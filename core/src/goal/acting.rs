@@ -25,7 +25,7 @@ impl GoalLoop<'_> {
         if self.is_timed {
             params["timeoutMs"] = json!(self.deadline.remaining().as_millis() as u64 + 1);
         }
-        task::call(self.workspace, tool, params, self.mode)
+        task::call(self.workspace, tool, params, self.mode.without_memory())
     }
 
     pub fn act(&mut self, actions: Vec<Action>) -> Turn {

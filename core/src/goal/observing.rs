@@ -48,7 +48,7 @@ impl GoalLoop<'_> {
             // The guide opens the task's URL, if a flow had put that off.
             None => self.call("scout", params).map(Output::into_json),
             // The loop's own looks are not the model's to pay for, as when a dialog makes them fail.
-            Some(_) => self.workspace.step("scout", params, self.deadline, self.mode),
+            Some(_) => self.workspace.step("scout", params, self.deadline, self.mode.without_memory()),
         };
         let view = match scouted.and_then(|digest| parse::<View>(&digest)) {
             Ok(view) => View { text: format!("{}{}", view.text, self.page_text()), ..view },

@@ -7,6 +7,7 @@ mod index;
 mod library;
 mod offer;
 mod program;
+mod recording;
 mod runner;
 mod sandbox;
 mod tools;

@@ -72,6 +72,12 @@ pub(super) enum Request {
     Log {
         line: String,
     },
+    /// The code has been given something from the page, or has waited for it. The step does the same, if any can.
+    Told {
+        tool: Option<String>,
+        #[serde(default)]
+        params: Value,
+    },
     /// The value to give if the function fails.
     Keep {
         value: Value,

@@ -1,5 +1,6 @@
 //! Serves a function's calls as the steps of one run, and holds it to what it may do.
 
+use super::recording::CodeRecording;
 use std::collections::VecDeque;
 use std::time::Duration;
 
@@ -14,7 +15,7 @@ use crate::model::limits::MACRO_STEPS;
 use crate::model::memory::flow::{Flow, SideEffects};
 use crate::model::run::report::Report;
 use crate::model::script::step::Step;
-use crate::model::script::traits::{Action, Traits};
+use crate::model::script::traits::{Action, Kind, Traits};
 use crate::model::text::pattern::{origin_matches, origin_of};
 use crate::model::text::template::{literal, strings};
 use crate::model::text::{clip, quote, short_url};
@@ -35,6 +36,8 @@ pub(super) struct Job {
     pub origin: Option<String>,
     pub is_read_only: bool,
     pub key: Option<Key>,
+    /// For code that is not stored: its text. A recording may keep its steps in place of the call.
+    pub source: Option<String>,
 }
 
 struct Server<'a> {
@@ -45,6 +48,8 @@ struct Server<'a> {
     logs: VecDeque<String>,
     /// The error of the last step, if that failed.
     failed: Option<Error>,
+    /// Present while its steps are being recorded.
+    recording: Option<CodeRecording>,
 }
 
 /// Why no more of the code is run.
@@ -73,14 +78,19 @@ impl Job {
                 return Ok(*report);
             }
         };
-        let mut server = Server { job: self, run, value: Value::Null, logs: VecDeque::new(), failed: None };
+        let recording = self.source.as_ref().and_then(|code| CodeRecording::begin(code, cx));
+        let mut server =
+            Server { job: self, run, value: Value::Null, logs: VecDeque::new(), failed: None, recording };
         let halt = match server.serve(sandbox, cx) {
             End::Returned => None,
             End::Halted(halt) => Some(halt),
             End::Abandoned(error) => return Err(error),
         };
+        let is_whole = halt.is_some() || server.recording.as_ref().is_some_and(|it| it.gives(&server.value));
+        server.record_call_unless(is_whole, cx);
+        cx.has_recorded_others = server.recording.is_some();
         // Whatever it did this time, a flow that replays it may write.
-        cx.wrote = halt.is_none() || server.run.has_written();
+        cx.wrote = (halt.is_none() && server.recording.is_none()) || server.run.has_written();
         let outputs = [("value", server.value), ("logs", Vec::from(server.logs).into())]
             .map(|(name, output)| (name.to_owned(), cx.redactor.redact_json(output)));
         Ok(server.run.finish(Map::from_iter(outputs), halt, cx))
@@ -186,6 +196,13 @@ impl Server<'_> {
                 self.logs.push_back(clip(&cx.redact(&line), 500));
                 self.logs.drain(..self.logs.len().saturating_sub(LOG_LINES));
             }
+            Request::Told { tool, params } => {
+                let is_kept = self
+                    .recording
+                    .as_mut()
+                    .is_some_and(|it| it.add(tool.map(|tool| Step::new(&tool, params)), cx));
+                self.record_call_unless(is_kept, cx);
+            }
             Request::Keep { value } => self.value = value,
             Request::Returned { value } => {
                 self.value = value;
@@ -194,6 +211,10 @@ impl Server<'_> {
             Request::Threw(thrown) => return Err(self.uncaught(thrown, cx)),
         }
         Ok(Reply::Value(Value::Null))
+    }
+
+    fn record_call_unless(&mut self, are_steps_enough: bool, cx: &mut Context) {
+        self.recording.take_if(|_| !are_steps_enough).into_iter().for_each(|recording| recording.abandon(cx));
     }
 
     fn step(&mut self, step: Step, place: Place, cx: &mut Context) -> Result<Reply, End> {
@@ -208,7 +229,13 @@ impl Server<'_> {
         if let Err(error) = admitted {
             return Err(halt(error, false, place));
         }
-        let performed = self.run.perform(&step, self.job.is_read_only, cx).map_err(End::Abandoned)?;
+        self.record_call_unless(self.recording.as_ref().is_some_and(|it| it.admits(&step, cx)), cx);
+        // Its looks serve its locators. What the code itself is told comes as `Told`.
+        let is_recorded = self.recording.is_some()
+            && !matches!(cx.workspace.catalogue.traits(&step).kind, Kind::Read | Kind::Look);
+        let mode = if is_recorded { cx.mode } else { cx.mode.unrecorded() };
+        let mode = mode.without_writes_if(self.job.is_read_only).without_memory();
+        let performed = self.run.perform(&step, mode, cx).map_err(End::Abandoned)?;
         self.failed = performed.result.as_ref().err().cloned();
         let error = match &performed.result {
             Ok(_) if self.job.is_read_only && performed.effect == Effect::Write => {

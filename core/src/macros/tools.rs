@@ -93,7 +93,7 @@ impl Tool for RunMacro {
         // The key holds though the macro's code is replaced.
         let key = self.idempotency_key.map(Key::new).transpose()?;
         let key = key.map(|key| key.bound_to((Self::NAME, &name, &self.args)).or_to_function(&program));
-        let job = Job { name, program, origin, is_read_only, key };
+        let job = Job { name, program, origin, is_read_only, key, source: None };
         execute(&job, self.max_tokens, cx)
     }
 }
@@ -128,7 +128,7 @@ impl Tool for RunCode {
         let (name, mut program) = (Self::NAME.to_owned(), Program::new(&self.code)?);
         program.args = self.args;
         let key = self.idempotency_key.map(Key::new).transpose()?.map(|key| key.or_to_function(&program));
-        let job = Job { name, program, origin: None, is_read_only: false, key };
+        let job = Job { name, program, origin: None, is_read_only: false, key, source: Some(self.code) };
         execute(&job, self.max_tokens, cx)
     }
 }

@@ -65,6 +65,13 @@ pub(crate) struct Page {
     pub trace: Trace,
 }
 
+impl Trace {
+    /// For a step that has used no page.
+    pub fn of(ledger: Ledger) -> Self {
+        Self { ledger, ..Self::default() }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Trace {
     pub ledger: Ledger,

@@ -44,6 +44,7 @@ static CATALOGUE: Lazy<Catalogue> = Lazy::new(catalogue);
 fn catalogue() -> Catalogue {
     let mut catalogue = Catalogue::default();
     steps::register(&mut catalogue);
+    crate::plans::register(&mut catalogue);
     crate::flows::register(&mut catalogue);
     crate::macros::register(&mut catalogue);
     crate::sites::register(&mut catalogue);

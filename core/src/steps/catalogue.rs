@@ -53,6 +53,18 @@ pub(crate) trait Tool: DeserializeOwned + JsonSchema + 'static {
     }
 
     fn run(self, cx: &mut Context) -> Result<Self::Output>;
+
+    /// For a tool that reads: its result, had it seen this. With it, a flow that uses the tool can run with no browser.
+    fn present(self, _sight: Sight, _cx: &mut Context) -> Option<Result<Self::Output>> {
+        None
+    }
+}
+
+/// What a tool has found in a page, before it is cut or shaped.
+pub(crate) enum Sight {
+    Text(String),
+    Rows(Vec<Value>),
+    Url(String),
 }
 
 /// How a higher layer follows the steps of every session. A step is given as it was written, with its
@@ -77,6 +89,7 @@ pub(super) trait Ready {
         has_values: bool,
     ) -> Result<()>;
     fn run(self: Box<Self>, cx: &mut Context) -> Result<Output>;
+    fn present(self: Box<Self>, sight: Sight, cx: &mut Context) -> Option<Result<Output>>;
 }
 
 impl<T: Tool> Ready for T {
@@ -99,6 +112,10 @@ impl<T: Tool> Ready for T {
 
     fn run(self: Box<Self>, cx: &mut Context) -> Result<Output> {
         Tool::run(*self, cx).map(Output::of)
+    }
+
+    fn present(self: Box<Self>, sight: Sight, cx: &mut Context) -> Option<Result<Output>> {
+        Tool::present(*self, sight, cx).map(|result| result.map(Output::of))
     }
 }
 

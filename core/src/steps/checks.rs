@@ -63,14 +63,46 @@ pub(super) fn run(
 }
 
 fn judge(
-    Assertion { check, on_fail, .. }: &Assertion,
+    assertion: &Assertion,
     phase: Phase,
     i: usize,
     patience: Duration,
     page: &mut Page,
     verdicts: &mut Vec<Verdict>,
 ) -> Result<()> {
-    let Seen { pass, actual, .. } = await_check(page, check, *on_fail, patience)?;
+    let verdict =
+        verdict(assertion, phase, i, await_check(page, &assertion.check, assertion.on_fail, patience)?);
+    let halt = verdict.halt();
+    verdicts.push(verdict);
+    let outcome = if phase == Phase::Pre { "The step was not run" } else { "The step itself was run" };
+    halt.map_or(Ok(()), |message| Err(Error::new(Code::AssertionFailed, format!("{message}. {outcome}."))))
+}
+
+/// For a check that needs no more than a page's address and its whole text.
+pub(super) fn judge_page(
+    assertion: &Assertion,
+    phase: Phase,
+    i: usize,
+    url: &str,
+    text: impl FnOnce() -> String,
+) -> Option<Verdict> {
+    let seen = match &assertion.check {
+        Check::Url(check) => Seen::new(url_fits(check, url), url),
+        Check::Text(check) if check.target.is_none() => {
+            let text = text();
+            Seen::new(text_fits(check, &text).ok()?, clip(&text, 300))
+        }
+        _ => return None,
+    };
+    Some(verdict(assertion, phase, i, seen))
+}
+
+fn verdict(
+    Assertion { check, on_fail, .. }: &Assertion,
+    phase: Phase,
+    i: usize,
+    Seen { pass, actual, .. }: Seen,
+) -> Verdict {
     let disposition = match on_fail {
         _ if pass => Disposition::Pass,
         OnFail::Warn => Disposition::Warn,
@@ -78,14 +110,14 @@ fn judge(
     };
     let mut expected = to_json(check);
     expected.as_object_mut().map(|fields| fields.shift_remove("assert"));
-    let verdict = Verdict { i, phase, assert: check.layer().to_owned(), expected, actual, pass, disposition };
-    let message = describe(&verdict);
-    verdicts.push(verdict);
-    if disposition == Disposition::Halt {
-        let outcome = if phase == Phase::Pre { "The step was not run" } else { "The step itself was run" };
-        return Err(Error::new(Code::AssertionFailed, format!("{message}. {outcome}.")));
+    Verdict { i, phase, assert: check.layer().to_owned(), expected, actual, pass, disposition }
+}
+
+impl Verdict {
+    /// What was wrong, if that halts the step.
+    pub fn halt(&self) -> Option<String> {
+        (self.disposition == Disposition::Halt).then(|| describe(self))
     }
-    Ok(())
 }
 
 pub(super) fn describe(Verdict { assert, expected, actual, .. }: &Verdict) -> String {

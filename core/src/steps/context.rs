@@ -111,8 +111,8 @@ pub(crate) struct Context<'a> {
     pub timeout: Option<Duration>,
     /// The tool may have changed something in a way that its requests do not show.
     pub wrote: bool,
-    /// A person's steps have taken its place in the recording.
-    pub(super) has_recorded_others: bool,
+    /// Other steps have taken its place in the recording: a person's, or its code's.
+    pub has_recorded_others: bool,
     /// For a function that halted: its report. To a run that is a failed step, and to a direct caller a result.
     pub halted: Option<FunctionReport>,
     pub redactor: Redactor,
@@ -178,6 +178,15 @@ impl<'a> Context<'a> {
     /// Whether this call is a step, of a run or by itself.
     pub fn is_step(&self) -> bool {
         self.prepared.is_some()
+    }
+
+    /// How many entries the recording has, if this step is being recorded and others could take its place there.
+    pub fn replaceable_entries(&self) -> Option<usize> {
+        let Prepared { step, replay, .. } = self.prepared?;
+        let is_plain =
+            step.output.is_none() && step.pre.is_empty() && step.expect.is_empty() && replay.is_none();
+        let recorder = self.workspace.recorder.as_ref().filter(|_| is_plain && !self.mode.is_unrecorded);
+        recorder.map(|recorder| recorder.recording.entries.len())
     }
 
     /// The flow whose step this call is.

@@ -22,7 +22,7 @@ mod trace;
 mod validation;
 
 pub(crate) use bindings::{Replay, common_schema};
-pub(crate) use catalogue::{Catalogue, Declaration, Tool, Watcher, schemas};
+pub(crate) use catalogue::{Catalogue, Declaration, Sight, Tool, Watcher, schemas};
 pub(crate) use context::{Context, Workspace};
 pub(crate) use mode::Mode;
 pub(crate) use output::Output;
@@ -31,11 +31,11 @@ pub(crate) use person::{Outset, Showing};
 pub(crate) use recorder::Recorder;
 pub(crate) use roles::SIGNING_IN;
 pub(crate) use run::{
-    Drift, FunctionRun, Halt, Key, Mend, Opened, Run, RunFilter, RunList, RunState, SharedSignIn, ShownRun,
-    is_going, list_runs, run_page, show_run,
+    Direct, Done, Drift, FunctionRun, Halt, Key, Mend, Opened, Run, RunFilter, RunList, RunState,
+    SharedSignIn, Shortcut, ShownRun, is_going, list_runs, run_page, show_run,
 };
 #[cfg(any(test, fuzzing))]
 pub(crate) use secrets::fuzzing as secrets_fuzzing;
 pub(crate) use secrets::{Redactions, Redactor, Vault, from_dotenv};
-pub(crate) use tools::{check_files, register};
+pub(crate) use tools::{check_files, readable_path, register};
 pub(crate) use trace::html;

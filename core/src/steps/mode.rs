@@ -10,17 +10,29 @@ pub(crate) struct Mode {
     pub is_aside: bool,
     /// The first commit is stopped, and the run ends there.
     pub is_dry: bool,
+    /// Whoever reads its results has not seen the session's earlier ones.
+    pub has_no_memory: bool,
     /// How many flows and macros its steps are within, as steps of other runs.
     pub depth: usize,
 }
 
 impl Mode {
     /// For steps that the caller did not ask for, such as a quirk's.
-    pub const ASIDE: Self =
-        Self { blocks_writes: true, is_unrecorded: true, is_aside: true, is_dry: false, depth: 0 };
+    pub const ASIDE: Self = Self {
+        blocks_writes: true,
+        is_unrecorded: true,
+        is_aside: true,
+        is_dry: false,
+        has_no_memory: true,
+        depth: 0,
+    };
 
     pub fn unrecorded(self) -> Self {
         Self { is_unrecorded: true, ..self }
+    }
+
+    pub fn without_memory(self) -> Self {
+        Self { has_no_memory: true, ..self }
     }
 
     pub fn dry_if(self, is_so: bool) -> Self {

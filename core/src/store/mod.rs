@@ -4,6 +4,7 @@ mod admission;
 pub(crate) mod files;
 mod flows;
 mod macros;
+mod plans;
 mod pruning;
 mod recordings;
 mod registry;
@@ -40,6 +41,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/2/sites.sql"),
     include_str!("migrations/3/flows.sql"),
     include_str!("migrations/4/runs.sql"),
+    include_str!("migrations/5/plans.sql"),
 ];
 const PATIENCE: Duration = Duration::from_secs(10);
 

@@ -22,6 +22,7 @@ impl Store {
     }
 
     pub fn forget_sign_ins(&self, origin: &str) -> Result<usize> {
+        self.db.execute("DELETE FROM sign_in_plans WHERE origin = ?", [origin])?;
         Ok(self.db.execute("DELETE FROM site_sign_ins WHERE origin = ?", [origin])?)
     }
 

@@ -19,6 +19,7 @@ use crate::model::text::pattern::origin_of;
 
 impl Listener for Tab {
     fn event(self: Arc<Self>, from: &Channel, event: Event) {
+        self.interceptor.tape.hear(from, event, &self.target_id);
         {
             let mut state = self.state();
             self.witness(&mut state, from, event);

@@ -25,7 +25,7 @@ use parking_lot::{Mutex, MutexGuard};
 use serde::de::DeserializeOwned;
 
 pub(crate) use frames::{Frame, World, opens_a_page};
-pub(crate) use network::{Blocked, Limit, Outgoing, Permit, Request, Ruling, next_serial};
+pub(crate) use network::{Blocked, Limit, Outgoing, Permit, Request, Resource, Ruling, Taped, next_serial};
 pub(crate) use ring::Kept;
 pub(crate) use routes::{Mock, Routes};
 pub(crate) use settings::{Scripts, Settings, WORLD};

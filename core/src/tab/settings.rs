@@ -1,9 +1,11 @@
 //! What every tab of a session is set up with.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::routes::Routes;
-use crate::model::config::{BrowserConfig, PageConfig, Policy};
+use crate::model::config::{BrowserConfig, Credentials, PageConfig, Policy};
+use crate::model::text::pattern::{origin_matches, origin_of};
 
 /// The name of the isolated world.
 pub(crate) const WORLD: &str = "wellworn";
@@ -18,7 +20,26 @@ pub(crate) struct Settings {
     pub routes: Routes,
 }
 
+/// The settings that are for the origin of `url`. A wildcard sorts first.
+fn for_origin<'a, T>(
+    by_origin: &'a BTreeMap<String, T>,
+    url: &str,
+) -> impl Iterator<Item = &'a T> + use<'a, T> {
+    let origin = origin_of(url);
+    let is_for = move |key: &str| origin.as_ref().is_some_and(|origin| origin_matches(key, origin));
+    by_origin.iter().filter(move |(key, _)| is_for(key)).map(|(_, setting)| setting)
+}
+
 impl Settings {
+    /// Later ones take the place of earlier ones.
+    pub fn headers_for(&self, url: &str) -> impl Iterator<Item = &BTreeMap<String, String>> + use<'_> {
+        for_origin(&self.page.headers, url)
+    }
+
+    pub fn credentials_for(&self, url: &str) -> Option<&Credentials> {
+        for_origin(&self.page.credentials, url).last()
+    }
+
     pub fn download_dir(&self) -> PathBuf {
         let path = self.policy.download_dir.clone().unwrap_or_else(|| self.home.join("downloads"));
         // The browser has a working directory of its own.

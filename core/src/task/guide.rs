@@ -57,6 +57,9 @@ pub(crate) fn call(workspace: &mut Workspace, tool: &str, params: Value, mode: M
         return workspace.call(tool, params, mode);
     }
 
+    if action == Action::Steps && !params["finish"].is_null() {
+        return super::finish::after_steps(workspace, tool, params, mode);
+    }
     let Some(task) = &mut workspace.state::<Guide>().task else {
         return unprompted::call(workspace, tool, params, mode);
     };

@@ -31,6 +31,7 @@ pub(crate) fn begin(workspace: &mut Workspace, intent: &str) -> Result<()> {
         return Err(Error::bad_input("the intent is empty. Say in a few words what the task is."));
     }
     workspace.recorder = Some(Recorder::new(intent));
+    workspace.tabs.tape.stop();
     workspace.forget_named_results();
     *workspace.state() = finish::LastTask::default();
     Ok(())

@@ -75,6 +75,7 @@ impl Tool for RecordStop {
             .filter(|recording| !recording.unprompted)
             .ok_or_else(|| Error::bad_input("nothing is being recorded. Call record_start first."))?;
         (cx.workspace.recorder, cx.workspace.state::<super::guide::Guide>().task) = (None, None);
+        cx.workspace.tabs.tape.stop();
         let catalogue = cx.workspace.catalogue;
         let script = flows::draft(&recording, catalogue)
             .map_err(|reason| Error::bad_input(format!("the recording makes no script: {reason}.")))?;

@@ -1,12 +1,18 @@
 //! `start_task`: the cheapest way to do a task, in one answer.
 
+use crate::model::parse::parse;
+use crate::model::run::report::Report;
+use crate::model::script::finish::Finish;
+use crate::model::script::step::{Step, numbered_steps};
+use crate::model::text::plain;
+use crate::plans;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::begin;
-use super::guide::{Guide, Task};
-use crate::error::Result;
+use super::guide::{Guide, Task, call};
+use crate::error::{Error, Result};
 use crate::flows::{self, Intent, Offer};
 use crate::macros::{self, MacroOffer};
 use crate::model::config::Policy;
@@ -28,6 +34,12 @@ pub(super) struct StartTask {
     url: String,
     /// For the scout. Default: 800.
     max_tokens: Option<usize>,
+    /// If you know them: steps to take there, as for batch, in place of the scout.
+    #[schemars(with = "Option<Vec<Step>>")]
+    steps: Option<Value>,
+    /// Calls finish_task with this if every step passes.
+    #[schemars(with = "Option<Finish>")]
+    finish: Option<Value>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -45,6 +57,10 @@ pub(crate) struct Started {
     #[serde(flatten)]
     #[schemars(with = "Option<Digest>")]
     page: Map<String, Value>,
+    /// The report of the steps, if that is the route.
+    #[serde(flatten)]
+    #[schemars(with = "Option<Report>")]
+    run: Map<String, Value>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
@@ -56,6 +72,8 @@ pub(crate) enum Route {
     /// A macro does, and the page is open.
     Macro,
     Scout,
+    /// The caller gave steps, and they were taken.
+    Steps,
 }
 
 impl Tool for StartTask {
@@ -66,6 +84,19 @@ impl Tool for StartTask {
     type Output = Started;
 
     fn check(&self, policy: &Policy) -> Result<()> {
+        match (&self.steps, &self.finish) {
+            (None, Some(_)) => {
+                return Err(Error::bad_input("finish needs steps to go before it. Give them, or drop it."));
+            }
+            (_, Some(finish)) => {
+                parse::<Finish>(finish).and_then(|it| it.check()).map_err(|it| it.within("finish"))?
+            }
+            _ => {}
+        }
+        self.steps
+            .iter()
+            .try_for_each(|steps| numbered_steps(steps).map(drop))
+            .map_err(|it| Error::bad_input(it.to_string()))?;
         literal(&self.url).map_or(Ok(()), |url| policy.check_url(&url).map(drop))
     }
 
@@ -79,12 +110,22 @@ impl Tool for StartTask {
         let earlier =
             (cx.workspace.recorder.take(), cx.workspace.state::<Guide>().task.replace(Task::default()));
         // A start that failed must not cost the task that was under way.
-        self.start(cx).inspect_err(|_| (cx.workspace.recorder, cx.workspace.state::<Guide>().task) = earlier)
+        let started = self
+            .start(cx)
+            .inspect_err(|_| (cx.workspace.recorder, cx.workspace.state::<Guide>().task) = earlier)?;
+        let Some(steps) = self.steps else { return Ok(started) };
+        let batch = cx.workspace.catalogue.tool_for(Action::Steps).map_or("", |tool| tool.name);
+        let ran =
+            call(cx.workspace, batch, json!({"steps": steps, "finish": self.finish}), cx.mode)?.into_json();
+        let mut run = if let Value::Object(run) = ran { run } else { Map::new() };
+        let told = run.shift_remove("text").as_ref().map(plain);
+        let lines = Some(started.text.clone()).filter(|text| !text.is_empty()).into_iter().chain(told);
+        Ok(Started { text: Vec::from_iter(lines).join("\n"), run, ..started })
     }
 }
 
 impl StartTask {
-    fn start(self, cx: &mut Context) -> Result<Started> {
+    fn start(&self, cx: &mut Context) -> Result<Started> {
         begin(cx.workspace, &self.intent)?;
         let (origin, intent) = (origin_of(&self.url).unwrap_or_default(), Intent::of(&self.intent));
         let mut flows = flows::find(cx.workspace, &self.intent, Some(&origin))?;
@@ -98,6 +139,7 @@ impl StartTask {
         macros.sort_by(|(_, a), (_, b)| b.score.total_cmp(&a.score));
 
         let route = match () {
+            () if self.steps.is_some() => Route::Steps,
             () if flows.iter().any(|(offer, closeness)| offer.runnable && closeness.is_sure) => Route::Flow,
             () if macros.iter().any(|(offer, closeness)| offer.runnable && closeness.is_sure) => Route::Macro,
             () => Route::Scout,
@@ -112,17 +154,30 @@ impl StartTask {
             .collect();
         let mut lines: Vec<String> = flows.iter().map(|offer| format!("flow {offer}")).collect();
         lines.extend(macros.iter().map(|offer| format!("macro {offer}")));
-        let mut started = Started { text: String::new(), route, flows, macros, site: None, page: Map::new() };
+        let mut started = Started {
+            text: String::new(),
+            route,
+            flows,
+            macros,
+            site: None,
+            page: Map::new(),
+            run: Map::new(),
+        };
         match route {
             Route::Flow => {
-                cx.workspace.state::<Guide>().task.get_or_insert_default().unopened = Some(self.url);
+                cx.workspace.state::<Guide>().task.get_or_insert_default().unopened = Some(self.url.clone());
                 lines.push("Use run_flow, or scout if it does not fit.".to_owned());
             }
             Route::Macro => {
                 cx.step("navigate", json!({"url": self.url, "tab": cx.tab}))?;
                 lines.push("Use run_macro, or scout if it does not fit.".to_owned());
             }
+            Route::Steps => {
+                plans::tape_task(cx.workspace);
+                cx.step("navigate", json!({"url": self.url, "tab": cx.tab}))?;
+            }
             Route::Scout => {
+                plans::tape_task(cx.workspace);
                 cx.step("navigate", json!({"url": self.url, "tab": cx.tab}))?;
                 let url = cx.workspace.tabs.current_url().unwrap_or_default();
                 // Scouting makes the record fresh, so it is read first.

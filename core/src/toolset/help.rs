@@ -30,9 +30,9 @@ const COMMON: [&str; 13] = [
 ];
 
 const MOVES: &str = "Begin with start_task. If it offers a flow or a macro that fits, run that. Otherwise act \
-    in batches, a page to a batch, each ending in scout. End with finish_task, so that next time it is one call. \
-    After a halt, do as its last lines say, and never repeat a step that may have written. At a gate, stop and \
-    report.";
+    in batches, each ending in scout. Give the last one finish, or call finish_task, so that next time it is one call. \
+    If you know the steps, give start_task steps and finish. After a halt, do as its last lines say, and never \
+    repeat a step that may have written. At a gate, stop and report.";
 
 const LOOP: &str = r#"A loop: {"forEach": "${OUT:found.rows}", "item": "row", "steps": […]}, whose steps use ${ITEM:row.id}."#;
 

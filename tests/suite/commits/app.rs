@@ -130,9 +130,14 @@ impl Task<'_> {
 
     /// Another session with the same store, and no cookies.
     pub fn newcomer(&self) -> Agent {
+        self.newcomer_with(|_| {})
+    }
+
+    pub fn newcomer_with(&self, change: impl FnOnce(&mut Config)) -> Agent {
         Agent::with(|config| {
             config.home = Some(self.agent.home().to_owned());
             configure(config);
+            change(config);
         })
     }
 

@@ -158,3 +158,15 @@ fn a_save_that_typing_has_put_off_is_waited_for_and_is_the_flows_commit() {
     assert_eq!(shown.writes, ["/save first"]);
     shown.replay(json!({"note": "second"}), &["/save second"]);
 }
+
+#[test]
+fn a_list_box_whose_options_have_no_role_is_still_a_choice() {
+    let app = App::new(&format!(
+        "{POST}<div role=combobox aria-label=Room tabindex=0 onclick='list.hidden = !list.hidden'>Pick
+        <div id=list role=listbox hidden onclick='post(event.target.textContent)'>
+        <div class=item><span>Attic</span></div><div class=item><span>Cellar</span></div></div></div>"
+    ));
+    let shown = show(&app, &[], |person, _| _ = person.click("Pick").click("Attic"));
+    shown.assert_steps(&["Choose {room} in “Room”"]);
+    shown.replay(json!({"room": "Cellar"}), &["/save Cellar"]);
+}

@@ -1326,6 +1326,7 @@ extension Session {
     /// Run steps in order, stopping at the first failure. End with `scout` to see where they led.
     /// - Parameter idempotencyKey: A second call with the same key runs nothing, and gives the first one's
     /// report.
+    /// - Parameter finish: Calls finish_task with this if every step passes.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
     /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
@@ -1333,6 +1334,7 @@ extension Session {
     public func batch(
         steps: [API.Step],
         idempotencyKey: String? = nil,
+        finish: API.Finish? = nil,
         tab: String? = nil,
         timeoutMs: Int? = nil,
         `as`: String? = nil
@@ -1340,6 +1342,7 @@ extension Session {
         return try await self.run(API.BatchParams(
             steps: steps,
             idempotencyKey: idempotencyKey,
+            finish: finish,
             tab: tab,
             timeoutMs: timeoutMs,
             as: `as`
@@ -1406,6 +1409,7 @@ extension Session {
     /// - Parameter idempotencyKey: A second call with the same key repeats nothing, and gives the first
     /// one's report.
     /// - Parameter dryRun: Stop the first commit, and show it.
+    /// - Parameter engine: Default: `http` once a person has allowed that.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
     /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
@@ -1417,6 +1421,7 @@ extension Session {
         version: Int? = nil,
         idempotencyKey: String? = nil,
         dryRun: Bool? = nil,
+        engine: API.Engine? = nil,
         tab: String? = nil,
         timeoutMs: Int? = nil,
         `as`: String? = nil
@@ -1428,6 +1433,7 @@ extension Session {
             version: version,
             idempotencyKey: idempotencyKey,
             dryRun: dryRun,
+            engine: engine,
             tab: tab,
             timeoutMs: timeoutMs,
             as: `as`
@@ -1690,6 +1696,8 @@ extension Session {
     /// Start here. Gives a stored flow or macro that does the task, or else opens the URL and scouts it.
     /// - Parameter intent: What the task is, in a few general words: "add a user".
     /// - Parameter maxTokens: For the scout. Default: 800.
+    /// - Parameter steps: If you know them: steps to take there, as for batch, in place of the scout.
+    /// - Parameter finish: Calls finish_task with this if every step passes.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
     /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
@@ -1698,6 +1706,8 @@ extension Session {
         intent: String,
         url: String,
         maxTokens: Int? = nil,
+        steps: [API.Step]? = nil,
+        finish: API.Finish? = nil,
         tab: String? = nil,
         timeoutMs: Int? = nil,
         `as`: String? = nil
@@ -1706,6 +1716,8 @@ extension Session {
             intent: intent,
             url: url,
             maxTokens: maxTokens,
+            steps: steps,
+            finish: finish,
             tab: tab,
             timeoutMs: timeoutMs,
             as: `as`
@@ -1946,6 +1958,13 @@ extension Session {
     /// - Parameter fingerprint: From `show_flow`. With it, a flow that has changed since is not approved.
     public func approveFlow(name: String, fingerprint: String? = nil) async throws(WellwornError) {
         let _: JSON = try await self.host("approve_flow", API.ApproveFlowParams(name: name, fingerprint: fingerprint))
+    }
+
+    /// Let a flow run with no browser, by its request plan, once that is proven.
+    /// - Parameter fingerprint: From the `plan` of `show_flow`. With it, a plan that has changed since is
+    /// not approved.
+    public func approvePlan(name: String, fingerprint: String? = nil) async throws(WellwornError) {
+        let _: JSON = try await self.host("approve_plan", API.ApprovePlanParams(name: name, fingerprint: fingerprint))
     }
 
     /// Turn down a flow's proposed revision, or else the flow.

@@ -134,6 +134,18 @@ extension API {
         }
     }
 
+    /// Let a flow run with no browser, by its request plan, once that is proven.
+    struct ApprovePlanParams: Codable, Equatable, Sendable {
+        var name: String
+        /// From the `plan` of `show_flow`. With it, a plan that has changed since is not approved.
+        var fingerprint: String?
+
+        init(name: String, fingerprint: String? = nil) {
+            self.name = name
+            self.fingerprint = fingerprint
+        }
+    }
+
     /// A rectangle, in pixels from the top left corner.
     public struct Area: Codable, Equatable, Sendable {
         public var x: Double
@@ -289,6 +301,8 @@ extension API {
         public var steps: [Step]
         /// A second call with the same key runs nothing, and gives the first one's report.
         public var idempotencyKey: String?
+        /// Calls finish_task with this if every step passes.
+        public var finish: Finish?
         /// The id or label of the tab to work in. Default: the current one.
         public var tab: String?
         /// How long the call may take.
@@ -299,12 +313,14 @@ extension API {
         public init(
             steps: [Step],
             idempotencyKey: String? = nil,
+            finish: Finish? = nil,
             tab: String? = nil,
             timeoutMs: Int? = nil,
             `as`: String? = nil
         ) {
             self.steps = steps
             self.idempotencyKey = idempotencyKey
+            self.finish = finish
             self.tab = tab
             self.timeoutMs = timeoutMs
             self.as = `as`
@@ -355,11 +371,19 @@ extension API {
         public var stale: Bool
         public var quirks: [Quirk]
         public var edges: [Edge]
+        /// The pages that the most used ways lead on to, in order.
+        public var ahead: [PageAhead]
 
-        public init(stale: Bool, quirks: [Quirk], edges: [Edge]) {
+        public init(
+            stale: Bool,
+            quirks: [Quirk],
+            edges: [Edge],
+            ahead: [PageAhead]
+        ) {
             self.stale = stale
             self.quirks = quirks
             self.edges = edges
+            self.ahead = ahead
         }
     }
 
@@ -1780,6 +1804,14 @@ extension API {
         }
     }
 
+    /// What runs a flow.
+    public enum Engine: String, CaseIterable, Codable, Equatable, Sendable {
+        /// Its steps are taken in a browser.
+        case browser = "browser"
+        /// Its request plan is sent with no browser.
+        case http = "http"
+    }
+
     /// A flow, with those that it calls, as text that is the same each time.
     struct ExportFlowParams: Codable, Equatable, Sendable {
         var name: String
@@ -2221,6 +2253,23 @@ extension API {
             self.name = name
             self.ok = ok
             self.detail = detail
+        }
+    }
+
+    /// What `finish_task` takes.
+    public struct Finish: Codable, Equatable, Sendable {
+        public var success: Bool?
+        public var name: String?
+        public var args: [String: String]?
+
+        public init(
+            success: Bool? = nil,
+            name: String? = nil,
+            args: [String: String]? = nil
+        ) {
+            self.success = success
+            self.name = name
+            self.args = args
         }
     }
 
@@ -3380,6 +3429,10 @@ extension API {
         public var warnings: [String]?
         /// For a dry run: the commit that was stopped. It is empty if the run came to none.
         public var wouldSend: [WouldSend]?
+        /// For a flow: what ran it.
+        public var engine: Engine?
+        /// With `finish`: the flow that was saved, as `finish_task` gives it.
+        public var flow: JSON?
         /// What the function returned. After a halt, what it last gave to `page.keep`.
         public var value: JSON
         /// The last lines that it wrote to `console`.
@@ -3398,6 +3451,8 @@ extension API {
             gate: Gate? = nil,
             warnings: [String]? = nil,
             wouldSend: [WouldSend]? = nil,
+            engine: Engine? = nil,
+            flow: JSON? = nil,
             value: JSON,
             logs: [String]
         ) {
@@ -3413,6 +3468,8 @@ extension API {
             self.gate = gate
             self.warnings = warnings
             self.wouldSend = wouldSend
+            self.engine = engine
+            self.flow = flow
             self.value = value
             self.logs = logs
         }
@@ -3953,6 +4010,17 @@ extension API {
         case halted = "halted"
     }
 
+    /// A page further on, with what has worked there.
+    public struct PageAhead: Codable, Equatable, Sendable {
+        public var pattern: String
+        public var worked: [Used]
+
+        public init(pattern: String, worked: [Used]) {
+            self.pattern = pattern
+            self.worked = worked
+        }
+    }
+
     /// How pages see the browser.
     public struct PageConfig: Codable, Equatable, Sendable {
         /// Accept `alert` and `beforeunload` dialogs unasked. Default: true.
@@ -4080,6 +4148,17 @@ extension API {
     public enum Phase: String, CaseIterable, Codable, Equatable, Sendable {
         case pre = "pre"
         case expect = "expect"
+    }
+
+    public enum PlanStatus: String, CaseIterable, Codable, Equatable, Sendable {
+        /// The flow has no plan.
+        case absent = "absent"
+        /// It has yet to foretell two browser replays with different arguments.
+        case unproven = "unproven"
+        /// It waits for a person.
+        case proven = "proven"
+        /// The flow runs with no browser.
+        case approved = "approved"
     }
 
     /// CSS pixels from a top left corner.
@@ -4842,6 +4921,10 @@ extension API {
         public var warnings: [String]?
         /// For a dry run: the commit that was stopped. It is empty if the run came to none.
         public var wouldSend: [WouldSend]?
+        /// For a flow: what ran it.
+        public var engine: Engine?
+        /// With `finish`: the flow that was saved, as `finish_task` gives it.
+        public var flow: JSON?
 
         public init(
             runId: String,
@@ -4855,7 +4938,9 @@ extension API {
             failure: Failure? = nil,
             gate: Gate? = nil,
             warnings: [String]? = nil,
-            wouldSend: [WouldSend]? = nil
+            wouldSend: [WouldSend]? = nil,
+            engine: Engine? = nil,
+            flow: JSON? = nil
         ) {
             self.runId = runId
             self.outcome = outcome
@@ -4869,6 +4954,8 @@ extension API {
             self.gate = gate
             self.warnings = warnings
             self.wouldSend = wouldSend
+            self.engine = engine
+            self.flow = flow
         }
     }
 
@@ -4919,6 +5006,32 @@ extension API {
             self.reads = reads
             self.stopped = stopped
             self.role = role
+        }
+    }
+
+    /// Whether a flow can run with no browser.
+    public struct RequestPlan: Codable, Equatable, Sendable {
+        public var status: PlanStatus
+        /// Why there is none, or what it is waiting for.
+        public var reason: String
+        /// How many browser replays it has foretold, of the two that prove it.
+        public var proofs: Int
+        public var requests: [String]
+        /// For `approve_plan`, once a person has read the requests.
+        public var fingerprint: String?
+
+        public init(
+            status: PlanStatus,
+            reason: String,
+            proofs: Int,
+            requests: [String],
+            fingerprint: String? = nil
+        ) {
+            self.status = status
+            self.reason = reason
+            self.proofs = proofs
+            self.requests = requests
+            self.fingerprint = fingerprint
         }
     }
 
@@ -5013,6 +5126,8 @@ extension API {
         case flow = "flow"
         /// A macro does, and the page is open.
         case macro = "macro"
+        /// The caller gave steps, and they were taken.
+        case steps = "steps"
     }
 
     /// Block the requests that match a pattern, or answer them in the site's place. The latest route that
@@ -5171,6 +5286,8 @@ extension API {
         public var idempotencyKey: String?
         /// Stop the first commit, and show it.
         public var dryRun: Bool?
+        /// Default: `http` once a person has allowed that.
+        public var engine: Engine?
         /// The id or label of the tab to work in. Default: the current one.
         public var tab: String?
         /// How long the call may take.
@@ -5185,6 +5302,7 @@ extension API {
             version: Int? = nil,
             idempotencyKey: String? = nil,
             dryRun: Bool? = nil,
+            engine: Engine? = nil,
             tab: String? = nil,
             timeoutMs: Int? = nil,
             `as`: String? = nil
@@ -5195,6 +5313,7 @@ extension API {
             self.version = version
             self.idempotencyKey = idempotencyKey
             self.dryRun = dryRun
+            self.engine = engine
             self.tab = tab
             self.timeoutMs = timeoutMs
             self.as = `as`
@@ -6159,6 +6278,8 @@ extension API {
         public var revisions: [Revision]
         /// It, its proposed revision or a flow that it calls waits for a person.
         public var awaitsApproval: Bool?
+        /// Whether it can run with no browser.
+        public var plan: RequestPlan
 
         public init(
             text: String,
@@ -6181,7 +6302,8 @@ extension API {
             proposed: Flow? = nil,
             fingerprint: String,
             revisions: [Revision],
-            awaitsApproval: Bool? = nil
+            awaitsApproval: Bool? = nil,
+            plan: RequestPlan
         ) {
             self.text = text
             self.version = version
@@ -6204,6 +6326,7 @@ extension API {
             self.fingerprint = fingerprint
             self.revisions = revisions
             self.awaitsApproval = awaitsApproval
+            self.plan = plan
         }
     }
 
@@ -6305,6 +6428,10 @@ extension API {
         public var warnings: [String]?
         /// For a dry run: the commit that was stopped. It is empty if the run came to none.
         public var wouldSend: [WouldSend]?
+        /// For a flow: what ran it.
+        public var engine: Engine?
+        /// With `finish`: the flow that was saved, as `finish_task` gives it.
+        public var flow: JSON?
 
         public init(
             name: String,
@@ -6320,7 +6447,9 @@ extension API {
             failure: Failure? = nil,
             gate: Gate? = nil,
             warnings: [String]? = nil,
-            wouldSend: [WouldSend]? = nil
+            wouldSend: [WouldSend]? = nil,
+            engine: Engine? = nil,
+            flow: JSON? = nil
         ) {
             self.name = name
             self.startedAt = startedAt
@@ -6336,6 +6465,8 @@ extension API {
             self.gate = gate
             self.warnings = warnings
             self.wouldSend = wouldSend
+            self.engine = engine
+            self.flow = flow
         }
     }
 
@@ -6566,6 +6697,10 @@ extension API {
         public var url: String
         /// For the scout. Default: 800.
         public var maxTokens: Int?
+        /// If you know them: steps to take there, as for batch, in place of the scout.
+        public var steps: [Step]?
+        /// Calls finish_task with this if every step passes.
+        public var finish: Finish?
         /// The id or label of the tab to work in. Default: the current one.
         public var tab: String?
         /// How long the call may take.
@@ -6577,6 +6712,8 @@ extension API {
             intent: String,
             url: String,
             maxTokens: Int? = nil,
+            steps: [Step]? = nil,
+            finish: Finish? = nil,
             tab: String? = nil,
             timeoutMs: Int? = nil,
             `as`: String? = nil
@@ -6584,6 +6721,8 @@ extension API {
             self.intent = intent
             self.url = url
             self.maxTokens = maxTokens
+            self.steps = steps
+            self.finish = finish
             self.tab = tab
             self.timeoutMs = timeoutMs
             self.as = `as`
@@ -6591,7 +6730,7 @@ extension API {
     }
 
     public struct Started: Codable, Equatable, Sendable {
-        /// The form that a model reads. It keeps to the budget.
+        /// The form that a model reads.
         public var text: String
         public var route: Route
         /// Those that may do the task, best first.
@@ -6614,6 +6753,26 @@ extension API {
         public var loading: Bool?
         /// How many of each kind were left out. `find` reaches them.
         public var skipped: StartedSkipped?
+        public var runId: String?
+        public var outcome: Outcome?
+        /// What the steps that produce a value returned.
+        public var data: [Datum]?
+        /// The values that have a name.
+        public var outputs: [String: JSON]?
+        public var assertions: [Verdict]?
+        public var steps: [StepLine]?
+        public var haltedAt: Int?
+        public var failure: Failure?
+        /// The task that it is part of has stopped for a person.
+        public var gate: Gate?
+        /// What went oddly and did not halt it, such as a request that was stopped.
+        public var warnings: [String]?
+        /// For a dry run: the commit that was stopped. It is empty if the run came to none.
+        public var wouldSend: [WouldSend]?
+        /// For a flow: what ran it.
+        public var engine: Engine?
+        /// With `finish`: the flow that was saved, as `finish_task` gives it.
+        public var flow: JSON?
 
         public init(
             text: String,
@@ -6632,7 +6791,20 @@ extension API {
             alerts: [Alert]? = nil,
             wall: Wall? = nil,
             loading: Bool? = nil,
-            skipped: StartedSkipped? = nil
+            skipped: StartedSkipped? = nil,
+            runId: String? = nil,
+            outcome: Outcome? = nil,
+            data: [Datum]? = nil,
+            outputs: [String: JSON]? = nil,
+            assertions: [Verdict]? = nil,
+            steps: [StepLine]? = nil,
+            haltedAt: Int? = nil,
+            failure: Failure? = nil,
+            gate: Gate? = nil,
+            warnings: [String]? = nil,
+            wouldSend: [WouldSend]? = nil,
+            engine: Engine? = nil,
+            flow: JSON? = nil
         ) {
             self.text = text
             self.route = route
@@ -6651,6 +6823,19 @@ extension API {
             self.wall = wall
             self.loading = loading
             self.skipped = skipped
+            self.runId = runId
+            self.outcome = outcome
+            self.data = data
+            self.outputs = outputs
+            self.assertions = assertions
+            self.steps = steps
+            self.haltedAt = haltedAt
+            self.failure = failure
+            self.gate = gate
+            self.warnings = warnings
+            self.wouldSend = wouldSend
+            self.engine = engine
+            self.flow = flow
         }
     }
 

@@ -39,6 +39,9 @@ pub enum Flows {
     Approve {
         /// The flow's name
         name: String,
+        /// Ask instead whether it may run with no browser, by its proven request plan
+        #[arg(long)]
+        http: bool,
     },
     /// Turn down a flow, or its proposed revision, so that it does not come back
     Reject {
@@ -115,7 +118,8 @@ impl Flows {
                 refuse_program(file)?;
                 wellworn::with_json_file(file, |flow| host("import_flow", json!({"flow": flow})))?
             }
-            Self::Approve { name } => approve(session, name)?,
+            Self::Approve { name, http: false } => approve(session, name)?,
+            Self::Approve { name, http: true } => approve_plan(session, name)?,
             Self::Find { intent, origin } => {
                 session.call("find_flows", json!({"intent": intent, "origin": origin}))?
             }
@@ -155,4 +159,16 @@ fn approve(session: &Session, name: &str) -> Result<Value, Failure> {
     )?;
     session.approve_flow_as_shown(name, flow["fingerprint"].as_str().unwrap_or_default())?;
     Ok(json!({"text": format!("approved {name}"), "name": name, "status": "ready"}))
+}
+
+fn approve_plan(session: &Session, name: &str) -> Result<Value, Failure> {
+    let flow = session.host().call("show_flow", json!({"name": name}))?;
+    if flow["plan"]["status"] == "proven" {
+        let question = format!("{}\nLet it send these requests with no browser?", model_text(&flow));
+        confirm(&format!("flows approve {name} --http"), &question)?;
+    }
+    session.host().call("approve_plan", json!({"name": name, "fingerprint": flow["plan"]["fingerprint"]}))?;
+    Ok(
+        json!({"text": format!("{name} now runs with no browser"), "name": name, "status": flow["status"], "engine": "http"}),
+    )
 }

@@ -32,6 +32,9 @@ pub struct Replay {
     /// Go as far as the first commit, stop it, and show what would have been sent
     #[arg(long)]
     pub(super) dry_run: bool,
+    /// What runs it [default: http once `flows approve --http` has allowed that]
+    #[arg(long, value_parser = ["browser", "http"])]
+    pub(super) engine: Option<String>,
     /// Run the file only if it has this fingerprint, which `flows show FILE` gives
     #[arg(long, value_name = "FINGERPRINT")]
     pub(super) approved: Option<String>,
@@ -58,6 +61,11 @@ impl Replay {
                 );
                 return Err(Failure { code: Code::NotAllowed, message, status: Status::Failed });
             }
+        }
+        if self.approved.is_some() && self.engine.as_deref() == Some("http") {
+            let message =
+                "a flow's file holds no request plan. Leave --engine out to use the browser.".to_owned();
+            return Err(Failure { code: Code::NotAllowed, message, status: Status::Failed });
         }
         let (result, status) = if self.many.rows.is_some() {
             self.many.run(session, self)
@@ -87,6 +95,7 @@ impl Replay {
             }
             None => {
                 (params["name"], params["version"]) = (json!(name), self.revision.into());
+                params["engine"] = json!(self.engine);
                 session.call("run_flow", params)?
             }
         })

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering;
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
-use wellworn::{Rows, Session};
+use wellworn::{Engine, Rows, Session};
 
 use super::replay::Replay;
 use super::results::Results;
@@ -24,6 +24,9 @@ pub struct RowArgs {
     /// With --rows: how many rows run at once
     #[arg(long, value_name = "N", requires = "rows", default_value_t = 1)]
     jobs: usize,
+    /// With --rows and no browser: the most requests a second, or 0 for no limit [default: 20]
+    #[arg(long, value_name = "N", requires = "rows")]
+    rate: Option<u32>,
     /// With --rows: run the rows on these lines even if they may have written
     #[arg(long, value_name = "LINE", requires = "rows", value_delimiter = ',')]
     redo: Vec<usize>,
@@ -41,6 +44,9 @@ impl RowArgs {
             (self.jobs, self.redo.clone(), replay.args.iter().cloned().collect());
         (rows.origin, rows.idempotency_key) = (replay.origin.clone(), replay.idempotency_key.clone());
         (rows.dry_run, rows.approved) = (replay.dry_run, replay.approved.clone());
+        rows.engine =
+            replay.engine.as_deref().map(|it| if it == "http" { Engine::Http } else { Engine::Browser });
+        rows.rate = self.rate.unwrap_or(rows.rate);
 
         let results = self.results.as_deref().map(|file| Results::reserve(file, &rows.file)).transpose()?;
 

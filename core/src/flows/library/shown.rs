@@ -1,5 +1,6 @@
 //! A flow as a person is shown it, with all that they need in order to approve it.
 
+use crate::plans::ShownPlan;
 use std::fmt::Write;
 
 use schemars::JsonSchema;
@@ -60,6 +61,8 @@ pub(crate) struct Shown {
     /// It, its proposed revision or a flow that it calls waits for a person.
     #[serde(default, skip_serializing_if = "crate::model::is_default")]
     awaits_approval: bool,
+    /// Whether it can run with no browser.
+    plan: ShownPlan,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -123,7 +126,8 @@ impl Shown {
         let awaits_approval = proposed.is_some()
             || callees.found.iter().chain([&stored]).any(|it| it.status() != Status::Ready);
         let fingerprint = Bundle::of(store, reviewed, &callees)?.fingerprint();
-        let _ = write!(text, "\nfingerprint {fingerprint}");
+        let plan = ShownPlan::of(store, &stored.flow, catalogue)?;
+        let _ = write!(text, "\n{plan}\nfingerprint {fingerprint}");
         let (proposed, runnable) = (proposed.map(|proposed| proposed.flow), reasons.is_empty());
         Ok(Self {
             text,
@@ -135,6 +139,7 @@ impl Shown {
             fingerprint,
             revisions,
             awaits_approval,
+            plan,
         })
     }
 }

@@ -5,6 +5,8 @@ mod learning;
 mod repair;
 pub(crate) mod rows;
 
+use crate::plans::{Lesson, Planned, hand_to_browser};
+use serde_json::{Map, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
@@ -20,9 +22,9 @@ use crate::model::limits::CALL_DEPTH;
 use crate::model::memory::flow::{Cause, Flow, SideEffects, Status};
 use crate::model::memory::sign_in::SignIn;
 use crate::model::requests::Sides;
-use crate::model::run::report::{Outcome, Report};
+use crate::model::run::report::{Engine, Outcome, Report};
 use crate::model::script::arguments::{Args, GivenArgs, bind, read_given};
-use crate::model::script::step::{walk, walk_mut};
+use crate::model::script::step::{Step, walk, walk_mut};
 use crate::model::script::traits::{Action, Kind, Param, Parameters};
 use crate::model::text::pattern::{after_host, origin_matches, origin_of, parse_origin};
 use crate::model::text::plain;
@@ -47,6 +49,8 @@ pub(super) struct RunFlow {
     /// Stop the first commit, and show it.
     #[serde(default)]
     dry_run: bool,
+    /// Default: `http` once a person has allowed that.
+    engine: Option<Engine>,
 }
 
 /// A flow that is to run.
@@ -63,6 +67,7 @@ pub(crate) struct Request {
     pub args: GivenArgs,
     pub origin: Option<String>,
     pub key: Option<String>,
+    pub engine: Option<Engine>,
 }
 
 impl Tool for RunFlow {
@@ -96,12 +101,17 @@ impl Tool for RunFlow {
     }
 
     fn run(self, cx: &mut Context) -> Result<Report> {
-        let Self { name, args, origin, version, idempotency_key: key, dry_run } = self;
+        let Self { name, args, origin, version, idempotency_key: key, dry_run, engine } = self;
         let caller = cx.caller().cloned();
         let source = Source::find(cx.workspace, &name, version, caller.as_ref())?;
         if !cx.is_step() {
             cx.mode = cx.mode.dry_if(dry_run);
-            return source.run(Request { args, origin, key }, cx);
+            let call = json!({"name": name, "args": Map::from_iter(args.iter().map(|(name, it)| (name.clone(), it.0.clone())))});
+            let report = source.run(Request { args, origin, key, engine }, cx)?;
+            if report.engine == Some(Engine::Http) {
+                cx.note_direct_run(Step::new(Self::NAME, call), &report);
+            }
+            return Ok(report);
         }
         // A recording keeps the call, and not the steps behind it.
         cx.mode = Mode { depth: cx.mode.depth + 1, ..cx.mode.unrecorded() };
@@ -112,7 +122,7 @@ impl Tool for RunFlow {
         let moved =
             caller.filter(|it| it.home == source.flow().origin && it.origin != it.home).map(|it| it.origin);
         let report =
-            source.run(Request { args, origin: origin.or(moved), key }, cx).inspect_err(|error| {
+            source.run(Request { args, origin: origin.or(moved), key, engine }, cx).inspect_err(|error| {
                 let cancelled = error.run_id().and_then(|id| cx.workspace.store().ok()?.run(id).ok()?.report);
                 cancelled.iter().for_each(|report| cx.note_run(report));
             })?;
@@ -222,7 +232,37 @@ impl Source {
         Ok(())
     }
 
-    pub fn run(&self, Request { args, origin, key }: Request, cx: &mut Context) -> Result<Report> {
+    fn may_have_plan(&self, site: &str) -> bool {
+        matches!(self, Self::Stored(stored) if stored.is_current && stored.flow.origin == site)
+    }
+
+    /// The plan to run it by, unless it is to run in the browser.
+    fn plan(
+        &self,
+        site: &str,
+        args: &Args,
+        asked: Option<Engine>,
+        cx: &mut Context,
+    ) -> Result<Option<Planned>> {
+        let why_not = match () {
+            () if !self.may_have_plan(site) => {
+                "only a stored flow's current revision has a plan, for its own site"
+            }
+            () if !cx.workspace.tabs.settings.routes.is_empty() => {
+                "the host's routes apply only in a browser"
+            }
+            () if cx.mode.blocks_writes => "writes are blocked",
+            () => return Planned::find(cx.workspace, self.flow(), args, asked),
+        };
+        match asked {
+            Some(Engine::Http) => {
+                Err(Error::not_allowed(format!("{why_not}. Leave engine out to use the browser.")))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    pub fn run(&self, Request { args, origin, key, engine }: Request, cx: &mut Context) -> Result<Report> {
         let (mut flow, is_dry) = (self.flow().clone(), cx.mode.is_dry);
         let origin = origin.as_deref().map(parse_origin).transpose()?;
         let site = origin.clone().unwrap_or_else(|| flow.origin.clone());
@@ -252,6 +292,8 @@ impl Source {
         // Only a person can let a side request through.
         let own_sides = flow.side.iter().filter(|_| self.check_ready(false).is_ok());
         let sides = Arc::new(Sides::new(&site, own_sides, flow.commits())?);
+        let planned = self.plan(&site, &args, engine, cx)?;
+        let learner = Some(self.flow()).filter(|_| self.may_have_plan(&site) && !is_dry);
         let Flow {
             name, origin: home, steps, secrets: secret_origins, side_effects, sign_in, dismiss, ..
         } = flow;
@@ -260,9 +302,29 @@ impl Source {
         let is_read_only = side_effects == SideEffects::ReadOnly;
         let replay =
             Some(Replay { origin: site, home, is_read_only, sides, sign_in, dismiss, parts: self.parts() });
-        let run =
-            Run { name, steps, args, secret_origins, replay, key, is_unattended: true, ..Run::default() };
-        let (mut report, drift) = run.learn(cx)?;
+        let lesson = match &planned {
+            Some(_) => None,
+            None => {
+                hand_to_browser(cx.workspace, cx.deadline)?;
+                learner.and_then(|flow| Lesson::begin(cx.workspace, flow, &args, false))
+            }
+        };
+        let run = Run {
+            name,
+            steps,
+            args: args.clone(),
+            secret_origins,
+            replay,
+            key,
+            is_unattended: true,
+            ..Run::default()
+        };
+        let ran = run.learn(planned.as_ref().map(|it| it as _), cx);
+        if let Some(lesson) = lesson.or_else(|| planned?.into_lesson()) {
+            let report = ran.as_ref().ok().filter(|(_, drift)| drift.is_some()).map(|(report, _)| report);
+            lesson.end(cx.workspace, self.flow(), &args, report);
+        }
+        let (mut report, drift) = ran?;
         match (self, drift.filter(|_| !is_dry)) {
             (Self::Stored(stored), Some(drift)) => learning::keep(
                 stored,

@@ -68,7 +68,7 @@ impl Service {
             return Err(wrong("API_KEY", "printable ASCII with no spaces"));
         }
         let agent = ureq::config::Config::builder()
-            .tls_config(crate::browser::tls())
+            .tls_config(crate::browser::tls().build())
             .http_status_as_error(false)
             // A redirect would take the page's text to a place that the host did not choose.
             .max_redirects(0)

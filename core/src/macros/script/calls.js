@@ -1,12 +1,15 @@
 // Makes the plain methods of `page` and its locators behave as Playwright's do, and notes where each call is from.
 
-import { Secret, misuse, now } from "./host.js";
+import { Secret, misuse, now, tell } from "./host.js";
 
 /** Methods that give their answer at once. The others give a promise. */
 const IMMEDIATE = new Set(
   `locator frameLocator contentFrame getByRole getByLabel getByText getByPlaceholder getByTestId getByAltText
   getByTitle filter first last nth or url on once keep secret setDefaultTimeout`.split(/\s+/),
 );
+
+/** Methods whose answer says only that they have worked. */
+const UNTELLING = new Set("goto goBack goForward reload download waitForSelector waitForResponse".split(" "));
 
 /** Options that change nothing here: every action checks its element and waits for what it causes. */
 const NEEDLESS = ["timeout", "force", "noWaitAfter", "delay", "strict"];
@@ -72,6 +75,18 @@ function methodsOf(object) {
 }
 
 /**
+ * Tells the host what a call has given the code, so that a recording can keep a step that gives the same.
+ * @param {string} method
+ * @param {unknown} value
+ */
+function noteResult(method, value) {
+  if (value === undefined || UNTELLING.has(method)) return;
+  const { like } = now;
+  now.like = undefined;
+  tell(like?.value === value ? like.tool : undefined, like?.params);
+}
+
+/**
  * The object as a macro sees it. Its methods call each other directly, so only the macro's own calls pass here.
  * @template {object} T
  * @param {T} object
@@ -91,7 +106,15 @@ export function exposed(object) {
         now.place = { call: `${target}.${name}(${shown})`, line: lineIn(new Error().stack) };
         now.timeout = defaults.timeout;
         if (!member) throw misuse(`${name} is not offered here. There are: ${methodsOf(target).join(" ")}.`);
-        return IMMEDIATE.has(name) ? member.apply(target, args) : Promise.try(() => member.apply(target, args));
+        if (name === "url") tell("get_url");
+        if (IMMEDIATE.has(name)) return member.apply(target, args);
+        return Promise.try(() => member.apply(target, args)).then(
+          (value) => (noteResult(name, value), value),
+          (error) => {
+            tell();
+            throw error;
+          },
+        );
       };
     },
   });

@@ -43,6 +43,8 @@ export const now = {
   /** @type {number | undefined} */
   timeout: undefined,
   steps: 0,
+  /** @type {{value: unknown, tool: string, params: object} | undefined} What it last read, and a step that reads that. */
+  like: undefined,
 };
 
 /** @type {Map<unknown, unknown>} The promises that were rejected with nothing to catch it, and why. */
@@ -100,6 +102,27 @@ export function ask(what, details = {}) {
 export function step(tool, params = {}) {
   now.steps++;
   return ask("step", { tool, params: JSON.parse(JSON.stringify(params, asTemplate)), place: now.place });
+}
+
+/**
+ * Says that the code has learnt something of the page, or waited for it, as this step would. With none, no step would.
+ * @param {string} [tool]
+ * @param {object} [params]
+ */
+export function tell(tool, params = {}) {
+  ask("told", { tool, params: JSON.parse(JSON.stringify(params, asTemplate)) });
+}
+
+/**
+ * Gives the value, and notes the step that would read the same.
+ * @template T
+ * @param {T} value
+ * @param {string} tool
+ * @param {object | undefined} params
+ */
+export function readLike(value, tool, params) {
+  now.like = params && { value, tool, params };
+  return value;
 }
 
 /**

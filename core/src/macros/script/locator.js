@@ -3,9 +3,9 @@
 import { exposed, options, spell } from "./calls.js";
 import { until } from "./clock.js";
 import { Finder, filterParts } from "./finder.js";
-import { Secret, misuse } from "./host.js";
+import { Secret, misuse, readLike, tell } from "./host.js";
 import { act, append, evaluate } from "./input.js";
-import { atMostOne, matches, targetOf, theOne } from "./query.js";
+import { atMostOne, matches, targetOf, theOne, wholeTarget } from "./query.js";
 
 /** @typedef {import("./selectors.js").Part} Part */
 /** @typedef {import("./selectors.js").Listed} Listed */
@@ -37,7 +37,9 @@ function actOn({ parts }, tool, params = {}) {
  */
 function readOne({ parts }, property, given) {
   options(given);
-  return theOne(parts, [property])[property];
+  const element = theOne(parts, [property]);
+  const isText = ["text", "textContent", "value"].includes(property);
+  return readLike(element[property], "get_text", isText ? { target: wholeTarget(parts) ?? element.ref } : undefined);
 }
 
 /**
@@ -49,6 +51,15 @@ function readAll({ parts }, ...read) {
   const isByRole = parts.findLast((part) => part.find ?? part.xpath)?.find?.role;
   const found = matches(parts, isByRole ? [...read, "visible"] : read);
   return isByRole && isByRole !== "option" && !found.some((element) => element.visible) ? [] : found;
+}
+
+/**
+ * @param {Locator} locator
+ * @param {"text" | "textContent"} property
+ */
+function readTexts(locator, property) {
+  const [texts, container] = [readAll(locator, property).map((it) => it[property]), wholeTarget(locator.parts)];
+  return readLike(texts, "extract", container ? { container, fields: { text: "" } } : undefined);
 }
 
 /** @param {Listed[]} elements */
@@ -95,11 +106,11 @@ export class Locator extends Finder {
   }
 
   allTextContents() {
-    return readAll(this, "textContent").map((element) => element.textContent);
+    return readTexts(this, "textContent");
   }
 
   allInnerTexts() {
-    return readAll(this, "text").map((element) => element.text);
+    return readTexts(this, "text");
   }
 
   /** @param {Timeout} [given] */
@@ -161,7 +172,9 @@ export class Locator extends Finder {
     if (!/^(visible|hidden|attached|detached)$/.test(state)) throw misuse(`${spell(state)} is not a state.`);
     const counts = (/** @type {Listed} */ element) => element.visible || state.endsWith("tached");
     const isWanted = state === "visible" || state === "attached";
-    return until(`it to be ${state}`, () => matches(this.parts, ["visible"]).some(counts) === isWanted);
+    const target = wholeTarget(this.parts);
+    const waiting = until(`it to be ${state}`, () => matches(this.parts, ["visible"]).some(counts) === isWanted);
+    return waiting.then(() => void (target && tell("wait_for_selector", { target, state })));
   }
 
   /** @param {Timeout & {button?: string, clickCount?: number, modifiers?: string[], position?: object}} [given] */

@@ -3,7 +3,7 @@
 import { defaults, exposed, options, spell } from "./calls.js";
 import { later, until } from "./clock.js";
 import { Finder } from "./finder.js";
-import { Secret, WHOLE, ask, misuse, now, step, timedStep } from "./host.js";
+import { Secret, WHOLE, ask, misuse, now, readLike, step, timedStep } from "./host.js";
 import { Keyboard, Mouse, act, dialogHandlers, evaluate } from "./input.js";
 import { Locator, createLocator } from "./locator.js";
 
@@ -155,7 +155,7 @@ export class Page extends Finder {
    * @type {(container: string, fields?: Record<string, string>) => Record<string, string | null>[]}
    */
   extract(container, fields) {
-    return step("extract", { container, fields, maxTokens: WHOLE }).rows;
+    return readLike(step("extract", { container, fields, maxTokens: WHOLE }).rows, "extract", { container, fields });
   }
 
   /**

@@ -88,3 +88,12 @@ export function targetOf(parts) {
   const [target, rest] = split(parts);
   return target && !rest.length ? target : theOne(parts).ref;
 }
+
+/**
+ * The one target that says all of it, if there is one.
+ * @param {Part[]} parts
+ */
+export function wholeTarget(parts) {
+  const [target, rest] = split(parts);
+  return rest.length ? undefined : target;
+}

@@ -51,7 +51,7 @@ pub(super) fn of_request(url: &str, content_type: &str, body: &str) -> Vec<Field
     }
     match (content_type.split_once("boundary="), container(body)) {
         _ if body.is_empty() => {}
-        (Some((_, boundary)), _) => fields.add_parts(body, boundary.trim_matches('"')),
+        (Some((_, boundary)), _) => fields.add_parts(body, boundary),
         (_, Some(json)) => fields.add_json("json:", json, 0),
         _ if content_type.contains("urlencoded") => {
             for (name, value) in url::form_urlencoded::parse(body.as_bytes()) {
@@ -86,6 +86,20 @@ pub(crate) fn by_name(fields: &[Field]) -> serde_json::Map<String, Value> {
         }
     }
     named
+}
+
+/// Each part's name, its file's name if it is a file, and its content.
+pub(crate) fn multipart<'a>(
+    body: &'a str,
+    boundary: &str,
+) -> impl Iterator<Item = (&'a str, Option<String>, &'a str)> {
+    let parts = Vec::from_iter(body.split(&format!("--{}", boundary.trim_matches('"'))));
+    parts.into_iter().filter_map(|part| part.split_once("\r\n\r\n")).map(|(head, content)| {
+        let parameter = |name: &str| head.split_once(name)?.1.split('"').next();
+        // A browser escapes only these in a file's name.
+        let file = parameter(" filename=\"").map(|file| file.replace("%22", "\""));
+        (parameter(" name=\"").unwrap_or_default(), file, content.strip_suffix("\r\n").unwrap_or(content))
+    })
 }
 
 fn container(text: &str) -> Option<Value> {
@@ -128,14 +142,10 @@ impl Fields {
     }
 
     fn add_parts(&mut self, body: &str, boundary: &str) {
-        let delimiter = format!("--{boundary}");
-        for (head, content) in body.split(&delimiter).filter_map(|part| part.split_once("\r\n\r\n")) {
-            let parameter = |name: &str| head.split_once(name)?.1.split('"').next();
-            let name = lasting(parameter(" name=\"").unwrap_or_default());
-            // A browser escapes only these in a file's name.
-            let file = parameter(" filename=\"").map(|file| file.replace("%22", "\""));
+        for (name, file, content) in multipart(body, boundary) {
+            let name = lasting(name);
             self.0.extend(file.map(|value| Field { at: format!("file:{name}"), value }));
-            self.add(format!("field:{name}"), content.strip_suffix("\r\n").unwrap_or(content).to_owned(), 0);
+            self.add(format!("field:{name}"), content.to_owned(), 0);
         }
     }
 

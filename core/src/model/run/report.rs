@@ -42,6 +42,24 @@ pub(crate) struct Report {
     /// For a dry run: the commit that was stopped. It is empty if the run came to none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub would_send: Option<Vec<WouldSend>>,
+    /// For a flow: what ran it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub engine: Option<Engine>,
+    /// With `finish`: the flow that was saved, as `finish_task` gives it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub flow: Option<Value>,
+}
+
+/// What runs a flow.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(rename = "Engine")]
+#[non_exhaustive]
+pub enum Engine {
+    /// Its steps are taken in a browser.
+    Browser,
+    /// Its request plan is sent with no browser.
+    Http,
 }
 
 /// A request that a dry run stopped.

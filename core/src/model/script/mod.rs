@@ -3,6 +3,7 @@
 pub(crate) mod arguments;
 pub(crate) mod assertion;
 mod devtools;
+pub(crate) mod finish;
 pub(crate) mod foreign;
 pub(crate) mod likeness;
 pub(crate) mod phrase;

@@ -1,6 +1,7 @@
 //! The most useful lines of a page that fit a token budget.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -32,6 +33,9 @@ pub(crate) struct Digest {
     pub loading: bool,
     /// How many of each kind were left out. `find` reaches them.
     pub skipped: BTreeMap<Kind, usize>,
+    /// Which lines of the text are the items of each menu or banner.
+    #[serde(skip)]
+    pub menus: Vec<Range<usize>>,
 }
 
 /// A frame inside the page.
@@ -152,6 +156,8 @@ impl Digest {
         let document = part.document;
         let with_ref = |brief: Brief| Element { handle: refs.ref_to(document, brief.node), brief };
         let items = std::mem::take(&mut part.section.items);
+        let role = part.section.landmark.as_ref().map(|landmark| landmark.role.as_str());
+        let is_menu = matches!(role, Some("navigation" | "banner" | "contentinfo"));
         if !part.shown.is_empty() {
             let landmark = part.section.landmark.take().map(with_ref);
             if needs_heading || landmark.is_some() || part.frame.is_some() {
@@ -159,6 +165,7 @@ impl Digest {
             }
             self.landmarks.extend(landmark);
         }
+        self.menus.extend(is_menu.then(|| lines.len()..lines.len() + part.shown.len()));
         for (place, RankedItem { kind, brief, .. }) in items.into_iter().enumerate() {
             if !part.shown.contains(&place) {
                 *self.skipped.entry(kind).or_default() += 1;

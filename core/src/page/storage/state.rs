@@ -64,6 +64,11 @@ impl Page {
         Ok(state)
     }
 
+    /// The local storage of an origin, whatever page is open.
+    pub fn storage_at(&self, origin: &str) -> Result<Vec<Item>> {
+        Edit::default().apply_at(origin, &self.tabs.open_hidden(self.deadline())?)
+    }
+
     /// Adds `state` to what the session has. Takes out of it what was not loaded, and says why.
     pub fn load_state(&self, state: &mut State) -> Result<Vec<String>> {
         let policy = &self.tabs.settings.policy;

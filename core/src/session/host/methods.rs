@@ -100,6 +100,19 @@ methods! {
         fingerprint.map_or_else(|| session.approve_flow(&name), |it| session.approve_flow_as_shown(&name, &it))
     }
 
+    /// Let a flow run with no browser, by its request plan, once that is proven.
+    fn approve_plan(
+        session,
+        name: String,
+        /// From the `plan` of `show_flow`. With it, a plan that has changed since is not approved.
+        fingerprint: Option<String>,
+    ) -> () {
+        session.with(|workspace| {
+            let catalogue = workspace.catalogue;
+            workspace.store()?.atomically(|store| crate::plans::approve(store, &name, fingerprint.as_deref(), catalogue))
+        })
+    }
+
     /// Turn down a flow's proposed revision, or else the flow.
     fn reject_flow(session, name: String) -> () { session.reject_flow(&name) }
 
@@ -145,7 +158,7 @@ methods! {
         /// Write repairs to the file, and to those beside it that use the same element.
         write_back: Option<bool>,
     ) -> Report {
-        let request = Request { args: args.unwrap_or_default(), origin, key: idempotency_key };
+        let request = Request { args: args.unwrap_or_default(), origin, key: idempotency_key, engine: None };
         let (is_dry, writes_back) = (dry_run == Some(true), write_back == Some(true));
         let run = |workspace: &mut _| flows::file::run(workspace, Path::new(&file), &approved, request, is_dry, writes_back);
         session.with(run).and_then(|report| session.raised(to_json(report)))

@@ -1,5 +1,6 @@
 //! A run whose steps arrive one at a time, from a macro's code.
 
+use crate::steps::Mode;
 use std::collections::VecDeque;
 
 use serde_json::{Map, Value};
@@ -65,7 +66,7 @@ impl FunctionRun {
     }
 
     /// Journals and performs one more step. After an error there is no run, as there was no browser.
-    pub fn perform(&mut self, step: &Step, is_read_only: bool, cx: &mut Context) -> Result<&Performed> {
+    pub fn perform(&mut self, step: &Step, mode: Mode, cx: &mut Context) -> Result<&Performed> {
         let (at, runner) = (Position::at(self.steps_taken()), &mut self.runner);
         if let Some(origin) = &self.origin {
             for text in step.params.values().flat_map(strings) {
@@ -77,8 +78,7 @@ impl FunctionRun {
             }
         }
         runner.head.step_count += 1;
-        // A recording keeps the call. Its steps would be one pass through its loops and branches.
-        self.last = runner.attempt(&at, step, cx.mode.unrecorded().without_writes_if(is_read_only), cx)?;
+        self.last = runner.attempt(&at, step, mode, cx)?;
         if !self.last.would_send.is_empty() {
             runner.report.would_send = Some(self.last.would_send.clone());
             self.last.result =

@@ -5,8 +5,8 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::failure::{from_journal, recovery};
-use super::summary::advice;
+use super::report::failure::{from_journal, recovery};
+use super::report::summary::advice;
 use crate::error::{Code, Error, Result};
 use crate::model::run::journal::{JournalStep, StoredRun};
 use crate::model::run::report::{Outcome, Recovery, Report};

@@ -52,6 +52,16 @@ impl Runner {
             && step.recorded.as_ref().is_some_and(|it| it.effect == Some(Effect::Read))
             && !cx.workspace.tabs.barrier.has_spare_permits();
         let effect = if traits.could_write(step) && !is_barred { Effect::Write } else { Effect::Read };
+        self.announce_as(at, step, effect, cx)
+    }
+
+    pub(super) fn announce_as(
+        &self,
+        at: &Position,
+        step: &Step,
+        effect: Effect,
+        cx: &mut Context,
+    ) -> Result<()> {
         let entry = JournalStep::of(
             next_count(&self.journal),
             StepLine::unfinished(at, &step.tool, effect),

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::failure;
 use super::history::{halted, is_going, unfinished};
 use super::journal::next_count;
+use super::report::failure;
 use super::script::{ScriptRun, Start};
 use crate::error::{Code, Error, Result};
 use crate::model::run::journal::{Input, JournalStep, StoredRun};

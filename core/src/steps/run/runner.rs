@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::Key;
 use super::journal::next_count;
-use super::summary::Summary;
-use super::{Key, failure};
+use super::report::failure;
+use super::report::summary::Summary;
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::changes::{Changes, Effect, Wall};
@@ -40,6 +41,8 @@ pub(super) struct Runner {
     /// How many of the journal's steps are from earlier tries.
     pub inherited: usize,
     pub tracer: Tracer,
+    /// For a run with no browser: the page that it has come to.
+    pub url: Option<String>,
     /// Of the page where it halted.
     screenshot: Option<Vec<u8>>,
 }
@@ -72,7 +75,8 @@ impl Runner {
     pub fn start_again(&mut self, cx: &mut Context) -> Result<()> {
         self.journal.truncate(self.inherited);
         cx.workspace.store()?.reopen_run(&self.report.run_id, &self.head, next_count(&self.journal))?;
-        self.report = Report { run_id: std::mem::take(&mut self.report.run_id), ..Report::default() };
+        let run_id = std::mem::take(&mut self.report.run_id);
+        self.report = Report { run_id, engine: self.report.engine, ..Report::default() };
         self.bindings.outputs.clear();
         self.summary.start_again();
         Ok(())
@@ -215,15 +219,17 @@ impl Runner {
 
     /// `place` says how errors name the step at a position.
     pub fn finish(self, place: impl Fn(&Position) -> String, cx: &mut Context) -> Report {
-        let Self { mut head, mut report, summary, screenshot, tracer, .. } = self;
+        let Self { mut head, mut report, summary, screenshot, tracer, url: own_url, .. } = self;
         let trace = tracer.finish(&report, cx);
         if cx.mode.is_dry {
             report.would_send.get_or_insert_default();
         }
-        let (tab, url) = cx.workspace.tabs.current_place().unzip();
+        let has_tab = own_url.is_none();
+        let (tab, url) = cx.workspace.tabs.current_place().filter(|_| has_tab).unzip();
+        let url = url.or(own_url.filter(|url| !url.is_empty()));
         report.text = summary.text(&report, place, url.map(|url| cx.redact(&url)).as_deref());
         head.tab = tab;
-        if cx.mode.is_dry && !cx.is_step() {
+        if cx.mode.is_dry && !cx.is_step() && has_tab {
             leave_pages(cx);
         }
         // The work is done whatever becomes of the store, and the caller must hear so.

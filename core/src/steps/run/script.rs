@@ -9,13 +9,13 @@ use super::runner::Runner;
 use super::signing_in::SignInState;
 use super::skipping::{look, shows};
 use super::take_up::outline;
-use super::{Drift, Key, drift};
+use super::{Drift, Key, Shortcut, drift};
 use crate::error::{Code, Error, Result};
 use crate::model::changes::Effect;
 use crate::model::config::Traces;
 use crate::model::run::journal::JournalStep;
 use crate::model::run::position::Position;
-use crate::model::run::report::{Outcome, Report};
+use crate::model::run::report::{Engine, Outcome, Report};
 use crate::model::script::arguments::Args;
 use crate::model::script::step::{OnError, Step, step_at};
 use crate::steps::bindings::Bindings;
@@ -101,11 +101,11 @@ pub(super) enum Start {
 
 impl Run {
     pub fn execute(self, cx: &mut Context) -> Result<Report> {
-        self.learn(cx).map(|(report, _)| report)
+        self.learn(None, cx).map(|(report, _)| report)
     }
 
     /// No drift is given if the report is an earlier run's.
-    pub fn learn(self, cx: &mut Context) -> Result<(Report, Option<Drift>)> {
+    pub fn learn(self, shortcut: Option<&dyn Shortcut>, cx: &mut Context) -> Result<(Report, Option<Drift>)> {
         let Self { name, mut steps, from, resume, key, args, secret_origins, replay, is_unattended } = self;
         // A resumed run may go on from its end, having had its last step verified.
         if steps.is_empty() || from.is_some_and(|from| from >= steps.len() + usize::from(resume.is_some())) {
@@ -130,15 +130,17 @@ impl Run {
         let outputs = if replay.is_none() { cx.workspace.named.clone() } else { BTreeMap::new() };
         let bindings = Bindings { args, outputs, secret_origins, replay, is_filmed, ..Bindings::default() };
         let mut runner = Runner::new(&name, bindings, cx);
+        runner.report.engine = runner.bindings.replay.is_some().then_some(Engine::Browser);
         (runner.head.step_count, runner.head.outline) = (steps.len(), outline(&steps));
         let mut run = ScriptRun { runner, steps: steps.into(), ..ScriptRun::default() };
         let start = match resume {
             Some(id) => run.resume(&id, from, cx)?,
             None => run.begin(from.unwrap_or(0), key.as_ref(), cx)?,
         };
-        match start {
-            Start::At(from) => run.go(from, cx)?,
-            Start::Answered(report) => return Ok((*report, None)),
+        match (start, shortcut) {
+            (Start::At(_), Some(shortcut)) => run.take_shortcut(shortcut, cx)?,
+            (Start::At(from), None) => run.go(from, cx)?,
+            (Start::Answered(report), _) => return Ok((*report, None)),
         }
         let place = |at: &Position| step_at(&run.steps, &at.path()).unwrap_or(&Step::default()).place(at);
         let report = run.runner.finish(place, cx);
@@ -163,7 +165,7 @@ impl ScriptRun {
         })
     }
 
-    fn go(&mut self, from: Position, cx: &mut Context) -> Result<()> {
+    pub fn go(&mut self, from: Position, cx: &mut Context) -> Result<()> {
         self.from = from;
         self.earlier = self.runner.journal.iter().map(|step| (step.line.position(), step.clone())).collect();
         let steps = self.steps.clone();

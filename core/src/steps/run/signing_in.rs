@@ -1,5 +1,6 @@
 //! Signs a flow's run in, as the site's record says, when the site asks for that.
 
+use crate::model::script::arguments::Args;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -23,7 +24,7 @@ use crate::model::to_json;
 use crate::page::Page;
 use crate::steps::Replay;
 use crate::steps::bindings::Bindings;
-use crate::steps::{Context, Performed};
+use crate::steps::{Context, Performed, Workspace};
 
 /// What a run has done about signing in. It does each at most once.
 #[derive(Default)]
@@ -71,6 +72,37 @@ pub(super) fn check_account(url: &str, user: &str, is_signed_in: bool, cx: &mut 
             "this session is signed in there as someone else. Sign out first, or use another session.",
         )),
         _ => Ok(()),
+    }
+}
+
+pub(super) fn check_untried(origin: &str, sign_in: &SignIn, cx: &Context) -> Result<()> {
+    let checked =
+        cx.workspace.roles.credentials.check_untried(&(Some(origin.to_owned()), vec![sign_in.key()]));
+    checked.map_err(|it| Error::new(Code::LoginFailed, it.to_string()))
+}
+
+/// These credentials are not tried again.
+pub(super) fn note_refusal(origin: &str, sign_in: &SignIn, cause: &str, cx: &mut Context) -> Error {
+    cx.workspace.roles.credentials.refused.push((Some(origin.to_owned()), vec![sign_in.key()]));
+    cx.workspace.roles.credentials.note_account(origin, None);
+    Error::new(
+        Code::LoginFailed,
+        format!("the site refused the sign-in: {cause} Do not try again: ask a person."),
+    )
+}
+
+impl Workspace {
+    /// The site's latest sign-in for a flow's account, or else the flow's `own`.
+    pub fn way_in(&mut self, origin: &str, own: Option<&SignIn>, args: &Args) -> Result<Option<SignIn>> {
+        let known = self.store()?.sign_ins(origin)?;
+        let Some(own) = own else {
+            let account =
+                self.roles.credentials.account_on(origin).map(|name| self.vault.lock().redact(name));
+            return Ok(SignIn::choose(known, account.as_deref()));
+        };
+        let account = Bindings { args: args.clone(), ..Bindings::default() }.fill_text(&own.account)?;
+        let own = SignIn { account, ..own.clone() };
+        Ok(Some(known.into_iter().find(|it| it.key() == own.key()).unwrap_or(own)))
     }
 }
 
@@ -173,16 +205,12 @@ impl ScriptRun {
         }
     }
 
-    /// The site's latest sign-in for the flow's account, or else the flow's own.
     fn way_in(&self, cx: &mut Context) -> Result<Option<SignIn>> {
-        let Some(Replay { origin, sign_in: own, .. }) = &self.runner.bindings.replay else { return Ok(None) };
-        let known = cx.workspace.store()?.sign_ins(origin)?;
-        let Some(own) = own else {
-            let account = cx.workspace.roles.credentials.account_on(origin).map(|name| cx.redact(name));
-            return Ok(SignIn::choose(known, account.as_deref()));
+        let Bindings { replay: Some(Replay { origin, sign_in, .. }), args, .. } = &self.runner.bindings
+        else {
+            return Ok(None);
         };
-        let own = SignIn { account: self.runner.bindings.fill_text(&own.account)?, ..own.clone() };
-        Ok(Some(known.into_iter().find(|it| it.key() == own.key()).unwrap_or(own)))
+        cx.workspace.way_in(origin, sign_in.as_ref(), args)
     }
 
     /// Gives its last step, unless there was none to take.
@@ -248,12 +276,7 @@ impl ScriptRun {
                 return Ok(None);
             }
         }
-        let attempt = (Some(origin.clone()), vec![sign_in.key()]);
-        cx.workspace
-            .roles
-            .credentials
-            .check_untried(&attempt)
-            .map_err(|it| Error::new(Code::LoginFailed, it.to_string()))?;
+        check_untried(&origin, sign_in, cx)?;
         bindings.validate(&sign_in.steps, 0, cx.workspace).map_err(failed)?;
         self.sign_in_state.has_signed_in = true;
         let mut last: Option<Performed> = None;
@@ -280,13 +303,9 @@ impl ScriptRun {
                     return Err(failed(error.clone()));
                 }
                 result if result.is_err() || stays => {
-                    cx.workspace.roles.credentials.refused.push(attempt);
-                    cx.workspace.roles.credentials.note_account(&origin, None);
                     let cause =
                         result.as_ref().err().map_or("the form is still there.".to_owned(), Error::to_string);
-                    let message =
-                        format!("the site refused the sign-in: {cause} Do not try again: ask a person.");
-                    return Err(Error::new(Code::LoginFailed, message));
+                    return Err(note_refusal(&origin, sign_in, &cause, cx));
                 }
                 _ => last = Some(performed),
             }
@@ -296,7 +315,7 @@ impl ScriptRun {
         Ok(last)
     }
 
-    fn note_account(&mut self, SignIn { account, .. }: &SignIn, cx: &mut Context) {
+    pub(super) fn note_account(&mut self, SignIn { account, .. }: &SignIn, cx: &mut Context) {
         let origin = self.runner.bindings.replay.as_ref().map_or("", |replay| &replay.origin);
         cx.workspace.roles.credentials.note_account(origin, Some(account));
         let name = if account.is_empty() { String::new() } else { format!(" as {}", quote(account, 60)) };

@@ -52,16 +52,15 @@ impl SecretGuard {
         // A form may hold a secret for one frame and plain text for another.
         let is_in = |value: &String| text.is_none_or(|text| text.contains(value));
         let mut vault = self.vault.lock();
-        let admit = |vault: &Vault, name: &str| {
-            vault.admit(name, origin, self.recorded.get(name).map_or(&[], Vec::as_slice), self.may_bind)
-        };
+        let recorded = |name: &str| self.recorded.get(name).map_or(&[][..], Vec::as_slice);
         // An output may hold a secret's value by chance, so it binds no secret to a site.
         for Carried { name, .. } in self.carried.iter().filter(|it| is_in(&it.spelling)) {
-            admit(&vault, name).map_err(|error| error.within("an output that it uses holds a secret"))?;
+            vault
+                .admit(name, origin, recorded(name), self.may_bind)
+                .map_err(|error| error.within("an output that it uses holds a secret"))?;
         }
         for (name, _) in self.secrets.iter().filter(|(_, value)| is_in(value)) {
-            let origin = admit(&vault, name)?;
-            vault.bind(name, origin);
+            let origin = vault.send_to(name, origin, recorded(name), self.may_bind)?;
             self.note(name, Some(origin));
         }
         Ok(self.secrets.values().chain(self.carried.iter().map(|it| &it.spelling)).any(is_in))

@@ -138,9 +138,24 @@ impl Vault {
         self.code_expiries.get(name).copied()
     }
 
-    /// Has a secret that had no origins yet go only to this one from now on.
-    fn bind(&mut self, name: &str, origin: &str) {
+    /// Those of these secrets that are held, less one-time codes.
+    pub fn lasting_values<'a>(&self, names: impl Iterator<Item = &'a String>) -> BTreeMap<String, String> {
+        let held =
+            names.filter_map(|name| self.secrets.get_key_value(name)).filter(|(_, secret)| !secret.is_totp);
+        held.map(|(name, secret)| (name.clone(), secret.value.clone())).collect()
+    }
+
+    /// As [`Self::admit`], and a secret that had no origins yet goes only to this one from now on.
+    pub(super) fn send_to<'a>(
+        &mut self,
+        name: &str,
+        origin: Option<&'a str>,
+        recorded: &[String],
+        may_bind: bool,
+    ) -> Result<&'a str> {
+        let origin = self.admit(name, origin, recorded, may_bind)?;
         self.first_used.entry(name.to_owned()).or_insert_with(|| origin.to_owned());
+        Ok(origin)
     }
 
     /// Gives the origin, if the secret may go there.

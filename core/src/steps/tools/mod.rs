@@ -9,7 +9,7 @@ mod paging;
 mod running;
 mod storage;
 
-pub(crate) use act::transfer::check_files;
+pub(crate) use act::transfer::{check_files, readable_path};
 
 use super::Catalogue;
 

@@ -1,5 +1,6 @@
 //! `batch` and `run_script`.
 
+use crate::model::script::finish::Finish;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -26,6 +27,9 @@ struct Batch {
     steps: Vec<Step>,
     /// A second call with the same key runs nothing, and gives the first one's report.
     idempotency_key: Option<String>,
+    /// Calls finish_task with this if every step passes.
+    #[expect(dead_code, reason = "it is for the task's guide, which makes the call")]
+    finish: Option<Finish>,
 }
 
 impl Tool for Batch {

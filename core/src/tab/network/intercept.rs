@@ -1,6 +1,7 @@
 //! Holds requests before they leave: to rule on them, add the host's headers, and answer challenges.
 
-use std::collections::{BTreeMap, VecDeque};
+use super::tape::Tape;
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
@@ -16,7 +17,7 @@ use crate::cdp::protocol::fetch::{
 use crate::cdp::protocol::network::{self, Headers};
 use crate::cdp::{Channel, Pending};
 use crate::model::requests::Sent;
-use crate::model::text::pattern::{origin_matches, origin_of};
+use crate::model::text::pattern::origin_of;
 use crate::tab::Settings;
 
 /// How many answered challenges are remembered. A refusal follows its answer closely.
@@ -25,6 +26,7 @@ const REMEMBERED: usize = 1000;
 pub(crate) struct Interceptor {
     settings: Arc<Settings>,
     pub barrier: Arc<Barrier>,
+    pub tape: Arc<Tape>,
     /// A service worker has started, or the context is one in which none would be seen.
     may_have_workers: Arc<AtomicBool>,
     /// The browser would put a challenge to a person, and hold the request until then.
@@ -56,23 +58,18 @@ pub(crate) struct Blocked {
     pub navigating: Option<String>,
 }
 
-/// The settings that are for the origin of `url`. A wildcard sorts first.
-fn for_origin<'a, T>(by_origin: &'a BTreeMap<String, T>, url: &str) -> impl Iterator<Item = &'a T> {
-    let origin = origin_of(url);
-    let is_for = move |key: &str| origin.as_ref().is_some_and(|origin| origin_matches(key, origin));
-    by_origin.iter().filter(move |(key, _)| is_for(key)).map(|(_, setting)| setting)
-}
-
 impl Interceptor {
     pub fn new(
         settings: &Arc<Settings>,
         barrier: &Arc<Barrier>,
+        tape: &Arc<Tape>,
         may_have_workers: &Arc<AtomicBool>,
         may_prompt: bool,
     ) -> Self {
         Self {
             settings: settings.clone(),
             barrier: barrier.clone(),
+            tape: tape.clone(),
             may_have_workers: may_have_workers.clone(),
             may_prompt,
             answered: Mutex::default(),
@@ -194,7 +191,7 @@ impl Interceptor {
         } else if let Some(Some(mock)) = route {
             from.send(mock.answer(request_id));
         } else {
-            let has_headers = for_origin(&self.settings.page.headers, &request.url).next().is_some();
+            let has_headers = self.settings.headers_for(&request.url).next().is_some();
             let headers = has_headers.then(|| self.headers(&request.url, request.headers, &Headers::new()));
             from.send(ContinueRequest { headers, ..ContinueRequest::unchanged(request_id) });
         }
@@ -209,7 +206,7 @@ impl Interceptor {
     /// The browser's headers, then the caller's, then the host's, for `Fetch.continueRequest`. Headers that
     /// are set there hold for one hop, so a redirect cannot carry them elsewhere.
     pub fn headers(&self, url: &str, mut headers: Headers, callers: &Headers) -> Vec<Header> {
-        for extra in [callers].into_iter().chain(for_origin(&self.settings.page.headers, url)) {
+        for extra in [callers].into_iter().chain(self.settings.headers_for(url)) {
             headers.retain(|name, _| !extra.keys().any(|other| other.eq_ignore_ascii_case(name)));
             headers.extend(extra.clone());
         }
@@ -230,7 +227,7 @@ impl Interceptor {
         let is_proxy = challenge.source.as_deref() == Some("Proxy");
         let credentials = match is_proxy {
             true => self.settings.browser.proxy_credentials.as_ref(),
-            false => for_origin(&self.settings.page.credentials, &challenge.origin).last(),
+            false => self.settings.credentials_for(&challenge.origin),
         };
         let (attempt, mut answered) = ((request, is_proxy), self.answered.lock());
         let Some(credentials) = credentials.filter(|_| !answered.contains(&attempt)) else {

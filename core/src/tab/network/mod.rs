@@ -6,6 +6,7 @@ mod capture;
 mod intercept;
 mod outgoing;
 mod pdf;
+mod tape;
 mod traffic;
 
 pub(crate) use barrier::{Barrier, Limit, Permit, Ruling};
@@ -13,6 +14,7 @@ pub(crate) use capture::Capture;
 pub(crate) use intercept::{Blocked, Held, Interceptor};
 pub(crate) use outgoing::Outgoing;
 pub(super) use pdf::pass_answer;
+pub(crate) use tape::{Resource, Tape, Taped};
 pub(crate) use traffic::{Request, Traffic, next_serial};
 
 use crate::cdp::Channel;

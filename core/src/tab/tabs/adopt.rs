@@ -60,7 +60,7 @@ impl Owner for Tabs {
 impl Tabs {
     pub(super) fn interceptor(&self) -> Interceptor {
         let may_prompt = !self.is_shell.load(Ordering::Relaxed);
-        Interceptor::new(&self.settings, &self.barrier, &self.may_have_workers, may_prompt)
+        Interceptor::new(&self.settings, &self.barrier, &self.tape, &self.may_have_workers, may_prompt)
     }
 
     /// A shared or service worker belongs to no tab, but is held to the same settings.

@@ -18,7 +18,7 @@ use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::network::{Barrier, Traffic};
+use super::network::{Barrier, Tape, Traffic};
 use super::settings::{Scripts, Settings};
 use super::state::Timers;
 use super::{Sightings, Tab, Visited, emulation};
@@ -55,6 +55,7 @@ pub(crate) struct Tabs {
     /// The headless shell is the one browser that has no sign-in dialog, shown or not.
     is_shell: AtomicBool,
     pub barrier: Arc<Barrier>,
+    pub tape: Arc<Tape>,
     may_have_workers: Arc<AtomicBool>,
     worker_traffic: Arc<Mutex<Traffic>>,
     /// What a step last copied. The browser's own clipboard may be the user's, or another session's.
@@ -115,6 +116,7 @@ impl Tabs {
             audience,
             visited,
             is_shell,
+            tape: Arc::default(),
             may_have_workers: Arc::default(),
             worker_traffic: Arc::default(),
             clipboard: Mutex::default(),

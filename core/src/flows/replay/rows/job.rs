@@ -1,5 +1,6 @@
 //! One of the sessions that run rows side by side.
 
+use crate::plans::Pace;
 use std::path::Path;
 use std::time::Duration;
 
@@ -22,10 +23,11 @@ pub(super) struct Job(Workspace);
 
 impl Job {
     /// It has the settings and secrets of `model`, and tabs and cookies of its own.
-    pub fn like(model: &Workspace, sign_in: SharedSignIn) -> Self {
+    pub fn like(model: &Workspace, sign_in: SharedSignIn, pace: Pace) -> Self {
         let settings = (*model.tabs.settings).clone();
         let mut workspace = Workspace::new(model.catalogue, settings, model.vault.lock().clone());
         *workspace.state() = sign_in;
+        *workspace.state() = pace;
         Self(workspace)
     }
 
@@ -45,13 +47,13 @@ impl Job {
                     &mut self.0,
                     Path::new(flow),
                     approved,
-                    Request { args, origin: origin.clone(), key },
+                    Request { args, origin: origin.clone(), key, engine: rows.engine },
                     *dry_run,
                     false,
                 )
             }
             None => {
-                let params = json!({"name": flow, "args": args, "origin": origin, "idempotencyKey": key, "dryRun": dry_run});
+                let params = json!({"name": flow, "args": args, "origin": origin, "idempotencyKey": key, "dryRun": dry_run, "engine": rows.engine});
                 self.0.call("run_flow", params, Mode::default()).and_then(Output::take::<Report>)
             }
         };

@@ -13,6 +13,8 @@ mod results;
 mod table;
 mod workbook;
 
+use crate::model::run::report::Engine;
+use crate::plans::Pace;
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -37,6 +39,7 @@ pub(crate) use results::Summary;
 use results::{RowOutcome, Status};
 
 const MOST_JOBS: usize = 64;
+const POLITE_RATE: u32 = 20;
 /// How often the calling thread looks up from waiting, to see whether it has been cancelled.
 const GLANCE: Duration = Duration::from_millis(50);
 
@@ -64,6 +67,10 @@ pub struct Rows {
     pub approved: Option<String>,
     /// Rows in place of a file's. Each one's line is its place here, from 1.
     pub list: Option<Vec<Map<String, Value>>>,
+    /// Default: [`Engine::Http`] once a person has allowed that.
+    pub engine: Option<Engine>,
+    /// With no browser: the most requests a second, of all jobs together. 0 is no limit. Default: 20.
+    pub rate: u32,
 }
 
 impl Rows {
@@ -81,6 +88,8 @@ impl Rows {
             dry_run,
             approved,
             list,
+            engine: None,
+            rate: POLITE_RATE,
         }
     }
 
@@ -190,7 +199,7 @@ fn dispatch(
     let (report, reports) = mpsc::channel();
     let (mut waiting, mut idle, mut busy) = (rows.iter().enumerate(), Vec::new(), 0);
     // The first row goes alone: with a wrong password, each job would otherwise spend a try on it.
-    let mut most = 1;
+    let (mut most, pace) = (1, Pace::of(request.rate));
     let sign_in = if request.jobs > 1 { SharedSignIn::among_sessions() } else { SharedSignIn::default() };
     std::thread::scope(|threads| {
         loop {
@@ -207,8 +216,10 @@ fn dispatch(
                 Some((_, _, Err(error))) => tally.stop(error),
                 Some((index, _, Ok(Plan::Report(outcome)))) => tally.enter(index, *outcome),
                 Some((index, row, Ok(Plan::Run { key }))) => {
-                    let (mut job, report) =
-                        (idle.pop().unwrap_or_else(|| Job::like(workspace, sign_in.clone())), report.clone());
+                    let (mut job, report) = (
+                        idle.pop().unwrap_or_else(|| Job::like(workspace, sign_in.clone(), pace.clone())),
+                        report.clone(),
+                    );
                     busy += 1;
                     threads.spawn(move || {
                         // Its report must come whatever happens, or the wait for it would never end.

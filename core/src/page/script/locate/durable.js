@@ -106,13 +106,14 @@ export function rowAround(element, values) {
 }
 
 /**
- * The row to know the element by. What holds an editor shows the typed text because it is being written there.
+ * The row to know the element by. What holds an editor shows the typed text because it is being written there, and
+ * what holds the page's title because the whole page is about it.
  * @param {Element} element
  * @param {string[]} values
  */
 export function rowToKeep(element, values) {
   const row = rowAround(element, values);
-  return row && !isRecordRow(row) && row.querySelector("[contenteditable=true]") ? null : row;
+  return row && !isRecordRow(row) && row.querySelector("[contenteditable=true], h1") ? null : row;
 }
 
 /**

@@ -7,7 +7,7 @@ import { memo } from "../dom/memo.js";
 import { clip, excerpt, normal } from "../dom/text.js";
 import { closest, encloses, is, lineage, numberOf, parentOf } from "../dom/tree.js";
 import { statedName } from "./brief.js";
-import { isHandWritten, isRecordRow, rowAround, rowToKeep, textsIn } from "./durable.js";
+import { isHandWritten, isRecordRow, isRow, rowAround, rowToKeep, textsIn } from "./durable.js";
 import { TEST_IDS, choose, matchesOf } from "./matches.js";
 
 /** @import {Call, Likeness, RowKey} from "../types.js" */
@@ -145,7 +145,10 @@ export function likenessToKeep(element, { reading, typed }) {
   if (reading) return own;
   // A form may be laid out in rows too, but they are not records.
   const isEntry = FIELD_ROLES.has(own.role) && !is(control, "[type=checkbox], [type=radio]");
-  const row = isEntry ? null : rowToKeep(control, typed);
+  const around = isEntry ? null : rowToKeep(control, typed);
+  // What is itself named by the value needs nothing near it that happens to show the value too.
+  const row =
+    around && !isRow(around) && typed.some((value) => normal(value) === normal(own.name ?? "")) ? null : around;
   const key = row && typed.find((value) => columnsOf(row, value).length);
   if (row && key) [own.row, own.column] = [[key], columnsOf(row, key)[0]];
   else if (row && (isRecordRow(row) || !is(control, "input"))) {

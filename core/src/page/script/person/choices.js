@@ -5,7 +5,8 @@ import { ariaRole } from "../aria/role.js";
 import { isChecked, takesText } from "../aria/state.js";
 import { valueOfOption } from "../act/options.js";
 import { normal } from "../dom/text.js";
-import { closest, encloses, is, parentOf } from "../dom/tree.js";
+import { closest, encloses, is, lineage, parentOf } from "../dom/tree.js";
+import { textsIn } from "../locate/durable.js";
 import { amend, begin, shown } from "./gestures.js";
 
 /** @import {Gesture} from "./gestures.js" */
@@ -42,12 +43,32 @@ function leadUp(option) {
 }
 
 /**
+ * A list box may not mark its options. They are then what it has several of.
+ * @param {Element} target
+ */
+function plainOption(target) {
+  const box = closest(target, (outer) => ariaRole(outer) === "listbox");
+  /** @param {Element} outer */
+  const isOneOfMany = (outer) =>
+    [outer.previousElementSibling, outer.nextElementSibling].some(
+      (other) => other?.localName === outer.localName && other.classList[0] === outer.classList[0],
+    );
+  const inner = box ? [...lineage(target)].filter((outer) => outer !== box && encloses(box, outer)) : [];
+  return inner.findLast((outer) => isOneOfMany(outer) && !outer.querySelector("input:not([type=checkbox])")) ?? null;
+}
+
+/**
  * Says whether the element was an option, and has been told of as a choice.
  * @param {Element} element
+ * @param {Element} target What was under the pointer.
  */
-export function chooses(element) {
-  const option = closest(element, (outer) => /^(option|menuitem|treeitem)/.test(ariaRole(outer)));
-  const [name, sent] = [option && nameOf(option), option && valueOfOption(option)];
+export function chooses(element, target) {
+  const marked = closest(element, (outer) => /^(option|menuitem|treeitem)/.test(ariaRole(outer)));
+  const option = marked ?? plainOption(target);
+  const [name, sent] = [
+    option && (marked ? nameOf(marked) : textsIn(option, null)[0]),
+    option && valueOfOption(option),
+  ];
   // A click on one that is chosen takes it away.
   if (!option || !name || isChecked(option) || is(option, "[aria-multiselectable=true] [aria-selected=true]"))
     return false;
@@ -60,7 +81,8 @@ export function chooses(element) {
   }
   const steps = leadUp(option);
   const list = steps[0]?.element;
-  const isOption = /^(option|menuitem.+)$/.test(ariaRole(option)) || (list && is(list, `${LIST}, :has(${LIST})`));
+  const isOption =
+    !marked || /^(option|menuitem.+)$/.test(ariaRole(option)) || (list && is(list, `${LIST}, :has(${LIST})`));
   if (!list || !isOption || !mayBeList(list)) return false;
   const handled = steps[0].asList ?? steps[0].handled;
   for (const step of last?.deed.type === "scroll" ? [...steps, last] : steps) amend(step, { type: "lead" });

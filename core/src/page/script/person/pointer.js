@@ -87,7 +87,7 @@ export function noteClick(target, event) {
   const [element, aim] = meantBy(target);
   const revealers = takeRevealers(element);
   if (aim === "field" && shown.last?.deed.type === "type" && shown.last.element === element) return null;
-  if (isDisabled(element) || (!event.button && chooses(element))) return null;
+  if (isDisabled(element) || (!event.button && chooses(element, target))) return null;
   if (is(element, "button, [type=submit]")) noteFilledSignIn(element);
   if (is(element, PICKERS)) return begin(closest(element, (outer) => is(outer, "select")) ?? element, { type: "lead" });
   for (const revealer of revealers) begin(revealer, { type: "hover" });

@@ -51,7 +51,7 @@ impl Tool for Upload {
     }
 }
 
-fn readable_path(given: &str, policy: &Policy) -> Result<String> {
+pub(crate) fn readable_path(given: &str, policy: &Policy) -> Result<String> {
     let path = allowed_path(given, policy)?;
     let usable = path.to_str().filter(|_| path.is_file() && std::fs::File::open(&path).is_ok());
     usable.map(str::to_owned).ok_or_else(|| {

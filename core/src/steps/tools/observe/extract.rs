@@ -16,7 +16,7 @@ use crate::model::text::cells::{ColumnType, typed};
 use crate::model::text::plural;
 use crate::page::{Page, Pages, Paging, RowQuery};
 use crate::steps::tools::paging::{Budget, Paged, Rest, json_line, page_of_items};
-use crate::steps::{Catalogue, Context, Tool};
+use crate::steps::{Catalogue, Context, Sight, Tool};
 
 const MOST_ROWS: usize = 100_000;
 const MOST_PAGES: usize = 200;
@@ -126,7 +126,21 @@ impl Tool for Extract {
 
     fn run(self, cx: &mut Context) -> Result<Rows> {
         let banners = cx.caller().map(|replay| replay.dismiss.clone()).unwrap_or_default();
-        let Pages { mut rows, count, lack } = self.read(cx.page()?, &banners)?;
+        let pages = self.read(cx.page()?, &banners)?;
+        self.shape(pages, cx)
+    }
+
+    fn present(self, sight: Sight, cx: &mut Context) -> Option<Result<Rows>> {
+        if let Sight::Rows(rows) = sight {
+            Some(self.shape(Pages { rows, count: 1, lack: None }, cx))
+        } else {
+            None
+        }
+    }
+}
+
+impl Extract {
+    fn shape(self, Pages { mut rows, count, lack }: Pages, cx: &Context) -> Result<Rows> {
         if let Some(types) = self.types.clone() {
             // A secret that became a number would no longer be found.
             rows = typed(
@@ -160,9 +174,7 @@ impl Tool for Extract {
             pages: self.all_pages.then_some(count),
         })
     }
-}
 
-impl Extract {
     fn read(&self, page: &mut Page, banners: &[Target]) -> Result<Pages> {
         let fields = self.fields.as_ref().filter(|fields| !fields.is_empty());
         let Some(container) = page.rows_meant(self.container.as_ref(), fields.is_none())? else {

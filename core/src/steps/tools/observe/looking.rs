@@ -1,5 +1,6 @@
 //! `scout` and `find`.
 
+use super::folding::ShownMenus;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -32,7 +33,12 @@ impl Tool for Scout {
     type Output = Digest;
 
     fn run(self, cx: &mut Context) -> Result<Digest> {
-        cx.page()?.scout(self.max_tokens.unwrap_or(Budget(800)).0)
+        let mut digest = cx.page()?.scout(self.max_tokens.unwrap_or(Budget(800)).0)?;
+        if !cx.mode.has_no_memory {
+            let document = cx.workspace.tabs.document_in(None).map(|(document, _)| document);
+            cx.workspace.state::<ShownMenus>().fold(&mut digest, document);
+        }
+        Ok(digest)
     }
 }
 

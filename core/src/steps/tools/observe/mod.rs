@@ -3,6 +3,7 @@
 pub(super) mod console;
 pub(super) mod documents;
 pub(super) mod extract;
+mod folding;
 pub(super) mod listing;
 pub(super) mod looking;
 pub(super) mod pictures;

@@ -10,7 +10,7 @@ use crate::model::script::traits::{Action, Gives, Kind, Param, Parameters};
 use crate::model::text::pattern::{percent_decode, regex};
 use crate::model::text::quote;
 use crate::steps::tools::paging::{Budget, Paged, page_of};
-use crate::steps::{Catalogue, Context, Tool};
+use crate::steps::{Catalogue, Context, Sight, Tool};
 
 pub(in crate::steps::tools) fn register(catalogue: &mut Catalogue) {
     catalogue.add::<GetText>().add::<GetUrl>();
@@ -52,7 +52,17 @@ impl Tool for GetText {
 
     fn run(self, cx: &mut Context) -> Result<Paged> {
         let text = cx.page()?.text(Some(Action::Read), self.target.as_ref())?;
-        let text = part_of(cx.redact(&text), self.pattern.as_deref())?;
+        self.shape(&text, cx)
+    }
+
+    fn present(self, sight: Sight, cx: &mut Context) -> Option<Result<Paged>> {
+        if let Sight::Text(text) = sight { Some(self.shape(&text, cx)) } else { None }
+    }
+}
+
+impl GetText {
+    fn shape(self, text: &str, cx: &Context) -> Result<Paged> {
+        let text = part_of(cx.redact(text), self.pattern.as_deref())?;
         Ok(page_of(&text, self.cursor, self.max_tokens.unwrap_or(Budget(2000))))
     }
 }
@@ -86,12 +96,22 @@ impl Tool for GetUrl {
 
     fn run(self, cx: &mut Context) -> Result<Address> {
         let (url, tab) = cx.page().map(|page| (page.url(), page.tab_id()))?;
-        let part = part_of(cx.redact(&url), self.pattern.as_deref())?;
+        self.shape(&url, tab, cx)
+    }
+
+    fn present(self, sight: Sight, cx: &mut Context) -> Option<Result<Address>> {
+        if let Sight::Url(url) = sight { Some(self.shape(&url, String::new(), cx)) } else { None }
+    }
+}
+
+impl GetUrl {
+    fn shape(self, url: &str, tab: String, cx: &Context) -> Result<Address> {
+        let part = part_of(cx.redact(url), self.pattern.as_deref())?;
         if self.pattern.is_none() {
             return Ok(Address { text: part, tab });
         }
         // A secret that decoding would spell otherwise cannot be put back as it was taken out.
-        cx.redact(&percent_decode(&url));
+        cx.redact(&percent_decode(url));
         Ok(Address { text: percent_decode(&part), tab })
     }
 }

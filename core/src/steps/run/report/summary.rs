@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::model::changes::{Changes, Effect};
 use crate::model::requests::Role;
 use crate::model::run::position::Position;
-use crate::model::run::report::{Disposition, Failure, Outcome, Recovery, Report, model_text};
+use crate::model::run::report::{Disposition, Engine, Failure, Outcome, Recovery, Report, model_text};
 use crate::model::script::step::Step;
 use crate::model::script::traits::{Gives, Kind};
 use crate::model::text::{json_line, plural, quote, short_url};
@@ -16,7 +16,7 @@ use crate::steps::checks;
 const PASSES_TOLD: usize = 25;
 
 #[derive(Default)]
-pub(super) struct Summary {
+pub(in crate::steps::run) struct Summary {
     remarks: Vec<String>,
     /// What the page is showing since the last action, and the writes that led there.
     standing: Changes,
@@ -96,6 +96,7 @@ impl Summary {
             Outcome::CompletedWithErrors => format!("completed {done}, with errors"),
             Outcome::Halted => format!("halted after {done}"),
         };
+        first.extend((report.engine == Some(Engine::Http)).then_some(" with no browser"));
         if let Some(stopped) = &report.would_send {
             let ending = if stopped.is_empty() { "it came to no commit" } else { "its commit was not sent" };
             first = format!("dry run, {ending}: {first}");
@@ -129,7 +130,7 @@ impl Summary {
     }
 }
 
-pub(super) fn advice(run: &str, failure: &Failure, has_written: bool) -> String {
+pub(in crate::steps::run) fn advice(run: &str, failure: &Failure, has_written: bool) -> String {
     let advice = match failure.recovery {
         Recovery::Resume if has_written => {
             "go on from that step; earlier ones have written, so do not repeat them"

@@ -18,7 +18,7 @@ const PREVIEW_TIME: Duration = Duration::from_secs(2);
 const LATE_PREVIEW_TIME: Duration = Duration::from_millis(500);
 
 /// The way on from the journal's last step.
-pub(super) fn recovery(journal: &[JournalStep], has_tab: bool) -> Recovery {
+pub(in crate::steps::run) fn recovery(journal: &[JournalStep], has_tab: bool) -> Recovery {
     let is_in_doubt = journal.last().is_some_and(|step| !step.line.ok && step.may_have_written());
     match has_tab {
         true if !is_in_doubt => Recovery::Resume,
@@ -28,7 +28,12 @@ pub(super) fn recovery(journal: &[JournalStep], has_tab: bool) -> Recovery {
 }
 
 /// A failure that holds what the journal alone can tell.
-pub(super) fn from_journal(journal: &[JournalStep], at: usize, error: &Error, recovery: Recovery) -> Failure {
+pub(in crate::steps::run) fn from_journal(
+    journal: &[JournalStep],
+    at: usize,
+    error: &Error,
+    recovery: Recovery,
+) -> Failure {
     let describe = |step: &JournalStep| {
         let writes = step.requests.iter().filter(|request| request.is_write()).take(4);
         let requests: String = writes.map(|request| format!(", {request}")).collect();
@@ -58,7 +63,7 @@ pub(super) fn from_journal(journal: &[JournalStep], at: usize, error: &Error, re
 }
 
 /// The failure of the journal's last step, the wall that the page shows, and a picture of the page unless it `is_private`.
-pub(super) fn examine(
+pub(in crate::steps::run) fn examine(
     cx: &Context,
     journal: &[JournalStep],
     error: &Error,
