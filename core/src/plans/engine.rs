@@ -110,10 +110,8 @@ impl Site for Live<'_, '_, '_> {
             is_page: false,
             is_read: true,
         };
-        for (file, known) in
-            files.iter().filter_map(|file| Some((file, self.sights.scripts.get(file.path())?)))
-        {
-            if self.visit.client.script_hash(file, how)? != *known {
+        for file in files.iter().filter(|file| self.sights.knows_script(file)) {
+            if self.sights.is_other_script(file, self.visit.client.script_hash(file, how)?) {
                 return Ok(Some(file.clone()));
             }
         }

@@ -70,7 +70,7 @@ struct Taped<'a> {
     /// The turn that the next request is compared with.
     turn: usize,
     seen: BTreeMap<Place, Features>,
-    scripts: BTreeMap<String, Hash>,
+    scripts: BTreeMap<Url, Hash>,
     /// The turn of each call so far.
     used: Vec<usize>,
 }
@@ -98,9 +98,8 @@ impl Site for Taped<'_> {
     }
 
     fn changed_script(&mut self, files: &[Url]) -> Walked<Option<Url>> {
-        let taped =
-            files.iter().filter_map(|file| self.evidence.transcript.scripts.get_key_value(file.path()));
-        self.scripts.extend(taped.map(|(path, hash)| (path.clone(), *hash)));
+        let taped = files.iter().filter_map(|file| self.evidence.transcript.scripts.get_key_value(file));
+        self.scripts.extend(taped.map(|(file, hash)| (file.clone(), *hash)));
         Ok(None)
     }
 }
@@ -111,17 +110,17 @@ impl Taped<'_> {
         let mut code = self.seen.iter().filter(|(place, _)| place.0 == Topic::Scripts);
         code.any(|(place, features)| {
             matches!(self.known.difference(*place, features), Some(Difference::New(_)))
-        }) || self
-            .scripts
-            .iter()
-            .any(|(path, hash)| self.known.scripts.get(path).is_some_and(|it| it != hash))
+        }) || self.has_other_script()
+    }
+
+    fn has_other_script(&self) -> bool {
+        self.scripts.iter().any(|(file, hash)| self.known.is_other_script(file, *hash))
     }
 
     fn has_changed(&self, topic: impl Fn(Topic) -> bool) -> bool {
-        let is_other = |(path, hash)| self.known.scripts.get(path).is_some_and(|known| known != hash);
         let mut places = self.seen.iter().filter(|(place, _)| topic(place.0));
         places.any(|(place, features)| self.known.difference(*place, features).is_some())
-            || (topic(Topic::Scripts) && self.scripts.iter().any(is_other))
+            || (topic(Topic::Scripts) && self.has_other_script())
     }
 }
 
@@ -139,7 +138,7 @@ pub(super) fn foretell(plan: &Plan, known: &Sights, evidence: &Evidence) -> Resu
     }
     let (mut sights, has_new_code) = (known.clone(), site.has_new_code());
     site.seen.iter().for_each(|(place, features)| sights.widen(*place, features));
-    sights.scripts.extend(site.scripts);
+    site.scripts.iter().for_each(|(file, hash)| sights.add_script(file, *hash));
     let urls = site.used.iter().map(|n| evidence.transcript.turns[*n].request.url.clone()).collect();
     Ok(Foretold { sights, has_new_code, urls })
 }

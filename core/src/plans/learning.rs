@@ -10,13 +10,14 @@ use super::html::shown_text;
 use super::plan::{Body, Edit, Fields, Plan};
 use super::record::Record;
 use super::reply::Reply;
-use super::transcript::{Mark, Roles, Transcript};
+use super::roles::Roles;
+use super::transcript::{Mark, Transcript};
 use super::walk::{Sights, is_token};
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::model::memory::flow::Flow;
 use crate::model::memory::sign_in::{ACCOUNT, SignIn};
-use crate::model::requests::Role;
+use crate::model::requests::{RequestLine, Role};
 use crate::model::run::report::Report;
 use crate::model::script::arguments::{Args, bind};
 use crate::model::script::step::Step;
@@ -33,28 +34,34 @@ const PATIENCE: Duration = Duration::from_secs(2);
 /// A proven plan that so many replays in a row have surprised is drafted anew.
 const MOST_SURPRISES: u32 = 3;
 
-/// What the steps have read since the tape began.
-#[derive(Default)]
-struct Marks(Vec<Mark>);
+/// What the steps have made of the run since the tape began.
+#[derive(Clone, Default)]
+struct Notes {
+    reads: Vec<Mark>,
+    /// The requests that have a role.
+    requests: Vec<RequestLine>,
+}
 
-pub(super) struct ReadWatcher;
+pub(super) struct NoteTaker;
 
-impl Watcher for ReadWatcher {
+impl Watcher for NoteTaker {
     fn after(&self, workspace: &mut Workspace, _: usize, step: &Step, performed: &Performed) {
-        let result = performed.result.as_ref().ok().filter(|_| performed.traits.kind == Kind::Read);
-        if let Some((result, taped_at)) = result.zip(workspace.tabs.tape.length()) {
-            workspace.state::<Marks>().0.push(Mark {
-                tool: step.tool.clone(),
-                result: result.clone(),
-                taped_at,
-            });
-        }
+        let Some(taped_at) = workspace.tabs.tape.length() else { return };
+        let (notes, Performed { result, traits, trace, late, .. }) = (workspace.state::<Notes>(), performed);
+        let read = result.as_ref().ok().filter(|_| traits.kind == Kind::Read);
+        notes.reads.extend(read.map(|result| Mark {
+            tool: step.tool.clone(),
+            result: result.clone(),
+            taped_at,
+        }));
+        let lines = late.iter().chain(trace.ledger.exchanges()).map(|exchange| &exchange.line);
+        notes.requests.extend(lines.filter(|line| line.role.is_some()).cloned());
     }
 }
 
 /// Has the task that now begins give its flow a first draft.
 pub(crate) fn tape_task(workspace: &mut Workspace) {
-    *workspace.state() = Marks::default();
+    *workspace.state() = Notes::default();
     workspace.tabs.tape.start();
 }
 
@@ -128,8 +135,11 @@ impl Lesson {
         let names = flow.secrets.keys().chain(sign_in.iter().flat_map(|it| it.secrets.keys()));
         let secrets = workspace.vault.lock().lasting_values(names);
         let storage = if tape.iter().any(sends_token) { local_storage(workspace)? } else { BTreeMap::new() };
-        let reads = workspace.policy().read_requests.clone();
-        let mut transcript = match Transcript::of(tape, Roles::of(flow, sign_in.as_ref(), &secrets, &reads)) {
+        let (reads, notes) = (workspace.policy().read_requests.clone(), workspace.state::<Notes>().clone());
+        let mut transcript = match Transcript::of(
+            tape,
+            Roles::of(flow, sign_in.as_ref(), &secrets, &reads, &notes.requests),
+        ) {
             Ok(transcript) => Transcript { storage, ..transcript },
             Err(why) if self.is_replay => {
                 record.replace(Err(why), &Transcript::default());
@@ -137,7 +147,7 @@ impl Lesson {
             }
             Err(_) => return Ok(()),
         };
-        let marks = workspace.state::<Marks>().0.iter().filter(|mark| mark.taped_at >= self.from);
+        let marks = notes.reads.iter().filter(|mark| mark.taped_at >= self.from);
         let marks = Vec::from_iter(marks.map(|it| Mark { taped_at: it.taped_at - self.from, ..it.clone() }));
         transcript.assign_reads(
             taken(&flow.steps, args).filter(|(_, it)| catalogue.traits(it).kind == Kind::Read),
@@ -208,7 +218,7 @@ impl Record {
         drafted: std::result::Result<(Plan, Sights, Vec<String>), String>,
         run: &Transcript,
     ) {
-        (self.drafts, self.proofs, self.surprises) = (self.drafts + 1, Vec::new(), 0);
+        (self.drafts, self.proofs, self.surprises) = (self.drafts.saturating_add(1), Vec::new(), 0);
         self.identity.clone_from(&run.identity);
         match drafted {
             Ok((plan, sights, requests)) => {
@@ -271,15 +281,14 @@ fn study_sign_in(
     let evidence = Evidence { transcript: &transcript, args: &args, secrets, present: &|_, _| None };
     let mut record =
         Record::read(workspace.store()?.sign_in_plan(origin, &sign_in.key())?).unwrap_or_default();
-    match record.plan.as_ref().and_then(|plan| foretell(plan, &record.sights, &evidence).ok()) {
+    let drafted =
+        proofread(Drafter::new(&evidence, &sign_in.steps, workspace.catalogue).sign_in(), &evidence);
+    let stores = |plan: &Plan| plan.stores.len();
+    let known =
+        record.plan.as_ref().filter(|old| drafted.as_ref().map_or(0, |(new, ..)| stores(new)) <= stores(old));
+    match known.and_then(|plan| foretell(plan, &record.sights, &evidence).ok()) {
         Some(foretold) => record.sights = foretold.sights,
-        None => {
-            record.drafts = 0;
-            record.replace(
-                proofread(Drafter::new(&evidence, &sign_in.steps, workspace.catalogue).sign_in(), &evidence),
-                &transcript,
-            );
-        }
+        None => record.replace(drafted, &transcript),
     }
     save(record, workspace, |store, body| store.save_sign_in_plan(origin, &sign_in.key(), Some(body)))
 }

@@ -12,6 +12,7 @@ mod learning;
 mod plan;
 mod record;
 mod reply;
+mod roles;
 mod sharing;
 mod transcript;
 mod walk;
@@ -26,5 +27,5 @@ use crate::steps::Catalogue;
 
 pub(crate) fn register(catalogue: &mut Catalogue) {
     catalogue.watch(sharing::PageOpener);
-    catalogue.watch(learning::ReadWatcher);
+    catalogue.watch(learning::NoteTaker);
 }

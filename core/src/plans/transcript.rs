@@ -1,5 +1,6 @@
 //! A browser's run, as a plan is drafted from it or tried against it.
 
+use super::roles::Roles;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::Rc;
@@ -11,14 +12,10 @@ use super::plan::Encoding;
 use super::reply::{Entry, Payload, Reply, Request};
 use super::walk::{Hash, hash};
 use crate::cdp::protocol::network::header;
-use crate::model::changes::Effect;
-use crate::model::memory::flow::Flow;
-use crate::model::memory::sign_in::SignIn;
-use crate::model::requests::{RequestPattern, Role, Sent, multipart};
+use crate::model::requests::{Role, multipart};
 use crate::model::script::step::Step;
 use crate::model::text::meaning::listed;
 use crate::model::text::short_url;
-use crate::model::text::template::replace_slots;
 use crate::tab::{Resource, Taped};
 
 /// Headers that a browser adds by itself, or that serve only to trace a request.
@@ -56,8 +53,7 @@ pub(super) struct Transcript {
     pub sign_in: Option<Range<usize>>,
     /// By the flow's step.
     pub reads: BTreeMap<usize, Mark>,
-    /// By path.
-    pub scripts: BTreeMap<String, Hash>,
+    pub scripts: BTreeMap<Url, Hash>,
     /// The site's local storage at the end.
     pub storage: BTreeMap<String, String>,
     /// The headers by which the browser named itself.
@@ -67,68 +63,6 @@ pub(super) struct Transcript {
 /// Encodings may differ on the way, and code is in ASCII.
 pub(super) fn script_hash(text: &str) -> Hash {
     hash(&String::from_iter(text.chars().filter(char::is_ascii)))
-}
-
-fn patterns<'a>(texts: impl IntoIterator<Item = &'a String>) -> Vec<RequestPattern> {
-    let parse = |text: &String| RequestPattern::parse(&replace_slots(text, |_| Some("*".to_owned()))).ok();
-    texts.into_iter().filter_map(parse).collect()
-}
-
-fn writes_of(step: &Step, effect: Effect) -> Vec<RequestPattern> {
-    patterns(step.recorded.iter().filter(|it| it.effect == Some(effect)).flat_map(|it| &it.writes))
-}
-
-/// Tells requests' roles by what a flow knows of them.
-pub(super) struct Roles<'a> {
-    /// Those that are yet to be sent, each with its step.
-    commits: Vec<(usize, RequestPattern)>,
-    sign_in: Vec<RequestPattern>,
-    passwords: Vec<&'a String>,
-    sides: Vec<RequestPattern>,
-    has_committed: bool,
-}
-
-impl<'a> Roles<'a> {
-    pub fn of(
-        flow: &Flow,
-        sign_in: Option<&SignIn>,
-        secrets: &'a BTreeMap<String, String>,
-        reads: &[String],
-    ) -> Self {
-        let commits = flow.steps.iter().enumerate();
-        let commits =
-            commits.flat_map(|(i, step)| writes_of(step, Effect::Write).into_iter().map(move |it| (i, it)));
-        let own = sign_in.iter().flat_map(|it| it.secrets.keys());
-        Self {
-            commits: commits.collect(),
-            sign_in: sign_in
-                .iter()
-                .flat_map(|it| &it.steps)
-                .flat_map(|it| writes_of(it, Effect::SignIn))
-                .collect(),
-            passwords: own.filter_map(|name| secrets.get(name)).collect(),
-            sides: patterns(flow.side.iter().chain(sign_in.iter().flat_map(|it| &it.side)).chain(reads)),
-            has_committed: false,
-        }
-    }
-
-    fn assign(&mut self, sent: &Sent, is_answered: bool) -> Result<(Option<Role>, usize), String> {
-        let commit = self.commits.iter().position(|(_, pattern)| pattern.matches(sent));
-        let has_password = sent.fields().iter().any(|field| self.passwords.contains(&&field.value));
-        let is_like_sign_in = self.sign_in.iter().any(|pattern| pattern.matches(sent));
-        let signs_in =
-            if commit.is_some() { has_password && is_like_sign_in } else { has_password || is_like_sign_in };
-        let name = format!("{} {}", sent.method, short_url(&sent.url));
-        match commit {
-            _ if signs_in && !self.has_committed && sent.method != "GET" => Ok((Some(Role::SignIn), 0)),
-            Some(n) if is_answered => {
-                self.has_committed = true;
-                Ok((Some(Role::Commit), self.commits.remove(n).0))
-            }
-            _ if !is_answered || sent.only_reads(&self.sides) || sent.renews_token() => Ok((None, 0)),
-            _ => Err(format!("{name} is sent more often than once, or is no commit of the flow's")),
-        }
-    }
 }
 
 impl Transcript {
@@ -141,10 +75,7 @@ impl Transcript {
             };
             if taped.resource == Resource::Script {
                 transcript.scripts.extend(
-                    taped
-                        .answer
-                        .filter(|_| taped.status < 400)
-                        .map(|text| (url.path().to_owned(), script_hash(&text))),
+                    taped.answer.filter(|_| taped.status < 400).map(|text| (url.clone(), script_hash(&text))),
                 );
                 continue;
             }
@@ -186,8 +117,8 @@ impl Transcript {
             let turn = Turn { request, reply, is_page, role, step, cookies, scripts_cookies, taped_at };
             transcript.add(turn);
         }
-        match roles.commits.first() {
-            Some((i, _)) => Err(format!("step {i} sends its commit only at times")),
+        match roles.unsent() {
+            Some(i) => Err(format!("step {i} sends its commit only at times")),
             None => Ok(transcript),
         }
     }
@@ -229,12 +160,18 @@ impl Transcript {
         self.turns[..turn].iter().rposition(|it| it.is_page)
     }
 
-    /// The turns in this range, less the sign-in's. Those after it come first, since they were made signed in.
+    /// The turns in this range, less the sign-in's. Last come those before it, and pages that were loaded again.
     pub fn in_order(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
         let entered = self.sign_in.as_ref().map_or(0, |it| it.end).clamp(range.start, range.end);
-        (entered..range.end)
-            .chain((range.start..entered).rev())
-            .filter(|n| self.turns[*n].role != Some(Role::SignIn))
+        let turns = (entered..range.end).chain((range.start..entered).rev());
+        let mut turns = Vec::from_iter(turns.filter(|n| self.turns[*n].role != Some(Role::SignIn)));
+        turns.sort_by_cached_key(|n| {
+            let next = self.turns[n + 1..range.end].iter().find(|it| it.is_page);
+            *n < entered
+                || (self.turns[*n].is_page
+                    && next.is_some_and(|it| it.request.url == self.turns[*n].request.url))
+        });
+        turns.into_iter()
     }
 
     pub fn commits(&self) -> impl Iterator<Item = usize> {

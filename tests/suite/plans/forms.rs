@@ -114,7 +114,7 @@ fn a_file_goes_in_a_multipart_form_and_only_from_an_allowed_folder() {
         <label>Scan <input type=file name=scan></label><input type=file name=spare aria-label=Spare><button>Send</button></form>",
     );
     let task = app.start("/");
-    for name in ["a.txt", "b.txt", "c.txt", "d.csv"] {
+    for name in ["a.txt", "b.txt", "c.txt", "d \"4\".csv"] {
         std::fs::write(task.agent.home().join(name), format!("all of {name}")).unwrap();
     }
     task.agent.batch([
@@ -131,15 +131,25 @@ fn a_file_goes_in_a_multipart_form_and_only_from_an_allowed_folder() {
 
     let [by_requests, by_browser] =
         [("http", browserless(&task)), ("browser", task.newcomer())].map(|(engine, agent)| {
-            let args = json!({"title": "four", "file": task.agent.home().join("d.csv")});
+            let args = json!({"title": "four", "file": task.agent.home().join("d \"4\".csv")});
             assert_eq!(
                 agent.ok("run_flow", json!({"name": "job", "args": args, "engine": engine}))["engine"],
                 engine
             );
-            let sent = app.writes().concat().to_lowercase();
-            Vec::from_iter(sent.lines().filter(|line| !line.contains("--")).map(str::to_owned))
+            let kind = app
+                .site
+                .requests()
+                .into_iter()
+                .rfind(|it| it.path == "/up")
+                .unwrap()
+                .header("content-type")
+                .unwrap()
+                .to_owned();
+            let boundary = kind.strip_prefix("multipart/form-data; boundary=").unwrap();
+            let sent = app.writes().concat().replace(boundary, "edge").to_lowercase();
+            Vec::from_iter(sent.lines().map(str::to_owned))
         });
-    assert!(by_requests.contains(&"all of d.csv".to_owned()), "{by_requests:?}");
+    assert!(by_requests.contains(&"all of d \"4\".csv".to_owned()), "{by_requests:?}");
     assert_eq!(by_requests, by_browser);
     let outside = json!({"name": "job", "args": {"title": "five", "file": "/etc/hostname"}});
     browserless(&task).fails("run_flow", outside, wellworn::Code::NotAllowed);

@@ -12,6 +12,8 @@ use super::{commands, params, received};
 commands! {
     Enable = "Network.enable" { max_total_buffer_size: u64, max_post_data_size?: u64 };
     Disable = "Network.disable" {};
+    /// With a size, the browser keeps answers' bodies beyond their page. Older ones refuse it.
+    ConfigureDurableMessages = "Network.configureDurableMessages" { max_total_buffer_size?: u64 };
     SetBypassServiceWorker = "Network.setBypassServiceWorker" { bypass: bool };
     SetCacheDisabled = "Network.setCacheDisabled" { cache_disabled: bool };
     /// An empty user agent leaves the browser's own.

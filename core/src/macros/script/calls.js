@@ -75,15 +75,29 @@ function methodsOf(object) {
 }
 
 /**
- * Tells the host what a call has given the code, so that a recording can keep a step that gives the same.
+ * Makes a call, and tells the host what it has given the code, so that a recording can keep a step that gives the same.
  * @param {string} method
- * @param {unknown} value
+ * @param {() => unknown} call
  */
-function noteResult(method, value) {
-  if (value === undefined || UNTELLING.has(method)) return;
-  const { like } = now;
-  now.like = undefined;
-  tell(like?.value === value ? like.tool : undefined, like?.params);
+function told(method, call) {
+  /** @param {unknown} value */
+  const given = (value) => {
+    const like = now.like?.value === value ? now.like : undefined;
+    now.like = undefined;
+    if (value !== undefined && !UNTELLING.has(method)) tell(like?.tool, like?.params);
+    return value;
+  };
+  /** @param {unknown} error */
+  const thrown = (error) => {
+    tell();
+    throw error;
+  };
+  try {
+    const value = call();
+    return value instanceof Promise ? value.then(given, thrown) : given(value);
+  } catch (error) {
+    return thrown(error);
+  }
 }
 
 /**
@@ -107,14 +121,8 @@ export function exposed(object) {
         now.timeout = defaults.timeout;
         if (!member) throw misuse(`${name} is not offered here. There are: ${methodsOf(target).join(" ")}.`);
         if (name === "url") tell("get_url");
-        if (IMMEDIATE.has(name)) return member.apply(target, args);
-        return Promise.try(() => member.apply(target, args)).then(
-          (value) => (noteResult(name, value), value),
-          (error) => {
-            tell();
-            throw error;
-          },
-        );
+        const call = () => member.apply(target, args);
+        return IMMEDIATE.has(name) ? call() : Promise.try(() => told(name, call));
       };
     },
   });

@@ -171,9 +171,14 @@ impl<'a> Drafter<'a> {
     /// The control's value, read from the row that a text picks.
     fn value_of(&self, control: &Control, of: &Candidate) -> Option<Text> {
         let aspect = Aspect::Attribute("value".to_owned());
+        let least = if control.own_value().contains(char::is_numeric) {
+            Footing::Constant
+        } else {
+            Footing::Argument
+        };
         let (footing, pick) =
             control.has("value").then(|| self.describe(control.element, of.page, Some(&aspect)))??;
-        (footing != Footing::Markup && pick.near.is_some()).then(|| vec![Part::Html(of.page, pick, aspect)])
+        (footing <= least && pick.near.is_some()).then(|| vec![Part::Html(of.page, pick, aspect)])
     }
 
     fn choice(&self, name: &str, value: &str, of: &Candidate, control: Option<&Control>) -> Option<Entered> {

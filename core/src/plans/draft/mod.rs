@@ -55,6 +55,10 @@ pub(super) fn obstacle(steps: &[Step], catalogue: &Catalogue) -> Option<String> 
             _ if recorded.writes.iter().any(|write| write.starts_with(FRAME)) => {
                 "writes on a WebSocket".to_owned()
             }
+            // The page decides whether it is needed, as when a tag is made only if it is new.
+            _ if recorded.commits.iter().any(|it| it.optional && !it.carries.is_empty()) => {
+                "sends a commit only at times".to_owned()
+            }
             _ if takes_output => "uses what an earlier step has read".to_owned(),
             _ if step.params.get("allPages").is_some_and(|it| it == true) => "turns pages".to_owned(),
             Some(When::Arg(_)) => return None,
@@ -201,7 +205,9 @@ impl<'a> Drafter<'a> {
                             _ = plan.unchecked.insert(i)
                         }
                         (None, _) => {
-                            return Err(format!("step {i} guards a commit with a check that takes a browser"));
+                            return Err(format!(
+                                "step {i} guards a commit with a check that takes a browser"
+                            ));
                         }
                     }
                 }

@@ -83,6 +83,14 @@ impl Drafter<'_> {
         }
     }
 
+    /// Whether one of a selector's attributes holds this run's data.
+    pub(super) fn has_argument(&self, css: &str) -> bool {
+        css.split('"')
+            .skip(1)
+            .step_by(2)
+            .any(|value| !Needs::of(&self.label(value)).args.is_empty() && value.contains('/'))
+    }
+
     /// A pick that gives just this element, or with an aspect only elements that agree with it in that.
     pub(super) fn describe(
         &self,
@@ -100,7 +108,7 @@ impl Drafter<'_> {
                 Some(aspect @ Aspect::Attribute(_)) => aspect.of(*other).is_none_or(|it| Some(it) == wanted),
                 _ => *other == element,
             };
-            found.contains(&element) && found.iter().all(agrees)
+            found.contains(&element) && found.iter().all(agrees) && !self.has_argument(&candidate.css)
         };
         let is_read = matches!(aspect, Some(Aspect::Text(_)));
         let label =

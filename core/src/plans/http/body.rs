@@ -39,6 +39,11 @@ pub(super) fn check(payload: &Payload, policy: &Policy) -> Result<()> {
     files.try_for_each(|file| readable_path(&file.value, policy).map(drop))
 }
 
+/// As a browser writes a name in a part's header. The library takes it as it is.
+fn escaped(name: &str) -> String {
+    name.replace('"', "%22").replace('\r', "%0D").replace('\n', "%0A")
+}
+
 pub(super) fn send(
     agent: &Agent,
     head: Builder,
@@ -48,20 +53,19 @@ pub(super) fn send(
     match payload {
         Payload::None if head.method_ref().is_some_and(|method| method == "GET") => agent.run(head.body(())?),
         Payload::Fields(Encoding::Multipart, entries) => {
-            let mut form = Form::new();
-            for Entry { name, value, is_file } in entries {
-                form = match (is_file, value.as_str()) {
-                    (false, _) => form.text(name, value),
-                    (true, "") => {
-                        form.part(name, Part::bytes(&[]).file_name("").mime_str("application/octet-stream")?)
-                    }
-                    (true, _) => {
-                        let path = readable_path(value, policy).map_err(std::io::Error::other)?;
-                        form.part(name, Part::file(path)?.file_name(file_name(value)))
-                    }
+            let (mut form, names) = (Form::new(), Vec::from_iter(entries.iter().map(|it| escaped(&it.name))));
+            for (Entry { value, is_file, .. }, name) in entries.iter().zip(&names) {
+                let file = || match value.as_str() {
+                    "" => Part::bytes(&[]).mime_str("application/octet-stream"),
+                    path => Ok(Part::file(readable_path(path, policy).map_err(std::io::Error::other)?)?),
+                };
+                form = match is_file {
+                    true => form.part(name, file()?.file_name(&escaped(file_name(value)))),
+                    false => form.text(name, value),
                 };
             }
-            agent.run(head.body(form)?)
+            let kind = format!("multipart/form-data; boundary={}", form.boundary());
+            agent.run(head.header("content-type", kind).body(form)?)
         }
         Payload::Fields(..) => agent.run(head.header("content-type", URLENCODED).body(payload.as_text().1)?),
         _ => agent.run(head.body(payload.as_text().1)?),

@@ -175,7 +175,7 @@ impl<'a, S: Site> Walk<'a, S> {
     pub fn read(&mut self, n: usize) -> Walked<Sight> {
         let (read, mut content) = (&self.plan.reads[n], Features::default());
         // Once the work is done, a page that looks a little different is no reason to call it undone.
-        let is_wary = !self.has_committed();
+        let is_wary = !self.plan.calls.iter().any(|call| call.is_commit() && call.step <= read.step);
         for call in Needs::of(read).answers.into_iter().filter(|_| is_wary) {
             let sender = self.plan.calls.get(call).filter(|it| !it.is_page).and_then(|it| it.page);
             self.vet_page(sender.unwrap_or(call))?;

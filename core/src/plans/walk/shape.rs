@@ -1,6 +1,7 @@
 //! What a plan has seen of a site, by which it knows a change. Only hashes are kept.
 
 use std::collections::{BTreeMap, BTreeSet};
+use url::Url;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -95,8 +96,8 @@ pub(in crate::plans) struct Place(pub Topic, pub usize);
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(in crate::plans) struct Sights {
     shapes: BTreeMap<String, Shape>,
-    /// By path: the hash of each of the site's script files whose text the browser gave.
-    pub scripts: BTreeMap<String, Hash>,
+    /// By path: the hashes of the site's script files, where the browser gave their text. A query may pick among several.
+    scripts: BTreeMap<String, BTreeSet<Hash>>,
 }
 
 impl Place {
@@ -108,6 +109,18 @@ impl Place {
 impl Sights {
     pub fn difference(&self, place: Place, features: &Features) -> Option<Difference> {
         self.shapes.get(&place.key()).map_or(Some(Difference::Missing), |shape| shape.difference(features))
+    }
+
+    pub fn knows_script(&self, file: &Url) -> bool {
+        self.scripts.contains_key(file.path())
+    }
+
+    pub fn is_other_script(&self, file: &Url, hash: Hash) -> bool {
+        self.scripts.get(file.path()).is_some_and(|known| !known.contains(&hash))
+    }
+
+    pub fn add_script(&mut self, file: &Url, hash: Hash) {
+        self.scripts.entry(file.path().to_owned()).or_default().insert(hash);
     }
 
     pub fn widen(&mut self, place: Place, features: &Features) {

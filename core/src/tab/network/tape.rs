@@ -7,7 +7,9 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 
 use super::body;
-use crate::cdp::protocol::network::{Content, GetResponseBody, Headers, Request, header};
+use crate::cdp::protocol::network::{
+    ConfigureDurableMessages, Content, GetResponseBody, Headers, Request, header,
+};
 use crate::cdp::{Channel, Event, Pending};
 use crate::deadline::Deadline;
 use crate::model::requests::Sent;
@@ -18,6 +20,8 @@ const MOST_REQUESTS: usize = 1000;
 const MOST_BYTES: f64 = 24e6;
 /// In bytes. A longer script is a bundle, and is known by its address.
 const LONGEST_SCRIPT: f64 = 1e6;
+/// Each body is asked for as soon as it is whole, so the browser need not keep many.
+const KEPT_BYTES: u64 = 4 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Resource {
@@ -55,6 +59,22 @@ struct Track {
     body: Option<Pending<Content>>,
 }
 
+/// Has a session keep bodies for as long as it lives, since a page may leave as soon as it has its answer.
+struct Keeper(Channel);
+
+impl Keeper {
+    fn of(channel: &Channel) -> Self {
+        channel.send(ConfigureDurableMessages { max_total_buffer_size: Some(KEPT_BYTES) });
+        Self(channel.clone())
+    }
+}
+
+impl Drop for Keeper {
+    fn drop(&mut self) {
+        self.0.send(ConfigureDurableMessages { max_total_buffer_size: None });
+    }
+}
+
 #[derive(Default)]
 struct Reel {
     tracks: Vec<Track>,
@@ -66,6 +86,7 @@ struct Reel {
     scripts: HashSet<String>,
     bytes: f64,
     is_paused: bool,
+    keepers: Vec<Keeper>,
 }
 
 #[derive(Default, Deserialize)]
@@ -100,7 +121,7 @@ impl Tape {
 
     /// It takes nothing more, and can still be read.
     pub fn pause(&self) {
-        self.0.lock().iter_mut().for_each(|reel| reel.is_paused = true);
+        self.0.lock().iter_mut().for_each(|reel| (reel.is_paused, reel.keepers) = (true, Vec::new()));
     }
 
     pub fn stop(&self) {
@@ -143,6 +164,9 @@ impl Tape {
         let mut running = self.0.lock();
         let is_of_note = event.method.starts_with("Network.") || event.method == "Fetch.requestPaused";
         let Some(reel) = running.as_mut().filter(|reel| is_of_note && !reel.is_paused) else { return };
+        if reel.keepers.iter().all(|keeper| keeper.0.session() != from.session()) {
+            reel.keepers.push(Keeper::of(from));
+        }
         event.parse().into_iter().for_each(|told| _ = reel.hear(from, event.method, told, tab));
         let _spoilt = running.take_if(|reel| {
             reel.wire_headers.len().max(reel.tracks.len() * 5) > MOST_REQUESTS * 5 || reel.bytes > MOST_BYTES
