@@ -27,10 +27,10 @@ fn results(contenders: &str, measures: &str) -> Value {
 
 #[test]
 fn a_cold_and_a_known_task_cost_a_fraction_of_the_best_peers_tokens() {
-    let results = results("wellworn,playwright-mcp", "cold");
+    let results = results("wellworn,playwright-mcp", "cold,first");
     let met =
         results["targets"].as_array().unwrap().iter().filter(|it| it["isCount"] == true && it["met"] == true);
-    assert_eq!(met.count(), 4, "{}", results["targets"]);
+    assert_eq!(met.count(), 6, "{}", results["targets"]);
 }
 
 #[test]

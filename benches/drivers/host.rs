@@ -12,6 +12,8 @@ use wellworn::{Config, Session};
 enum Order {
     /// Gives its name.
     ApproveOnlyFlow,
+    /// Gives the reason if that is refused.
+    ApproveOnlyPlan,
     /// One more session opens this URL, scouts it and stays. Gives how many there are.
     OpenSession(String),
 }
@@ -25,6 +27,15 @@ fn main() -> Result<(), Box<dyn Error>> {
                 let name = session.host().call("list_flows", json!({}))?["flows"][0]["name"].take();
                 session.approve_flow(name.as_str().ok_or("the store has no flow")?)?;
                 name
+            }
+            Order::ApproveOnlyPlan => {
+                let name = session.host().call("list_flows", json!({}))?["flows"][0]["name"].take();
+                session
+                    .host()
+                    .call("approve_plan", json!({"name": name}))
+                    .err()
+                    .map(|it| it.to_string())
+                    .into()
             }
             Order::OpenSession(url) => {
                 session.call("navigate", json!({"url": url}))?;

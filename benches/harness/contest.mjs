@@ -47,7 +47,8 @@ export class Contest {
    * @param {Omit<Setting, "scripted">} setting Its folder gets one for each driver.
    */
   constructor(contenders, setting) {
-    this.contenders = contenders;
+    this.all = contenders;
+    this.contenders = contenders.filter(({ hasNoBrowser }) => !hasNoBrowser);
     this.setting = setting;
   }
 
@@ -106,12 +107,12 @@ export class Contest {
 
   /**
    * A run that throws is a failure, and has no sample. One that gives nothing does not apply.
-   * @param {{kind: string, work: string, rounds: number, warmUp?: number}} row
+   * @param {{kind: string, work: string, rounds: number, warmUp?: number, among?: Contender[]}} row
    * @param {(contender: Contender, round: number) => Promise<Sample | undefined>} run
    */
-  async interleave({ kind, work, rounds, warmUp = 0 }, run) {
+  async interleave({ kind, work, rounds, warmUp = 0, among = this.contenders }, run) {
     console.error(`${kind}: ${work}`);
-    const tallies = this.contenders.map((contender) => ({ contender, ms: 0, runs: 0 }));
+    const tallies = among.map((contender) => ({ contender, ms: 0, runs: 0 }));
     for (let round = -warmUp; round < rounds; round++) {
       // Each round starts with another, and every second one runs backwards, so that none always follows the same.
       const first = (round + warmUp) % tallies.length;

@@ -14,6 +14,7 @@ import { tab } from "./contenders/tab.mjs";
 import { wellworn } from "./contenders/wellworn.mjs";
 import { Contest } from "./contest.mjs";
 import { MEASURES } from "./measures.mjs";
+import { byHand } from "./plans.mjs";
 import { file } from "./processes.mjs";
 import { chart } from "./report/chart.mjs";
 import { markdown } from "./report/markdown.mjs";
@@ -28,6 +29,7 @@ const CONTENDERS = {
   "agent-browser": agentBrowser,
   tab,
   floor,
+  requests: byHand,
 };
 
 /** @param {string} message @returns {never} */

@@ -6,6 +6,7 @@ import { setTimeout } from "node:timers/promises";
 
 import { host, wellworn } from "./contenders/wellworn.mjs";
 import { timed } from "./contest.mjs";
+import { requests } from "./plans.mjs";
 import { memoryOf } from "./processes.mjs";
 import { tapped } from "./protocol.mjs";
 import { ownChrome } from "./relay.mjs";
@@ -150,6 +151,22 @@ async function cold({ contest, work: { journeys, firstPage }, rounds, out }) {
   }
 }
 
+/** A task whose steps are known, the first time that it is done. @param {Plan} plan */
+async function first({ contest, work: { journeys } }) {
+  for (const journey of journeys) {
+    await contest.interleave({ kind: "first", work: journey.name, rounds: 1 }, async (contender) => {
+      if (!contender.isForModels) return undefined;
+      return contest.withDriver(contender, {}, async ({ atOnce, transcript, definitions }) => {
+        if (!atOnce || !transcript || !definitions) return undefined;
+        const job = await journey.next();
+        await job.confirm(await atOnce(job));
+        const { calls, callTokens, resultTokens } = transcript.take();
+        return { calls, callTokens, resultTokens: resultTokens + tokens(await definitions()) };
+      });
+    });
+  }
+}
+
 /** The first look at a page that has just loaded. @param {Plan} plan */
 async function observe({ contest, work: { pages, signOut }, rounds, warmUp }) {
   await signOut();
@@ -218,4 +235,4 @@ async function sessions({ contest, work: { pages } }) {
 }
 
 /** @type {Record<string, (plan: Plan) => Promise<void>>} */
-export const MEASURES = { step, relay, replayed, cold, observe, start, protocol, sessions };
+export const MEASURES = { step, relay, replayed, requests, cold, first, observe, start, protocol, sessions };

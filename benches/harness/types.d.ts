@@ -2,6 +2,7 @@
 
 /** One element, both as a person would name it and by the selector that is quickest to run. */
 export interface Target {
+  /** Empty for an element that even Wellworn is to find by its selector. */
   role: string;
   /** Empty for an element that has no name: it is then the first such one of its role. */
   name: string;
@@ -35,12 +36,16 @@ export interface Job {
   turns: Turn[];
   /** Only the turns are timed, and then these follow. */
   closing?: Action[];
+  /** Does it with no browser, and gives the last answer. */
+  byHand?(client: import("./work/requests.mjs").Client): Promise<string>;
   /** Throws unless the server holds what the run should have left, and the answer agrees with it. */
   confirm(answer: string): Promise<void>;
 }
 
 export interface Work {
   name: string;
+  /** For work whose jobs begin signed in. */
+  signIn?: { actions: Action[]; byHand(client: import("./work/requests.mjs").Client): Promise<void> };
   /** Puts the server back as it was, and gives a job that no other run has had. */
   next(): Promise<Job>;
 }
@@ -72,7 +77,14 @@ export interface Driver {
   /** Does a job as an agent that has never seen the site. */
   explore?(job: Job): Promise<string>;
   /** Having explored `first`, gives ways to do jobs like it from memory. */
-  remember?(first: Job): Promise<{ replay(job: Job): Promise<string>; recall(job: Job): Promise<string> }>;
+  remember?(first: Job): Promise<{
+    paramsFor(job: Job): object;
+    replay(job: Job): Promise<string>;
+    recall(job: Job): Promise<string>;
+  }>;
+  /** Does a job whose steps are known in as few calls as it can, after any actions that sign in. */
+  atOnce?(job: Job, signIn?: Action[]): Promise<string>;
+  call?(tool: string, params?: object): Promise<string>;
   /** What a model has to be told before its first call. */
   definitions?(): Promise<string>;
   transcript?: import("./transcript.mjs").Transcript;
@@ -85,6 +97,10 @@ export interface Contender {
   package?: string;
   /** It is a yardstick, and no tool that anyone would choose for this. */
   isBaseline?: boolean;
+  /** It takes part only where Wellworn uses no browser either. */
+  hasNoBrowser?: boolean;
+  /** It is one of the two fastest peers, which alone are run beside a request plan. */
+  isFastest?: boolean;
   /** It is made for a model to call, so its drivers can `explore`. */
   isForModels?: boolean;
   start(setting: Setting): Promise<Driver>;

@@ -105,6 +105,10 @@ def fill(home: Path, origin: str) -> None:
         session.call_host("record_script", {"intent": "read the button", "script": uncompiled})
     with wellworn.Session(home=home, secrets=SECRETS, browser={"profile": "desk"}) as session:
         session.run_flow("sign-in", args={"user": "ann"})
+    with wellworn.Session(home=home, secrets=SECRETS) as session:
+        session.start_task("order at the desk", f"{origin}/login")
+        session.call("batch", {"steps": [*signing_in[1:], *ordering(origin, "nut")[1:]]})
+        session.finish_task(success=True)
     host = get_context("spawn").Process(target=die_ordering, args=[home])
     host.start()
     host.join()

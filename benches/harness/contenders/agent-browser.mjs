@@ -48,6 +48,7 @@ function commandsOf(action, aim, knowsSite) {
 export const agentBrowser = {
   name: "agent-browser",
   isForModels: true,
+  isFastest: true,
   package: "agent-browser",
   async start({ browser, cdp, folder }) {
     const source = cdp ? { AGENT_BROWSER_CDP: cdp } : { AGENT_BROWSER_EXECUTABLE_PATH: browser };

@@ -4,6 +4,7 @@ import { converse, file } from "../processes.mjs";
 /** @type {import("../types.js").Contender} */
 export const playwrightCore = {
   name: "playwright-core",
+  isFastest: true,
   package: "playwright-core",
   async start({ browser, cdp }) {
     const { ask, pid, close } = converse(process.execPath, [file("contenders/playwright-script.mjs"), cdp ?? browser]);

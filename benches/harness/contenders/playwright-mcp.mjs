@@ -7,6 +7,18 @@ import { Transcript, sought } from "../transcript.mjs";
 /** @param {Target} target */
 const byName = ({ role, name, isFirst }) => `role=${role}[name="${name}"]${isFirst ? " >> nth=0" : ""}`;
 
+/** @param {string} text */
+const quoted = (text) => `'${text.replace(/['\\]/g, "\\$&")}'`;
+
+/** As short as a model could write it, with selectors that it knows. @param {Action} action */
+function asCode(action) {
+  if (action.do === "open") return `await page.goto(${quoted(action.url)})`;
+  if (action.do === "read")
+    return `return page.locator(${quoted(action.css)}, {hasText: ${quoted(action.awaits)}}).innerText()`;
+  if (action.do === "click") return `await page.click(${quoted(action.target.css)})`;
+  return `await page.${action.do === "fill" ? "fill" : "selectOption"}(${quoted(action.target.css)}, ${quoted(action.text)})`;
+}
+
 /** @type {Contender} */
 export const playwrightMcp = {
   name: "Playwright MCP",
@@ -64,6 +76,11 @@ export const playwrightMcp = {
             return call("browser_evaluate", { target: css, function: "(element) => element.innerText" });
           },
         ),
+
+      atOnce({ url, turns }) {
+        const lines = [`await page.goto(${quoted(url)})`, ...turns.flatMap(({ actions }) => actions).map(asCode)];
+        return call("browser_run_code_unsafe", { code: `async (page) => {\n${lines.join("\n")}\n}` });
+      },
 
       async explore({ url, turns }) {
         /** @param {Target} target */

@@ -1,4 +1,4 @@
-// Wellworn through `wellworn mcp`, with its default settings and tools. It goes by roles and names, never by CSS.
+// Wellworn through `wellworn mcp`, with its default settings and tools. It goes by roles and names, where there are any.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 
@@ -8,7 +8,8 @@ import { Transcript, escaped, sought } from "../transcript.mjs";
 /** @import { Action, Contender, Job, Setting, Target } from "../types.js" */
 
 /** @param {Target} target */
-const byName = ({ role, name, isFirst }) => ({ role, name, nth: isFirst ? 0 : undefined });
+const byName = ({ role, name, css, isFirst }) =>
+  role && name ? { role, name, nth: isFirst ? 0 : undefined } : { css };
 
 /**
  * @param {Action[]} actions
@@ -80,10 +81,19 @@ export const wellworn = {
         for (const [i, { actions }] of turns.entries()) {
           const regex = turns[i + 1] && sought(turns[i + 1]);
           const look = regex ? { tool: "find", params: { regex } } : turns[i + 1] ? { tool: "scout" } : [];
-          answer = await call("batch", { steps: [stepsOf(actions, aim), look].flat() });
+          const finish = turns[i + 1] ? undefined : { success: true };
+          answer = await call("batch", { steps: [stepsOf(actions, aim), look].flat(), finish });
         }
-        offer = await call("finish_task", { success: true });
-        return answer;
+        return (offer = answer);
+      },
+
+      async atOnce({ intent, url, turns }, signIn) {
+        if (signIn) await call("batch", { steps: stepsOf(signIn, byName) });
+        const steps = stepsOf(
+          turns.flatMap(({ actions }) => actions),
+          byName,
+        );
+        return (offer = await call("start_task", { intent, url, steps, finish: { success: true } }));
       },
 
       async remember(first) {
@@ -92,11 +102,15 @@ export const wellworn = {
         await approver.close();
         const examples = [...offer.matchAll(/(\w+)\?? (?:like|default) "([^"]*)"/g)];
         /** @param {Job} job */
-        const replay = (job) => {
-          const args = examples.map(([, key, example]) => [key, valuesOf(job)[valuesOf(first).indexOf(example)]]);
-          return call("run_flow", { name, args: Object.fromEntries(args) });
+        const paramsFor = (job) => {
+          const valueFor = (/** @type {string} */ example) =>
+            valuesOf(job)[valuesOf(first).indexOf(example)] ?? example;
+          return { name, args: Object.fromEntries(examples.map(([, key, example]) => [key, valueFor(example)])) };
         };
+        /** @param {Job} job */
+        const replay = (job) => call("run_flow", paramsFor(job));
         return {
+          paramsFor,
           replay,
           async recall(job) {
             const started = await call("start_task", { intent: job.intent, url: job.url });

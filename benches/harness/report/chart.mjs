@@ -7,6 +7,8 @@ const PANELS = [
   ["replayed", "Django admin journey", BY.ms, "Django admin journey, replayed, ms"],
   ["replayed", "Datasette query", BY.ms, "Datasette query, replayed, ms"],
   ["replayed", "React booking", BY.ms, "React booking, replayed, ms"],
+  ["requests", "Django admin journey", BY.ms, "Django admin journey, Wellworn with no browser, ms"],
+  ["requests", "Gitea issue", BY.ms, "Gitea issue, Wellworn with no browser, ms"],
   ["cold", "Django admin journey", BY.tokens, "Django admin journey, cold, tokens"],
   ["observe", "Django user list", BY.tokens, "Observe the user list, tokens"],
   ["observe", "Django user list", BY.ms, "Observe the user list, ms"],

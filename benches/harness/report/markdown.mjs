@@ -14,6 +14,7 @@ const TABLES = [
       ["step", BY.ms, (work) => `One step of the ${work}`],
       ["relay", BY.ms, (work) => `One step in full Chromium, ${work}`],
       ["replayed", BY.ms, (work) => `${work}, replayed`],
+      ["requests", BY.ms, (work) => `${work}, Wellworn with no browser`],
       ["cold", BY.ms, (work) => `${work}, cold`],
       ["observe", BY.ms, (work) => `Observe ${work}`],
       ["start", BY.ms, (work) => `Cold start to ${work}`],
@@ -23,6 +24,7 @@ const TABLES = [
     title: "Calls",
     lines: [
       ["cold", BY.calls, (work) => `${work}, cold`],
+      ["first", BY.calls, (work) => `${work}, steps known`],
       ["known", BY.calls, (work) => `${work}, known`],
     ],
   },
@@ -31,6 +33,7 @@ const TABLES = [
     lines: [
       ["cold", BY.definitions, () => "Tool definitions"],
       ["cold", BY.tokens, (work) => `${work}, cold`],
+      ["first", BY.tokens, (work) => `${work}, steps known, with the definitions`],
       ["known", BY.tokens, (work) => `${work}, known`],
       ["observe", BY.tokens, (work) => `Observe ${work}`],
     ],
@@ -42,7 +45,13 @@ const TABLES = [
       ["protocol", BY.commands, (work) => `${work}, commands`],
     ],
   },
-  { title: "Driver memory, MB", lines: [["replayed", BY.mb, (work) => `After the ${work}`]] },
+  {
+    title: "Driver memory, MB",
+    lines: [
+      ["replayed", BY.mb, (work) => `After the ${work}`],
+      ["requests", BY.mb, (work) => `After the ${work}, Wellworn with no browser`],
+    ],
+  },
 ];
 
 /** @param {string[]} cells */

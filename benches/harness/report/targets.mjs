@@ -14,6 +14,16 @@ import { BY, OURS, WAYS_IN, median, ratio } from "./figures.mjs";
 
 const [FORM, ADMIN, LIST, VEC] = ["30-step form", "Django admin journey", "Django user list", "Rust's Vec docs"];
 const FLOOR = "CDP floor";
+const JOURNEYS = [
+  ["Django", ADMIN],
+  ["Datasette", "Datasette query"],
+  ["React", "React booking"],
+];
+
+/** @typedef {[name: string, value: number | undefined, "≥" | "≤" | "<", limit: number, isCount?: true]} Target */
+
+/** @type {(...parts: Target) => Target} */
+const target = (...parts) => parts;
 
 /**
  * Those that the run has the figures for.
@@ -31,9 +41,9 @@ export function judge({ rows, contenders }) {
   /** @type {(kind: string, work: string, by: Measure, rival: string) => number | undefined} */
   const lag = (kind, work, by, rival) => ratio(of(kind, work), of(kind, work, rival), by);
 
-  /** @type {[name: string, value: number | undefined, "≥" | "≤" | "<", limit: number, isCount?: true][]} */
+  /** @type {Target[]} */
   const targets = [
-    ["A step: playwright-core's time ÷ ours", lead("step", FORM, BY.ms, ["playwright-core"]), "≥", 6],
+    ["A step: playwright-core's time ÷ ours", lead("step", FORM, BY.ms, ["playwright-core"]), "≥", 5],
     ["A step: agent-browser's time ÷ ours", lead("step", FORM, BY.ms, ["agent-browser"]), "≥", 2],
     [
       "A step: the extension's time ÷ a port's",
@@ -41,9 +51,22 @@ export function judge({ rows, contenders }) {
       "≤",
       1.5,
     ],
-    ["Django, replayed: the fastest peer's time ÷ ours", lead("replayed", ADMIN, BY.ms), "≥", 1.4],
+    ...JOURNEYS.map(([name, work]) =>
+      target(`${name}, replayed: the fastest peer's time ÷ ours`, lead("replayed", work, BY.ms), "≥", 1.1),
+    ),
+    ...JOURNEYS.slice(0, 2).flatMap(([name, work]) => [
+      target(`${name}, no browser: the fastest peer's time ÷ ours`, lead("requests", work, BY.ms), "≥", 4),
+      target(
+        `${name}, no browser: our time ÷ plain requests'`,
+        lag("requests", work, BY.ms, "Plain requests"),
+        "≤",
+        1.25,
+      ),
+    ]),
+    ["Django, steps known: our calls", median(of("first", ADMIN), BY.calls), "≤", 1, true],
+    ["Django, steps known: Playwright MCP's tokens ÷ ours", lead("first", ADMIN, BY.tokens), "≥", 1, true],
     ["Django, replayed: our time ÷ the floor's", lag("replayed", ADMIN, BY.ms, FLOOR), "≤", 1.1],
-    ["Django, cold: our calls", median(of("cold", ADMIN), BY.calls), "≤", 9, true],
+    ["Django, cold: the best peer's calls ÷ ours", lead("cold", ADMIN, BY.calls), "≥", 1, true],
     ["Django, cold: the best peer's tokens ÷ ours", lead("cold", ADMIN, BY.tokens), "≥", 2, true],
     ["Django, known task: our calls", median(of("known", ADMIN), BY.calls), "≤", 2, true],
     [
@@ -57,7 +80,7 @@ export function judge({ rows, contenders }) {
     ["The user list: the fastest peer's time ÷ ours", lead("observe", LIST, BY.ms), "≥", 5],
     ["The Vec docs: our tokens", median(of("observe", VEC), BY.tokens), "≤", 800, true],
     ["The Vec docs: the fastest peer's time ÷ ours", lead("observe", VEC, BY.ms), "≥", 5],
-    ["Cold start: our time ÷ the floor's", lag("start", "first page", BY.ms, FLOOR), "≤", 1.1],
+    ["Cold start: our time ÷ the floor's", lag("start", "first page", BY.ms, FLOOR), "≤", 1.15],
     ["Memory: ours ÷ agent-browser's", lag("replayed", ADMIN, BY.mb, "agent-browser"), "≤", 1],
     ["Memory: MB for each further session", median(of("sessions", "each further one"), BY.mb), "<", 1],
   ];

@@ -1,6 +1,8 @@
 // The stock Django admin: log in, add a user, search for it, open it, set its email, save, read the message.
 import assert from "node:assert/strict";
 
+import { valueIn } from "./requests.mjs";
+
 /** @import { Action, Target, Work } from "../types.js" */
 
 export const PASSWORDS = { pass: "correct-horse-9", newPass: "battery-staple-7" };
@@ -63,6 +65,21 @@ export function admin({ origin }) {
             ],
           },
         ],
+        async byHand(client) {
+          /** @type {(url: string, page: string, fields: Record<string, string>) => Promise<string>} */
+          const post = (url, page, fields) =>
+            client.send(url, { csrfmiddlewaretoken: valueIn(page, "csrfmiddlewaretoken"), ...fields });
+          const [login, users] = [`${origin}/admin/login/?next=/admin/`, `${origin}/admin/auth/user/`];
+          await post(login, await client.send(login), { username: "admin", password: PASSWORDS.pass });
+          const passwords = { usable_password: "true", password1: PASSWORDS.newPass, password2: PASSWORDS.newPass };
+          await post(`${users}add/`, await client.send(`${users}add/`), { username: user, ...passwords });
+          const link = /href="([^"]*\/change\/[^"]*)"/.exec(await client.send(`${users}?q=${user}`))?.[1];
+          const form = await client.send(`${origin}${link}`);
+          const kept = Object.fromEntries(
+            ["date_joined_0", "date_joined_1"].map((name) => [name, valueIn(form, name)]),
+          );
+          return post(`${origin}${link}`, form, { username: user, email, is_active: "on", ...kept });
+        },
         async confirm(answer) {
           const held = await (await fetch(`${origin}/probe/user/${user}`)).json();
           assert.deepEqual(held, { count: 1, total: USERS + 1, email, first_name: "", is_staff: false });

@@ -38,6 +38,10 @@ export function stock({ origin, sql }) {
             ],
           },
         ],
+        async byHand(client) {
+          const page = await client.send(`${origin}/stock/parts?_sort=id&depot__exact=${depot}`);
+          return page.replaceAll(/<[^>]*>/g, " ");
+        },
         async confirm(answer) {
           const read = answer.replaceAll(/\\[nt]/g, " ").matchAll(/(Part \d+)\W+([a-z]+)\W+(\d+)/g);
           const held = sql("SELECT name, depot, stock FROM parts WHERE depot = ? ORDER BY id", depot);
