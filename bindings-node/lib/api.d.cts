@@ -248,6 +248,10 @@ export interface Methods {
       dryRun?: boolean | undefined;
       /** With it, `flow` is the path of a flow's file, and this is that file's fingerprint. */
       approved?: string | undefined;
+      /** Default: `http` if the flow's request plan is approved. */
+      engine?: Engine | undefined;
+      /** With no browser: the most requests a second, or 0 for no limit. Default: 20. */
+      rate?: number | undefined;
     },
   ): Promise<RunRowsResult>;
   /** As `run_rows`, for a list of objects. A row's `line` is its place in the list, from 1. */
@@ -262,6 +266,8 @@ export interface Methods {
       redo?: number[] | undefined;
       dryRun?: boolean | undefined;
       approved?: string | undefined;
+      engine?: Engine | undefined;
+      rate?: number | undefined;
     },
   ): Promise<RunRowsResult>;
   /** What `run_rows` gave, as one HTML page. */

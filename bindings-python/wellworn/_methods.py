@@ -2860,6 +2860,8 @@ class Session(Calls):
         redo: Sequence[int] | None = None,
         dry_run: bool | None = None,
         approved: str | None = None,
+        engine: types.Engine | None = None,
+        rate: int | None = None,
     ) -> types.RunRowsResult:
         """Run a flow for each row of a CSV, JSON Lines or `.xlsx` file. Run again, it repeats
         no write.
@@ -2872,6 +2874,9 @@ class Session(Calls):
             dry_run: Stop each row's first commit, and show it.
             approved: With it, `flow` is the path of a flow's file, and this is that
                 file's fingerprint.
+            engine: Default: `http` if the flow's request plan is approved.
+            rate: With no browser: the most requests a second, or 0 for no limit.
+                Default: 20.
         """
         _result: types.RunRowsResult = _record.read(
             types.RunRowsResult,
@@ -2887,6 +2892,8 @@ class Session(Calls):
                     "redo": redo,
                     "dryRun": dry_run,
                     "approved": approved,
+                    "engine": engine,
+                    "rate": rate,
                 },
             ),
         )
@@ -2904,6 +2911,8 @@ class Session(Calls):
         redo: Sequence[int] | None = None,
         dry_run: bool | None = None,
         approved: str | None = None,
+        engine: types.Engine | None = None,
+        rate: int | None = None,
     ) -> types.RunRowsResult:
         """As `run_rows`, for a list of objects. A row's `line` is its place in the list, from
         1.
@@ -2922,6 +2931,8 @@ class Session(Calls):
                     "redo": redo,
                     "dryRun": dry_run,
                     "approved": approved,
+                    "engine": engine,
+                    "rate": rate,
                 },
             ),
         )
@@ -6090,6 +6101,8 @@ class AsyncSession(AsyncCalls):
         redo: Sequence[int] | None = None,
         dry_run: bool | None = None,
         approved: str | None = None,
+        engine: types.Engine | None = None,
+        rate: int | None = None,
     ) -> types.RunRowsResult:
         """Run a flow for each row of a CSV, JSON Lines or `.xlsx` file. Run again, it repeats
         no write.
@@ -6102,6 +6115,9 @@ class AsyncSession(AsyncCalls):
             dry_run: Stop each row's first commit, and show it.
             approved: With it, `flow` is the path of a flow's file, and this is that
                 file's fingerprint.
+            engine: Default: `http` if the flow's request plan is approved.
+            rate: With no browser: the most requests a second, or 0 for no limit.
+                Default: 20.
         """
         _result: types.RunRowsResult = _record.read(
             types.RunRowsResult,
@@ -6117,6 +6133,8 @@ class AsyncSession(AsyncCalls):
                     "redo": redo,
                     "dryRun": dry_run,
                     "approved": approved,
+                    "engine": engine,
+                    "rate": rate,
                 },
             ),
         )
@@ -6134,6 +6152,8 @@ class AsyncSession(AsyncCalls):
         redo: Sequence[int] | None = None,
         dry_run: bool | None = None,
         approved: str | None = None,
+        engine: types.Engine | None = None,
+        rate: int | None = None,
     ) -> types.RunRowsResult:
         """As `run_rows`, for a list of objects. A row's `line` is its place in the list, from
         1.
@@ -6152,6 +6172,8 @@ class AsyncSession(AsyncCalls):
                     "redo": redo,
                     "dryRun": dry_run,
                     "approved": approved,
+                    "engine": engine,
+                    "rate": rate,
                 },
             ),
         )

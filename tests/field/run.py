@@ -71,8 +71,8 @@ def try_app(name: str, tasks: list[Task], binary: Path, keep: bool, way: Way) ->
                 # The same work on fresh data, which also gives the app other keys and tokens.
                 shutil.rmtree(site.data)
                 with started(FOLDERS[name], scratch, site.port):
-                    for task, own in zip(tasks, results, strict=True):
-                        own.append(trial.by_plan(task))
+                    for own, result in zip(results, trial.run_again(tasks), strict=True):
+                        own.append(result)
             return results
     except RuntimeError as error:
         print(f"{name} was {NOT_RUN}: {error}")

@@ -196,15 +196,31 @@ class Trial:
                 chrome.close()
         return list(results.values())
 
+    def run_again(self, tasks: list[Task]) -> list[Result]:
+        """On fresh data: replays the recorded values in the browser, then the others by plan."""
+        replayed = {
+            task: self.judged(self.signed_out, task, task.values[0])
+            if task in self.flows
+            else Result(RIGHT)
+            for task in tasks
+        }
+        return [self.by_plan(task) if it.word == RIGHT else it for task, it in replayed.items()]
+
     def by_plan(self, task: Task) -> Result:
         """Allows the task's plan, and runs it with the values that the browser has replayed."""
         if task not in self.flows:
             return Result(NO_PLAN)
+        values = task.values[:0:-1]
         plan = self.command.run("flows", "show", self.flows[task])["plan"]
+        if plan["status"] == "unproven":
+            result = self.judged(self.signed_out, task, values[0])
+            if result.word != RIGHT:
+                return result
+            values, plan = values[1:], self.command.run("flows", "show", self.flows[task])["plan"]
         if plan["status"] != "proven":
             return Result(NO_PLAN, plan["reason"])
         self.command.approve(self.flows[task], "--http")
-        for v in reversed(task.values[1:]):
+        for v in values:
             result = self.judged(self.signed_out, task, v)
             if result.word != RIGHT:
                 return result

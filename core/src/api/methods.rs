@@ -580,8 +580,10 @@ impl Host<'_> {
         redo: Option<Vec<u64>>,
         dry_run: Option<bool>,
         approved: Option<&str>,
+        engine: Option<Engine>,
+        rate: Option<u64>,
     ) -> Result<RunRowsResult> {
-        typed(self.call("run_row_list", json!({"flow": flow, "rows": rows, "jobs": jobs, "args": args, "origin": origin, "idempotencyKey": idempotency_key, "redo": redo, "dryRun": dry_run, "approved": approved}))?)
+        typed(self.call("run_row_list", json!({"flow": flow, "rows": rows, "jobs": jobs, "args": args, "origin": origin, "idempotencyKey": idempotency_key, "redo": redo, "dryRun": dry_run, "approved": approved, "engine": engine, "rate": rate}))?)
     }
 
     /// What `run_rows` gave, as one HTML page.

@@ -7082,6 +7082,12 @@ pub struct RunRowsParams {
     /// With it, `flow` is the path of a flow's file, and this is that file's fingerprint.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub approved: Option<String>,
+    /// Default: `http` if the flow's request plan is approved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub engine: Option<Engine>,
+    /// With no browser: the most requests a second, or 0 for no limit. Default: 20.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rate: Option<u64>,
 }
 
 impl RunRowsParams {
@@ -7096,6 +7102,8 @@ impl RunRowsParams {
             redo: None,
             dry_run: None,
             approved: None,
+            engine: None,
+            rate: None,
         }
     }
 
@@ -7144,6 +7152,20 @@ impl RunRowsParams {
     #[must_use]
     pub fn approved(mut self, approved: impl Into<String>) -> Self {
         self.approved = Some(approved.into());
+        self
+    }
+
+    /// Default: `http` if the flow's request plan is approved.
+    #[must_use]
+    pub fn engine(mut self, engine: Engine) -> Self {
+        self.engine = Some(engine);
+        self
+    }
+
+    /// With no browser: the most requests a second, or 0 for no limit. Default: 20.
+    #[must_use]
+    pub fn rate(mut self, rate: u64) -> Self {
+        self.rate = Some(rate);
         self
     }
 }

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use super::builds::Build;
+use super::install::Build;
 use crate::error::{Code, Error, Result};
 use crate::model::config::BrowserConfig;
 

@@ -3,7 +3,6 @@
 #[cfg(feature = "headless_chrome")]
 mod adopt;
 mod attach;
-mod builds;
 mod certificate;
 mod context;
 mod downloads;

@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use super::message::mend_surrogates;
+use super::surrogates::mend_surrogates;
 
 /// Sound JSON is left as it is, and any UTF-16 that a page holds is read as a lossy decoder reads it.
 pub(crate) fn wire(input: &[u8]) {

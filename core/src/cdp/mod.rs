@@ -9,6 +9,7 @@ pub(crate) mod message;
 mod outbox;
 pub(crate) mod protocol;
 mod signal;
+pub(crate) mod surrogates;
 mod wire;
 
 pub(crate) use connection::{Channel, Connection, Listener, Pending};

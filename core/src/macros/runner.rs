@@ -1,6 +1,5 @@
 //! Serves a function's calls as the steps of one run, and holds it to what it may do.
 
-use super::recording::CodeRecording;
 use std::collections::VecDeque;
 use std::time::Duration;
 
@@ -8,6 +7,7 @@ use serde_json::{Map, Value};
 use url::Url;
 
 use super::program::{Place, Program, Reply, Request, Thrown, one_line};
+use super::recording::CodeRecording;
 use super::sandbox::{GLANCE, Sandbox, out_of_time};
 use crate::error::{Code, Error, Result};
 use crate::model::changes::Effect;

@@ -118,6 +118,10 @@ impl Lesson {
     /// The work is done whatever becomes of its plan.
     fn study(&self, workspace: &mut Workspace, flow: &Flow, args: &Args) {
         let Some(tape) = workspace.tabs.tape.read(self.from, Deadline::after(PATIENCE)) else { return };
+        // In a single-page app that was open already, the page has much in hand that a plan would have to ask for.
+        if self.is_replay && tape.iter().all(|taped| taped.resource != Resource::Page) {
+            return;
+        }
         let studied = self.study_tape(tape, workspace, flow, args);
         studied.err().inspect(|error| tracing::warn!(%error, "the flow's plan was not updated"));
     }

@@ -1,6 +1,5 @@
 //! A browser's run, as a plan is drafted from it or tried against it.
 
-use super::roles::Roles;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::Rc;
@@ -10,6 +9,7 @@ use url::Url;
 
 use super::plan::Encoding;
 use super::reply::{Entry, Payload, Reply, Request};
+use super::roles::Roles;
 use super::walk::{Hash, hash};
 use crate::cdp::protocol::network::header;
 use crate::model::requests::{Role, multipart};

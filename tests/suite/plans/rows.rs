@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value, json};
-use wellworn::Rows;
+use wellworn::{Code, Rows};
 use wellworn_tests::Response;
 
 use super::{browserless, proven_order};
@@ -55,4 +55,15 @@ fn retry_after_is_obeyed_for_a_read_and_a_commit_is_never_sent_again() {
     let summary = run(&task, 1, |_| {});
     assert!(began.elapsed() >= Duration::from_secs(1));
     assert_eq!((summary["rows"][0]["status"] == "done", app.writes().len()), (false, 1), "{summary:#}");
+}
+
+#[test]
+fn a_host_names_the_engine_of_its_rows() {
+    let app = App::new(ORDER_FORM);
+    let task = proven_order(&app);
+    let rows = |engine| json!({"flow": "job", "rows": [{"item": engine}], "engine": engine, "rate": 0});
+    let by_plan = browserless(&task).host().call("run_row_list", rows("http")).unwrap();
+    assert_eq!((&by_plan["counts"]["done"], app.writes().len()), (&json!(1), 1), "{by_plan:#}");
+    let by_browser = browserless(&task).host().call("run_row_list", rows("browser")).unwrap_err();
+    assert_eq!((by_browser.code(), app.writes().len()), (Code::NoBrowser, 0));
 }

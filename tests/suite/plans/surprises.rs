@@ -24,7 +24,7 @@ fn each_harmful_change_halts_before_any_write() {
         let (agent, crm) = proven_crm();
         let before = crm.writes().len();
         for (name, change) in changes {
-            crm.redesign(*change);
+            crm.redesign(change);
             let report = update_acme(&agent);
             assert_eq!((said(&report), &crm.writes()[before..]), ("halted", &[][..]), "{name}: {report:#}");
             // Failures would have it quarantined, and an offered repair is not wanted.

@@ -2043,6 +2043,8 @@ extension Session {
     /// - Parameter dryRun: Stop each row's first commit, and show it.
     /// - Parameter approved: With it, `flow` is the path of a flow's file, and this is that file's
     /// fingerprint.
+    /// - Parameter engine: Default: `http` if the flow's request plan is approved.
+    /// - Parameter rate: With no browser: the most requests a second, or 0 for no limit. Default: 20.
     @discardableResult
     public func runRows(
         flow: String,
@@ -2053,7 +2055,9 @@ extension Session {
         idempotencyKey: String? = nil,
         redo: [Int]? = nil,
         dryRun: Bool? = nil,
-        approved: String? = nil
+        approved: String? = nil,
+        engine: API.Engine? = nil,
+        rate: Int? = nil
     ) async throws(WellwornError) -> API.RunRowsResult {
         return try await self.host("run_rows", API.RunRowsParams(
             flow: flow,
@@ -2064,7 +2068,9 @@ extension Session {
             idempotencyKey: idempotencyKey,
             redo: redo,
             dryRun: dryRun,
-            approved: approved
+            approved: approved,
+            engine: engine,
+            rate: rate
         ))
     }
 
@@ -2079,7 +2085,9 @@ extension Session {
         idempotencyKey: String? = nil,
         redo: [Int]? = nil,
         dryRun: Bool? = nil,
-        approved: String? = nil
+        approved: String? = nil,
+        engine: API.Engine? = nil,
+        rate: Int? = nil
     ) async throws(WellwornError) -> API.RunRowsResult {
         return try await self.host("run_row_list", API.RunRowListParams(
             flow: flow,
@@ -2090,7 +2098,9 @@ extension Session {
             idempotencyKey: idempotencyKey,
             redo: redo,
             dryRun: dryRun,
-            approved: approved
+            approved: approved,
+            engine: engine,
+            rate: rate
         ))
     }
 

@@ -5442,6 +5442,8 @@ extension API {
         var redo: [Int]?
         var dryRun: Bool?
         var approved: String?
+        var engine: Engine?
+        var rate: Int?
 
         init(
             flow: String,
@@ -5452,7 +5454,9 @@ extension API {
             idempotencyKey: String? = nil,
             redo: [Int]? = nil,
             dryRun: Bool? = nil,
-            approved: String? = nil
+            approved: String? = nil,
+            engine: Engine? = nil,
+            rate: Int? = nil
         ) {
             self.flow = flow
             self.rows = rows
@@ -5463,6 +5467,8 @@ extension API {
             self.redo = redo
             self.dryRun = dryRun
             self.approved = approved
+            self.engine = engine
+            self.rate = rate
         }
     }
 
@@ -5483,6 +5489,10 @@ extension API {
         var dryRun: Bool?
         /// With it, `flow` is the path of a flow's file, and this is that file's fingerprint.
         var approved: String?
+        /// Default: `http` if the flow's request plan is approved.
+        var engine: Engine?
+        /// With no browser: the most requests a second, or 0 for no limit. Default: 20.
+        var rate: Int?
 
         init(
             flow: String,
@@ -5493,7 +5503,9 @@ extension API {
             idempotencyKey: String? = nil,
             redo: [Int]? = nil,
             dryRun: Bool? = nil,
-            approved: String? = nil
+            approved: String? = nil,
+            engine: Engine? = nil,
+            rate: Int? = nil
         ) {
             self.flow = flow
             self.file = file
@@ -5504,6 +5516,8 @@ extension API {
             self.redo = redo
             self.dryRun = dryRun
             self.approved = approved
+            self.engine = engine
+            self.rate = rate
         }
     }
 

@@ -85,7 +85,7 @@ pub enum Flows {
         origin: Option<String>,
     },
     /// Replay a flow
-    Run(Replay),
+    Run(Box<Replay>),
 }
 
 impl Flows {

@@ -32,8 +32,8 @@ pub struct Replay {
     /// Go as far as the first commit, stop it, and show what would have been sent
     #[arg(long)]
     pub(super) dry_run: bool,
-    /// What runs it [default: http once `flows approve --http` has allowed that]
-    #[arg(long, value_parser = ["browser", "http"])]
+    /// What runs it: http by default once `flows approve --http` has allowed that, or else browser
+    #[arg(long, value_parser = ["browser", "http"], hide_possible_values = true)]
     pub(super) engine: Option<String>,
     /// Run the file only if it has this fingerprint, which `flows show FILE` gives
     #[arg(long, value_name = "FINGERPRINT")]

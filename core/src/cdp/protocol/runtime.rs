@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
 use super::{Command, commands, received};
-use crate::cdp::message::mend_surrogates;
+use crate::cdp::surrogates::mend_surrogates;
 use crate::model::text::clip;
 
 commands! {

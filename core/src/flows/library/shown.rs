@@ -1,6 +1,5 @@
 //! A flow as a person is shown it, with all that they need in order to approve it.
 
-use crate::plans::ShownPlan;
 use std::fmt::Write;
 
 use schemars::JsonSchema;
@@ -12,6 +11,7 @@ use super::offer::{Offer, hindrance};
 use crate::error::{Error, Result};
 use crate::model::memory::flow::{Cause, Flow, Status};
 use crate::model::text::quote;
+use crate::plans::ShownPlan;
 use crate::steps::{Catalogue, Workspace};
 use crate::store::{Store, StoredFlow};
 

@@ -6,7 +6,6 @@ mod json;
 mod policy;
 mod view_port;
 
-use crate::error::{Code, Error, Result};
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
@@ -22,6 +21,7 @@ pub use policy::{Policy, Traces};
 pub(crate) use view_port::{LOOPBACK_NAMES, LiveViewPort};
 
 use super::text::pattern::origin_of;
+use crate::error::{Code, Error, Result};
 
 /// How a session runs. Start from the default and set what you need.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use super::Moment;
 use crate::browser::{Download, DownloadState};
-use crate::cdp::message::mend_surrogates;
 use crate::cdp::protocol::page::{BringToFront, Navigate};
+use crate::cdp::surrogates::mend_surrogates;
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::requests::{Cause, Exchange};

@@ -7,7 +7,7 @@ mod picks;
 mod reads;
 mod tracing;
 
-use crate::model::script::arguments::Args;
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::foretell::Evidence;
@@ -16,8 +16,9 @@ use super::plan::{Call, CallId, KeptCheck, Needs, Plan, Read, Source, Sources};
 use super::reply::Reply;
 use super::transcript::Turn;
 use crate::model::changes::Effect;
-use crate::model::requests::{FRAME, Role};
+use crate::model::requests::{Commit, FRAME, Role};
 use crate::model::run::report::Phase;
+use crate::model::script::arguments::Args;
 use crate::model::script::assertion::Check;
 use crate::model::script::step::{OnError, Step, When};
 use crate::model::script::traits::{Action, Awaited, Kind};
@@ -27,6 +28,14 @@ use crate::steps::Catalogue;
 
 /// Why there is no plan.
 type Drafted<T> = Result<T, String>;
+
+/// Whether the page decides if a value is sent, as when a tag is made only if it is new. A request that only repeats
+/// what the step's main commit carries, such as the address to go on to, decides nothing.
+fn has_conditional_commit(commits: &[Commit]) -> bool {
+    let carried =
+        |optional: bool| commits.iter().filter(move |it| it.optional == optional).flat_map(|it| &it.carries);
+    carried(true).any(|proof| !proof.inside || carried(false).all(|main| main.value != proof.value))
+}
 
 /// Why no run of these steps could give a plan.
 pub(super) fn obstacle(steps: &[Step], catalogue: &Catalogue) -> Option<String> {
@@ -55,10 +64,7 @@ pub(super) fn obstacle(steps: &[Step], catalogue: &Catalogue) -> Option<String> 
             _ if recorded.writes.iter().any(|write| write.starts_with(FRAME)) => {
                 "writes on a WebSocket".to_owned()
             }
-            // The page decides whether it is needed, as when a tag is made only if it is new.
-            _ if recorded.commits.iter().any(|it| it.optional && !it.carries.is_empty()) => {
-                "sends a commit only at times".to_owned()
-            }
+            _ if has_conditional_commit(&recorded.commits) => "sends a commit only at times".to_owned(),
             _ if takes_output => "uses what an earlier step has read".to_owned(),
             _ if step.params.get("allPages").is_some_and(|it| it == true) => "turns pages".to_owned(),
             Some(When::Arg(_)) => return None,
@@ -220,10 +226,10 @@ impl<'a> Drafter<'a> {
     fn put_together(mut self, mut plan: Plan, mut roots: Vec<(usize, usize)>) -> Drafted<Plan> {
         let mut needed: BTreeMap<usize, Call> = BTreeMap::new();
         while let Some((n, step)) = roots.pop() {
-            if !needed.contains_key(&n) {
+            if let Entry::Vacant(place) = needed.entry(n) {
                 let call = self.call(n)?;
                 roots.extend(Needs::of(&call).answers.into_iter().map(|source| (source, usize::MAX)));
-                needed.insert(n, Call { step, ..call });
+                place.insert(Call { step, ..call });
             }
             needed.entry(n).and_modify(|call| call.step = step.min(call.step));
         }

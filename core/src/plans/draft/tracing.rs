@@ -22,9 +22,10 @@ const LOOKS: &str = "class style width height size rows cols colspan rowspan tab
 /// Where `part` stands in `whole` as a word of its own.
 fn places<'a>(whole: &'a str, part: &'a str) -> impl Iterator<Item = usize> + 'a {
     let is_apart = move |at: &usize| {
-        !(whole[..*at].ends_with(char::is_alphanumeric) && part.starts_with(char::is_alphanumeric))
-            && !(whole[at + part.len()..].starts_with(char::is_alphanumeric)
-                && part.ends_with(char::is_alphanumeric))
+        let joins = |left: &str, right: &str| {
+            left.ends_with(char::is_alphanumeric) && right.starts_with(char::is_alphanumeric)
+        };
+        !joins(&whole[..*at], part) && !joins(part, &whole[at + part.len()..])
     };
     whole.match_indices(part).map(|(at, _)| at).filter(move |_| !part.is_empty()).filter(is_apart)
 }

@@ -19,6 +19,7 @@ use crate::macros::Saved;
 use crate::model::memory::macros::Macro;
 use crate::model::parse::parse;
 use crate::model::run::gate::{Gate, GateAnswer};
+use crate::model::run::report::Engine;
 use crate::model::run::report::Report;
 use crate::model::script::arguments::GivenArgs;
 use crate::model::script::step::Script;
@@ -191,10 +192,15 @@ methods! {
         dry_run: Option<bool>,
         /// With it, `flow` is the path of a flow's file, and this is that file's fingerprint.
         approved: Option<String>,
+        /// Default: `http` if the flow's request plan is approved.
+        engine: Option<Engine>,
+        /// With no browser: the most requests a second, or 0 for no limit. Default: 20.
+        rate: Option<u32>,
     ) -> Summary {
         let (jobs, args, redo) = (jobs.unwrap_or(1), args.unwrap_or_default(), redo.unwrap_or_default());
         let (dry_run, rows) = (dry_run == Some(true), Rows::new(flow, file));
-        let rows = Rows { jobs, args, origin, idempotency_key, redo, dry_run, approved, ..rows };
+        let rate = rate.unwrap_or(rows.rate);
+        let rows = Rows { jobs, args, origin, idempotency_key, redo, dry_run, approved, engine, rate, ..rows };
         session.run_rows(&rows, |_| ControlFlow::Continue(()))
     }
 
@@ -210,10 +216,13 @@ methods! {
         redo: Option<Vec<usize>>,
         dry_run: Option<bool>,
         approved: Option<String>,
+        engine: Option<Engine>,
+        rate: Option<u32>,
     ) -> Summary {
         let (jobs, args, redo) = (jobs.unwrap_or(1), args.unwrap_or_default(), redo.unwrap_or_default());
         let (dry_run, rows) = (dry_run == Some(true), Rows::of_list(flow, rows));
-        let rows = Rows { jobs, args, origin, idempotency_key, redo, dry_run, approved, ..rows };
+        let rate = rate.unwrap_or(rows.rate);
+        let rows = Rows { jobs, args, origin, idempotency_key, redo, dry_run, approved, engine, rate, ..rows };
         session.run_rows(&rows, |_| ControlFlow::Continue(()))
     }
 

@@ -1,6 +1,5 @@
 //! A run whose steps arrive one at a time, from a macro's code.
 
-use crate::steps::Mode;
 use std::collections::VecDeque;
 
 use serde_json::{Map, Value};
@@ -14,6 +13,7 @@ use crate::model::run::report::{Datum, Outcome, Recovery, Report};
 use crate::model::script::step::Step;
 use crate::model::text::template::{SlotKind, slots, strings};
 use crate::steps::Context;
+use crate::steps::Mode;
 use crate::steps::Performed;
 use crate::steps::bindings::Bindings;
 

@@ -1,6 +1,5 @@
 //! Signs a flow's run in, as the site's record says, when the site asks for that.
 
-use crate::model::script::arguments::Args;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -15,6 +14,7 @@ use crate::model::parse::parse;
 use crate::model::requests::{Exchange, Transport};
 use crate::model::run::journal::JournalStep;
 use crate::model::run::position::Position;
+use crate::model::script::arguments::Args;
 use crate::model::script::step::{Step, When, walk};
 use crate::model::script::traits::{Action, Kind};
 use crate::model::text::address::without_query;

@@ -1,6 +1,5 @@
 //! Holds requests before they leave: to rule on them, add the host's headers, and answer challenges.
 
-use super::tape::Tape;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -10,6 +9,7 @@ use parking_lot::Mutex;
 
 use super::barrier::{Barrier, Ruling};
 use super::body;
+use super::tape::Tape;
 use crate::cdp::protocol::fetch::{
     self, AuthChallenge, AuthRequired, AuthResponse, ContinueRequest, Header, RequestPattern, RequestPaused,
     Stage,

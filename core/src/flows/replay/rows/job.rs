@@ -1,6 +1,5 @@
 //! One of the sessions that run rows side by side.
 
-use crate::plans::Pace;
 use std::path::Path;
 use std::time::Duration;
 
@@ -15,6 +14,7 @@ use crate::flows::replay::{Request, file};
 use crate::model::changes::Effect;
 use crate::model::run::report::Report;
 use crate::model::script::arguments::Given;
+use crate::plans::Pace;
 use crate::steps::{Mode, Output, SharedSignIn, Workspace};
 
 const CLOSING_TIME: Duration = Duration::from_secs(5);

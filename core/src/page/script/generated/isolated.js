@@ -883,7 +883,7 @@ expanded]`);function leadUp(option2){const last=shown.last?.deed.type==="scroll"
 has(option2)?[]:[last];if(deed.type!=="type")return[];if(before?.deed.type==="click"&&drawn2.has(option2)&&!before.drawn.has(option2))return[before,last];return normal(nameOf(option2)).startsWith(normal(
 deed.text))&&!deed.secret?[last]:[]}function plainOption(target){const box=closest(target,outer=>ariaRole(outer)==="listbox");const isOneOfMany=outer=>[outer.previousElementSibling,outer.nextElementSibling].
 some(other=>other?.localName===outer.localName&&other.classList[0]===outer.classList[0]);const inner=box?[...lineage(target)].filter(outer=>outer!==box&&encloses(box,outer)):[];return inner.findLast(outer=>isOneOfMany(
-outer)&&!outer.querySelector("input:not([type=checkbox])"))??null}function chooses(element,target){const marked=closest(element,outer=>/^(option|menuitem|treeitem)/.test(ariaRole(outer)));const option2=marked??
+outer)&&!outer.querySelector("input:not([type=checkbox])"))??null}function chooses(element,target=element){const marked=closest(element,outer=>/^(option|menuitem|treeitem)/.test(ariaRole(outer)));const option2=marked??
 plainOption(target);const[name,sent]=[option2&&(marked?nameOf(marked):textsIn(option2,null)[0]),option2&&valueOfOption(option2)];if(!option2||!name||isChecked(option2)||is(option2,"[aria-multiselectab\
 le=true] [aria-selected=true]"))return false;const sends=sent?[sent]:[];const{last}=shown;const earlier=last&&picks.get(last);if(last?.deed.type==="choose"&&earlier&&earlier!==option2&&encloses(parentOf(
 earlier)??earlier,option2)){amend(last,{type:"choose",values:[...last.deed.values,name],sends:[...last.deed.sends,...sends]});return true}const steps=leadUp(option2);const list=steps[0]?.element;const isOption=!marked||

@@ -60,9 +60,9 @@ function plainOption(target) {
 /**
  * Says whether the element was an option, and has been told of as a choice.
  * @param {Element} element
- * @param {Element} target What was under the pointer.
+ * @param {Element} [target] What was under the pointer.
  */
-export function chooses(element, target) {
+export function chooses(element, target = element) {
   const marked = closest(element, (outer) => /^(option|menuitem|treeitem)/.test(ariaRole(outer)));
   const option = marked ?? plainOption(target);
   const [name, sent] = [

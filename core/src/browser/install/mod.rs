@@ -3,6 +3,8 @@
 //! The crate `headless_chrome` has a fetcher, but only for Chromium's snapshots, from one fixed host, and with no
 //! headless shell.
 
+mod builds;
+
 use std::env;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -12,10 +14,11 @@ use std::time::Duration;
 
 use url::Url;
 
-use super::builds::{Build, Version, folder_in};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::text::quote;
+pub(super) use builds::Build;
+use builds::{Version, folder_in};
 
 const VERSIONS: &str = "https://googlechromelabs.github.io/chrome-for-testing";
 const ARCHIVES: &str = "https://storage.googleapis.com/chrome-for-testing-public";

@@ -29,7 +29,7 @@ pub(super) fn folder_in(home: &Path) -> PathBuf {
 }
 
 /// The full browser or the headless shell, for one platform.
-pub(super) struct Build {
+pub(in crate::browser) struct Build {
     full: bool,
     platform: &'static str,
 }
