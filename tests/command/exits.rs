@@ -139,7 +139,7 @@ fn a_damaged_or_newer_store_is_left_untouched() {
     let path = shell.home.join("wellworn.db");
     let mut newer = std::fs::read(&path).unwrap();
     // SQLite's header holds the journal mode at 18, and the schema's version at 60.
-    assert_eq!((newer[18], &newer[60..64]), (2, &[0, 0, 0, 4][..]));
+    assert_eq!((newer[18], &newer[60..64]), (2, &[0, 0, 0, 5][..]));
     newer[63] = 99;
     for (bytes, said) in [(newer, "a newer Wellworn"), (vec![7; 4096], "left untouched")] {
         std::fs::write(&path, &bytes).unwrap();

@@ -20,7 +20,7 @@ fn proven_crm() -> (Agent, Crm) {
 
 #[test]
 fn each_harmful_change_halts_before_any_write() {
-    let attempt = |changes: &[(&str, _)]| {
+    let attempt = |changes: &[(&str, &[(&str, &str)])]| {
         let (agent, crm) = proven_crm();
         let before = crm.writes().len();
         for (name, change) in changes {

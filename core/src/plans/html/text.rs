@@ -96,7 +96,7 @@ mod tests {
 
     #[test]
     fn text_is_laid_out_by_blocks_and_cells() {
-        let page = "<p>One <b>two</b>,\n three<p hidden>no<table><tr><td>a<td><div>b</div><i class=off>c</i></table>";
+        let page = "<p>One <b>two</b>,\n three<p hidden>no</p><table><tr><td>a<td><div>b</div><i class=off>c</i></table>";
         let text = shown_text(Html::parse_document(page).root_element(), &["off".to_owned()].into());
         assert_eq!(text, "One two, three\na\tb");
         let deep = Html::parse_document(&format!("{}deep", "<span>".repeat(20_000)));
