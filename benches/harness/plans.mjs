@@ -32,19 +32,25 @@ async function byPlan(setting, work) {
     assert(learner.atOnce && learner.remember);
     await first.confirm(await learner.atOnce(first, work.signIn?.actions));
     flow = await learner.remember(first);
-    for (let n = 0; n < 3; n++) await flow.replay(await work.next());
   } finally {
     await learner.close();
   }
+  // It starts signed out, so that the site's sign-in gets a plan too.
+  const prover = await wellworn.start(setting);
+  try {
+    for (let n = 0; n < 3; n++) await prover.call?.("run_flow", flow.paramsFor(await work.next()));
+  } finally {
+    await prover.close();
+  }
   const approver = host(setting);
   const refusal = await approver.ask({ approveOnlyPlan: null }).finally(approver.close);
-  assert.equal(refusal, null);
+  assert.equal(refusal, null, `${refusal}`);
   const { call, pid, close } = await wellworn.start(setting);
   assert(call);
   /** @param {Job} job */
   const run = async (job) => {
     const answer = await call("run_flow", flow.paramsFor(job));
-    assert.match(answer, /^completed.* with no browser/);
+    assert.match(answer, /^completed.* with no browser/, answer.replaceAll("\n", " "));
     return answer;
   };
   return { run, pid, close };

@@ -14,8 +14,9 @@ const byName = ({ role, name, css, isFirst }) =>
 /**
  * @param {Action[]} actions
  * @param {(target: Target) => unknown} aim
+ * @param {boolean} [knowsSite] It reads the same element as the peers do.
  */
-function stepsOf(actions, aim) {
+function stepsOf(actions, aim, knowsSite) {
   return actions.map((action) => {
     switch (action.do) {
       case "open":
@@ -29,6 +30,7 @@ function stepsOf(actions, aim) {
       case "click":
         return { tool: "click", params: { target: aim(action.target) } };
       case "read":
+        if (knowsSite) return { tool: "get_text", params: { target: { css: action.css } } };
         return { tool: "get_text", params: { match: action.isLine ? `.*${escaped(action.awaits)}.*` : undefined } };
     }
   });
@@ -92,6 +94,7 @@ export const wellworn = {
         const steps = stepsOf(
           turns.flatMap(({ actions }) => actions),
           byName,
+          true,
         );
         return (offer = await call("start_task", { intent, url, steps, finish: { success: true } }));
       },

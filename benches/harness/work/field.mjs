@@ -67,7 +67,7 @@ export async function roundup(folder) {
         { do: "open", url: `${origin}/`, loads: true },
         fill("[name=__login_name]", "ada"),
         fill("[name=__login_password]", PASSWORDS.pass, "pass"),
-        click("[value=Login]", "**"),
+        click("[type=submit][value=Login]", "**"),
         { do: "read", css: "body", awaits: "Hello, ada" },
       ],
       async byHand(client) {
@@ -129,7 +129,7 @@ export async function gitea(folder) {
       const actions = [
         fill("#issue_title", title),
         fill("textarea[name=content]", content),
-        click("#new-issue button.primary", "**/issues/[0-9]*"),
+        click("#new-issue button.primary", "**"),
         { do: "read", css: "#issue-title-display h1", awaits: title, isLine: true },
       ];
       return {

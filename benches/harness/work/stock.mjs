@@ -34,7 +34,7 @@ export function stock({ origin, sql }) {
               },
               { do: "fill", target: { role: "textbox", name: "", css: `${first} [name=_filter_value]` }, text: depot },
               { do: "click", target: { role: "button", name: "Apply", css: "[value=Apply]" }, loads: "**/parts?*" },
-              { do: "read", css: "section.content", awaits: "where depot" },
+              { do: "read", css: "table.rows-and-columns", awaits: "Part" },
             ],
           },
         ],

@@ -26,7 +26,7 @@ def run(planned):
                     result = session.call(name, params)
                 else:
                     result = getattr(session, name)(**arguments(params))
-                run_id = getattr(result, "run_id", run_id)
+                run_id = getattr(result, "run_id", None) or run_id
                 outcomes.append({"result": result})
             except wellworn.WellwornError as error:
                 kind = error.code.title().replace("_", "").removesuffix("Error") + "Error"
