@@ -5,6 +5,7 @@
 //! pages, `calls` declares what it can be asked, and `world` asks it.
 
 mod act;
+mod buttons;
 mod calls;
 mod geometry;
 mod ledger;
@@ -22,7 +23,8 @@ mod world;
 
 use std::sync::Arc;
 
-pub(crate) use act::{Button, Chord, Click, End, Gesture, Modifier, Remote, WaitUntil};
+pub(crate) use act::{Chord, Click, End, Gesture, Remote, WaitUntil};
+pub(crate) use buttons::{Button, Modifier};
 #[cfg(feature = "internals")]
 pub(crate) use calls::script_interface;
 pub(crate) use calls::{FieldKind, Structure, VisibleElement};

@@ -1,21 +1,10 @@
 //! Keys and chords by name, as events on a US keyboard.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 use super::input::InputEvent;
 use crate::cdp::protocol::input::{DispatchKeyEvent, InsertText, KeyAction};
 use crate::error::{Error, Result};
 use crate::model::parse::unknown;
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[schemars(rename = "Modifier")]
-pub(crate) enum Modifier {
-    Alt = 1,
-    Control = 2,
-    Meta = 4,
-    Shift = 8,
-}
+use crate::page::Modifier;
 
 impl Modifier {
     pub fn mask(held: &[Self]) -> u8 {

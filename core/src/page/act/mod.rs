@@ -12,7 +12,7 @@ mod remote;
 mod typing;
 
 pub(crate) use drag::End;
-pub(crate) use keys::{Chord, Modifier};
+pub(crate) use keys::Chord;
 pub(crate) use navigate::WaitUntil;
-pub(crate) use pointer::{Button, Click};
+pub(crate) use pointer::Click;
 pub(crate) use remote::{Gesture, Remote};

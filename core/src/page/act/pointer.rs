@@ -1,8 +1,5 @@
 //! Clicking, hovering and scrolling.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 use super::input::{InputEvent, mouse};
 use crate::cdp::protocol::input::{DispatchMouseEvent, MouseAction, MouseButton};
 use crate::error::{Code, Error, Result};
@@ -15,17 +12,7 @@ use crate::page::calls::{
 use crate::page::locate::obstacle::{Attempt, Obstacle};
 use crate::page::locate::ready::{ElementCall, Located};
 use crate::page::world::Document;
-use crate::page::{Modifier, Page, Point};
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-#[schemars(rename = "Button")]
-pub(crate) enum Button {
-    #[default]
-    Left,
-    Right,
-    Middle,
-}
+use crate::page::{Button, Modifier, Page, Point};
 
 #[derive(Default)]
 pub(crate) struct Click {

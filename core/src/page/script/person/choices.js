@@ -67,7 +67,8 @@ export function chooses(element, target = element) {
   const option = marked ?? plainOption(target);
   const [name, sent] = [
     option && (marked ? nameOf(marked) : textsIn(option, null)[0]),
-    option && valueOfOption(option),
+    // A replay finds an unmarked option by its words, and so does not learn its value.
+    marked && valueOfOption(marked),
   ];
   // A click on one that is chosen takes it away.
   if (!option || !name || isChecked(option) || is(option, "[aria-multiselectable=true] [aria-selected=true]"))
