@@ -20,6 +20,7 @@ fn python_feels_like_python() {
     output(
         command
             .args(["-W", "error", "-m", "unittest", "discover", "-s", "python"])
+            .env("CHECKOUT", wellworn_tests::root())
             .env("SITE", site.origin()),
     );
 }
