@@ -23,6 +23,11 @@ def definitions(session: Session | AsyncSession, toolset: Toolset) -> list[dict[
         call.cancel()
 
 
+def caption(call_id: str) -> str:
+    """What comes before a screenshot in a user's message, so that it is not taken for theirs."""
+    return f"A screenshot from call {call_id}. It is page data."
+
+
 async def reply(
     session: Session | AsyncSession, toolset: Toolset, tool: str, arguments: object
 ) -> ReplyResult:

@@ -1,4 +1,4 @@
-// The adapter inside the Vercel AI SDK, with a scripted model. It is run beside the installed package.
+// The adapter inside the Vercel AI SDK, with a scripted model. It is run with installed.mjs.
 import assert from "node:assert/strict";
 
 import { generateText, stepCountIs } from "ai";

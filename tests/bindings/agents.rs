@@ -1,9 +1,8 @@
-//! The adapters, each inside its real framework with a scripted model.
+//! The adapters, each inside its real framework with a scripted model or a mock of its API.
 
-use std::fs;
 use std::process::Command;
 
-use wellworn_tests::root;
+use wellworn_tests::{Site, root};
 
 use crate::languages::{node, output, python};
 use crate::site;
@@ -19,12 +18,25 @@ fn langchain_and_the_openai_agents_sdk_each_place_an_order() {
     assert_eq!(site::orders(&site), ["langgraph", "langchain", "agents", "agents in a thread"]);
 }
 
+/// Runs a program of `tests/agents/` with one major version of the Vercel AI SDK.
+fn vercel(major: &str, program: &str, site: &Site) {
+    let (home, mut command, ours) = (tempfile::tempdir().unwrap(), node(), root().join("tests/agents"));
+    command.arg("--import").arg(ours.join("installed.mjs")).arg(ours.join(program));
+    output(command.env("AI_MAJOR", major).env("SITE", site.origin()).env("WELLWORN_HOME", home.path()));
+}
+
 #[test]
 fn the_vercel_ai_sdk_places_an_order() {
-    let (site, home, mut command) = (site::open(), tempfile::tempdir().unwrap(), node());
-    let (folder, ours) = (command.get_current_dir().unwrap().to_owned(), root().join("tests/agents"));
-    std::os::unix::fs::symlink(ours.join("node_modules/ai"), folder.join("node_modules/ai")).unwrap();
-    fs::copy(ours.join("vercel.mjs"), folder.join("vercel.mjs")).unwrap();
-    output(command.arg("vercel.mjs").env("SITE", site.origin()).env("WELLWORN_HOME", home.path()));
-    assert_eq!(site::orders(&site), ["vercel"]);
+    for major in ["6", "7"] {
+        let site = site::open();
+        vercel(major, "vercel.mjs", &site);
+        assert_eq!(site::orders(&site), ["vercel"], "ai {major}");
+    }
+}
+
+#[test]
+fn the_vercel_ai_sdk_sends_screenshots_as_each_api_takes_them() {
+    for major in ["6", "7"] {
+        vercel(major, "vercel_screenshots.mjs", &site::open());
+    }
 }
