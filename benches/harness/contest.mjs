@@ -83,11 +83,12 @@ export class Contest {
   /**
    * Every contender has a driver for as long as the work lasts.
    * @param {(drivers: Map<Contender, Driver>) => Promise<void>} work
+   * @param {Partial<Setting>} changes
    */
-  async withDrivers(work) {
+  async withDrivers(work, changes = {}, among = this.contenders) {
     const drivers = new Map();
     try {
-      for (const contender of this.contenders) drivers.set(contender, await contender.start(this.settingWith()));
+      for (const contender of among) drivers.set(contender, await contender.start(this.settingWith(changes)));
       await work(drivers);
     } finally {
       await Promise.all([...drivers.values()].map((driver) => driver.close()));

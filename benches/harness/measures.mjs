@@ -72,6 +72,19 @@ async function step({ contest, work: { form }, rounds, warmUp }) {
   );
 }
 
+/** The same step as a command of its own, in a session that is running. @param {Plan} plan */
+async function command({ contest, work: { form }, rounds, warmUp }) {
+  const among = contest.contenders.filter(({ hasShell }) => hasShell);
+  if (!among.length) return;
+  /** @param {Map<Contender, Driver>} drivers */
+  const measure = (drivers) =>
+    contest.interleave({ kind: "command", work: form.name, rounds, warmUp, among }, async (contender) => {
+      const [ms] = await fillForm(/** @type {Driver} */ (drivers.get(contender)), form, timed);
+      return { ms: ms / STEPS };
+    });
+  await contest.withDrivers(measure, { inShell: true }, among);
+}
+
 /** The same step in a person's own Chrome, by the two ways in. @param {Plan} plan */
 async function relay({ contest, work: { form }, rounds, warmUp }) {
   if (!contest.contenders.includes(wellworn)) return;
@@ -235,4 +248,4 @@ async function sessions({ contest, work: { pages } }) {
 }
 
 /** @type {Record<string, (plan: Plan) => Promise<void>>} */
-export const MEASURES = { step, relay, replayed, requests, cold, first, observe, start, protocol, sessions };
+export const MEASURES = { step, command, relay, replayed, requests, cold, first, observe, start, protocol, sessions };

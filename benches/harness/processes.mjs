@@ -84,3 +84,14 @@ export function memoryOf(pid) {
   if (!pid || process.platform !== "linux") return undefined;
   return Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
 }
+
+/**
+ * Takes each action by itself, and gives what the last one printed.
+ * @param {(action: import("./types.js").Action) => Promise<string>} take
+ * @returns {import("./types.js").Driver["perform"]}
+ */
+export const oneByOne = (take) => async (actions) => {
+  let printed = "";
+  for (const action of actions) printed = await take(action);
+  return printed;
+};

@@ -57,6 +57,8 @@ export interface Setting {
   cdp?: string;
   /** Wellworn goes through the extension that is installed in the folder. */
   extension?: boolean;
+  /** Each action is a command of its own, as a coding agent gives them. */
+  inShell?: boolean;
   /** A folder for this driver alone. */
   folder: string;
   /** The steps are known, so that waits which serve only a look can be turned off. */
@@ -103,5 +105,7 @@ export interface Contender {
   isFastest?: boolean;
   /** It is made for a model to call, so its drivers can `explore`. */
   isForModels?: boolean;
+  /** It has a session in the shell. */
+  hasShell?: boolean;
   start(setting: Setting): Promise<Driver>;
 }

@@ -55,6 +55,8 @@ export interface Methods {
   getElements(params: GetElementsParams, options?: CallOptions): Promise<GetElementsResult>;
   /** Run JavaScript in the page: an expression, a function, or statements with `await` and `return`. */
   runJs(params: RunJsParams, options?: CallOptions): Promise<RunJsResult>;
+  /** Call a WebMCP tool that scout has listed. It counts as a write, whatever the page says of it. */
+  callPageTool(params: CallPageToolParams, options?: CallOptions): Promise<CallPageToolResult>;
   /** Drag one element onto another, and wait for what that causes. */
   drag(params: DragParams, options?: CallOptions): Promise<Acted>;
   /** Give files to a file input, a button that opens a chooser, or a drop zone. */
@@ -462,6 +464,7 @@ export interface ToolParams {
   extract: ExtractParams;
   get_elements: GetElementsParams;
   run_js: RunJsParams;
+  call_page_tool: CallPageToolParams;
   drag: DragParams;
   upload: UploadParams;
   download: DownloadParams;
@@ -714,7 +717,10 @@ export interface BrowserConfig {
   headed?: boolean | undefined;
   /** Keep cookies and storage between runs, in a profile of this name under the home folder. */
   profile?: string | undefined;
-  /** Attach to a running browser: a `ws://` or `http://` URL, or the path of its `DevToolsActivePort` file. */
+  /**
+   * Attach to a running browser: a `ws://`, `wss://`, `http://` or `https://` URL, `host:port`, or the path of
+   * its `DevToolsActivePort` file.
+   */
   cdp?: string | undefined;
   /** Let go of the browser after this long without a call. */
   idleTimeoutMs?: number | undefined;
@@ -728,6 +734,12 @@ export interface BrowserConfig {
   trustedCertificate?: string | undefined;
   /** Work in the user's own Chrome, through the extension that `wellworn extension install` sets up. */
   extension?: boolean | undefined;
+  /** Headers for the connection to `cdp`, such as a service's key. No page sees them. */
+  cdpHeaders?: Record<string, string> | undefined;
+  /** Whether the browser keeps pages in its sandbox. Default: yes, unless the host runs as root. */
+  sandbox?: boolean | undefined;
+  /** More flags to start the browser with, such as `--lang=de`. */
+  flags?: string[] | undefined;
 }
 
 export type BrowserMode = "ui" | "headless" | "panel";
@@ -816,6 +828,23 @@ export interface CallError {
   error: string;
   candidates?: string[] | undefined;
   runId?: string | undefined;
+}
+
+/** Call a WebMCP tool that scout has listed. It counts as a write, whatever the page says of it. */
+export interface CallPageToolParams {
+  name: string;
+  input?: Record<string, unknown> | undefined;
+  /** The id or label of the tab to work in. Default: the current one. */
+  tab?: string | undefined;
+  /** How long the call may take. */
+  timeoutMs?: number | undefined;
+  /** Names the result, for `${OUT:name}` in later calls and for the task's flow. */
+  as?: string | undefined;
+}
+
+export interface CallPageToolResult {
+  text: string;
+  value: unknown;
 }
 
 /** Read the tab's last 1,000 console messages and uncaught errors, oldest first. */
@@ -1221,6 +1250,15 @@ export interface Demonstrated {
   reason?: string | undefined;
 }
 
+/**
+ * An Android device with a touch screen.
+ *
+ * `phone`: 412 by 915 pixels.
+ *
+ * `tablet`: 800 by 1,280 pixels.
+ */
+export type Device = "phone" | "tablet";
+
 /** An `alert`, `confirm`, `prompt` or `beforeunload`. */
 export interface Dialog {
   type: string;
@@ -1336,7 +1374,7 @@ export interface Element {
 
 /** Where a model is served. */
 export interface Endpoint {
-  /** It is sent as a bearer token, and shown nowhere. */
+  /** It is sent in a header, and shown nowhere. */
   apiKey?: string | undefined;
   /** As its makers' own library takes it, such as `http://127.0.0.1:8080/v1` for a chat model. */
   baseUrl?: string | undefined;
@@ -1665,6 +1703,12 @@ export type GateReason =
   | "login_failed"
   | "failed_after_write";
 
+/** A place on Earth, in degrees. */
+export interface Geolocation {
+  latitude: number;
+  longitude: number;
+}
+
 /** List the session's cookies, with their values. Needs `confirm`, and the host's permission. */
 export interface GetCookiesParams {
   /** Only those for this URL's host. */
@@ -1853,6 +1897,11 @@ export interface GoalConfig {
   maxTokens?: number | undefined;
   /** The most tokens in one reply, with its reasoning. Default: 4,096. */
   maxReplyTokens?: number | undefined;
+  /**
+   * An endpoint of Anthropic's Messages API, which is used if it names a model and `chat` does not. Default:
+   * `ANTHROPIC_API_KEY`, `ANTHROPIC_BASE_URL` and `ANTHROPIC_MODEL`.
+   */
+  anthropic?: Endpoint | undefined;
 }
 
 export interface GoalStep {
@@ -2323,6 +2372,12 @@ export interface PageConfig {
   headers?: Record<string, Record<string, string>> | undefined;
   /** End an animation, and fire its timer, when that is all that a step is waiting for. Default: true. */
   skipAnimations?: boolean | undefined;
+  /** Pass for a device with a touch screen. `viewport` and `user_agent` win over its own. */
+  device?: Device | undefined;
+  /** The position that pages are told. */
+  geolocation?: Geolocation | undefined;
+  /** By origin: what it may use unasked, by the names of the web's Permissions API, such as `notifications`. */
+  permissions?: Record<string, string[]> | undefined;
 }
 
 export interface PageRecord {
@@ -2337,6 +2392,14 @@ export interface PageRecord {
   inventory: Used[];
   /** Where actions have led from here, the most used first. */
   edges: Edge[];
+}
+
+/** A tool that the page offers. All of it is the page's own text. */
+export interface PageTool {
+  name: string;
+  description: string;
+  /** The JSON Schema of its input. */
+  inputSchema: unknown;
 }
 
 /** Where a result stopped short. Absent when it is whole. */
@@ -3032,6 +3095,8 @@ export interface ScoutResult {
   loading?: boolean | undefined;
   /** How many of each kind were left out. `find` reaches them. */
   skipped: ScoutSkipped;
+  /** What the page offers through WebMCP, for `call_page_tool`. */
+  tools?: PageTool[] | undefined;
 }
 
 /** How many of each kind were left out. `find` reaches them. */
@@ -3455,6 +3520,8 @@ export interface Started {
   loading?: boolean | undefined;
   /** How many of each kind were left out. `find` reaches them. */
   skipped?: StartedSkipped | undefined;
+  /** What the page offers through WebMCP, for `call_page_tool`. */
+  tools?: PageTool[] | undefined;
   runId?: string | undefined;
   outcome?: Outcome | undefined;
   /** What the steps that produce a value returned. */

@@ -27,6 +27,7 @@ exports.tools = {
   extract: "extract",
   getElements: "get_elements",
   runJs: "run_js",
+  callPageTool: "call_page_tool",
   drag: "drag",
   upload: "upload",
   download: "download",

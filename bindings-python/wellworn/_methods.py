@@ -873,6 +873,33 @@ class Session(Calls):
         )
         return _result
 
+    def call_page_tool(
+        self,
+        name: str,
+        *,
+        input: Mapping[str, Any] | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        as_: str | None = None,
+    ) -> types.CallPageToolResult:
+        """Call a WebMCP tool that scout has listed. It counts as a write, whatever the page
+        says of it.
+
+        Args:
+            tab: The id or label of the tab to work in. Default: the current one.
+            timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
+        """
+        _result: types.CallPageToolResult = _record.read(
+            types.CallPageToolResult,
+            self.call(
+                "call_page_tool",
+                {"name": name, "input": input, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
+            ),
+        )
+        return _result
+
     def drag(
         self,
         from_: types.Target | Mapping[str, Any],
@@ -4103,6 +4130,33 @@ class AsyncSession(AsyncCalls):
                     "timeoutMs": timeout_ms,
                     "as": as_,
                 },
+            ),
+        )
+        return _result
+
+    async def call_page_tool(
+        self,
+        name: str,
+        *,
+        input: Mapping[str, Any] | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        as_: str | None = None,
+    ) -> types.CallPageToolResult:
+        """Call a WebMCP tool that scout has listed. It counts as a write, whatever the page
+        says of it.
+
+        Args:
+            tab: The id or label of the tab to work in. Default: the current one.
+            timeout_ms: How long the call may take.
+            as_: Names the result, for `${OUT:name}` in later calls and for the task's
+                flow.
+        """
+        _result: types.CallPageToolResult = _record.read(
+            types.CallPageToolResult,
+            await self.call(
+                "call_page_tool",
+                {"name": name, "input": input, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
             ),
         )
         return _result

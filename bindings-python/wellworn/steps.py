@@ -809,6 +809,37 @@ def run_js(
     )
 
 
+def call_page_tool(
+    name: str,
+    *,
+    input: Mapping[str, Any] | None = None,
+    tab: str | None = None,
+    timeout_ms: int | None = None,
+    as_: str | None = None,
+    label: str | None = None,
+    pre: Sequence[types.Assertion | Mapping[str, Any]] | None = None,
+    expect: Sequence[types.Assertion | Mapping[str, Any]] | None = None,
+    on_error: types.OnError | None = None,
+    when: types.When | Mapping[str, Any] | None = None,
+    optional: bool | None = None,
+) -> types.Step:
+    """Call a WebMCP tool that scout has listed. It counts as a write, whatever the page says
+    of it.
+    """
+    return _step(
+        "call_page_tool",
+        {"name": name, "input": input, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
+        {
+            "label": label,
+            "pre": pre,
+            "expect": expect,
+            "onError": on_error,
+            "when": when,
+            "optional": optional,
+        },
+    )
+
+
 def drag(
     from_: types.Target | Mapping[str, Any],
     to: types.Target | Mapping[str, Any],

@@ -162,8 +162,8 @@ class BrowserConfig(Record):
     profile: str | None = field("profile", default=None)
     """Keep cookies and storage between runs, in a profile of this name under the home folder. """
     cdp: str | None = field("cdp", default=None)
-    """Attach to a running browser: a `ws://` or `http://` URL, or the path of its
-    `DevToolsActivePort` file.
+    """Attach to a running browser: a `ws://`, `wss://`, `http://` or `https://` URL,
+    `host:port`, or the path of its `DevToolsActivePort` file.
     """
     idle_timeout_ms: int | None = field("idleTimeoutMs", default=None)
     """Let go of the browser after this long without a call. """
@@ -185,6 +185,14 @@ class BrowserConfig(Record):
     """Work in the user's own Chrome, through the extension that `wellworn extension install`
     sets up.
     """
+    cdp_headers: dict[str, str] | None = field("cdpHeaders", default=None)
+    """Headers for the connection to `cdp`, such as a service's key. No page sees them. """
+    sandbox: bool | None = field("sandbox", default=None)
+    """Whether the browser keeps pages in its sandbox. Default: yes, unless the host runs as
+    root.
+    """
+    flags: list[str] | None = field("flags", default=None)
+    """More flags to start the browser with, such as `--lang=de`. """
 
 
 class CallError(Record):
@@ -194,6 +202,11 @@ class CallError(Record):
     error: str = field("error")
     candidates: list[str] | None = field("candidates", default=None)
     run_id: str | None = field("runId", default=None)
+
+
+class CallPageToolResult(Record):
+    text: str = field("text")
+    value: Any = field("value")
 
 
 class CaptureConsoleResult(Record):
@@ -395,7 +408,7 @@ class Endpoint(Record):
     """Where a model is served."""
 
     api_key: str | None = field("apiKey", default=None)
-    """It is sent as a bearer token, and shown nowhere. """
+    """It is sent in a header, and shown nowhere. """
     base_url: str | None = field("baseUrl", default=None)
     """As its makers' own library takes it, such as `http://127.0.0.1:8080/v1` for a chat
     model.
@@ -563,6 +576,13 @@ class Gate(Record):
     """After the last round, only `hand_back`. """
 
 
+class Geolocation(Record):
+    """A place on Earth, in degrees."""
+
+    latitude: float = field("latitude")
+    longitude: float = field("longitude")
+
+
 class GetCookiesResult(Record):
     """Where a result stopped short. Absent when it is whole."""
 
@@ -625,6 +645,10 @@ class GoalConfig(Record):
     """The most tokens, in and out, that one goal may use. Default: 200,000. """
     max_reply_tokens: int | None = field("maxReplyTokens", default=None)
     """The most tokens in one reply, with its reasoning. Default: 4,096. """
+    anthropic: Endpoint | None = field("anthropic", default=None)
+    """An endpoint of Anthropic's Messages API, which is used if it names a model and `chat`
+    does not. Default: `ANTHROPIC_API_KEY`, `ANTHROPIC_BASE_URL` and `ANTHROPIC_MODEL`.
+    """
 
 
 class GoalStep(Record):
@@ -963,6 +987,14 @@ class PageConfig(Record):
     """End an animation, and fire its timer, when that is all that a step is waiting for.
     Default: true.
     """
+    device: Device | None = field("device", default=None)
+    """Pass for a device with a touch screen. `viewport` and `user_agent` win over its own. """
+    geolocation: Geolocation | None = field("geolocation", default=None)
+    """The position that pages are told. """
+    permissions: dict[str, list[str]] | None = field("permissions", default=None)
+    """By origin: what it may use unasked, by the names of the web's Permissions API, such as
+    `notifications`.
+    """
 
 
 class PageRecord(Record):
@@ -977,6 +1009,15 @@ class PageRecord(Record):
     """Targets that worked, the most used first. """
     edges: list[Edge] = field("edges")
     """Where actions have led from here, the most used first. """
+
+
+class PageTool(Record):
+    """A tool that the page offers. All of it is the page's own text."""
+
+    name: str = field("name")
+    description: str = field("description")
+    input_schema: Any = field("inputSchema")
+    """The JSON Schema of its input. """
 
 
 class Paged(Record):
@@ -1410,6 +1451,8 @@ class ScoutResult(Record):
     """The page shows that it is still loading. """
     skipped: ScoutSkipped = field("skipped")
     """How many of each kind were left out. `find` reaches them. """
+    tools: list[PageTool] | None = field("tools", default=None)
+    """What the page offers through WebMCP, for `call_page_tool`. """
 
 
 class ScoutSkipped(Record):
@@ -1662,6 +1705,8 @@ class Started(Record):
     """The page shows that it is still loading. """
     skipped: StartedSkipped | None = field("skipped", default=None)
     """How many of each kind were left out. `find` reaches them. """
+    tools: list[PageTool] | None = field("tools", default=None)
+    """What the page offers through WebMCP, for `call_page_tool`. """
     run_id: str | None = field("runId", default=None)
     outcome: Outcome | None = field("outcome", default=None)
     data: list[Datum] | None = field("data", default=None)
@@ -1999,6 +2044,9 @@ ColumnType: TypeAlias = Literal["string", "number", "integer", "boolean"]
 ConsoleAction: TypeAlias = Literal["enable", "get", "clear"]
 
 Container: TypeAlias = str | Query
+
+Device: TypeAlias = Literal["phone", "tablet"]
+"""An Android device with a touch screen. """
 
 Disposition: TypeAlias = Literal["pass", "warn", "halt"]
 """What the run did about a check. """

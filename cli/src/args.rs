@@ -4,9 +4,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use wellworn::{Config, Traces};
+use serde::de::DeserializeOwned;
+use wellworn::{Config, Device, Geolocation, Traces};
 
-use crate::commands::{Flows, Install, Runs, Sites};
+use crate::commands::{Flows, Install, Runs, Shell, Sites};
 
 /// A browser for AI agents: do a task once, then replay it in one call.
 #[derive(Parser)]
@@ -18,17 +19,20 @@ pub struct Cli {
     #[arg(long, global = true)]
     pub json: bool,
     #[command(flatten, next_help_heading = "Session")]
-    session: SessionArgs,
+    pub settings: Settings,
     /// The words that start this command.
     #[arg(skip)]
     pub program: Vec<OsString>,
+    /// The words that it was given, from its name on.
+    #[arg(skip)]
+    pub words: Vec<OsString>,
 }
 
-#[derive(Args)]
-struct SessionArgs {
+#[derive(Args, Clone, Default, PartialEq)]
+pub struct Settings {
     /// The store's folder [default: WELLWORN_HOME, or the platform's data folder]
     #[arg(long, global = true, value_name = "DIR")]
-    home: Option<PathBuf>,
+    pub home: Option<PathBuf>,
     /// A dotenv or JSON file of secrets [default: WELLWORN_SECRETS]
     #[arg(long, global = true, value_name = "FILE")]
     secrets: Option<PathBuf>,
@@ -38,9 +42,27 @@ struct SessionArgs {
     /// Keep cookies and storage in a profile of this name
     #[arg(long, global = true, value_name = "NAME", conflicts_with = "cdp")]
     profile: Option<String>,
-    /// Attach to a running Chrome, by its debugging URL or DevToolsActivePort file
+    /// Attach to a running Chrome, by its debugging URL, HOST:PORT or DevToolsActivePort file
     #[arg(long, global = true, value_name = "URL")]
     cdp: Option<String>,
+    /// A header for the connection to --cdp, as "Name: value"; may be repeated
+    #[arg(long, global = true, value_name = "HEADER")]
+    cdp_header: Vec<String>,
+    /// Start the browser without its sandbox, where the system denies it one
+    #[arg(long, global = true)]
+    no_sandbox: bool,
+    /// One more flag to start the browser with; may be repeated
+    #[arg(long, global = true, value_name = "FLAG", allow_hyphen_values = true)]
+    browser_flag: Vec<String>,
+    /// Pass for a phone or a tablet
+    #[arg(long, global = true, value_name = "KIND", value_parser = one_of::<Device>)]
+    device: Option<Device>,
+    /// The latitude and longitude that pages are told
+    #[arg(long, global = true, value_name = "LAT,LON", allow_hyphen_values = true, value_parser = position)]
+    geolocation: Option<Geolocation>,
+    /// Grant an origin a permission, as https://shop.test=notifications; may be repeated
+    #[arg(long, global = true, value_name = "ORIGIN=NAME", value_parser = key_value)]
+    permission: Vec<(String, String)>,
     /// Work in your own Chrome, through the extension
     #[arg(long, global = true, conflicts_with_all = ["cdp", "profile"])]
     extension: bool,
@@ -69,7 +91,7 @@ struct SessionArgs {
     #[arg(long, global = true)]
     no_js: bool,
     /// Which runs' traces to keep [default: on_failure]
-    #[arg(long, global = true, value_name = "WHEN", value_parser = traces)]
+    #[arg(long, global = true, value_name = "WHEN", value_parser = one_of::<Traces>)]
     traces: Option<Traces>,
 }
 
@@ -77,7 +99,7 @@ struct SessionArgs {
 pub enum Command {
     /// Run a script
     Run {
-        /// The script's JSON file, or one that Chrome DevTools Recorder exported
+        /// The script's JSON file, one that Chrome DevTools Recorder exported, or - for standard input
         script: PathBuf,
         /// Record the run as a task, which `flows compile` turns into a flow
         #[arg(long, value_name = "TEXT")]
@@ -100,14 +122,8 @@ pub enum Command {
     },
     /// Run a script several times, and report its tokens, time, round trips and memory
     Bench(crate::commands::Bench),
-    /// Show a page as an agent sees it
-    Scout {
-        /// The page to open
-        url: String,
-        /// The most tokens to print [default: 800]
-        #[arg(long, value_name = "N")]
-        max_tokens: Option<usize>,
-    },
+    #[command(flatten)]
+    Shell(Shell),
     /// Have a model work toward a goal in plain words
     Browse(crate::commands::Browse),
     /// Do a task yourself, once, and get a flow of it
@@ -121,7 +137,7 @@ pub enum Command {
     /// Share signed flows through a folder or a git repository
     #[command(subcommand)]
     Registry(crate::commands::Registry),
-    /// Serve the tools to an MCP client, over standard input and output
+    /// Serve the tools to an MCP client, over standard input and output or over HTTP
     Mcp(crate::commands::Mcp),
     /// See how far past runs got
     #[command(subcommand)]
@@ -141,6 +157,15 @@ pub enum Command {
     /// Set up the extension, through which --extension works in your own Chrome
     #[command(subcommand)]
     Extension(crate::commands::Extension),
+    /// Show or install the skill that teaches a coding agent the session in the shell
+    #[command(subcommand)]
+    Skill(crate::commands::Skill),
+    /// Print the script with which a shell completes these commands
+    Completions {
+        /// One of bash, elvish, fish, powershell and zsh
+        #[arg(hide_possible_values = true)]
+        shell: clap_complete::Shell,
+    },
     /// Check the whole store for damage, and try the browser
     Doctor,
 }
@@ -149,19 +174,48 @@ pub fn key_value(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned())).ok_or("write it as KEY=VALUE")
 }
 
-fn traces(word: &str) -> Result<Traces, &'static str> {
-    serde_json::from_value(word.into()).map_err(|_| "write on_failure, always or never")
+/// One of the library's words for a setting.
+pub fn one_of<T: DeserializeOwned>(word: &str) -> Result<T, String> {
+    serde_json::from_value(word.into()).map_err(|error| {
+        let known = Vec::from_iter(
+            error
+                .to_string()
+                .rsplit(", expected")
+                .next()
+                .into_iter()
+                .flat_map(|it| it.split('`').skip(1).step_by(2))
+                .map(str::to_owned),
+        );
+        format!("write one of {}", known.join(", "))
+    })
+}
+
+fn position(text: &str) -> Result<Geolocation, &'static str> {
+    let read = |(latitude, longitude): (&str, &str)| {
+        Some(Geolocation::new(latitude.trim().parse().ok()?, longitude.trim().parse().ok()?))
+    };
+    text.split_once(',').and_then(read).ok_or("write it as 47.37,8.54")
 }
 
 impl Cli {
     pub fn config(&self) -> Config {
-        let args = &self.session;
+        let args = &self.settings;
         let mut config = Config::default();
         config.home.clone_from(&args.home);
         config.secrets_file.clone_from(&args.secrets);
         config.browser.headed = args.headed;
         config.browser.profile.clone_from(&args.profile);
         config.browser.cdp.clone_from(&args.cdp);
+        // One with no colon has no valid name, and is refused in words that do not repeat it.
+        let headers = args.cdp_header.iter().map(|line| line.split_once(':').unwrap_or(("", line)));
+        config.browser.cdp_headers =
+            headers.map(|(name, value)| (name.trim().into(), value.trim().into())).collect();
+        config.browser.sandbox = args.no_sandbox.then_some(false);
+        config.browser.flags.clone_from(&args.browser_flag);
+        (config.page.device, config.page.geolocation) = (args.device, args.geolocation);
+        for (origin, name) in &args.permission {
+            config.page.permissions.entry(origin.clone()).or_default().push(name.clone());
+        }
         config.browser.extension = args.extension;
         config.policy.allowed_origins = Some(args.allow_origin.clone()).filter(|origins| !origins.is_empty());
         config.policy.upload_dirs.clone_from(&args.upload_dir);
@@ -176,7 +230,7 @@ impl Cli {
             browse.configure(&mut config.goal);
         }
         if let Command::Mcp(server) = &self.command {
-            server.restrict(&mut config);
+            server.grants.restrict(&mut config);
         }
         // Whoever types the command is the host.
         if let Command::Flows(Flows::Run(replay)) = &self.command {

@@ -5,6 +5,10 @@ mod commands;
 #[cfg(unix)]
 mod extension;
 mod mcp;
+#[cfg(unix)]
+mod private_socket;
+#[cfg(unix)]
+mod shell;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -34,14 +38,20 @@ struct Failure {
 /// What a command prints, and how it exits.
 type CommandResult = Result<(Value, Status), Failure>;
 
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        let status = match error.code() {
+impl Failure {
+    fn new(code: Code, message: impl Into<String>) -> Self {
+        let status = match code {
             Code::BadInput | Code::NotFound => Status::BadInput,
             Code::NoBrowser | Code::NoModel | Code::Storage => Status::Environment,
             _ => Status::Failed,
         };
-        Self { code: error.code(), message: error.to_string(), status }
+        Self { code, message: message.into(), status }
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::new(error.code(), error.to_string())
     }
 }
 
@@ -50,10 +60,12 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
     main_as(Vec::from_iter(std::env::current_exe().map(OsString::from)), args)
 }
 
-/// The same inside an interpreter. `program` is the words that start the command again, which Chrome has to do.
+/// The same inside an interpreter. `program` is the words that start the command again, which Chrome and
+/// a session in the shell have to do.
 pub fn main_as(program: Vec<OsString>, args: impl IntoIterator<Item = OsString>) -> u8 {
-    let mut cli = args::Cli::parse_from(args);
-    cli.program = program;
+    let words = Vec::from_iter(args);
+    let mut cli = args::Cli::parse_from(&words);
+    (cli.program, cli.words) = (program, words);
     let filter = tracing_subscriber::EnvFilter::try_from_env("WELLWORN_LOG").unwrap_or_else(|_| "off".into());
     tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).init();
     let status = match commands::run(&cli) {

@@ -33,7 +33,11 @@ impl RefSource for NodeNumbers {
 /// The text of a digest, from the JSON of the page script's survey.
 pub fn digest(survey: &str, budget: usize) -> Option<String> {
     let surveys = vec![(serde_json::from_str(survey).ok()?, None)];
-    Some(Digest::render("https://shop.test/".to_owned(), None, surveys, budget, &NodeNumbers).text)
+    Some(
+        Digest { url: "https://shop.test/".to_owned(), ..Digest::default() }
+            .render(surveys, budget, &NodeNumbers)
+            .text,
+    )
 }
 
 /// Decodes a protocol message, and gives the length of its result or its parameters.

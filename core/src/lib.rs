@@ -32,6 +32,7 @@ pub mod internals;
 mod live_view;
 mod macros;
 mod model;
+mod net;
 mod page;
 mod plans;
 mod registry;
@@ -49,15 +50,15 @@ pub use error::{Code, Error, Result};
 pub use flows::rows::Rows;
 pub use model::chat::{HostModel, Model, ModelError, ModelReply, ModelRequest};
 pub use model::config::{
-    BrowserConfig, Config, Credentials, Endpoint, GoalConfig, PageConfig, Policy, Secret, SecretSource,
-    Traces,
+    BrowserConfig, Config, Credentials, Device, Endpoint, Geolocation, GoalConfig, PageConfig, Policy,
+    Secret, SecretSource, Traces,
 };
 pub use model::run::gate::GateAnswer;
 pub use model::run::report::Engine;
 pub use model::run::report::model_text;
 pub use registry::PushOptions;
 pub use session::{Host, Progress, Session};
-pub use store::files::{read_json, read_text, with_json_file};
+pub use store::files::{read_json, read_text, with_json_file, with_json_from};
 pub use tab::HumanWait;
 pub use task::Demonstration;
 pub use toolset::{Definition, Image, Reply, ToolFormat, Toolset};

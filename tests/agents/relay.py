@@ -6,6 +6,7 @@ import sys
 
 import anyio
 from mcp import Client, StdioServerParameters, types
+from mcp.client.streamable_http import create_mcp_http_client, streamable_http_client
 
 era, asks, command, *args = sys.argv[1:]
 answers, questions = [], []
@@ -26,7 +27,8 @@ async def call(client, order):
     with anyio.CancelScope() as scope:
 
         async def hear(_count, _total, message):
-            progress.append(message)
+            if message != "still waiting":
+                progress.append(message)
             if len(progress) == order.get("cancelAfter"):
                 scope.cancel()
 
@@ -36,10 +38,17 @@ async def call(client, order):
     return {**result, "progress": progress, "questions": questions}
 
 
+def server():
+    """An address stands for the command, with the token as its argument."""
+    if not command.startswith("http://"):
+        return StdioServerParameters(command=command, args=args, env=dict(os.environ))
+    headers = {"Authorization": f"Bearer {args[0]}"}
+    return streamable_http_client(command, http_client=create_mcp_http_client(headers))
+
+
 async def main():
-    server = StdioServerParameters(command=command, args=args, env=dict(os.environ))
     async with Client(
-        server, mode=era, elicitation_callback=elicit if asks == "asks" else None
+        server(), mode=era, elicitation_callback=elicit if asks == "asks" else None
     ) as client:
         met = {"version": client.protocol_version, "instructions": client.instructions}
         print(json.dumps({**plain(await client.list_tools()), **met}), flush=True)

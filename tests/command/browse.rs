@@ -2,19 +2,20 @@
 
 use serde_json::{Value, json};
 use wellworn_tests::model::{KEY, ModelServer, django_clerk};
-use wellworn_tests::{Django, Response, Site, journey};
+use wellworn_tests::{Django, Response, Site, Tls, journey};
 
-use crate::shell::{Ran, Shell, finish};
+use crate::hosted::tunnel_to;
+use crate::shell::{Ran, Shell, finish, without_proxies};
 
 /// The test's own environment may name a real model, so only `variables` are passed on.
 fn browse(shell: &Shell, variables: &[(&str, &str)], args: &[&str]) -> Ran {
     let mut command = shell.command(&[&["browse"], args].concat());
-    for maker in ["OPENAI", "TYPESAFE"] {
+    for maker in ["ANTHROPIC", "OPENAI", "TYPESAFE"] {
         ["API_KEY", "BASE_URL", "MODEL"]
             .iter()
             .for_each(|name| _ = command.env_remove(format!("{maker}_{name}")));
     }
-    finish(command.envs(variables.iter().copied()))
+    finish(without_proxies(&mut command).envs(variables.iter().copied()))
 }
 
 #[test]
@@ -77,4 +78,30 @@ fn the_exit_status_says_whose_fault_it_was() {
             "{args:?}: {ran:?}"
         );
     }
+}
+
+#[test]
+fn a_model_is_reached_with_the_environments_certificates_and_the_proxy_for_its_scheme() {
+    let (shell, site) = (Shell::new(), Site::start());
+    let model = ModelServer::start(|_| json!({"answer": "Yes.", "ok": true}));
+    let tls = Tls::before(model.site());
+    let ((secure, secured), (plain, plained)) = (tunnel_to(tls.port), tunnel_to(model.site().port()));
+    let (certificate, url) = (tls.certificate(), site.page("Hi"));
+    let ask = |base_url: &str, file: &str| {
+        let variables = [
+            ("OPENAI_BASE_URL", &*format!("{base_url}/v1")),
+            ("OPENAI_API_KEY", KEY),
+            ("OPENAI_MODEL", "scripted"),
+            ("HTTPS_PROXY", &secure),
+            ("http_proxy", &plain),
+            ("SSL_CERT_FILE", file),
+        ];
+        let flags = ["--prompt", "Look", "--url", &url, "--browser-flag=--no-proxy-server"];
+        (browse(&shell, &variables, &flags).status, secured.try_iter().count(), plained.try_iter().count())
+    };
+    let trusted = certificate.to_str().unwrap();
+    assert_eq!(ask(&format!("https://{}", Tls::NAME), trusted), (0, 1, 0));
+    assert_eq!(ask(&format!("http://{}", Tls::NAME), trusted), (0, 0, 1));
+    assert_eq!(ask(&tls.origin, trusted), (0, 0, 0));
+    assert_eq!(ask(&tls.origin, "/dev/null"), (3, 0, 0));
 }

@@ -94,3 +94,9 @@ pub fn finish(command: &mut Command) -> Ran {
         err: text(output.stderr),
     }
 }
+
+/// For a test of proxies, which the test's own environment may name too.
+pub fn without_proxies(command: &mut Command) -> &mut Command {
+    let names = ["http_proxy", "https_proxy", "all_proxy", "no_proxy"];
+    names.iter().fold(command, |command, name| command.env_remove(name).env_remove(name.to_uppercase()))
+}

@@ -35,11 +35,12 @@ def options() -> argparse.Namespace:
         help="what the signed-out replay runs from (default: store)",
     )
     parser.add_argument("--extension", action="store_true", help="work through the extension")
+    parser.add_argument("--hosted", action="store_true", help="work in a browser behind TLS")
     parser.add_argument("--person", action="store_true", help="have a person show each task")
     parser.add_argument("--http", action="store_true", help="then run each proven request plan")
     given = parser.parse_args()
-    if (given.extension or given.http) and given.by != "store":
-        parser.error("--extension and --http replay from the store")
+    if (given.extension or given.hosted or given.http) and given.by != "store":
+        parser.error("--extension, --hosted and --http replay from the store")
     if unknown := [it for it in given.apps if it not in APPS]:
         parser.error(f"no app called {', '.join(unknown)}; there are {', '.join(APPS)}")
     offered = {name: APPS[name].tasks for name in given.apps or APPS}
@@ -98,7 +99,7 @@ def main() -> int:
     given = options()
     # Leave by way of each `finally`, which ends the app's server.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    scores, way = [], Way(given.by, given.extension, given.person, given.http)
+    scores, way = [], Way(given.by, given.extension, given.person, given.http, given.hosted)
     for name, tasks in given.tasks.items():
         began = time.monotonic()
         tried = try_app(name, tasks, given.binary, given.keep, way)

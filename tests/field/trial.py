@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TextIO
 
-from chrome import Chrome
+from chrome import Chrome, Hosted
 from client import Agent, Command, NoAnswer
 from server import Site
 from steps import step
@@ -34,6 +34,7 @@ class Way:
     extension: bool
     person: bool
     http: bool
+    hosted: bool
 
 
 class Halt(Exception):
@@ -45,13 +46,17 @@ class Trial:
 
     def __init__(self, app: App, site: Site, command: Command, log: TextIO, way: Way) -> None:
         self.app, self.site, self.command, self.log, self.by = app, site, command, log, way.by
-        self.flags = ["--allow-origin", site.url, "--upload-dir", str(site.uploads)]
-        self.flags += ["--extension"] if way.extension else []
-        self.relay = Chrome(command, extended=True) if way.extension else None
+        self.attached = Chrome(command, extended=True) if way.extension else None
+        if way.hosted:
+            self.attached = Hosted(command)
         self.persons = Chrome(command, extended=False) if way.person else None
         self.agent: Agent | None = None
         self.flows: dict[Task, str] = {}
         self.last_report: dict[str, Any] = {}
+
+    def flags(self) -> list[str]:
+        own = ["--allow-origin", self.site.url, "--upload-dir", str(self.site.uploads)]
+        return own + (self.attached.flags() if self.attached else [])
 
     def call(self, tool: str, **params: object) -> str:
         assert self.agent
@@ -72,15 +77,15 @@ class Trial:
 
     def sign_out(self) -> None:
         """Any other browser starts with no cookies."""
-        if self.relay:
-            self.relay.restart()
+        if self.attached:
+            self.attached.restart()
 
     def begin(self, task: Task, v: Values) -> None:
         """Starts the task, and signs in if the session is new."""
         new = not self.agent
         if new:
             self.sign_out()
-            self.agent = Agent(self.command, *self.flags)
+            self.agent = Agent(self.command, *self.flags())
         self.call("start_task", intent=task.intent, url=self.site.url + task.url.format(**v))
         if new and self.app.sign_in:
             self.call("batch", steps=[*self.app.sign_in, step("scout")])
@@ -127,7 +132,7 @@ class Trial:
             if self.by == "playwright":
                 return self.command.under_playwright(self.flows[task], args, self.site.uploads)
             run = self.command.from_file if self.by == "file" else self.command.from_store
-            report = run(self.flows[task], [*args, *self.flags])
+            report = run(self.flows[task], [*args, *self.flags()])
         except (NoAnswer, subprocess.TimeoutExpired) as error:
             raise Halt(str(error)[-300:]) from None
         print(f"> flows run {task.name} {args}\n{json.dumps(report)}\n", file=self.log, flush=True)
@@ -192,7 +197,7 @@ class Trial:
                 results[task][1] = self.judged(self.signed_out, task, task.values[1])
         finally:
             self.close()
-            for chrome in filter(None, [self.relay, self.persons]):
+            for chrome in filter(None, [self.attached, self.persons]):
                 chrome.close()
         return list(results.values())
 

@@ -34,9 +34,11 @@ mod large_pages;
 mod live_view;
 mod macros;
 mod memory;
+mod models;
 mod navigation;
 mod network;
 #[cfg(unix)]
+mod page_tools;
 mod person;
 mod pictures;
 mod plans;

@@ -40,7 +40,7 @@ fn an_action_takes_three_and_a_look_one() {
 }
 
 #[test]
-fn a_batch_adds_none_and_a_replay_one_for_each_element_that_it_vets() {
+fn a_batch_adds_none_and_nor_does_a_replay_on_a_page_that_is_unchanged() {
     let site = Site::start();
     let (agent, url) = (Agent::start(), site.page(FORM));
     agent.ok("start_task", json!({"intent": "keep a note", "url": url}));
@@ -50,7 +50,7 @@ fn a_batch_adds_none_and_a_replay_one_for_each_element_that_it_vets() {
     // A page takes four. Being recorded, it is first looked for among the links; in a replay, writes are first limited.
     assert_eq!(round_trips(&agent, "navigate", json!({"url": url})), 1 + 4);
     let replay = json!({"name": "keep-a-note", "args": {"note": "second"}});
-    assert_eq!(round_trips(&agent, "run_flow", replay), 1 + 4 + 8);
+    assert_eq!(round_trips(&agent, "run_flow", replay), 1 + 4 + 6);
     assert_eq!(agent.read("#kept"), "second");
 }
 

@@ -153,7 +153,19 @@ impl UsersBrowser {
     }
 
     pub fn in_profile(profile: TempDir, flags: &[String]) -> Self {
-        let (process, socket) = Self::launch(profile.path(), flags);
+        Self::under(&[], profile, flags)
+    }
+
+    /// As on another machine, it has a `folder` of its own in place of this one's. `None` where that cannot be had.
+    pub fn apart_from(folder: &Path) -> Option<Self> {
+        let cover = r#"mount -t tmpfs tmpfs "$0" && exec "$@""#;
+        let wrapper = ["unshare", "--map-root-user", "--mount", "sh", "-c", cover, folder.to_str()?];
+        let works = Command::new(wrapper[0]).args(&wrapper[1..]).arg("true").output().ok()?.status.success();
+        works.then(|| Self::under(&wrapper, TempDir::new().expect("a temporary folder"), &[]))
+    }
+
+    fn under(wrapper: &[&str], profile: TempDir, flags: &[String]) -> Self {
+        let (process, socket) = Self::launch(wrapper, profile.path(), flags);
         let address = socket.split('/').nth(2).expect("a host").to_owned();
         Self { process, socket, address, profile }
     }
@@ -168,10 +180,11 @@ impl UsersBrowser {
         self.profile
     }
 
-    fn launch(profile: &Path, flags: &[String]) -> (Daemon, String) {
+    fn launch(wrapper: &[&str], profile: &Path, flags: &[String]) -> (Daemon, String) {
         let mut command = Command::new("sh");
         command
             .args(["-c", r#""$@" 2>&1 | { grep -m1 -o 'ws://.*'; cat >/dev/null; }"#, "sh"])
+            .args(wrapper)
             .arg(full_browser());
         command.args([
             "--headless",

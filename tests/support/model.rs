@@ -88,6 +88,10 @@ impl ModelServer {
         }))
     }
 
+    pub fn site(&self) -> &Site {
+        &self.0
+    }
+
     pub fn base_url(&self) -> String {
         self.0.url("/v1")
     }

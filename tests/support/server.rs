@@ -83,12 +83,12 @@ impl Site {
         self.server.state.lock().requests.clone()
     }
 
-    /// How often `path` was requested, by any method and with any query.
     /// How many it has accepted.
     pub fn connections(&self) -> usize {
         self.server.state.lock().connections.len()
     }
 
+    /// How often `path` was requested, by any method and with any query.
     pub fn hits(&self, path: &str) -> usize {
         self.server.state.lock().requests.iter().filter(|request| request.path == path).count()
     }

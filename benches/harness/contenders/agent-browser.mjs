@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 
-import { file } from "../processes.mjs";
+import { file, oneByOne } from "../processes.mjs";
 import { Transcript } from "../transcript.mjs";
 
 /** @import { Action, Contender, Target } from "../types.js" */
@@ -49,8 +49,9 @@ export const agentBrowser = {
   name: "agent-browser",
   isForModels: true,
   isFastest: true,
+  hasShell: true,
   package: "agent-browser",
-  async start({ browser, cdp, folder }) {
+  async start({ browser, cdp, folder, inShell }) {
     const source = cdp ? { AGENT_BROWSER_CDP: cdp } : { AGENT_BROWSER_EXECUTABLE_PATH: browser };
     const env = { PATH: process.env.PATH, HOME: folder, AGENT_BROWSER_SOCKET_DIR: folder, ...source };
     const transcript = new Transcript(/\bref=(\w+)/);
@@ -65,13 +66,17 @@ export const agentBrowser = {
     };
     /** @param {string[]} commands */
     const batch = (commands) => run(["batch", "--bail", ...commands]);
+    /** @param {Action[]} actions */
+    const perform = (actions) => batch(actions.flatMap((action) => commandsOf(action, ({ css }) => word(css), true)));
+    /** @param {Action & {target: Target}} action */
+    const wordsOf = (action) => [action.do, action.target.css, ...("text" in action ? [action.text] : [])];
     return {
       transcript,
       pid: () => Number(readFileSync(join(folder, "default.pid"), "utf8")),
       close: async () => void (await run(["close"])),
       definitions: async () => readFileSync(file("node_modules/agent-browser/skill-data/core/SKILL.md"), "utf8"),
       observe: () => run(LOOK.split(" ")),
-      perform: (actions) => batch(actions.flatMap((action) => commandsOf(action, ({ css }) => word(css), true))),
+      perform: inShell ? oneByOne((action) => (action.do === "fill" || action.do === "click" ? run(wordsOf(action)) : perform([action]))) : perform,
 
       async explore({ url, turns }) {
         /** @param {Action} action */

@@ -1,11 +1,13 @@
 // Wellworn through `wellworn mcp`, with its default settings and tools. It goes by roles and names, where there are any.
+import { execFile } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
 
-import { converse, mcp } from "../processes.mjs";
+import { converse, mcp, oneByOne } from "../processes.mjs";
 import { Transcript, escaped, sought } from "../transcript.mjs";
 
-/** @import { Action, Contender, Job, Setting, Target } from "../types.js" */
+/** @import { Action, Contender, Driver, Job, Setting, Target } from "../types.js" */
 
 /** @param {Target} target */
 const byName = ({ role, name, css, isFirst }) =>
@@ -47,11 +49,34 @@ export function host({ binaries, browser, folder }) {
   return converse(join(binaries, "bench-host"), [], { WELLWORN_HOME: folder, WELLWORN_BROWSER: browser });
 }
 
+/**
+ * @param {Setting} setting
+ * @returns {Driver}
+ */
+function inShell({ binaries, browser, folder }) {
+  const env = { PATH: process.env.PATH, WELLWORN_HOME: folder, WELLWORN_BROWSER: browser };
+  /** @param {string[]} args */
+  const run = async (args) => (await promisify(execFile)(join(binaries, "wellworn"), args, { env })).stdout;
+  return {
+    pid: () => undefined,
+    close: async () => void (await run(["close"])),
+    observe: () => run(["scout"]),
+    perform: oneByOne((action) => {
+      if (action.do === "fill") return run(["type", JSON.stringify(byName(action.target)), action.text]);
+      if (action.do === "click") return run(["click", JSON.stringify(byName(action.target))]);
+      const [{ tool, params }] = stepsOf([action], byName, true);
+      return run(["call", tool, JSON.stringify(params)]);
+    }),
+  };
+}
+
 /** @type {Contender} */
 export const wellworn = {
   name: "Wellworn",
   isForModels: true,
+  hasShell: true,
   async start(setting) {
+    if (setting.inShell) return inShell(setting);
     const { binaries, browser, cdp, folder, secrets } = setting;
     writeFileSync(join(folder, "secrets.json"), JSON.stringify(secrets));
     const args = [

@@ -12,6 +12,7 @@ const TABLES = [
     withSpread: true,
     lines: [
       ["step", BY.ms, (work) => `One step of the ${work}`],
+      ["command", BY.ms, () => "One step as a command in the shell"],
       ["relay", BY.ms, (work) => `One step in full Chromium, ${work}`],
       ["replayed", BY.ms, (work) => `${work}, replayed`],
       ["requests", BY.ms, (work) => `${work}, Wellworn with no browser`],

@@ -45,6 +45,7 @@ export function judge({ rows, contenders }) {
   const targets = [
     ["A step: playwright-core's time ÷ ours", lead("step", FORM, BY.ms, ["playwright-core"]), "≥", 5],
     ["A step: agent-browser's time ÷ ours", lead("step", FORM, BY.ms, ["agent-browser"]), "≥", 2],
+    ["A command in the shell: agent-browser's time ÷ ours", lead("command", FORM, BY.ms), "≥", 1],
     [
       "A step: the extension's time ÷ a port's",
       ratio(of("relay", WAYS_IN.relay), of("relay", WAYS_IN.port), BY.ms),

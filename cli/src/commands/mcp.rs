@@ -1,9 +1,12 @@
 //! `wellworn mcp`.
 
+use std::net::{Ipv4Addr, SocketAddr};
+
 use clap::Args;
 use serde_json::Value;
 use wellworn::{Code, Config, Session, Toolset};
 
+use super::Grants;
 use crate::{CommandResult, Failure, Status};
 
 #[derive(Args)]
@@ -11,52 +14,31 @@ pub struct Mcp {
     /// The tools to offer: default, full, browser, or flows for a tool for each flow
     #[arg(long, value_name = "SET", default_value = "default")]
     tools: Toolset,
-    /// Let steps run JavaScript in pages
-    #[arg(long, conflicts_with = "no_js")]
-    allow_js: bool,
-    /// Let steps read and change localStorage and sessionStorage
-    #[arg(long)]
-    allow_storage: bool,
-    /// Let a password be typed as it is, and not as ${SECRET:name}
-    #[arg(long)]
-    allow_literal_passwords: bool,
-    /// Let a secret that has no origins go to the first site where it is used
-    #[arg(long)]
-    allow_unbound_secrets: bool,
-    /// Let tabs open file: and other URLs that are not web pages
-    #[arg(long)]
-    allow_local_urls: bool,
-    /// Let the browser tool open the live view, and tell the model its address
-    #[arg(long)]
-    allow_live_view: bool,
-    /// Let flows run on this origin as well as their own; may be repeated
-    #[arg(long, value_name = "ORIGIN")]
-    flow_origin: Vec<String>,
-    /// Give `browse` no model, whatever keys the environment or .env holds
-    #[arg(long)]
-    no_model: bool,
+    /// Serve Streamable HTTP on this port of loopback, to clients that have the token in WELLWORN_MCP_TOKEN
+    #[arg(long, value_name = "ADDRESS", value_parser = on_loopback)]
+    http: Option<SocketAddr>,
+    #[command(flatten)]
+    pub grants: Grants,
+}
+
+fn on_loopback(text: &str) -> Result<SocketAddr, &'static str> {
+    let port = text.trim_start_matches("localhost").trim_start_matches(':').parse::<u16>();
+    let address = port.map(|port| (Ipv4Addr::LOCALHOST, port).into()).or_else(|_| text.parse::<SocketAddr>());
+    match address {
+        Ok(address) if address.ip().is_loopback() => Ok(address),
+        Ok(_) => Err("it serves only loopback, since it has no TLS. Use 127.0.0.1, with a tunnel if need be"),
+        Err(_) => Err("write it as 8931 or 127.0.0.1:8931"),
+    }
 }
 
 impl Mcp {
-    /// The caller is a model that reads pages, so it has only what a flag grants.
-    pub fn restrict(&self, config: &mut Config) {
-        config.goal.environment = !self.no_model;
-        let policy = &mut config.policy;
-        policy.run_js &= self.allow_js;
-        policy.storage = self.allow_storage;
-        policy.literal_passwords = self.allow_literal_passwords;
-        policy.unbound_secrets = self.allow_unbound_secrets;
-        policy.local_urls = self.allow_local_urls;
-        policy.live_view = self.allow_live_view;
-        policy.flow_origins.clone_from(&self.flow_origin);
-    }
-
-    pub fn run(&self, session: Session) -> CommandResult {
-        crate::mcp::serve(session, self.tools).map_err(|error| Failure {
-            code: Code::Protocol,
-            message: format!("the MCP server stopped: {error}"),
-            status: Status::Failed,
-        })?;
+    /// `config` is that of `session`.
+    pub fn run(&self, session: Session, config: Config) -> CommandResult {
+        let served = match self.http {
+            Some(address) => crate::mcp::serve_http(address, config, self.tools),
+            None => crate::mcp::serve(session, self.tools),
+        };
+        served.map_err(|error| Failure::new(Code::Protocol, format!("the MCP server stopped: {error}")))?;
         Ok((Value::Null, Status::Done))
     }
 }

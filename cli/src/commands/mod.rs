@@ -5,6 +5,7 @@ mod browse;
 mod confirm;
 mod extension;
 mod flows;
+mod grants;
 mod install;
 mod interrupt;
 mod macros;
@@ -12,10 +13,13 @@ mod mcp;
 mod record;
 mod registry;
 mod runs;
+mod shell;
 mod sites;
+mod skill;
 
 use std::path::Path;
 
+use clap::CommandFactory;
 use serde_json::{Map, Value, json};
 use wellworn::{Code, Session};
 
@@ -24,13 +28,16 @@ pub use browse::Browse;
 use confirm::confirm;
 pub use extension::Extension;
 pub use flows::Flows;
+pub use grants::Grants;
 pub use install::Install;
 pub use macros::Macros;
 pub use mcp::Mcp;
 pub use record::Record;
 pub use registry::Registry;
 pub use runs::Runs;
+pub use shell::{Shell, Start};
 pub use sites::Sites;
+pub use skill::Skill;
 
 use crate::args::{Cli, Command};
 use crate::{CommandResult, Failure, Status};
@@ -42,23 +49,30 @@ pub fn run(cli: &Cli) -> CommandResult {
             resume.iter().filter(|_| *redo).for_each(|id| session.allow_redo(id));
             refuse_program(script)?;
             let args = object(args)?;
-            wellworn::with_json_file(script, |script| {
+            let run = |script| {
                 let params = json!({"script": script, "from": from, "resume": resume, "idempotencyKey": idempotency_key, "args": args});
                 match intent {
                     Some(intent) => session.record_script(intent, params),
                     None => session.call("run_script", params),
                 }
-            })?
+            };
+            match script.as_os_str() == "-" {
+                true => wellworn::with_json_from(std::io::stdin(), "standard input", run)?,
+                false => wellworn::with_json_file(script, run)?,
+            }
         }
-        Command::Scout { url, max_tokens } => {
-            session.call("navigate", json!({"url": url}))?;
-            session.call("scout", json!({"maxTokens": max_tokens}))?
+        Command::Shell(command) => return command.run(cli, &session),
+        Command::Skill(command) => return command.run(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Cli::command(), "wellworn", &mut script);
+            String::from_utf8_lossy(&script).into()
         }
         Command::Bench(command) => return command.run(&session, || cli.config()),
         Command::Browse(command) => return command.run(&session),
         Command::Flows(command) => return command.run(&session),
         Command::Macros(command) => return command.run(&session),
-        Command::Mcp(command) => return command.run(session),
+        Command::Mcp(command) => return command.run(session, cli.config()),
         Command::Record(command) => return command.run(&session),
         Command::Registry(command) => return command.run(&session),
         Command::Runs(command) => return command.run(&session),

@@ -1,11 +1,11 @@
 //! The native host. It carries messages between the extension and any number of sessions, and reads none of them.
 
 use std::collections::HashMap;
-use std::fs::{self, File, Permissions};
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::net::Shutdown;
-use std::os::unix::fs::{PermissionsExt, symlink};
-use std::os::unix::net::{UnixListener, UnixStream};
+use std::os::unix::fs::symlink;
+use std::os::unix::net::UnixStream;
 use std::sync::{Arc, mpsc};
 use std::thread;
 
@@ -16,6 +16,7 @@ use wellworn::Config;
 use super::Folder;
 use super::messaging::{FromExtension, ToExtension, forward, receive};
 use super::recording::Recorder;
+use crate::private_socket;
 
 #[derive(Default)]
 struct Switchboard {
@@ -62,17 +63,8 @@ impl Switchboard {
             say(false);
             lock.lock()?;
         }
-        // A host that was killed has left these.
-        if let Ok(socket) = fs::read_link(link) {
-            let _ = (fs::remove_file(&socket), socket.parent().map(fs::remove_dir), fs::remove_file(link));
-        }
-        // A Chrome may have been given a TMPDIR that is too long for a socket's path.
-        let private = Permissions::from_mode(0o700);
-        let folder =
-            tempfile::Builder::new().prefix("wellworn.relay-").permissions(private).tempdir_in("/tmp")?;
-        let socket = folder.path().join("socket");
-        let listener = UnixListener::bind(&socket)?;
-        fs::set_permissions(&socket, Permissions::from_mode(0o600))?;
+        private_socket::clear(link);
+        let (listener, folder, socket) = private_socket::bind()?;
         *self.socket_folder.lock() = Some(folder);
         say(true);
         symlink(socket, link)?;

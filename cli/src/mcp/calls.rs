@@ -1,18 +1,38 @@
 //! The session's blocking calls, as futures.
 
+use std::io;
 use std::sync::Arc;
+use std::thread::JoinHandle;
 
+use parking_lot::Mutex;
 use rmcp::ErrorData;
 use tokio::sync::oneshot;
 use wellworn::{Cancel, Session};
 use wellworn_bridge::{PANICKED, Worker};
 
+/// The threads of the sessions that have been served.
+#[derive(Clone, Default)]
+pub struct Threads(Arc<Mutex<Vec<JoinHandle<()>>>>);
+
+impl Threads {
+    pub fn join(&self) {
+        std::mem::take(&mut *self.0.lock()).into_iter().for_each(|thread| _ = thread.join());
+    }
+}
+
 pub struct Calls {
     pub session: Arc<Session>,
-    pub worker: Worker,
+    worker: Worker,
 }
 
 impl Calls {
+    pub fn start(session: Session, threads: &Threads) -> io::Result<Self> {
+        let ((worker, thread), mut threads) = (Worker::start()?, threads.0.lock());
+        threads.retain(|thread| !thread.is_finished());
+        threads.push(thread);
+        Ok(Self { session: Arc::new(session), worker })
+    }
+
     /// Dropping the future cancels the work.
     pub async fn run<T: Send + 'static>(
         &self,

@@ -1,23 +1,26 @@
 //! Answers the client: lists the tools, makes calls, and puts gates to the person.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use parking_lot::Mutex;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ElicitRequest, ElicitResult,
     Implementation, InputRequest, InputRequiredResult, ListToolsResult, PaginatedRequestParams,
-    ProgressNotificationParam, ServerCapabilities, ServerConfig, SubscriptionFilter, Tool, ToolAnnotations,
+    ProtocolVersion, ServerCapabilities, ServerConfig, SubscriptionFilter, Tool, ToolAnnotations,
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use wellworn::api::Gate;
-use wellworn::{Code, Definition, GateAnswer, Progress, Reply, Session, Toolset};
+use wellworn::{Code, Definition, GateAnswer, Reply, Session, Toolset};
 
 use super::calls::Calls;
 use super::gate;
+use super::progress::Progress;
 use super::watch::Watch;
 
 type Context = RequestContext<RoleServer>;
@@ -39,6 +42,14 @@ pub struct Server {
     unheard: Arc<Mutex<Vec<String>>>,
     /// For a set whose tools can change.
     watch: Option<Watch>,
+    /// It speaks only the versions that have sessions.
+    needs_handshake: bool,
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.closed.cancel();
+    }
 }
 
 /// The calls that have ended in a question, by the `requestState` that their answer will bring.
@@ -64,31 +75,45 @@ struct Standing {
     gate: Option<Gate>,
     /// Why each of the person's answers could not be used.
     faults: Vec<String>,
+    /// How far its progress had come when it asked, since the answer may bring the same token.
+    progress: u32,
 }
 
 impl Server {
-    pub fn new(calls: Calls, set: Toolset, instructions: String, closed: CancellationToken) -> Self {
+    pub fn new(calls: Calls, set: Toolset, closed: CancellationToken) -> Self {
+        let instructions = calls.session.instructions(set);
         let watch = (set == Toolset::Flows).then(|| Watch::new(calls.session.clone(), closed.clone()));
-        Self { calls, set, instructions, closed, turn: Default::default(), unheard: Arc::default(), watch }
+        let (turn, unheard, needs_handshake) = Default::default();
+        Self { calls, set, instructions, closed, turn, unheard, watch, needs_handshake }
     }
 
-    async fn call(&self, request: CallToolRequestParams, context: &Context) -> Result<CallToolResponse> {
-        let mut questions = self.turn.lock().await;
+    pub fn with_handshake_only(mut self) -> Self {
+        self.needs_handshake = true;
+        self
+    }
+
+    async fn call(
+        &self,
+        request: CallToolRequestParams,
+        progress: &Progress<'_>,
+    ) -> Result<CallToolResponse> {
+        let (mut questions, context) = (self.turn.lock().await, progress.context);
         let mut standing = match request.request_state {
             // The call was made before its question, and is not made again.
             Some(state) => {
                 let unknown = || ErrorData::invalid_params("no question has this requestState.", None);
                 let standing = questions.open.remove(&state).ok_or_else(unknown)?;
+                progress.count.fetch_max(standing.progress, Ordering::Relaxed);
                 let response = request.input_responses.and_then(|mut all| all.remove(QUESTION));
-                self.answer(standing, response.and_then(|it| serde_json::from_value(it).ok()), context)
+                self.answer(standing, response.and_then(|it| serde_json::from_value(it).ok()), progress)
                     .await?
             }
             None => {
                 let (set, arguments) = (self.set, request.arguments.unwrap_or_default().into());
                 let call = move |session: &Session| session.reply(set, &request.name, arguments);
-                let (reply, gate) = self.perform(context, call).await?;
+                let (reply, gate) = self.perform(progress, call).await?;
                 let is_asked = questions.are_about(gate.as_ref());
-                Standing { reply, gate: gate.filter(|_| !is_asked), faults: Vec::new() }
+                Standing { reply, gate: gate.filter(|_| !is_asked), faults: Vec::new(), progress: 0 }
             }
         };
         let elicitation = context.client_capabilities().and_then(|it| it.elicitation);
@@ -99,12 +124,13 @@ impl Server {
             if context.protocol_version().is_some_and(|version| !version.has_initialize()) {
                 questions.asked += 1;
                 let state = questions.asked.to_string();
+                standing.progress = progress.count.load(Ordering::Relaxed);
                 questions.open.insert(state.clone(), standing);
                 let asked = [(QUESTION.to_owned(), InputRequest::Elicitation(ElicitRequest::new(question)))];
                 return Ok(InputRequiredResult::new(Some(asked.into()), Some(state)).into());
             }
             let response = context.peer.create_elicitation(question).await.ok();
-            standing = self.answer(standing, response, context).await?;
+            standing = self.answer(standing, response, progress).await?;
         }
         Ok(self.result(standing.reply).into())
     }
@@ -113,7 +139,7 @@ impl Server {
         &self,
         mut standing: Standing,
         response: Option<ElicitResult>,
-        context: &Context,
+        progress: &Progress<'_>,
     ) -> Result<Standing> {
         if standing.gate.is_none() {
             return Ok(standing);
@@ -124,20 +150,20 @@ impl Server {
             _ => "The person's answer:".to_owned(),
         };
         let give = move |session: &Session| session.answer_gate(answer).map(|told| Reply::from(&told));
-        let (told, gate) = self.perform(context, give).await?;
+        let (told, gate) = self.perform(progress, give).await?;
         if told.code == Some(Code::BadInput) && gate == standing.gate {
             standing.faults.push(told.text);
             return Ok(standing);
         }
         standing.reply.text += &format!("\n{preface} {}", told.text);
         standing.reply.images.extend(told.images);
-        Ok(Standing { reply: standing.reply, gate, faults: Vec::new() })
+        Ok(Standing { reply: standing.reply, gate, faults: Vec::new(), progress: 0 })
     }
 
     /// Does `work`, and tells the client of each step if it has asked for that.
     async fn perform(
         &self,
-        context: &Context,
+        progress: &Progress<'_>,
         work: impl FnOnce(&Session) -> wellworn::Result<Reply> + Send + 'static,
     ) -> Result<(Reply, Option<Gate>)> {
         let (report, mut reports) = mpsc::unbounded_channel();
@@ -149,15 +175,10 @@ impl Server {
             (reply, gate::awaiting(session))
         });
         tokio::pin!(done);
-        let mut steps = 0.0;
         loop {
             tokio::select! {
                 biased;
-                Some(line) = reports.recv() => if let Some(token) = context.meta.get_progress_token() {
-                    steps += 1.0;
-                    let progress = ProgressNotificationParam::new(token, steps).with_message(line);
-                    let _ = context.peer.notify_progress(progress).await;
-                },
+                Some(line) = reports.recv() => progress.tell(line).await,
                 done = &mut done => return done,
             }
         }
@@ -182,6 +203,11 @@ impl ServerHandler for Server {
         )
         .with_server_info(Implementation::new("wellworn", env!("CARGO_PKG_VERSION")))
         .with_instructions(&self.instructions)
+    }
+
+    fn supported_protocol_versions(&self) -> Cow<'static, [ProtocolVersion]> {
+        let known = ProtocolVersion::KNOWN_VERSIONS.iter();
+        known.filter(|version| version.has_initialize() || !self.needs_handshake).cloned().collect()
     }
 
     async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: Context) -> Result<ListToolsResult> {
@@ -215,16 +241,15 @@ impl ServerHandler for Server {
     }
 
     async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse> {
-        let stopped = async {
-            context.ct.run_until_cancelled(self.closed.cancelled()).await;
-        };
+        let progress = Progress { context: &context, count: 0.into() };
+        let stopped = context.ct.run_until_cancelled(self.closed.run_until_cancelled(progress.keep_alive()));
         tokio::select! {
             biased;
-            () = stopped => {
+            _ = stopped => {
                 let text = "CANCELLED: the client stopped the call. Check the page before doing it again.";
                 Ok(CallToolResult::error(vec![ContentBlock::text(text)]).into())
             }
-            response = self.call(request, &context) => response,
+            response = self.call(request, &progress) => response,
         }
     }
 }
@@ -234,7 +259,7 @@ fn tool(Definition { name, description, parameters, read_only, destructive, .. }
     Tool::new(name, description, parameters.as_object().cloned().unwrap_or_default()).with_annotations(hints)
 }
 
-fn step_line(step: &Progress) -> String {
+fn step_line(step: &wellworn::Progress) -> String {
     let outcome = step.code.map_or_else(|| "ok".to_owned(), |code| code.to_string());
     format!("{}: {outcome}", step.label.as_ref().unwrap_or(&step.tool))
 }

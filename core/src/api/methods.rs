@@ -154,6 +154,12 @@ impl Session {
         self.run(params)
     }
 
+    /// Call a WebMCP tool that scout has listed. It counts as a write, whatever the page says of it.
+    #[inline]
+    pub fn call_page_tool(&self, params: CallPageToolParams) -> Result<CallPageToolResult> {
+        self.run(params)
+    }
+
     /// Drag one element onto another, and wait for what that causes.
     #[inline]
     pub fn drag(&self, params: DragParams) -> Result<Acted> {
@@ -938,6 +944,11 @@ impl Tool for GetElementsParams {
 impl Tool for RunJsParams {
     const NAME: &str = "run_js";
     type Output = RunJsResult;
+}
+
+impl Tool for CallPageToolParams {
+    const NAME: &str = "call_page_tool";
+    type Output = CallPageToolResult;
 }
 
 impl Tool for DragParams {

@@ -1053,6 +1053,64 @@ pub struct CallError {
     pub run_id: Option<String>,
 }
 
+/// Call a WebMCP tool that scout has listed. It counts as a write, whatever the page says of it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CallPageToolParams {
+    pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input: Option<Map<String, Value>>,
+    /// The id or label of the tab to work in. Default: the current one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tab: Option<String>,
+    /// How long the call may take.
+    #[serde(rename = "timeoutMs", skip_serializing_if = "Option::is_none")]
+    pub timeout_ms: Option<u64>,
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#as: Option<String>,
+}
+
+impl CallPageToolParams {
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), input: None, tab: None, timeout_ms: None, r#as: None }
+    }
+
+    #[must_use]
+    pub fn input(mut self, input: impl IntoIterator<Item = (impl Into<String>, impl Into<Value>)>) -> Self {
+        self.input = Some(input.into_iter().map(|(key, value)| (key.into(), value.into())).collect());
+        self
+    }
+
+    /// The id or label of the tab to work in. Default: the current one.
+    #[must_use]
+    pub fn tab(mut self, tab: impl Into<String>) -> Self {
+        self.tab = Some(tab.into());
+        self
+    }
+
+    /// How long the call may take.
+    #[must_use]
+    pub fn timeout_ms(mut self, timeout_ms: u64) -> Self {
+        self.timeout_ms = Some(timeout_ms);
+        self
+    }
+
+    /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    #[must_use]
+    pub fn r#as(mut self, r#as: impl Into<String>) -> Self {
+        self.r#as = Some(r#as.into());
+        self
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CallPageToolResult {
+    pub text: String,
+    pub value: Value,
+}
+
 /// Read the tab's last 1,000 console messages and uncaught errors, oldest first.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -5454,6 +5512,17 @@ pub struct PageRecord {
     pub edges: Vec<Edge>,
 }
 
+/// A tool that the page offers. All of it is the page's own text.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PageTool {
+    pub name: String,
+    pub description: String,
+    /// The JSON Schema of its input.
+    #[serde(rename = "inputSchema")]
+    pub input_schema: Value,
+}
+
 /// Where a result stopped short. Absent when it is whole.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -7653,6 +7722,9 @@ pub struct ScoutResult {
     pub loading: Option<bool>,
     /// How many of each kind were left out. `find` reaches them.
     pub skipped: ScoutSkipped,
+    /// What the page offers through WebMCP, for `call_page_tool`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tools: Option<Vec<PageTool>>,
 }
 
 /// How many of each kind were left out. `find` reaches them.
@@ -8819,6 +8891,9 @@ pub struct Started {
     /// How many of each kind were left out. `find` reaches them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub skipped: Option<StartedSkipped>,
+    /// What the page offers through WebMCP, for `call_page_tool`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tools: Option<Vec<PageTool>>,
     #[serde(rename = "runId", skip_serializing_if = "Option::is_none")]
     pub run_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -45,6 +45,16 @@ impl Context {
         &self.browser.product
     }
 
+    /// Of a browser that we started.
+    pub fn executable(&self) -> Option<&std::path::Path> {
+        self.browser.process.as_ref().map(|process| &*process.executable)
+    }
+
+    /// Whether the browser may not see the host's files.
+    pub fn may_be_elsewhere(&self) -> bool {
+        !self.browser.is_relayed && (self.browser.process.is_none() || self.browser.confinement().is_some())
+    }
+
     /// Whether others' tabs, or the user's, may be in it too.
     pub fn is_shared(&self) -> bool {
         self.id.is_none()

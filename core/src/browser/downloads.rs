@@ -43,6 +43,8 @@ pub(crate) struct Download {
     /// The caller knows of it.
     told: bool,
     is_over_limit: bool,
+    /// A person asked for it in their own browser, so it is neither followed nor cancelled.
+    is_left: bool,
     /// When it began, if it was bound for the user's own folder and so was cancelled.
     misplaced: Option<SystemTime>,
     /// Where the extension says that it is.
@@ -82,7 +84,10 @@ impl Downloads {
     pub(super) fn new(browser: &Browser, context: Option<String>, owner: Weak<dyn Owner>) -> Arc<Self> {
         let folder = owner.upgrade().map(|owner| owner.download_folder()).unwrap_or_default();
         let most_bytes = owner.upgrade().map_or(0, |owner| owner.most_download_bytes());
-        let staging = folder.join(format!(".incoming-{}", uuid::Uuid::new_v4().simple()));
+        let staging = browser
+            .confinement()
+            .unwrap_or(&folder)
+            .join(format!(".incoming-{}", uuid::Uuid::new_v4().simple()));
         let (root, turn, is_relayed) =
             (browser.root.clone(), browser.targets.diverting.clone(), browser.is_relayed);
         let list = Mutex::new(List { is_diverted: context.is_some() || is_relayed, ..List::default() });
@@ -205,7 +210,7 @@ impl Downloads {
     pub(super) fn stop(&self) -> bool {
         let unclaimed = if self.is_relayed { Vec::new() } else { self.list.lock().downloads.clone() };
         let soon = Deadline::after(STOPPING).despite_cancel();
-        for download in &unclaimed {
+        for download in unclaimed.iter().filter(|download| !download.is_left) {
             self.await_placed(download, soon);
             self.cancel(&download.id);
             self.finish(download, soon);
@@ -234,7 +239,8 @@ impl Downloads {
 
     pub(super) fn note_progress(&self, told: &DownloadProgress) -> Option<()> {
         let mut list = self.list.lock();
-        let download = list.downloads.iter_mut().find(|download| download.id == told.guid)?;
+        let download =
+            list.downloads.iter_mut().find(|download| download.id == told.guid && !download.is_left)?;
         download.is_over_limit |= told.received_bytes.max(told.total_bytes) as u64 > self.most_bytes;
         if self.is_relayed && matches!(told.state, DownloadStage::Completed) && download.misplaced.is_none() {
             download.landed.clone_from(&told.file_path);
@@ -260,12 +266,7 @@ impl Downloads {
 
     fn add(&self, id: String, name: String) {
         let mut list = self.list.lock();
-        // No news of it is heard under this id.
-        let (id, is_left) = if list.is_persons && self.context.is_none() {
-            (format!("left-{id}"), true)
-        } else {
-            (id, false)
-        };
+        let is_left = list.is_persons && self.context.is_none();
         let misplaced = (!list.is_diverted && !is_left).then(SystemTime::now);
         if misplaced.is_some() {
             self.cancel(&id);
@@ -280,6 +281,7 @@ impl Downloads {
             state,
             told: false,
             is_over_limit: false,
+            is_left,
             misplaced,
             landed: None,
         });

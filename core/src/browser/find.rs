@@ -1,6 +1,8 @@
 //! Finds the browser's executable.
 
+use std::collections::HashSet;
 use std::env;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::install::Build;
@@ -12,12 +14,16 @@ const HEADLESS_SHELLS: [&str; 2] = ["chromium-headless-shell", "chrome-headless-
 const FULL_BROWSERS: [&str; 5] =
     ["chromium", "chromium-browser", "google-chrome-stable", "google-chrome", "chrome"];
 
-/// The one that the host chose, or else one that was fetched into `home`, or else the system's.
-pub(crate) fn find_executable(config: &BrowserConfig, home: &Path) -> Result<PathBuf> {
+/// In bytes.
+const LONGEST_LAUNCHER: u64 = 64 << 10;
+
+/// The one that the host chose. Or else at least one, in the order to try them: those that were fetched into `home`,
+/// and then the system's.
+pub(super) fn find_executables(config: &BrowserConfig, home: &Path) -> Result<Vec<PathBuf>> {
     let setting = env::var_os("WELLWORN_BROWSER").filter(|value| !value.is_empty());
     if let Some(chosen) = config.executable.clone().or(setting.map(PathBuf::from)) {
         let found = if chosen.is_file() { std::path::absolute(&chosen).ok() } else { on_path(&chosen) };
-        return found.ok_or_else(|| {
+        return found.map(|it| vec![it]).ok_or_else(|| {
             let setting = if config.executable.is_some() { "browser.executable" } else { "WELLWORN_BROWSER" };
             let message = format!(
                 "there is no browser at {}. Correct or unset {setting}. `wellworn install` fetches one.",
@@ -26,31 +32,42 @@ pub(crate) fn find_executable(config: &BrowserConfig, home: &Path) -> Result<Pat
             Error::new(Code::NoBrowser, message)
         });
     }
-    let fetched = |full| Build::here(full)?.newest(home);
-    let full =
-        || fetched(true).or_else(|| FULL_BROWSERS.into_iter().find_map(on_path)).or_else(in_usual_places);
-    let shell = || fetched(false).or_else(|| HEADLESS_SHELLS.into_iter().find_map(on_path));
-    let found = match config {
-        BrowserConfig { headed: true, .. } => full(),
+    let fetched = |full| Vec::from_iter(Build::here(full).and_then(|build| build.newest(home)));
+    let named = |names: &[&str]| Vec::from_iter(names.iter().filter_map(on_path));
+    let (full, shells) =
+        ([named(&FULL_BROWSERS), Vec::from_iter(in_usual_places())].concat(), named(&HEADLESS_SHELLS));
+    let mut found = match config {
+        BrowserConfig { headed: true, .. } => [fetched(true), full].concat(),
         // A person signs in to a profile in a window, and the shell keeps its cookies elsewhere.
-        BrowserConfig { profile: Some(_), .. } => full().or_else(shell),
-        _ => fetched(false).or_else(|| fetched(true)).or_else(shell).or_else(full),
+        BrowserConfig { profile: Some(_), .. } => [fetched(true), full, fetched(false), shells].concat(),
+        _ => [fetched(false), fetched(true), shells, full].concat(),
     };
-    found.ok_or_else(|| {
+    let mut seen = HashSet::new();
+    found.retain(|path| seen.insert(path.clone()));
+    found.sort_by_cached_key(|path| is_snap(path));
+    if found.is_empty() {
         let (need, flag) = if config.headed { (" that can show a window", " --full") } else { ("", "") };
         let message = format!(
             "no Chrome or Chromium{need} was found. Run `wellworn install{flag}` to fetch one, or set \
              WELLWORN_BROWSER to the path of one."
         );
-        Error::new(Code::NoBrowser, message)
-    })
+        return Err(Error::new(Code::NoBrowser, message));
+    }
+    Ok(found)
 }
 
-fn on_path(name: impl AsRef<Path>) -> Option<PathBuf> {
-    let folders = env::var_os("PATH")?;
-    env::split_paths(&folders)
-        .map(|folder| folder.join(&name))
-        .find(|path| path.is_absolute() && path.is_file())
+/// A snap sees its own `/tmp`, and of the user's folders only those that are not hidden. Ubuntu's `chromium-browser`
+/// is a script that starts one.
+pub(super) fn is_snap(executable: &Path) -> bool {
+    let is_script = || executable.metadata().is_ok_and(|file| file.len() < LONGEST_LAUNCHER);
+    executable.starts_with("/snap")
+        || executable.read_link().is_ok_and(|real| real.ends_with("snap"))
+        || (is_script() && std::fs::read_to_string(executable).is_ok_and(|text| text.contains("/snap/bin/")))
+}
+
+/// The library adds `.exe` on Windows. A folder that is named relative to this one may hold anything.
+fn on_path(name: impl AsRef<OsStr>) -> Option<PathBuf> {
+    which::which_all_global(name).ok()?.find(|path| path.is_absolute())
 }
 
 fn in_usual_places() -> Option<PathBuf> {

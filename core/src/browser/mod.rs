@@ -25,18 +25,18 @@ use uuid::Uuid;
 pub(crate) use certificate::trusted_certificate;
 pub(crate) use context::Context;
 pub(crate) use downloads::{Download, DownloadState, Downloads};
-pub(crate) use find::find_executable;
 pub use install::Install;
-pub(crate) use install::{Installed, install, tls};
+pub(crate) use install::{Installed, install};
 pub(crate) use owner::Owner;
 pub(crate) use relay::Relay;
 
 use crate::cdp::protocol::browser::{Close, GetVersion, Version};
 use crate::cdp::protocol::target::SetAutoAttach;
-use crate::cdp::{Channel, Connection};
+use crate::cdp::{Channel, Connection, Wire};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::config::BrowserConfig;
+use attach::Remote;
 use launch::Launch;
 use process::Process;
 use sharing::{Lease, Slot};
@@ -46,7 +46,7 @@ use targets::Targets;
 #[derive(PartialEq)]
 enum BrowserKey {
     Launch(Launch),
-    Attach(String),
+    Attach(Remote),
     /// By the home. Each session has its own connection, and with it its own group of tabs.
     Relay(PathBuf, Uuid),
 }
@@ -64,14 +64,16 @@ pub(crate) struct Browser {
     pub product: String,
     /// We started it, and with no window.
     is_headless: bool,
-    _lease: Lease,
+    _lease: Arc<Lease>,
 }
 
 impl Browser {
     /// The browser that `config` describes, started now unless another session has it.
     pub fn shared(config: &BrowserConfig, home: &Path, deadline: Deadline) -> Result<Arc<Self>> {
         let key = match &config.cdp {
-            Some(endpoint) => BrowserKey::Attach(endpoint.clone()),
+            Some(address) => {
+                BrowserKey::Attach(Remote { address: address.clone(), headers: config.cdp_headers.clone() })
+            }
             None if config.extension => BrowserKey::Relay(home.to_owned(), Uuid::new_v4()),
             None => BrowserKey::Launch(Launch::new(config, home)?),
         };
@@ -80,14 +82,26 @@ impl Browser {
     }
 
     fn start(key: &BrowserKey, lease: Lease, is_headless: bool, deadline: Deadline) -> Result<Self> {
-        let (wire, process, temporary) = match key {
-            BrowserKey::Attach(endpoint) => (attach::connect(endpoint, deadline)?, None, false),
-            BrowserKey::Relay(home, _) => (Relay::find(home)?.connect(deadline)?, None, false),
-            BrowserKey::Launch(launch) => {
-                let (wire, process) = launch.start(deadline)?;
-                (wire, Some(process), launch.is_temporary())
-            }
-        };
+        let lease = Arc::new(lease);
+        let greet = |wire, process| Self::greet(key, wire, process, lease.clone(), is_headless, deadline);
+        match key {
+            BrowserKey::Attach(remote) => greet(remote.connect(deadline)?, None),
+            BrowserKey::Relay(home, _) => greet(Relay::find(home)?.connect(deadline)?, None),
+            BrowserKey::Launch(launch) => launch.first_with_a_sandbox(|executable| {
+                launch.start(executable, deadline).and_then(|(wire, process)| greet(wire, Some(process)))
+            }),
+        }
+    }
+
+    fn greet(
+        key: &BrowserKey,
+        wire: Wire,
+        process: Option<Process>,
+        lease: Arc<Lease>,
+        is_headless: bool,
+        deadline: Deadline,
+    ) -> Result<Self> {
+        let temporary = matches!(key, BrowserKey::Launch(launch) if launch.is_temporary());
         let connection = Connection::open(wire)
             .map_err(|error| Error::new(Code::NoBrowser, format!("cannot start a thread: {error}")))?;
         let (root, targets) = (connection.root(), Arc::new(Targets::default()));
@@ -117,6 +131,11 @@ impl Browser {
             (Err(fault), None) => return Err(Error::new(Code::NoBrowser, fault.to_string())),
         }
         Ok(browser)
+    }
+
+    /// The one folder that a snap is sure to reach.
+    fn confinement(&self) -> Option<&Path> {
+        self.process.as_ref().filter(|process| find::is_snap(&process.executable)).map(Process::folder)
     }
 }
 

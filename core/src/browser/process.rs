@@ -12,9 +12,14 @@ use crate::cdp::Fault;
 use crate::error::{Code, Error};
 use crate::model::text::clip;
 
+/// What is said of a browser that the system has denied its sandbox.
+pub(super) const NO_SANDBOX: &str = "It was denied its sandbox, as in a container, or by AppArmor on Ubuntu 23.10 and \
+    later. Install Google Chrome's package, which Ubuntu allows one, or give this browser an AppArmor profile with \
+    `userns`. For sites that you trust, you can do without: set browser.sandbox to false, or pass --no-sandbox.";
+
 pub(super) struct Process {
     child: Child,
-    executable: PathBuf,
+    pub executable: PathBuf,
     /// Holds the log, and the profile if it is temporary.
     scratch: Scratch,
     /// On a named profile.
@@ -31,6 +36,11 @@ impl Process {
         Self { child, executable, scratch, lock, sweeper }
     }
 
+    /// A temporary folder that the browser can reach, and that ends with it.
+    pub fn folder(&self) -> &std::path::Path {
+        &self.scratch.path
+    }
+
     /// Closing the file would not do: a child that another thread has just forked holds it open too.
     pub fn unlock_profile(&self) {
         self.lock.iter().for_each(|lock| _ = lock.unlock());
@@ -42,7 +52,7 @@ impl Process {
 
     /// `None` if the host has reaped it, after which its id may be anyone's. Asking does not reap it.
     #[cfg(unix)]
-    fn has_exited(&mut self) -> Option<bool> {
+    pub fn has_exited(&mut self) -> Option<bool> {
         use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 
         let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
@@ -50,7 +60,7 @@ impl Process {
     }
 
     #[cfg(not(unix))]
-    fn has_exited(&mut self) -> Option<bool> {
+    pub fn has_exited(&mut self) -> Option<bool> {
         self.child.try_wait().ok().map(|status| status.is_some())
     }
 
@@ -61,6 +71,12 @@ impl Process {
         let advice = match &log {
             log if log.contains("Singleton") => {
                 "Another browser is using this profile: close it, or choose another."
+            }
+            log if log.contains("Running as root") => {
+                "As root it can have no sandbox: unset browser.sandbox."
+            }
+            log if ["No usable sandbox", "SUID sandbox helper"].iter().any(|it| log.contains(it)) => {
+                NO_SANDBOX
             }
             log if log.contains("$DISPLAY") => "A window needs a display: run headless, or under xvfb-run.",
             _ if *fault == Fault::TimedOut => {

@@ -8,17 +8,19 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 /// The write timeout that a socket must be given. After it, a thread takes over until the browser has caught up.
-pub(super) const STALL: Duration = Duration::from_millis(50);
+/// Windows does not say how much of a send that timed out has left, so there none may, and a thread does them all.
+pub(super) const STALL: Option<Duration> = if cfg!(windows) { None } else { Some(Duration::from_millis(50)) };
 
 pub(super) struct Outbox<S> {
     socket: Arc<S>,
+    has_timeout: bool,
     /// What has yet to be written, for as long as a thread is writing it.
     backlog: Arc<Mutex<Option<Vec<u8>>>>,
 }
 
 impl<S> Clone for Outbox<S> {
     fn clone(&self) -> Self {
-        Self { socket: self.socket.clone(), backlog: self.backlog.clone() }
+        Self { socket: self.socket.clone(), has_timeout: self.has_timeout, backlog: self.backlog.clone() }
     }
 }
 
@@ -26,8 +28,8 @@ impl<S: Send + Sync + 'static> Outbox<S>
 where
     for<'a> &'a S: Write,
 {
-    pub fn new(socket: Arc<S>) -> Self {
-        Self { socket, backlog: Arc::default() }
+    pub fn new(socket: Arc<S>, timeout: Option<Duration>) -> Self {
+        Self { socket, has_timeout: timeout.is_some(), backlog: Arc::default() }
     }
 
     /// Messages go out whole and in order.
@@ -37,7 +39,7 @@ where
             backlog.extend_from_slice(message);
             return Ok(());
         }
-        let rest = self.write_until_stalled(message)?;
+        let rest = if self.has_timeout { self.write_until_stalled(message)? } else { message };
         if !rest.is_empty() {
             let outbox = self.clone();
             std::thread::Builder::new()
@@ -72,7 +74,7 @@ where
                 Ok(0) => return Err(ErrorKind::WriteZero.into()),
                 Ok(written) => bytes = &bytes[written..],
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => break,
+                Err(error) if error.kind() == ErrorKind::WouldBlock => break,
                 Err(error) => return Err(error),
             }
         }
@@ -89,9 +91,13 @@ mod tests {
 
     #[test]
     fn what_is_posted_while_nobody_reads_arrives_whole_and_in_order() {
+        [STALL, None].into_iter().for_each(arrives_whole);
+    }
+
+    fn arrives_whole(timeout: Option<Duration>) {
         let (ours, mut theirs) = UnixStream::pair().unwrap();
-        ours.set_write_timeout(Some(STALL)).unwrap();
-        let outbox = Outbox::new(Arc::new(ours));
+        ours.set_write_timeout(timeout).unwrap();
+        let outbox = Outbox::new(Arc::new(ours), timeout);
         for round in 0..2 {
             let messages = [vec![round; 4 << 20], vec![7; 10], vec![8; 1 << 20]];
             messages.iter().for_each(|message| outbox.post(message).unwrap());

@@ -7,11 +7,13 @@ use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 use std::time::Duration;
 
+use tungstenite::handshake::client::Request;
 use tungstenite::protocol::{Role, WebSocketConfig};
-use tungstenite::{Message, WebSocket};
+use tungstenite::{HandshakeError, Message, WebSocket};
 use url::Url;
 
 use super::outbox::{Outbox, STALL};
+use crate::net::{Secured, dial};
 
 pub(super) type Sender = Box<dyn FnMut(String) -> io::Result<()> + Send>;
 pub(super) type Receiver = Box<dyn FnMut() -> Option<Vec<u8>> + Send>;
@@ -29,10 +31,12 @@ impl Wire {
     pub fn pipes(from_browser: UnixStream, to_browser: UnixStream) -> io::Result<Self> {
         use std::io::{BufRead, BufReader};
 
-        to_browser.set_write_timeout(Some(STALL))?;
+        to_browser.set_write_timeout(STALL)?;
+        #[cfg(target_vendor = "apple")]
+        rustix::net::sockopt::set_socket_nosigpipe(&to_browser, true)?;
         let mut reader = BufReader::with_capacity(64 << 10, from_browser.try_clone()?);
-        let to_browser = Arc::new(to_browser);
-        let pipes = Pipes { outbox: Outbox::new(to_browser.clone()), from_browser, to_browser };
+        let to_browser = Arc::new(Unsignalled(to_browser));
+        let pipes = Pipes { outbox: Outbox::new(to_browser.clone(), STALL), from_browser, to_browser };
         Ok(Self {
             send: Box::new(move |message| pipes.send(message)),
             receive: Box::new(move || {
@@ -43,18 +47,29 @@ impl Wire {
         })
     }
 
-    pub fn websocket(url: &Url, patience: Duration) -> io::Result<Self> {
-        let stream = Self::dial(url, patience)?;
-        let socket = || stream.try_clone();
-        stream.set_write_timeout(Some(STALL))?;
-        let writes = Outbox::new(Arc::new(socket()?));
-        let half = || Ok::<_, io::Error>(Half { socket: socket()?, writes: writes.clone() });
+    /// `request` has the address and the headers of the handshake.
+    pub fn websocket(
+        url: &Url,
+        request: Request,
+        patience: Duration,
+    ) -> Result<Self, Box<tungstenite::Error>> {
+        let open = || {
+            let (stream, tls) = dial(url, patience)?;
+            stream.set_write_timeout(STALL)?;
+            let (socket, writes) = (Arc::new(stream.try_clone()?), Outbox::new(Arc::new(stream), STALL));
+            Ok([(); 2].map(|()| Half { socket: socket.clone(), tls: tls.clone(), writes: writes.clone() }))
+        };
+        let [reading, writing] = open().map_err(tungstenite::Error::Io)?;
         // A screenshot or a PDF is one message, larger than the default limits.
         let config = Some(WebSocketConfig::default().max_message_size(None).max_frame_size(None));
-        let (mut reader, _) = tungstenite::client::client_with_config(url.as_str(), half()?, config)
-            .map_err(|error| io::Error::other(error.to_string()))?;
-        stream.set_read_timeout(None)?;
-        let mut writer = WebSocket::from_raw_socket(half()?, Role::Client, config);
+        let (mut reader, _) = tungstenite::client::client_with_config(request, reading, config).map_err(
+            |error| match error {
+                HandshakeError::Failure(error) => error,
+                HandshakeError::Interrupted(_) => tungstenite::Error::Io(io::ErrorKind::TimedOut.into()),
+            },
+        )?;
+        writing.socket.set_read_timeout(None).map_err(tungstenite::Error::Io)?;
+        let mut writer = WebSocket::from_raw_socket(writing, Role::Client, config);
         Ok(Self {
             send: Box::new(move |message| writer.send(Message::text(message)).map_err(io::Error::other)),
             receive: Box::new(move || {
@@ -66,25 +81,33 @@ impl Wire {
             }),
         })
     }
+}
 
-    /// Connects to `url`'s host, with `patience` as the limit on connecting and on each read.
-    pub fn dial(url: &Url, patience: Duration) -> io::Result<TcpStream> {
-        let mut connected = Err(io::Error::other("the host has no address"));
-        for address in url.socket_addrs(|| None)? {
-            connected = connected.or_else(|_| TcpStream::connect_timeout(&address, patience));
-        }
-        let stream = connected?;
-        stream.set_nodelay(true)?;
-        stream.set_read_timeout(Some(patience))?;
-        Ok(stream)
+/// A write to a browser that has gone would raise SIGPIPE, which ends a host that does not ignore it, such as a Swift one.
+#[cfg(unix)]
+struct Unsignalled(UnixStream);
+
+#[cfg(unix)]
+impl Write for &Unsignalled {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        // There the socket has an option for it.
+        #[cfg(target_vendor = "apple")]
+        let flags = rustix::net::SendFlags::empty();
+        #[cfg(not(target_vendor = "apple"))]
+        let flags = rustix::net::SendFlags::NOSIGNAL;
+        Ok(rustix::net::send(&self.0, bytes, flags)?)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 
 #[cfg(unix)]
 struct Pipes {
-    outbox: Outbox<UnixStream>,
+    outbox: Outbox<Unsignalled>,
     from_browser: UnixStream,
-    to_browser: Arc<UnixStream>,
+    to_browser: Arc<Unsignalled>,
 }
 
 #[cfg(unix)]
@@ -98,26 +121,31 @@ impl Pipes {
 #[cfg(unix)]
 impl Drop for Pipes {
     fn drop(&mut self) {
-        let _ = (self.to_browser.shutdown(Shutdown::Both), self.from_browser.shutdown(Shutdown::Both));
+        let _ = (self.to_browser.0.shutdown(Shutdown::Both), self.from_browser.shutdown(Shutdown::Both));
     }
 }
 
 /// One direction of a socket, so that a read never blocks a write. The reader writes too (pongs), so
 /// both go through one outbox.
 struct Half {
-    socket: TcpStream,
+    socket: Arc<TcpStream>,
+    tls: Option<Secured>,
     writes: Outbox<TcpStream>,
 }
 
 impl Read for Half {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.socket.read(buffer)
+        match &self.tls {
+            Some(tls) => tls.read(&self.socket, buffer),
+            None => (&*self.socket).read(buffer),
+        }
     }
 }
 
 impl Write for Half {
     fn write(&mut self, frames: &[u8]) -> io::Result<usize> {
-        self.writes.post(frames).map(|()| frames.len())
+        let post = |bytes: &[u8]| self.writes.post(bytes);
+        self.tls.as_ref().map_or_else(|| post(frames), |tls| tls.write(frames, post)).map(|()| frames.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

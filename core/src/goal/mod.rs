@@ -69,6 +69,7 @@ impl Tool for Browse {
         }
         cx.tab.as_deref().map(|tab| cx.workspace.tabs.switch_to(tab)).transpose()?;
         let goal = prompt::Goal { words: self.prompt, url: self.url, schema };
-        GoalLoop::new(cx.workspace, cx.deadline, cx.mode, goal, models, config.max_steps).run()
+        GoalLoop::new(cx.workspace, cx.deadline, cx.mode.for_model(true), goal, models, config.max_steps)
+            .run()
     }
 }

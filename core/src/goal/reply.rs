@@ -70,10 +70,7 @@ pub(super) fn read<T: DeserializeOwned>(reply: &ModelReply) -> Result<T, String>
     if reply.cut_off {
         return Err("it was cut off. Write less.".to_owned());
     }
-    let text = match reply.text.trim_start().strip_prefix("<think>") {
-        Some(thought) => thought.split_once("</think>").map_or("", |(_, after)| after),
-        None => &reply.text,
-    };
+    let text = reply.words();
     // From the first brace to the last, so that a whole step inside a broken reply is never taken for the reply.
     let object = text.find('{').zip(text.rfind('}')).and_then(|(start, end)| text.get(start..=end));
     let json = serde_json::from_str(object.unwrap_or(text))
@@ -97,6 +94,8 @@ mod tests {
         for text in [
             "```json\n{\"answer\": \"a } b\", \"ok\": true}\n```",
             "<think>{\"steps\": [{\"tool\": \"click\"}]}</think> Here: {\"answer\": \"a } b\", \"ok\": true}",
+            "I could send {\"steps\": []}.\n</think>\n{\"answer\": \"a } b\", \"ok\": true}",
+            "{\"note\": \"</think>\", \"answer\": \"a } b\", \"ok\": true}",
             "{\"steps\": [], \"flow\": null, \"answer\": \"a } b\", \"ok\": true, \"mood\": 1}",
         ] {
             assert!(

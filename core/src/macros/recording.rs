@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use crate::model::script::step::Step;
 use crate::model::script::traits::{Action, Awaited, Kind};
+use crate::model::text::squash;
 use crate::model::text::template::strings;
 use crate::steps::Context;
 
@@ -19,10 +20,6 @@ pub(super) struct CodeRecording {
     may_branch: bool,
     /// The results of the steps that stand for what the code was told.
     reads: Vec<Value>,
-}
-
-fn is_alike(a: &str, b: &str) -> bool {
-    a.split_whitespace().flat_map(str::chars).eq(b.split_whitespace().flat_map(str::chars))
 }
 
 impl CodeRecording {
@@ -60,7 +57,9 @@ impl CodeRecording {
     pub fn gives(&self, value: &Value) -> bool {
         match value {
             _ if self.reads.is_empty() => true,
-            Value::String(text) => self.reads.iter().flat_map(strings).any(|read| is_alike(&read, text)),
+            Value::String(text) => {
+                self.reads.iter().flat_map(strings).any(|read| squash(&read) == squash(text))
+            }
             Value::Array(items) => items.iter().all(|item| self.gives(item)),
             Value::Object(members) => members.values().all(|member| self.gives(member)),
             other => other.is_null(),

@@ -234,7 +234,7 @@ impl Server<'_> {
         let is_recorded = self.recording.is_some()
             && !matches!(cx.workspace.catalogue.traits(&step).kind, Kind::Read | Kind::Look);
         let mode = if is_recorded { cx.mode } else { cx.mode.unrecorded() };
-        let mode = mode.without_writes_if(self.job.is_read_only).without_memory();
+        let mode = mode.without_writes_if(self.job.is_read_only).without_memory().for_model(false);
         let performed = self.run.perform(&step, mode, cx).map_err(End::Abandoned)?;
         self.failed = performed.result.as_ref().err().cloned();
         let error = match &performed.result {

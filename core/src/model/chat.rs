@@ -51,6 +51,20 @@ pub struct ModelReply {
     pub cut_off: bool,
 }
 
+impl ModelReply {
+    /// Its text after any reasoning. Many chat templates write the opening tag themselves, so only the closing one comes.
+    pub(crate) fn words(&self) -> &str {
+        let text = self.text.trim_start();
+        // An answer may quote the tag.
+        let is_whole = || serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
+        match text.split_once("</think>") {
+            Some((_, after)) if !is_whole() => after,
+            None if text.starts_with("<think>") => "",
+            _ => text,
+        }
+    }
+}
+
 impl From<String> for ModelReply {
     fn from(text: String) -> Self {
         Self { text, input_tokens: None, output_tokens: None, cut_off: false }

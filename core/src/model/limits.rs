@@ -81,6 +81,12 @@ pub(crate) const DOWNLOAD: Limit = served(
     BYTES,
     "It was not kept. Only the host can raise policy.max_download_bytes",
 );
+pub(crate) const CARRIED: Limit = given(
+    "the upload to a browser on another machine",
+    100 * MB,
+    BYTES,
+    "Nothing was uploaded. Use a browser on this one",
+);
 /// A body in a result is cut here, and not refused.
 pub(crate) const SHOWN_BODY: usize = 256 << 10;
 
@@ -185,6 +191,7 @@ mod tests {
             ("A table", TABLE_CELLS),
             ("The response bodies", KEPT_BODIES),
             ("A download", DOWNLOAD),
+            ("An upload", CARRIED),
         ] {
             let is_stated =
                 |line: &str| line.starts_with(&format!("| {row}")) && line.contains(&format!("| {limit} |"));

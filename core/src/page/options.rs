@@ -24,6 +24,8 @@ pub(crate) struct StepOptions {
     pub absence: Option<Duration>,
     /// A picture is taken for the run's trace.
     pub is_filmed: bool,
+    /// The next step waits for its own target, so this one need not wait for a new page's pictures and fonts.
+    pub leads_to_action: bool,
 }
 
 /// What to find out about each element, while recording.
@@ -36,8 +38,8 @@ pub(crate) struct RecordOptions {
 
 impl StepOptions {
     pub fn new(deadline: Deadline, patience: Duration) -> Self {
-        let (fallbacks, wanted, recording, admit, absence, is_filmed) = Default::default();
-        Self { deadline, patience, fallbacks, wanted, recording, admit, absence, is_filmed }
+        let (fallbacks, wanted, recording, admit, absence, is_filmed, leads_to_action) = Default::default();
+        Self { deadline, patience, fallbacks, wanted, recording, admit, absence, is_filmed, leads_to_action }
     }
 
     /// What the step's own target has to find. A script's author may have changed the target on purpose, so

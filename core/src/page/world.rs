@@ -65,7 +65,16 @@ impl Tab {
         if let Some(world) = world {
             return Ok(document(world));
         }
-        let context = self.isolated_world(&channel, frame, deadline)?;
+        let coming = self
+            .state()
+            .frames
+            .get_mut(frame)
+            .filter(|it| it.document == id)
+            .and_then(|it| it.coming_world.take());
+        let context = match coming {
+            Some(created) => self.reply(&created, deadline)?.execution_context_id,
+            None => self.isolated_world(&channel, frame, deadline)?,
+        };
         let evaluate = |code: &str| self.reply(&channel.send(Evaluate::in_context(code, context)), deadline);
         let start = start_script(&self.settings);
         let Evaluated { result, exception_details } = match evaluate(&start)? {
@@ -109,6 +118,7 @@ impl Document {
 
     /// Starts a call. Values travel as arguments, never as source.
     pub fn send<C: Call>(&self, call: C) -> PendingCall<C::Reply> {
+        tracing::trace!(name = C::NAME, "asked");
         self.start(C::NAME, Argument::Value(as_text(&call)), true)
     }
 
@@ -129,11 +139,12 @@ impl Document {
 
     /// The protocol's handle on a numbered element.
     pub fn object_of(&self, node: u32, deadline: Deadline) -> Result<String> {
-        let call = self.start::<()>(
-            ElementNumbered::NAME,
-            Argument::Value(as_text(&ElementNumbered { node })),
-            false,
-        );
+        self.object_from(ElementNumbered { node }, deadline)
+    }
+
+    /// The same for the element that a call gives.
+    pub fn object_from<C: Call>(&self, call: C, deadline: Deadline) -> Result<String> {
+        let call = self.start::<()>(C::NAME, Argument::Value(as_text(&call)), false);
         call.remote(deadline)?.object_id.ok_or_else(Error::stale)
     }
 

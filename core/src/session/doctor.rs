@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::browser::{Relay, find_executable};
+use crate::browser::Relay;
 use crate::deadline::Deadline;
 use crate::error::Result;
 use crate::steps::{Mode, Workspace};
@@ -54,16 +54,16 @@ fn store(workspace: &mut Workspace) -> Result<String> {
 
 fn browser(workspace: &mut Workspace) -> Result<String> {
     let (tabs, deadline) = (workspace.tabs.clone(), Deadline::after(Duration::from_secs(30)));
-    let config = &tabs.settings.browser;
-    let place = match &config.cdp {
-        Some(_) => "attached".to_owned(),
-        None if config.extension => "through the extension".to_owned(),
-        None => find_executable(config, &tabs.settings.home)?.display().to_string(),
-    };
     let tab = tabs.open(None, deadline)?;
     let scouted = workspace.step("scout", json!({}), deadline, Mode::default());
     tabs.close(Some(&tab), deadline)?;
-    scouted.and_then(|_| Ok(format!("{} ({place})", tabs.context(deadline)?.product())))
+    let context = scouted.and_then(|_| tabs.context(deadline))?;
+    let place = match context.executable() {
+        Some(executable) => executable.display().to_string(),
+        None if tabs.settings.browser.extension => "through the extension".to_owned(),
+        None => "attached".to_owned(),
+    };
+    Ok(format!("{} ({place})", context.product()))
 }
 
 /// How an installed extension stands, for a session that does not use it. Chrome may well be closed.

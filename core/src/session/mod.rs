@@ -93,7 +93,14 @@ impl Session {
         let idle_timeout = browser.idle_timeout;
         let mut workspace = Workspace::new(
             catalogue,
-            Settings { home: config::home(home)?, browser, page, policy, routes: Routes::default() },
+            Settings {
+                home: config::home(home)?,
+                browser,
+                page,
+                policy,
+                routes: Routes::default(),
+                browser_version: Arc::default(),
+            },
             vault,
         );
         let live_view = LiveView::of(&mut workspace);
@@ -108,7 +115,7 @@ impl Session {
     ///
     /// A run that halts is a report, and not an error, unless [`Config::raise_on_halt`] is set.
     pub fn call(&self, tool: &str, params: Value) -> Result<Value> {
-        self.report_of(tool, params).and_then(|result| self.raised(result))
+        self.report_of(tool, params, Mode::default()).and_then(|result| self.raised(result))
     }
 
     fn raised(&self, result: Value) -> Result<Value> {
@@ -123,11 +130,12 @@ impl Session {
         }
     }
 
-    fn report_of(&self, tool: &str, params: Value) -> Result<Value> {
+    fn report_of(&self, tool: &str, params: Value, mode: Mode) -> Result<Value> {
         let params = admit(params).map_err(|error| error.within(tool))?;
         let workspace = self.await_turn().map_err(|error| error.within(tool))?;
-        self.work_in(workspace, |workspace| crate::task::call(workspace, tool, params, Mode::default()))
-            .map(Output::into_json)
+        let result = self.work_in(workspace, |workspace| crate::task::call(workspace, tool, params, mode));
+        tracing::trace!(name = tool, "answered");
+        result.map(Output::into_json)
     }
 
     /// The store's folder.

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{CATALOGUE, Session};
 use crate::error::{Code, Error, Result};
 use crate::flows::Offer;
-use crate::steps::{Vault, Workspace};
+use crate::steps::{Mode, Vault, Workspace};
 use crate::store::Store;
 use crate::toolset::{self, Definition, FlowTool, Reply, Request, ToolFormat, Toolset};
 
@@ -72,7 +72,7 @@ impl Session {
             _ => set.request(&CATALOGUE, tool, arguments),
         };
         let result = request.and_then(|request| match request {
-            Request::Tool(tool, params) => self.report_of(tool, params),
+            Request::Tool(tool, params) => self.report_of(tool, params, Mode::default().for_model(true)),
             Request::Help(params) => toolset::help(&CATALOGUE, set, &self.secret_names(), &params)
                 .map(|text| serde_json::json!({"text": text})),
         });

@@ -12,6 +12,10 @@ pub(crate) struct Mode {
     pub is_dry: bool,
     /// Whoever reads its results has not seen the session's earlier ones.
     pub has_no_memory: bool,
+    /// A model gets its results, as text and pictures, and nothing else does.
+    pub is_for_model: bool,
+    /// The next step works a control, and waits for that by itself.
+    pub leads_to_action: bool,
     /// How many flows and macros its steps are within, as steps of other runs.
     pub depth: usize,
 }
@@ -24,6 +28,8 @@ impl Mode {
         is_aside: true,
         is_dry: false,
         has_no_memory: true,
+        is_for_model: false,
+        leads_to_action: false,
         depth: 0,
     };
 
@@ -33,6 +39,10 @@ impl Mode {
 
     pub fn without_memory(self) -> Self {
         Self { has_no_memory: true, ..self }
+    }
+
+    pub fn for_model(self, is_for_model: bool) -> Self {
+        Self { is_for_model, ..self }
     }
 
     pub fn dry_if(self, is_so: bool) -> Self {

@@ -99,6 +99,7 @@ impl Workspace {
                 && traits.kind != Kind::Look
                 && guard.admit().is_none()
                 && !self.shows_secret(),
+            leads_to_action: mode.leads_to_action,
             absence: step.optional.then(|| timeout.unwrap_or(GLANCE)),
             ..StepOptions::new(deadline.within(timeout.or(tool.time()).unwrap_or(declaration.time)), patience)
         };

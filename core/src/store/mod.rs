@@ -3,6 +3,7 @@
 mod admission;
 pub(crate) mod files;
 mod flows;
+mod liveness;
 mod macros;
 mod plans;
 mod pruning;
@@ -20,6 +21,7 @@ use std::time::Duration;
 use rusqlite::{Connection, TransactionBehavior};
 
 pub(crate) use flows::{MOST_FAILURES, StoredFlow};
+pub(crate) use liveness::is_alive;
 pub(crate) use replays::Replays;
 pub(crate) use requests::SiteRequests;
 pub(crate) use sites::SavedRecord;

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 
-use crate::cdp::protocol::page::GetFrameTree;
-use crate::cdp::{Channel, Command, Event};
+use crate::cdp::protocol::page::{CreatedWorld, GetFrameTree};
+use crate::cdp::{Channel, Command, Event, Pending};
 use crate::model::text::pattern::origin_of;
 
 /// A page can ask for a navigation that never starts, and the browser does not always say so.
@@ -23,6 +23,8 @@ pub(crate) struct Frame {
     /// Unique in the process, and new for each document that the frame shows.
     pub document: u64,
     pub world: Option<World>,
+    /// Asked for as the document arrived, so that no step has to wait for it.
+    pub coming_world: Option<Pending<CreatedWorld>>,
     /// Its element in the parent: that document's id, and the element's number there.
     pub owner: Option<(u64, u32)>,
     /// The page asked to navigate, and may do so until this moment.
@@ -58,6 +60,7 @@ impl Frame {
             loader: String::new(),
             document: new_document(),
             world: None,
+            coming_world: None,
             owner: None,
             requested: None,
             fetching: None,
@@ -73,6 +76,7 @@ impl Frame {
 
     fn replace_document(&mut self, channel: &Channel) {
         (self.document, self.world, self.channel) = (new_document(), None, channel.clone());
+        self.coming_world = None;
     }
 }
 
@@ -177,7 +181,7 @@ impl Frames {
     /// Some documents are replaced with no event, such as by a `javascript:` URL.
     pub fn forget_world(&mut self, id: &str, document: u64) {
         if let Some(frame) = self.get_mut(id).filter(|frame| frame.document == document) {
-            (frame.document, frame.world) = (new_document(), None);
+            (frame.document, frame.world, frame.coming_world) = (new_document(), None, None);
         }
     }
 

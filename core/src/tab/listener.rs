@@ -5,13 +5,13 @@ use std::time::Instant;
 
 use serde::Deserialize;
 
-use super::Tab;
 use super::frames::opens_a_page;
 use super::network::{Held, pass_answer};
 use super::state::{MOST_REPORTED, Timers};
+use super::{Tab, WORLD};
 use crate::cdp::protocol::fetch::{AuthRequired, RequestPaused};
 use crate::cdp::protocol::page::{
-    GetFrameTree, JavascriptDialogClosed, JavascriptDialogOpening, ScreencastFrame,
+    CreateIsolatedWorld, GetFrameTree, JavascriptDialogClosed, JavascriptDialogOpening, ScreencastFrame,
 };
 use crate::cdp::protocol::target::AttachedToTarget;
 use crate::cdp::{Channel, Command, Event, EventParams, Fault, Listener};
@@ -112,6 +112,8 @@ impl Tab {
         if commit.frame == self.target_id {
             self.visited.lock().extend(origin_of(&state.frames.main().url));
             state.timers = Timers::default();
+            let create = CreateIsolatedWorld { frame_id: commit.frame.clone(), world_name: WORLD };
+            state.frames.main_mut().coming_world = Some(from.send(create));
         }
         state.traffic.commit(&commit, commit.frame == self.target_id);
         Some(())

@@ -25,6 +25,7 @@ use parking_lot::{Mutex, MutexGuard};
 use serde::de::DeserializeOwned;
 
 pub(crate) use frames::{Frame, World, opens_a_page};
+pub(crate) use inbox::Inbox;
 pub(crate) use network::{Blocked, Limit, Outgoing, Permit, Request, Resource, Ruling, Taped, next_serial};
 pub(crate) use ring::Kept;
 pub(crate) use routes::{Mock, Routes};
@@ -122,7 +123,7 @@ impl Tab {
 
     fn watch_network(&self, channel: &Channel) {
         network::watch(channel, KEPT_BODIES.most);
-        emulate(channel, &self.settings.page, channel.session() == self.channel.session());
+        emulate(channel, &self.settings, channel.session() == self.channel.session());
     }
 
     /// Frees what the browser keeps of a long-lived page's requests, by turning the `Network` domain off and on.

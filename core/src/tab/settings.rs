@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
 
 use super::routes::Routes;
 use crate::model::config::{BrowserConfig, Credentials, PageConfig, Policy};
@@ -18,6 +20,8 @@ pub(crate) struct Settings {
     pub page: PageConfig,
     pub policy: Policy,
     pub routes: Routes,
+    /// The major one, once there is a browser.
+    pub browser_version: Arc<AtomicU32>,
 }
 
 /// The settings that are for the origin of `url`. A wildcard sorts first.

@@ -96,6 +96,8 @@ fn make(
     workspace.recorder.iter_mut().for_each(|recorder| recorder.recording.calls += 1);
     let is_holding = task_of(workspace).is_some_and(|task| matches!(task.standing, Standing::Holding));
     let (mode, name) = (mode.without_writes_if(is_holding), params["name"].as_str().map(str::to_owned));
+    // The steps with which the task opened its page are not this call's.
+    task_of(workspace).into_iter().for_each(|task| task.log.has_run = false);
     let mut result = open_if_needed(workspace, tool, &params, attempt, mode)
         .and_then(|()| workspace.call(tool.name, params, mode));
     let Some(task) = task_of(workspace) else { return result };

@@ -10,6 +10,7 @@ use crate::model::memory::flow::{Flow, SideEffects};
 use crate::model::parse::unknown;
 use crate::model::script::arguments::{ArgType, Argument};
 use crate::model::text::clip;
+use crate::steps::Catalogue;
 
 const KEY: &str = "idempotencyKey";
 /// Providers take no longer name for a tool or a parameter.
@@ -77,7 +78,8 @@ impl FlowTool {
         let tool = tool.ok_or_else(|| Error::bad_input(unknown("tool", name, names)))?;
         let schema = Schema::try_from(tool.definition.parameters.clone()).unwrap_or_default();
         let mut call = json!({"name": tool.flow, "args": {}});
-        let given = arguments::read(given, &schema).map_err(|error| error.within(name))?;
+        let given =
+            arguments::read(given, &schema, &Catalogue::default()).map_err(|error| error.within(name))?;
         for (key, value) in given.as_object().into_iter().flatten() {
             match tool.args.iter().find(|(parameter, _)| parameter == key) {
                 None if key == KEY => call[KEY] = value.clone(),

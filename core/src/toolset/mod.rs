@@ -78,7 +78,8 @@ impl Toolset {
     }
 
     pub(crate) fn request(self, catalogue: &Catalogue, name: &str, arguments: Value) -> Result<Request> {
-        let read = |schema| arguments::read(arguments, &schema).map_err(|error| error.within(name));
+        let read =
+            |schema| arguments::read(arguments, &schema, catalogue).map_err(|error| error.within(name));
         if name == HELP && self.has_help() {
             return read(help::schema()).map(Request::Help);
         }

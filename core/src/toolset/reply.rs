@@ -7,6 +7,9 @@ use serde_json::Value;
 use crate::error::{Code, Error};
 use crate::model::run::report::model_text;
 
+/// In pixels. One picture over it would have Anthropic refuse every later request. Only a program can take such a one.
+const LONGEST_SIDE: u64 = 8000;
+
 /// What a model is told of one call, in no provider's format.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -45,12 +48,17 @@ impl From<&Value> for Reply {
     /// From any tool's result.
     fn from(result: &Value) -> Self {
         let steps = result["data"].as_array().into_iter().flatten();
-        let shots = steps.map(|datum| &datum["result"]);
-        let text = model_text(result);
+        let shots = [result].into_iter().chain(steps.map(|datum| &datum["result"]));
+        let is_too_long =
+            |it: &&Value| ["width", "height"].iter().any(|side| it[side].as_u64() > Some(LONGEST_SIDE));
+        let (too_long, shots): (Vec<_>, Vec<_>) =
+            shots.filter(|it| it["mimeType"].is_string()).partition(is_too_long);
+        let mut text = model_text(result);
+        text.extend(too_long.first().map(|_| "\n[a screenshot is left out, as too large for a model]"));
         Self {
             // Anthropic refuses an empty block of text.
             text: if text.trim().is_empty() { "(no text)".to_owned() } else { text },
-            images: [result].into_iter().chain(shots).filter_map(|it| Image::deserialize(it).ok()).collect(),
+            images: shots.into_iter().filter_map(|it| Image::deserialize(it).ok()).collect(),
             is_error: matches!(result["outcome"].as_str(), Some("halted" | "completed_with_errors")),
             code: Code::deserialize(&result["failure"]["code"]).ok(),
         }

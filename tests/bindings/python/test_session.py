@@ -10,6 +10,18 @@ import wellworn
 from support import HOUR, SITE, Case, folder, order, received
 from wellworn.types import BoundSecret, Policy
 
+# It stops listening, and then answers what it has heard, so that the next command is written.
+DEAF_BROWSER = """
+import json, os, socket
+commands = socket.socket(fileno=3)
+heard = commands.recv(1 << 20)
+commands.shutdown(socket.SHUT_RD)
+for command in (heard + commands.recv(1 << 20)).split(bytes(1))[:-1]:
+    result = {"product": "Chrome/156.0.0.0", "userAgent": ""}
+    os.write(4, json.dumps({"id": json.loads(command)["id"], "result": result}).encode() + bytes(1))
+os.read(4, 1)
+"""
+
 
 class Sessions(Case):
     def test_ctrl_c_stops_a_call_and_leaves_the_session_usable(self):
@@ -30,6 +42,16 @@ class Sessions(Case):
             self.assertIn("cancelled", raised.exception.__notes__[0])
         self.assertIsNone(session.human_wait())
         self.assertEqual(session.scout().title, "部品店")
+
+    def test_a_write_to_a_browser_that_has_gone_raises_no_signal(self):
+        browser = Path(folder(self), "browser")
+        browser.write_text(f"#!{sys.executable}{DEAF_BROWSER}")
+        browser.chmod(0o700)
+        # Swift, unlike Python, leaves SIGPIPE to end the process.
+        program = "import signal, wellworn; signal.signal(signal.SIGPIPE, signal.SIG_DFL)"
+        program += "; wellworn.Session().navigate('about:blank')"
+        ran = self.python("-c", program, WELLWORN_BROWSER=str(browser))
+        self.assertEqual((ran.returncode, "wellworn.errors." in ran.stderr), (1, True), ran.stderr)
 
     def test_eight_sessions_on_eight_threads_are_all_in_a_call_at_once(self):
         sessions = [self.session() for _ in range(8)]

@@ -60,6 +60,10 @@ impl Client {
         client
     }
 
+    pub fn over_http(sdk: Sdk, era: Era, url: &str, token: &str) -> Self {
+        Self::start(sdk, era, false, Command::new(url).arg(token).current_dir(root()))
+    }
+
     fn read(&mut self) -> Value {
         let mut line = String::new();
         self.lines.read_line(&mut line).unwrap();

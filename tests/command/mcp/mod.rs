@@ -3,6 +3,8 @@
 mod client;
 mod flows;
 mod gates;
+mod http;
 mod journey;
 mod leaving;
 mod policy;
+mod wire;

@@ -1,6 +1,8 @@
 //! Starting, sharing, attaching to and ending a browser, and the host's settings for it.
 #![cfg(unix)]
 
+mod devices;
+mod elsewhere;
 mod lifecycle;
 mod settings;
 

@@ -5,6 +5,7 @@ mod decisions;
 mod faults;
 mod guards;
 mod learning;
+mod providers;
 mod safety;
 
 use serde_json::{Value, json};

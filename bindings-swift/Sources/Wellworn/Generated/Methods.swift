@@ -588,6 +588,27 @@ extension Session {
         ))
     }
 
+    /// Call a WebMCP tool that scout has listed. It counts as a write, whatever the page says of it.
+    /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
+    /// - Parameter timeoutMs: How long the call may take.
+    /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
+    @discardableResult
+    public func callPageTool(
+        name: String,
+        input: [String: JSON]? = nil,
+        tab: String? = nil,
+        timeoutMs: Int? = nil,
+        `as`: String? = nil
+    ) async throws(WellwornError) -> API.CallPageToolResult {
+        return try await self.run(API.CallPageToolParams(
+            name: name,
+            input: input,
+            tab: tab,
+            timeoutMs: timeoutMs,
+            as: `as`
+        ))
+    }
+
     /// Drag one element onto another, and wait for what that causes.
     /// - Parameter fromPosition: A point within `from`, from its top left corner. Default: its middle.
     /// - Parameter toPosition: A point within `to`, such as a place on a slider's track.
@@ -2468,6 +2489,11 @@ extension API.GetElementsParams: Tool {
 extension API.RunJsParams: Tool {
     public typealias Output = API.RunJsResult
     public static let tool = "run_js"
+}
+
+extension API.CallPageToolParams: Tool {
+    public typealias Output = API.CallPageToolResult
+    public static let tool = "call_page_tool"
 }
 
 extension API.DragParams: Tool {

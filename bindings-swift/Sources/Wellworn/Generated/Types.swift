@@ -504,8 +504,8 @@ extension API {
         public var headed: Bool?
         /// Keep cookies and storage between runs, in a profile of this name under the home folder.
         public var profile: String?
-        /// Attach to a running browser: a `ws://` or `http://` URL, or the path of its `DevToolsActivePort`
-        /// file.
+        /// Attach to a running browser: a `ws://`, `wss://`, `http://` or `https://` URL, `host:port`, or the
+        /// path of its `DevToolsActivePort` file.
         public var cdp: String?
         /// Let go of the browser after this long without a call.
         public var idleTimeoutMs: Int?
@@ -520,6 +520,12 @@ extension API {
         public var trustedCertificate: String?
         /// Work in the user's own Chrome, through the extension that `wellworn extension install` sets up.
         public var `extension`: Bool?
+        /// Headers for the connection to `cdp`, such as a service's key. No page sees them.
+        public var cdpHeaders: [String: String]?
+        /// Whether the browser keeps pages in its sandbox. Default: yes, unless the host runs as root.
+        public var sandbox: Bool?
+        /// More flags to start the browser with, such as `--lang=de`.
+        public var flags: [String]?
 
         public init(
             executable: String? = nil,
@@ -531,7 +537,10 @@ extension API {
             proxyBypass: [String]? = nil,
             proxyCredentials: Credentials? = nil,
             trustedCertificate: String? = nil,
-            `extension`: Bool? = nil
+            `extension`: Bool? = nil,
+            cdpHeaders: [String: String]? = nil,
+            sandbox: Bool? = nil,
+            flags: [String]? = nil
         ) {
             self.executable = executable
             self.headed = headed
@@ -543,6 +552,9 @@ extension API {
             self.proxyCredentials = proxyCredentials
             self.trustedCertificate = trustedCertificate
             self.extension = `extension`
+            self.cdpHeaders = cdpHeaders
+            self.sandbox = sandbox
+            self.flags = flags
         }
     }
 
@@ -748,6 +760,42 @@ extension API {
             self.error = error
             self.candidates = candidates
             self.runId = runId
+        }
+    }
+
+    /// Call a WebMCP tool that scout has listed. It counts as a write, whatever the page says of it.
+    public struct CallPageToolParams: Codable, Equatable, Sendable {
+        public var name: String
+        public var input: [String: JSON]?
+        /// The id or label of the tab to work in. Default: the current one.
+        public var tab: String?
+        /// How long the call may take.
+        public var timeoutMs: Int?
+        /// Names the result, for `${OUT:name}` in later calls and for the task's flow.
+        public var `as`: String?
+
+        public init(
+            name: String,
+            input: [String: JSON]? = nil,
+            tab: String? = nil,
+            timeoutMs: Int? = nil,
+            `as`: String? = nil
+        ) {
+            self.name = name
+            self.input = input
+            self.tab = tab
+            self.timeoutMs = timeoutMs
+            self.as = `as`
+        }
+    }
+
+    public struct CallPageToolResult: Codable, Equatable, Sendable {
+        public var text: String
+        public var value: JSON
+
+        public init(text: String, value: JSON) {
+            self.text = text
+            self.value = value
         }
     }
 
@@ -1523,6 +1571,14 @@ extension API {
         }
     }
 
+    /// An Android device with a touch screen.
+    public enum Device: String, CaseIterable, Codable, Equatable, Sendable {
+        /// 412 by 915 pixels.
+        case phone = "phone"
+        /// 800 by 1,280 pixels.
+        case tablet = "tablet"
+    }
+
     /// An `alert`, `confirm`, `prompt` or `beforeunload`.
     public struct Dialog: Codable, Equatable, Sendable {
         public var type: String
@@ -1782,7 +1838,7 @@ extension API {
 
     /// Where a model is served.
     public struct Endpoint: Codable, Equatable, Sendable {
-        /// It is sent as a bearer token, and shown nowhere.
+        /// It is sent in a header, and shown nowhere.
         public var apiKey: String?
         /// As its makers' own library takes it, such as `http://127.0.0.1:8080/v1` for a chat model.
         public var baseUrl: String?
@@ -2510,6 +2566,17 @@ extension API {
         case failedAfterWrite = "failed_after_write"
     }
 
+    /// A place on Earth, in degrees.
+    public struct Geolocation: Codable, Equatable, Sendable {
+        public var latitude: Double
+        public var longitude: Double
+
+        public init(latitude: Double, longitude: Double) {
+            self.latitude = latitude
+            self.longitude = longitude
+        }
+    }
+
     /// List the session's cookies, with their values. Needs `confirm`, and the host's permission.
     public struct GetCookiesParams: Codable, Equatable, Sendable {
         /// Only those for this URL's host.
@@ -2884,6 +2951,9 @@ extension API {
         public var maxTokens: Int?
         /// The most tokens in one reply, with its reasoning. Default: 4,096.
         public var maxReplyTokens: Int?
+        /// An endpoint of Anthropic's Messages API, which is used if it names a model and `chat` does not.
+        /// Default: `ANTHROPIC_API_KEY`, `ANTHROPIC_BASE_URL` and `ANTHROPIC_MODEL`.
+        public var anthropic: Endpoint?
 
         public init(
             chat: Endpoint? = nil,
@@ -2891,7 +2961,8 @@ extension API {
             environment: Bool? = nil,
             maxSteps: Int? = nil,
             maxTokens: Int? = nil,
-            maxReplyTokens: Int? = nil
+            maxReplyTokens: Int? = nil,
+            anthropic: Endpoint? = nil
         ) {
             self.chat = chat
             self.decisions = decisions
@@ -2899,6 +2970,7 @@ extension API {
             self.maxSteps = maxSteps
             self.maxTokens = maxTokens
             self.maxReplyTokens = maxReplyTokens
+            self.anthropic = anthropic
         }
     }
 
@@ -4039,6 +4111,13 @@ extension API {
         public var headers: [String: [String: String]]?
         /// End an animation, and fire its timer, when that is all that a step is waiting for. Default: true.
         public var skipAnimations: Bool?
+        /// Pass for a device with a touch screen. `viewport` and `user_agent` win over its own.
+        public var device: Device?
+        /// The position that pages are told.
+        public var geolocation: Geolocation?
+        /// By origin: what it may use unasked, by the names of the web's Permissions API, such as
+        /// `notifications`.
+        public var permissions: [String: [String]]?
 
         public init(
             autoDialog: Bool? = nil,
@@ -4048,7 +4127,10 @@ extension API {
             userAgent: String? = nil,
             credentials: [String: Credentials]? = nil,
             headers: [String: [String: String]]? = nil,
-            skipAnimations: Bool? = nil
+            skipAnimations: Bool? = nil,
+            device: Device? = nil,
+            geolocation: Geolocation? = nil,
+            permissions: [String: [String]]? = nil
         ) {
             self.autoDialog = autoDialog
             self.viewport = viewport
@@ -4058,6 +4140,9 @@ extension API {
             self.credentials = credentials
             self.headers = headers
             self.skipAnimations = skipAnimations
+            self.device = device
+            self.geolocation = geolocation
+            self.permissions = permissions
         }
     }
 
@@ -4088,6 +4173,20 @@ extension API {
             self.digest = digest
             self.inventory = inventory
             self.edges = edges
+        }
+    }
+
+    /// A tool that the page offers. All of it is the page's own text.
+    public struct PageTool: Codable, Equatable, Sendable {
+        public var name: String
+        public var description: String
+        /// The JSON Schema of its input.
+        public var inputSchema: JSON
+
+        public init(name: String, description: String, inputSchema: JSON) {
+            self.name = name
+            self.description = description
+            self.inputSchema = inputSchema
         }
     }
 
@@ -5806,6 +5905,8 @@ extension API {
         public var loading: Bool?
         /// How many of each kind were left out. `find` reaches them.
         public var skipped: ScoutSkipped
+        /// What the page offers through WebMCP, for `call_page_tool`.
+        public var tools: [PageTool]?
 
         public init(
             text: String,
@@ -5820,7 +5921,8 @@ extension API {
             alerts: [Alert],
             wall: Wall? = nil,
             loading: Bool? = nil,
-            skipped: ScoutSkipped
+            skipped: ScoutSkipped,
+            tools: [PageTool]? = nil
         ) {
             self.text = text
             self.url = url
@@ -5835,6 +5937,7 @@ extension API {
             self.wall = wall
             self.loading = loading
             self.skipped = skipped
+            self.tools = tools
         }
     }
 
@@ -6767,6 +6870,8 @@ extension API {
         public var loading: Bool?
         /// How many of each kind were left out. `find` reaches them.
         public var skipped: StartedSkipped?
+        /// What the page offers through WebMCP, for `call_page_tool`.
+        public var tools: [PageTool]?
         public var runId: String?
         public var outcome: Outcome?
         /// What the steps that produce a value returned.
@@ -6806,6 +6911,7 @@ extension API {
             wall: Wall? = nil,
             loading: Bool? = nil,
             skipped: StartedSkipped? = nil,
+            tools: [PageTool]? = nil,
             runId: String? = nil,
             outcome: Outcome? = nil,
             data: [Datum]? = nil,
@@ -6837,6 +6943,7 @@ extension API {
             self.wall = wall
             self.loading = loading
             self.skipped = skipped
+            self.tools = tools
             self.runId = runId
             self.outcome = outcome
             self.data = data

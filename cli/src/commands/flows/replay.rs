@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::{Value, json};
-use wellworn::{Code, Session};
+use wellworn::{Code, Engine, Session};
 
 use super::is_file;
 use super::rows::RowArgs;
 use super::{judged, object, refuse_program, write};
-use crate::args::key_value;
+use crate::args::{key_value, one_of};
 use crate::{CommandResult, Failure, Status};
 
 #[derive(Args)]
@@ -33,8 +33,8 @@ pub struct Replay {
     #[arg(long)]
     pub(super) dry_run: bool,
     /// What runs it: http by default once `flows approve --http` has allowed that, or else browser
-    #[arg(long, value_parser = ["browser", "http"], hide_possible_values = true)]
-    pub(super) engine: Option<String>,
+    #[arg(long, value_parser = one_of::<Engine>)]
+    pub(super) engine: Option<Engine>,
     /// Run the file only if it has this fingerprint, which `flows show FILE` gives
     #[arg(long, value_name = "FINGERPRINT")]
     pub(super) approved: Option<String>,
@@ -62,7 +62,7 @@ impl Replay {
                 return Err(Failure { code: Code::NotAllowed, message, status: Status::Failed });
             }
         }
-        if self.approved.is_some() && self.engine.as_deref() == Some("http") {
+        if self.approved.is_some() && self.engine == Some(Engine::Http) {
             let message =
                 "a flow's file holds no request plan. Leave --engine out to use the browser.".to_owned();
             return Err(Failure { code: Code::NotAllowed, message, status: Status::Failed });

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering;
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
-use wellworn::{Engine, Rows, Session};
+use wellworn::{Rows, Session};
 
 use super::replay::Replay;
 use super::results::Results;
@@ -44,8 +44,7 @@ impl RowArgs {
             (self.jobs, self.redo.clone(), replay.args.iter().cloned().collect());
         (rows.origin, rows.idempotency_key) = (replay.origin.clone(), replay.idempotency_key.clone());
         (rows.dry_run, rows.approved) = (replay.dry_run, replay.approved.clone());
-        rows.engine =
-            replay.engine.as_deref().map(|it| if it == "http" { Engine::Http } else { Engine::Browser });
+        rows.engine = replay.engine;
         rows.rate = self.rate.unwrap_or(rows.rate);
 
         let results = self.results.as_deref().map(|file| Results::reserve(file, &rows.file)).transpose()?;

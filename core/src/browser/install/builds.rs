@@ -37,8 +37,13 @@ pub(in crate::browser) struct Build {
 impl Build {
     /// `None` on a machine that has no build.
     pub fn here(full: bool) -> Option<Self> {
-        let platform = match (OS, ARCH) {
+        Self::on(OS, ARCH, full)
+    }
+
+    fn on(system: &str, processor: &str, full: bool) -> Option<Self> {
+        let platform = match (system, processor) {
             ("linux", "x86_64") => "linux64",
+            ("linux", "aarch64") => "linux-arm64",
             ("macos", "aarch64") => "mac-arm64",
             ("macos", "x86_64") => "mac-x64",
             // Windows on Arm runs x64 programs.
@@ -84,5 +89,18 @@ impl Build {
         let versions = folders.filter_map(|folder| folder.file_name().to_str()?.parse().ok());
         let newest = versions.filter(|version| self.executable(home, *version).is_file()).max()?;
         Some(self.executable(home, newest))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn linux_on_arm_has_both_builds() {
+        let archive = |full| Build::on("linux", "aarch64", full).unwrap().archive(Version([156, 0, 1, 2]));
+        assert_eq!(archive(true), "156.0.1.2/linux-arm64/chrome-linux-arm64.zip");
+        assert_eq!(archive(false), "156.0.1.2/linux-arm64/chrome-headless-shell-linux-arm64.zip");
+        assert!(Build::on("linux", "riscv64", true).is_none());
     }
 }

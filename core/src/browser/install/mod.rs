@@ -9,7 +9,6 @@ use std::env;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
 use url::Url;
@@ -95,18 +94,11 @@ fn latest(base: &str) -> Result<Version> {
     })
 }
 
-/// For the requests that Wellworn makes itself, and not through a browser.
-pub(crate) fn tls() -> ureq::tls::TlsConfigBuilder {
-    #[allow(deprecated, reason = "it lacks only post-quantum secrecy, and the alternative is slow to build")]
-    let crypto = Arc::new(rustls::crypto::ring::default_provider());
-    ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(crypto)
-}
-
 fn get(url: &str, time: Duration) -> Result<ureq::Body> {
     let soon = Some(Duration::from_secs(30));
     // A redirect must not take a browser's download off TLS.
-    let config =
-        ureq::config::Config::builder().tls_config(tls().build()).https_only(url.starts_with("https:"));
+    let parsed = Url::parse(url).map_err(|error| cannot_fetch(url, error))?;
+    let config = crate::net::client_for(&parsed).https_only(parsed.scheme() == "https");
     let agent = config
         .timeout_connect(soon)
         .timeout_recv_response(soon)

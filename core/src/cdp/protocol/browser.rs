@@ -16,9 +16,13 @@ commands! {
         events_enabled: bool,
     };
     CancelDownload = "Browser.cancelDownload" { guid: String };
+    /// With no origin, for all.
+    SetPermission = "Browser.setPermission" { permission: Permission, setting: &'static str, origin?: String };
     GetCookies = "Storage.getCookies" {} -> Cookies;
     SetCookies = "Storage.setCookies" { cookies: Vec<Cookie> };
 }
+
+super::params! { Permission { name: String } }
 
 received! {
     Version { product: String }

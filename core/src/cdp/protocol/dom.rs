@@ -8,7 +8,7 @@ commands! {
     DescribeNode = "DOM.describeNode" { object_id: String, depth: u32 } -> Described;
     ResolveNode = "DOM.resolveNode" { backend_node_id: i64, execution_context_id: i64 } -> Resolved;
     /// It takes one of the two ids.
-    SetFileInputFiles = "DOM.setFileInputFiles" { files: Vec<String>, object_id?: String, backend_node_id?: i64 };
+    SetFileInputFiles = "DOM.setFileInputFiles" { files: Vec<String>, object_id: String };
 }
 
 received! {

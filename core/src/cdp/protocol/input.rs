@@ -29,7 +29,7 @@ commands! {
         text: String,
         unmodified_text: String,
         /// Edits to make, such as `selectAll`.
-        commands?: Vec<&'static str>,
+        commands?: Vec<String>,
     };
     InsertText = "Input.insertText" { text: String };
     DispatchDragEvent = "Input.dispatchDragEvent" {

@@ -10,6 +10,7 @@ pub(crate) mod page;
 pub(crate) mod relay;
 pub(crate) mod runtime;
 pub(crate) mod target;
+pub(crate) mod web_mcp;
 
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::commits::Given;
 use super::lift::label_of;
@@ -28,9 +28,14 @@ impl Compiler<'_> {
     /// Puts a slot in place of each text, choice and file that the entry gave.
     pub(super) fn lift_values(&mut self, step: &mut Step, entry: &Entry) {
         let action = entry.action();
-        let is_given = action == Action::Answer || (action.fills() && !action.ticks());
+        let is_given =
+            matches!(action, Action::Answer | Action::PageTool) || (action.fills() && !action.ticks());
         let Some(key) = entry.traits.param(Param::Value).filter(|_| is_given) else { return };
         let field = entry.element().cloned().unwrap_or_default();
+        if let Some(Value::Object(input)) = entry.step.params.get(key) {
+            step.params.insert(key.to_owned(), self.lift_input(input).into());
+            return;
+        }
         let mut lifted = |written: &Value| {
             let value = if written.is_number() { written.to_string() } else { literal(written.as_str()?)? };
             let template =
@@ -44,6 +49,29 @@ impl Compiler<'_> {
             written => written.and_then(&mut lifted),
         };
         step.params.extend(slots.map(|slots| (key.to_owned(), slots)));
+    }
+
+    /// Each text and number in a page tool's input is as if typed into a field of its name.
+    fn lift_input(&mut self, input: &Map<String, Value>) -> Map<String, Value> {
+        let is_flow = self.product == Product::Flow;
+        let mut lifted = |name: &String, written: &Value| {
+            let value = if written.is_number() { written.to_string() } else { literal(written.as_str()?)? };
+            let field =
+                Facts { label: Some(heck::ToTitleCase::to_title_case(name.as_str())), ..Facts::default() };
+            let value = Some(value).filter(|it| is_flow && !it.trim().is_empty())?;
+            let template = self.read_back(&value).unwrap_or_else(|| self.typed(&value, &field));
+            self.given.push(Given::new(&template, &value, Some(&field)));
+            let argument = sole_slot(&template).and_then(|slot| self.lifts.args.get_mut(slot.name));
+            argument
+                .filter(|_| written.is_number())
+                .into_iter()
+                .for_each(|it| it.kind = Some(ArgType::Number));
+            Some(Value::from(template))
+        };
+        input
+            .iter()
+            .map(|(name, written)| (name.clone(), lifted(name, written).unwrap_or(written.clone())))
+            .collect()
     }
 
     /// An argument that is entered whole is of the type that its first field takes, and is for what that is called.

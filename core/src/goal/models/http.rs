@@ -32,7 +32,12 @@ pub(super) struct Maker {
     pub retried_statuses: &'static [u16],
     /// No retry starts later than this after the first try.
     pub retry_budget: Duration,
+    /// The header that carries the key, and what stands before the key there.
+    pub key_header: (&'static str, &'static str),
+    pub headers: &'static [(&'static str, &'static str)],
 }
+
+pub(super) const BEARER: (&str, &str) = ("Authorization", "Bearer ");
 
 pub(super) struct Service {
     maker: &'static Maker,
@@ -67,8 +72,7 @@ impl Service {
         if endpoint.api_key.as_ref().is_some_and(|key| !key.bytes().all(|byte| byte.is_ascii_graphic())) {
             return Err(wrong("API_KEY", "printable ASCII with no spaces"));
         }
-        let agent = ureq::config::Config::builder()
-            .tls_config(crate::browser::tls().build())
+        let agent = crate::net::client_for(&url)
             .http_status_as_error(false)
             // A redirect would take the page's text to a place that the host did not choose.
             .max_redirects(0)
@@ -78,6 +82,10 @@ impl Service {
             .build()
             .new_agent();
         Ok(Self { maker, url, key: endpoint.api_key.clone(), agent, deadline })
+    }
+
+    pub fn host(&self) -> Option<&str> {
+        self.url.host_str()
     }
 
     pub fn post<T: DeserializeOwned>(&self, body: &Value) -> Result<T, Refusal> {
@@ -107,8 +115,10 @@ impl Service {
         }
         let mut request = self.agent.post(self.url.as_str()).content_type("application/json");
         request = request.header("Accept", "application/json");
+        let Maker { key_header: (name, scheme), headers, .. } = self.maker;
+        request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
         if let Some(key) = &self.key {
-            request = request.header("Authorization", format!("Bearer {key}"));
+            request = request.header(*name, format!("{scheme}{key}"));
         }
         let shared = Arc::new((Signal::default(), Mutex::new(None)));
         let theirs = shared.clone();
@@ -135,6 +145,12 @@ impl Service {
         let (status, headers) = (response.status().as_u16(), response.headers());
         let body = self.without_key(response.body());
         if response.status().is_success() {
+            // A gateway has sent its status by the time that the model behind it fails.
+            let json: Value = serde_json::from_str(&body).unwrap_or_default();
+            if let Some(error) = [&json, &json["choices"][0]].into_iter().find(|it| !it["error"].is_null()) {
+                let message = format!("answered {status} with an error: {}.", complaint(&error.to_string()));
+                return Err(Refusal { may_retry: false, ..Refusal::passing(message) });
+            }
             let unreadable =
                 |_| Refusal::passing(format!("gave an answer of the wrong form: {}", complaint(&body)));
             return serde_json::from_str(&body).map_err(unreadable);

@@ -1,7 +1,9 @@
 //! The models of one goal, and what they have cost.
 
+mod anthropic;
 mod http;
 mod openai;
+mod parts;
 mod settings;
 mod typesafe;
 
@@ -15,8 +17,9 @@ use super::browsed::TokensUsed;
 use crate::deadline::Deadline;
 use crate::error::Result;
 use crate::model::chat::{Model, ModelReply, ModelRequest};
-use crate::model::config::GoalConfig;
+use crate::model::config::{Endpoint, GoalConfig};
 use crate::model::text::tokens;
+use anthropic::Anthropic;
 use openai::OpenAi;
 use settings::Variables;
 use typesafe::TypeSafe;
@@ -47,9 +50,16 @@ impl Models {
     /// Checks the settings. Nothing is sent yet.
     pub fn connect(config: &GoalConfig, deadline: Deadline) -> Result<Self> {
         let variables = Variables::read(config.environment)?;
+        let (openai, anthropic) =
+            (variables.fill(&config.chat, "OPENAI"), variables.fill(&config.anthropic, "ANTHROPIC"));
+        // A model that the host has named comes before one that the environment has.
+        let named = |given: &Endpoint, filled: &Endpoint| (given.model.is_some(), filled.model.is_some());
         let chat: Arc<dyn Model> = match &config.model {
             Some(model) => model.0.clone(),
-            None => Arc::new(OpenAi::new(variables.fill(&config.chat, "OPENAI"), deadline)?),
+            None if named(&config.anthropic, &anthropic) > named(&config.chat, &openai) => {
+                Arc::new(Anthropic::new(anthropic, deadline)?)
+            }
+            None => Arc::new(OpenAi::new(openai, deadline)?),
         };
         Ok(Self {
             chat,
@@ -83,7 +93,14 @@ impl Models {
             reply.input_tokens.unwrap_or(cost),
             reply.output_tokens.unwrap_or(tokens(&reply.text) as u64),
         );
-        Ok(reply)
+        match reply.cut_off && reply.words().trim().is_empty() {
+            true if max_tokens < self.max_reply_tokens => Err(Silence::OverBudget),
+            true => Err(Silence::Failed(format!(
+                "the model's reasoning used up all {max_tokens} tokens of its reply. Raise goal.max_reply_tokens, or \
+                 --max-reply-tokens."
+            ))),
+            false => Ok(reply),
+        }
     }
 
     pub fn can_decide(&self) -> bool {

@@ -6,7 +6,8 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::http::{Maker, Refusal, Service};
+use super::http::{BEARER, Maker, Refusal, Service};
+use super::parts::{Part, refused, text_of};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::model::chat::{Model, ModelError, ModelReply, ModelRequest};
@@ -19,6 +20,8 @@ static OPENAI: Maker = Maker {
     timeout: Duration::from_secs(600),
     retried_statuses: &[408, 409, 429],
     retry_budget: Duration::MAX,
+    key_header: BEARER,
+    headers: &[],
 };
 
 pub(super) struct OpenAi {
@@ -31,8 +34,20 @@ pub(super) struct OpenAi {
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Dialect {
     no_json_mode: bool,
-    no_completion_tokens: bool,
+    cap: Cap,
     no_images: bool,
+}
+
+/// Which parameter limits the reply.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Cap {
+    /// Ollama takes the newer one without a word, and heeds only the older.
+    #[default]
+    Both,
+    /// `max_completion_tokens`
+    Newer,
+    /// `max_tokens`
+    Older,
 }
 
 #[derive(Deserialize)]
@@ -50,8 +65,15 @@ struct Choice {
 
 #[derive(Deserialize)]
 struct Message {
-    /// Absent if the model refused.
-    content: Option<String>,
+    content: Option<Content>,
+    refusal: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Content {
+    Text(String),
+    Parts(Vec<Part>),
 }
 
 #[derive(Default, Deserialize)]
@@ -67,14 +89,14 @@ impl OpenAi {
             Error::new(Code::NoModel, format!("no model is set. Set {what}, in the environment or in .env."))
         };
         if endpoint.api_key.is_none() && endpoint.base_url.is_none() {
-            return Err(lacks("OPENAI_MODEL, and OPENAI_API_KEY or OPENAI_BASE_URL"));
+            return Err(lacks(
+                "OPENAI_MODEL, and OPENAI_API_KEY or OPENAI_BASE_URL (or ANTHROPIC_MODEL and ANTHROPIC_API_KEY)",
+            ));
         }
         let service = Service::new(&OPENAI, &endpoint, deadline)?;
-        Ok(Self {
-            service,
-            model: endpoint.model.ok_or_else(|| lacks("OPENAI_MODEL"))?,
-            dialect: Mutex::default(),
-        })
+        let cap = if service.host() == Some("api.openai.com") { Cap::Newer } else { Cap::Both };
+        let model = endpoint.model.ok_or_else(|| lacks("OPENAI_MODEL"))?;
+        Ok(Self { service, model, dialect: Mutex::new(Dialect { cap, ..Dialect::default() }) })
     }
 
     fn body(&self, request: &ModelRequest, dialect: Dialect) -> Value {
@@ -85,9 +107,14 @@ impl OpenAi {
             (false, true) => json!(format!("{prompt}\nYou cannot be shown pictures.")),
             (false, false) => [json!({"type": "text", "text": prompt})].into_iter().chain(pictures).collect(),
         };
-        let limit = if dialect.no_completion_tokens { "max_tokens" } else { "max_completion_tokens" };
         let messages = json!([{"role": "system", "content": system}, {"role": "user", "content": content}]);
-        let mut body = json!({"model": self.model, "messages": messages, limit: max_tokens});
+        let mut body = json!({"model": self.model, "messages": messages});
+        if dialect.cap != Cap::Older {
+            body["max_completion_tokens"] = json!(max_tokens);
+        }
+        if dialect.cap != Cap::Newer {
+            body["max_tokens"] = json!(max_tokens);
+        }
         if !dialect.no_json_mode {
             body["response_format"] = json!({"type": "json_object"});
         }
@@ -101,7 +128,11 @@ impl Dialect {
         let names = |word| matches!(refusal.status, Some(400 | 422)) && refusal.message.contains(word);
         Self {
             no_json_mode: self.no_json_mode || names("response_format") || names("json_object"),
-            no_completion_tokens: self.no_completion_tokens || names("max_completion_tokens"),
+            cap: match self.cap {
+                Cap::Both if names("max_tokens") => Cap::Newer,
+                _ if names("max_completion_tokens") => Cap::Older,
+                cap => cap,
+            },
             // Servers word this one in too many ways, and llama.cpp gives it a 500.
             no_images: self.no_images
                 || (had_images && matches!(refusal.status, Some(400 | 413 | 422 | 500))),
@@ -122,13 +153,26 @@ impl Model for OpenAi {
                 return Err(refusal.message.into());
             }
         };
-        let usage = usage.unwrap_or_default();
+        let (usage, Choice { message, finish_reason }) = (usage.unwrap_or_default(), choice);
+        if let Some(why) = message.refusal.filter(|why| !why.is_empty()) {
+            return Err(refused(&why));
+        }
+        if finish_reason.as_deref() == Some("content_filter") {
+            return Err(
+                "the provider's content filter stopped the reply. Reword the goal, or use another model."
+                    .into(),
+            );
+        }
         Ok(ModelReply {
-            text: choice.message.content.unwrap_or_default(),
+            text: match message.content {
+                Some(Content::Text(text)) => text,
+                Some(Content::Parts(parts)) => text_of(parts)?,
+                None => String::new(),
+            },
             // A server that does not count says 0, which would lift the cap.
             input_tokens: usage.prompt_tokens.filter(|count| *count > 0),
             output_tokens: usage.completion_tokens.filter(|count| *count > 0),
-            cut_off: matches!(choice.finish_reason.as_deref(), Some("length" | "content_filter")),
+            cut_off: finish_reason.as_deref() == Some("length"),
         })
     }
 }

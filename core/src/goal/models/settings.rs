@@ -8,7 +8,10 @@ use crate::model::config::Endpoint;
 use crate::steps::from_dotenv;
 use crate::store::files::read_text;
 
-const NAMES: [&str; 7] = [
+const NAMES: [&str; 10] = [
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_BASE_URL",
+    "ANTHROPIC_MODEL",
     "OPENAI_API_KEY",
     "OPENAI_BASE_URL",
     "OPENAI_MODEL",

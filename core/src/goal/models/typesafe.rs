@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::http::{Maker, Service};
+use super::http::{BEARER, Maker, Service};
 use crate::deadline::Deadline;
 use crate::error::Result;
 use crate::model::config::Endpoint;
@@ -18,6 +18,8 @@ static TYPESAFE: Maker = Maker {
     timeout: Duration::from_secs(10),
     retried_statuses: &[408, 429],
     retry_budget: Duration::from_secs(30),
+    key_header: BEARER,
+    headers: &[],
 };
 const DEFAULT_MODEL: &str = "jev-latest";
 

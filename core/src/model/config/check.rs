@@ -29,6 +29,10 @@ impl Config {
         for request in &self.policy.read_requests {
             RequestPattern::parse(request).map_err(|error| error.within("policy.read_requests"))?;
         }
+        require(
+            !self.browser.extension || self.page.permissions.is_empty(),
+            "page.permissions cannot be set through the extension. Grant them in Chrome's own settings.",
+        )?;
         self.browser.check().and(self.page.check()).and(self.goal.check())
     }
 }
@@ -39,6 +43,8 @@ impl BrowserConfig {
             ("profile", self.profile.is_some()),
             ("proxy", self.proxy.is_some()),
             ("trusted_certificate", self.trusted_certificate.is_some()),
+            ("sandbox", self.sandbox.is_some()),
+            ("flags", !self.flags.is_empty()),
         ];
         let attached_by = if self.extension { "extension" } else { "cdp" };
         for (name, is_set) in at_launch {
@@ -61,6 +67,24 @@ impl BrowserConfig {
             self.idle_timeout.is_none_or(|timeout| !timeout.is_zero()),
             "browser.idle_timeout must be above zero. Unset it to keep the browser.",
         )?;
+        require(self.cdp_headers.is_empty() || self.cdp.is_some(), "browser.cdp_headers needs browser.cdp.")?;
+        require(
+            self.cdp_headers.iter().all(|(name, value)| is_header(name, value)),
+            "browser.cdp_headers: a header is malformed. A name is one word, and a value one line.",
+        )?;
+        for flag in &self.flags {
+            let name = flag.split('=').next().unwrap_or_default();
+            require(
+                name.len() > 2 && name.starts_with("--"),
+                format!("browser.flags: {} is not a flag such as \"--lang=de\".", quote(name, 40)),
+            )?;
+            require(
+                !["--user-data-dir", "--remote-debugging-pipe"].contains(&name),
+                format!(
+                    "browser.flags: Wellworn sets {name} itself. To keep a browser's data, use browser.profile."
+                ),
+            )?;
+        }
         let Some(proxy) = &self.proxy else {
             return require(self.proxy_bypass.is_empty(), "browser.proxy_bypass needs browser.proxy.");
         };
@@ -113,6 +137,14 @@ impl PageConfig {
                 .is_none_or(|agent| !agent.is_empty() && is_header("User-Agent", agent)),
             "page.user_agent must be one line of text.",
         )?;
+        require(
+            self.geolocation.is_none_or(|it| it.latitude.abs() <= 90.0 && it.longitude.abs() <= 180.0),
+            "page.geolocation: latitude must be from -90 to 90, and longitude from -180 to 180.",
+        )?;
+        for origin in self.permissions.keys() {
+            parse_origin(origin).map_err(|error| error.within("page.permissions"))?;
+            require(!origin.contains('*'), "page.permissions: name each origin in full, with no *.")?;
+        }
         for origin in self.credentials.keys() {
             parse_origin(origin).map_err(|error| error.within("page.credentials"))?;
         }

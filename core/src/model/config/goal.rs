@@ -33,6 +33,9 @@ pub struct GoalConfig {
     pub max_tokens: u32,
     /// The most tokens in one reply, with its reasoning. Default: 4,096.
     pub max_reply_tokens: u32,
+    /// An endpoint of Anthropic's Messages API, which is used if it names a model and `chat` does not. Default:
+    /// `ANTHROPIC_API_KEY`, `ANTHROPIC_BASE_URL` and `ANTHROPIC_MODEL`.
+    pub anthropic: Endpoint,
 }
 
 impl Default for GoalConfig {
@@ -45,6 +48,7 @@ impl Default for GoalConfig {
             max_steps: 60,
             max_tokens: 200_000,
             max_reply_tokens: 4096,
+            anthropic: Endpoint::default(),
         }
     }
 }
@@ -56,6 +60,7 @@ impl GoalConfig {
             ("max_tokens", self.max_tokens == 0),
             ("max_reply_tokens", self.max_reply_tokens == 0),
             ("chat.timeout", self.chat.timeout == Some(Duration::ZERO)),
+            ("anthropic.timeout", self.anthropic.timeout == Some(Duration::ZERO)),
             ("decisions.timeout", self.decisions.timeout == Some(Duration::ZERO)),
         ];
         match zeros.iter().find(|(_, is_zero)| *is_zero) {
@@ -71,7 +76,7 @@ impl GoalConfig {
 #[non_exhaustive]
 #[schemars(rename = "Endpoint")]
 pub struct Endpoint {
-    /// It is sent as a bearer token, and shown nowhere.
+    /// It is sent in a header, and shown nowhere.
     pub api_key: Option<String>,
     /// As its makers' own library takes it, such as `http://127.0.0.1:8080/v1` for a chat model.
     pub base_url: Option<String>,

@@ -1,6 +1,7 @@
 //! What the host program decides. No tool argument can change any of it.
 
 mod check;
+mod device;
 mod goal;
 mod json;
 mod policy;
@@ -16,6 +17,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub(crate) use check::is_header;
+pub use device::{Device, Geolocation};
 pub use goal::{Endpoint, GoalConfig};
 pub use policy::{Policy, Traces};
 pub(crate) use view_port::{LOOPBACK_NAMES, LiveViewPort};
@@ -72,7 +74,8 @@ pub struct BrowserConfig {
     pub headed: bool,
     /// Keep cookies and storage between runs, in a profile of this name under the home folder.
     pub profile: Option<String>,
-    /// Attach to a running browser: a `ws://` or `http://` URL, or the path of its `DevToolsActivePort` file.
+    /// Attach to a running browser: a `ws://`, `wss://`, `http://` or `https://` URL, `host:port`, or the path of its
+    /// `DevToolsActivePort` file.
     pub cdp: Option<String>,
     /// Let go of the browser after this long without a call.
     #[serde(rename = "idleTimeoutMs", deserialize_with = "json::milliseconds")]
@@ -89,6 +92,12 @@ pub struct BrowserConfig {
     pub trusted_certificate: Option<PathBuf>,
     /// Work in the user's own Chrome, through the extension that `wellworn extension install` sets up.
     pub extension: bool,
+    /// Headers for the connection to `cdp`, such as a service's key. No page sees them.
+    pub cdp_headers: BTreeMap<String, String>,
+    /// Whether the browser keeps pages in its sandbox. Default: yes, unless the host runs as root.
+    pub sandbox: Option<bool>,
+    /// More flags to start the browser with, such as `--lang=de`.
+    pub flags: Vec<String>,
 }
 
 impl BrowserConfig {
@@ -114,6 +123,9 @@ impl fmt::Debug for BrowserConfig {
             .field("proxy_credentials", &self.proxy_credentials)
             .field("trusted_certificate", &self.trusted_certificate)
             .field("extension", &self.extension)
+            .field("cdp_headers", &self.cdp_headers.keys())
+            .field("sandbox", &self.sandbox)
+            .field("flags", &self.flags)
             .finish()
     }
 }
@@ -164,6 +176,12 @@ pub struct PageConfig {
     pub headers: BTreeMap<String, BTreeMap<String, String>>,
     /// End an animation, and fire its timer, when that is all that a step is waiting for. Default: true.
     pub skip_animations: bool,
+    /// Pass for a device with a touch screen. `viewport` and `user_agent` win over its own.
+    pub device: Option<Device>,
+    /// The position that pages are told.
+    pub geolocation: Option<Geolocation>,
+    /// By origin: what it may use unasked, by the names of the web's Permissions API, such as `notifications`.
+    pub permissions: BTreeMap<String, Vec<String>>,
 }
 
 impl Default for PageConfig {
@@ -177,6 +195,9 @@ impl Default for PageConfig {
             credentials: BTreeMap::new(),
             headers: BTreeMap::new(),
             skip_animations: true,
+            device: None,
+            geolocation: None,
+            permissions: BTreeMap::new(),
         }
     }
 }
@@ -193,6 +214,9 @@ impl fmt::Debug for PageConfig {
             .field("credentials", &self.credentials)
             .field("headers", &BTreeMap::from_iter(names))
             .field("skip_animations", &self.skip_animations)
+            .field("device", &self.device)
+            .field("geolocation", &self.geolocation)
+            .field("permissions", &self.permissions)
             .finish()
     }
 }

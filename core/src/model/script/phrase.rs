@@ -38,6 +38,7 @@ pub(crate) fn phrase(step: &Step, traits: &Traits, element: Option<&Identity>) -
         Action::Fill(Field::Toggle) if value == Some(&Value::Bool(false)) => format!("Untick {it}"),
         Action::Fill(Field::Toggle) => format!("Tick {it}"),
         Action::Fill(Field::File) => format!("Upload {given}"),
+        Action::PageTool => format!("Call the page's tool {} with {given}", said(text("name"))),
         Action::Hover => format!("Point at {it}"),
         Action::Scroll => "Scroll".to_owned(),
         Action::Drag => format!("Drag {it} to its new place"),

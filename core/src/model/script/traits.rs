@@ -51,6 +51,8 @@ pub(crate) enum Action {
     Request,
     /// Reads or changes cookies or web storage.
     Storage,
+    /// Calls a tool of the page's own, with the values in its [`Param::Value`].
+    PageTool,
     /// Runs the caller's code in the page.
     Code,
     Wait(Awaited),
@@ -300,7 +302,8 @@ impl Traits {
     /// Whether a step of it has its requests recorded, and is held to them in a replay.
     pub fn is_held(&self) -> bool {
         let downloads = self.action == Action::Request && self.param(Param::Target).is_some();
-        (self.kind == Kind::Act || downloads) && !self.action.may_sign_in() && !self.action.runs_code()
+        let acts = self.kind == Kind::Act || self.action == Action::PageTool;
+        (acts || downloads) && !self.action.may_sign_in() && !self.action.runs_code()
     }
 
     /// Whether it can run once the session has lost its tabs.

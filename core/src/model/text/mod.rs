@@ -127,6 +127,11 @@ fn word_cost(word: &str) -> f32 {
     if pronounceable { (length / 4.5).max(1.0) } else { (length * 0.6).max(1.0) }
 }
 
+/// With no white space, which styles decide.
+pub(crate) fn squash(text: &str) -> String {
+    text.split_whitespace().collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

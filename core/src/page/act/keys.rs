@@ -1,6 +1,7 @@
 //! Keys and chords by name, as events on a US keyboard.
 
 use super::input::InputEvent;
+use super::mac_keys::edit_on_mac;
 use crate::cdp::protocol::input::{DispatchKeyEvent, InsertText, KeyAction};
 use crate::error::{Error, Result};
 use crate::model::parse::unknown;
@@ -113,18 +114,7 @@ impl Key {
             None => KeyAction::KeyUp,
         };
         let text = text.map(String::from).unwrap_or_default();
-
-        // On macOS the menu, not the page, turns these chords into edits.
-        let edits = [
-            ("a", "selectAll"),
-            ("c", "copy"),
-            ("x", "cut"),
-            ("v", "paste"),
-            ("z", "undo"),
-            ("ArrowDown", "moveToEndOfDocument"),
-        ];
-        let is_menu_chord = cfg!(target_os = "macos") && down && modifiers == Modifier::Meta as u8;
-        let edit = edits.iter().find(|(key, _)| is_menu_chord && self.name == *key);
+        let edit = (cfg!(target_os = "macos") && down).then(|| edit_on_mac(&self.name, modifiers)).flatten();
         InputEvent::Key(DispatchKeyEvent {
             kind,
             key: self.name.clone(),
@@ -133,7 +123,7 @@ impl Key {
             modifiers,
             unmodified_text: text.clone(),
             text,
-            commands: edit.map(|(_, edit)| vec![*edit]),
+            commands: edit.map(|edit| vec![edit]),
         })
     }
 }

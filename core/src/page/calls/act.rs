@@ -61,6 +61,16 @@ entry_points! {
     Operation FileField = "fileField" { count: usize } -> FileInput;
     Operation DropZone = "dropZone" {} -> DropPoint;
     Call TookDragEvent = "tookDragEvent" { #[serde(rename = "type")] kind: &'static str } -> bool;
+    /// Gives it by reference. A page often makes one only to open its chooser, and puts it in no document.
+    Call NumberedInput = "fileInput" { node: u32 } -> serde_json::Value;
+    /// Gives a file input that is in no document, by reference, and forgets any files that were carried.
+    Call StartProbe = "startProbe" {} -> serde_json::Value;
+    /// The size and the time of each file in that input.
+    Call ProbedFiles = "probedFiles" {} -> Vec<(u64, u64)>;
+    /// Adds `data`, in base64, to the end of a file.
+    Call CarryFile = "carryFile" { place: usize, name: String, kind: &'static str, changed: u64, data: String };
+    /// Puts the carried files in a file input, or drops them on any other element. Says whether it took them.
+    Call GiveFiles = "giveFiles" { node: u32 } -> bool;
     Call SaveDocument = "saveDocument" {};
 }
 

@@ -16,6 +16,8 @@ entry_points! {
     Call SuspectHosts = "suspectHosts" { thorough: bool } -> Vec<u32>;
     Call Root = "root" {} -> u32;
     Call ViewSize = "viewSize" {} -> (f64, f64);
+    /// How many of the screen's pixels there are to a CSS pixel.
+    Call PixelRatio = "pixelRatio" {} -> f64;
     Call Encoding = "encoding" {} -> String;
     Call HasFocus = "hasFocus" {} -> bool;
 }

@@ -56,6 +56,12 @@ params! {
 }
 
 params! {
+    /// An element as it was recorded.
+    #[derive(JsonSchema)]
+    Unchanged { likeness: Likeness, row?: RowKey }
+}
+
+params! {
     /// What a recording wants to know of an element.
     #[derive(JsonSchema)]
     RecordRequest {
@@ -95,6 +101,8 @@ pub(crate) struct Act<'a, O> {
     pub target: Locator,
     pub to_press: bool,
     pub even_if_doubtful: bool,
+    /// With it, an element that differs counts as no match.
+    pub unchanged: Option<Unchanged>,
     pub record: Option<RecordRequest>,
     pub operation: &'static str,
     pub request: &'a O,

@@ -17,7 +17,7 @@ use crate::page::geometry::Area;
 
 entry_points! {
     /// `budget` is in tokens.
-    Call Scout = "scout" { budget: usize } -> Survey;
+    Call Scout = "scout" { budget: usize, with_targets: bool } -> Survey;
     /// The text of all that `find` searches, for a regular expression that cannot run away.
     Call Haystack = "haystack" { role?: String } -> Vec<String>;
     /// `picked` are places in the last haystack, each with the words that matched there.

@@ -12,7 +12,8 @@ entry_points! {
     /// From here on, timers are the step's. An operation that readies an element for input does this too.
     Call Begin = "begin" {};
     /// Waits up to `ms` for the step's timers, and then says what came of its input and what the page shows.
-    Call Settle = "settle" { ms: u64, pace: Pace } -> Settled;
+    /// A page that `isLoading` and listens for `load` is first let finish.
+    Call Settle = "settle" { ms: u64, pace: Pace, is_loading: bool } -> Settled;
     /// Lets the page do what the last key set going, such as moving the focus.
     Call YieldToPage = "yieldToPage" {};
     /// Returns after the next frame.

@@ -3,10 +3,10 @@
 use super::scopes::Scope;
 use crate::error::Result;
 use crate::model::memory::recording::Facts;
-use crate::model::script::likeness::{Fit, Likeness, Wanted};
+use crate::model::script::likeness::{Fit, Likeness, Recorded, Wanted};
 use crate::model::script::target::{Query, Target};
 use crate::page::Page;
-use crate::page::calls::{Candidates, FactsOf, ListCandidates, RecordRequest, RowKey};
+use crate::page::calls::{Candidates, FactsOf, ListCandidates, RecordRequest, RowKey, Unchanged};
 use crate::page::world::Document;
 
 /// The element that stands for a recorded one, as the page now has it.
@@ -19,6 +19,19 @@ pub(crate) struct Repair {
 
 fn row_of(Likeness { row, column, .. }: &Likeness) -> Option<RowKey> {
     (!row.is_empty()).then(|| RowKey { texts: row.clone(), column: column.clone() })
+}
+
+/// The row that a flow's own target has to find its element in.
+fn required_row(recorded: &Recorded) -> Option<RowKey> {
+    row_of(&recorded.element).filter(|row| row.column.is_some() || recorded.pinned)
+}
+
+/// The recorded element, if that would pass [`Page::vet`] just as it was. The page can then vet it and ready it in one
+/// round trip, by comparing alone.
+pub(super) fn unchanged(wanted: &Wanted, target: &Target) -> Option<Unchanged> {
+    let likeness = wanted.recorded.element.clone();
+    let passes = !likeness.twins && wanted.vet(&[((), likeness.clone())], target).is_some();
+    passes.then(|| Unchanged { likeness, row: required_row(&wanted.recorded) })
 }
 
 /// What a flow's own target came to.
@@ -34,9 +47,7 @@ pub(super) type Place = (Document, u32);
 impl Page {
     /// Looks at what `target` finds before anything is done to it, since it may no longer be what was recorded.
     pub(super) fn vet(&mut self, target: &Target, wanted: &Wanted) -> Result<Vetted> {
-        let recorded = &wanted.recorded;
-        let row = row_of(&recorded.element).filter(|row| row.column.is_some() || recorded.pinned);
-        let found = self.candidates(target, row.as_ref(), false)?;
+        let found = self.candidates(target, required_row(&wanted.recorded).as_ref(), false)?;
         Ok(match wanted.vet(&found, target) {
             Some(place) => Vetted::Found(place.clone()),
             None if found.len() > 1 => Vetted::Several,

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::healing::Vetted;
+use super::healing::{Vetted, unchanged};
 use super::obstacle::{Attempt, Obstacle};
 use super::scopes::Scope;
 use crate::error::{Code, Error, Result};
@@ -10,7 +10,9 @@ use crate::model::requests::acts_by_get;
 use crate::model::script::target::Target;
 use crate::model::script::traits::Action;
 use crate::model::text::{quote, short_url};
-use crate::page::calls::{Act, Acted, Brief, Locator, NotReady, Operation, Readiness, RecordRequest};
+use crate::page::calls::{
+    Act, Acted, Brief, Locator, NotReady, Operation, Readiness, RecordRequest, Unchanged,
+};
 use crate::page::still::Spot;
 use crate::page::world::Document;
 use crate::page::{Page, RecordOptions, Touch};
@@ -52,6 +54,8 @@ struct Search<'a> {
     target: &'a Target,
     scopes: Vec<Scope>,
     even_if_doubtful: bool,
+    /// Nothing is done unless the target finds just this.
+    unchanged: Option<Unchanged>,
 }
 
 impl Page {
@@ -150,14 +154,35 @@ impl Page {
             target,
             scopes: vec![(document, Locator::node(node))],
             even_if_doubtful: true,
+            unchanged: None,
         };
-        let vetted = self.options.must_be().filter(|_| is_the_steps).map(|wanted| self.vet(target, &wanted));
+        let wanted = self.options.must_be().filter(|_| is_the_steps);
+        if let Some(unchanged) = wanted.as_ref().and_then(|wanted| unchanged(wanted, target))
+            && let scopes @ [_] = &self.scopes(target)?[..]
+        {
+            let search = Search {
+                target,
+                scopes: scopes.to_vec(),
+                even_if_doubtful: true,
+                unchanged: Some(unchanged),
+            };
+            if let Ok(readied) = self.ready_by(search, call, touches)? {
+                self.trace.repair.take_if(|repair| !repair.is_used);
+                return Ok(Ok(readied));
+            }
+        }
+        let vetted = wanted.map(|wanted| self.vet(target, &wanted));
         let own = match vetted.transpose()? {
             Some(Vetted::Found(place)) => self.ready_by(at(place), call, touches)?,
             Some(Vetted::Missing) => Err(Obstacle::Missing),
             Some(Vetted::Several) => Err(self.rivals(target)?),
             None => {
-                let search = Search { target, scopes: self.scopes(target)?, even_if_doubtful: is_late };
+                let search = Search {
+                    target,
+                    scopes: self.scopes(target)?,
+                    even_if_doubtful: is_late,
+                    unchanged: None,
+                };
                 self.ready_by(search, call, touches)?
             }
         };
@@ -209,7 +234,15 @@ impl Page {
             text: call.text.clone(),
         });
         let (even_if_doubtful, request) = (search.even_if_doubtful, &call.operation);
-        let act = Act { target, to_press, even_if_doubtful, record, operation: O::NAME, request };
+        let act = Act {
+            target,
+            to_press,
+            even_if_doubtful,
+            unchanged: search.unchanged,
+            record,
+            operation: O::NAME,
+            request,
+        };
         let Acted { mut found, facts, readiness, area, view } = document.call(act, self.deadline())?;
         let (Some(mut facts), Some(Readiness(readiness)), Some(brief)) =
             (facts, readiness, found.matches.first().cloned())

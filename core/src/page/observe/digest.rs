@@ -9,6 +9,7 @@ use serde::Serialize;
 use crate::model::changes::{Alert, Wall};
 use crate::model::script::target::{Ref, Target};
 use crate::model::text::{clip, cost, fitting, quote, short_url};
+use crate::page::act::page_tools::PageTool;
 use crate::page::calls::{Brief, Kind, RankedItem, Section, Survey};
 use crate::page::locate::element::Element;
 
@@ -33,6 +34,9 @@ pub(crate) struct Digest {
     pub loading: bool,
     /// How many of each kind were left out. `find` reaches them.
     pub skipped: BTreeMap<Kind, usize>,
+    /// What the page offers through WebMCP, for `call_page_tool`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tools: Vec<PageTool>,
     /// Which lines of the text are the items of each menu or banner.
     #[serde(skip)]
     pub menus: Vec<Range<usize>>,
@@ -81,14 +85,14 @@ impl Budget {
 }
 
 impl Digest {
+    /// Fills in one that has only its address, its wall and its tools.
     pub fn render(
-        url: String,
-        wall: Option<Wall>,
+        self,
         surveys: Vec<(Survey, Option<ChildFrame>)>,
         budget: usize,
         refs: &dyn RefSource,
     ) -> Self {
-        let mut digest = Self { url, wall, ..Self::default() };
+        let mut digest = self;
         let (mut parts, mut notices, mut lead) = (Vec::new(), Vec::new(), None);
         for (document, (survey, child)) in surveys.into_iter().enumerate() {
             if child.is_none() {
@@ -136,6 +140,13 @@ impl Digest {
                 *digest.skipped.entry(Kind::Alerts).or_default() += 1;
             }
         }
+        // Tools may have half of the rest.
+        let (floor, offered) = (left.0 / 2.0, digest.tools.iter().map(PageTool::to_string));
+        let shown =
+            Vec::from_iter(offered.take_while(|line| left.0 > floor + cost(line) && left.spend(line)));
+        let more = format!("{} more page tools: raise maxTokens", digest.tools.len() - shown.len());
+        let more = (shown.len() < digest.tools.len() && left.spend(&more)).then_some(more);
+        lines.extend(shown.into_iter().chain(more));
         choose_items(&mut parts, &mut left, refs);
         let needs_headings = parts.len() > 1;
         for part in parts {

@@ -11,7 +11,7 @@ use crate::cdp::protocol::page::{
 use crate::error::{Code, Error, Result};
 use crate::model::script::target::Target;
 use crate::model::script::traits::Action;
-use crate::page::calls::{ControlAreas, DrawMarks, NotReady, Painted, Pose, PosedArea, ViewSize};
+use crate::page::calls::{ControlAreas, DrawMarks, NotReady, Painted, PixelRatio, Pose, PosedArea, ViewSize};
 use crate::page::locate::obstacle::Obstacle;
 use crate::page::locate::ready::{ElementCall, Located};
 use crate::page::world::Document;
@@ -23,6 +23,10 @@ pub(crate) use crate::page::geometry::Area;
 
 /// The longest side, in CSS pixels, that browsers draw reliably.
 const LONGEST_SIDE: f64 = 16_384.0;
+/// In the picture's own pixels. Anthropic refuses more once a conversation has over 20 pictures.
+const LONGEST_FOR_MODEL: f64 = 2000.0;
+/// Text that is drawn smaller than this cannot be read.
+const SMALLEST_SCALE: f64 = 0.5;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -42,6 +46,7 @@ impl Format {
     }
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct Shot<'a> {
     pub target: Option<&'a Target>,
     pub full_page: bool,
@@ -50,6 +55,7 @@ pub(crate) struct Shot<'a> {
     pub format: Format,
     pub quality: u8,
     pub refs: bool,
+    pub is_for_model: bool,
 }
 
 pub(crate) struct Picture {
@@ -59,6 +65,8 @@ pub(crate) struct Picture {
     pub marks: Vec<Mark>,
     /// What was asked for is longer than a picture can be.
     pub is_cut: bool,
+    /// The part of the page that it shows, in CSS pixels.
+    pub area: Area,
 }
 
 impl Page {
@@ -89,12 +97,14 @@ impl Page {
                     "that lies outside the picture, which is {width} by {height} pixels."
                 ))
             })?;
-            let area = Area {
-                width: wanted.width.min(LONGEST_SIDE),
-                height: wanted.height.min(LONGEST_SIDE),
-                ..wanted
-            };
-            let mut picture = page.capture(&document, shot, area, view)?;
+            let most = if shot.is_for_model { LONGEST_FOR_MODEL / SMALLEST_SCALE } else { LONGEST_SIDE };
+            let area = Area { width: wanted.width.min(most), height: wanted.height.min(most), ..wanted };
+            let mut scale = 1.0_f64;
+            if shot.is_for_model {
+                let side = area.width.max(area.height) * document.call(PixelRatio {}, page.deadline())?;
+                scale = scale.min(LONGEST_FOR_MODEL / side);
+            }
+            let mut picture = page.capture(&document, shot, area, view, scale)?;
             picture.is_cut = !area.holds(wanted);
             Ok(picture)
         })
@@ -112,14 +122,21 @@ impl Page {
     }
 
     /// `area` and `view` are places in the page.
-    fn capture(&self, document: &Document, shot: &Shot, area: Area, view: Area) -> Result<Picture> {
+    fn capture(
+        &self,
+        document: &Document,
+        shot: &Shot,
+        area: Area,
+        view: Area,
+        scale: f64,
+    ) -> Result<Picture> {
         // Refs go on a lossless image, so that it is compressed only once.
         let is_jpeg = shot.format == Format::Jpeg && !shot.refs;
-        let clip = Clip { x: area.x, y: area.y, width: area.width, height: area.height, scale: 1.0 };
+        let clip = Clip { x: area.x, y: area.y, width: area.width, height: area.height, scale };
         let capture = CaptureScreenshot {
             format: if is_jpeg { ImageFormat::Jpeg } else { ImageFormat::Png },
             quality: is_jpeg.then_some(shot.quality),
-            clip: (!(area.holds(view) && view.holds(area))).then_some(clip),
+            clip: (scale < 1.0 || !(area.holds(view) && view.holds(area))).then_some(clip),
             capture_beyond_viewport: !view.holds(area),
         };
         let controls = if shot.refs { self.control_areas(!view.holds(area))? } else { Vec::new() };
@@ -141,7 +158,7 @@ impl Page {
                 DrawMarks { data, mime_type: shot.format.mime_type(), quality, marks: marks.clone() };
             bytes = decode(&document.call(request, self.deadline())?)?;
         }
-        Ok(Picture { bytes, width, height, marks, is_cut: false })
+        Ok(Picture { bytes, width, height, marks, is_cut: false, area })
     }
 
     /// Scrolls the target into view, and gives its place in the tab's viewport.

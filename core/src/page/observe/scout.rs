@@ -23,17 +23,20 @@ impl RefSource for Surveyed<'_> {
 }
 
 impl Page {
-    pub fn scout(&mut self, budget: usize) -> Result<Digest> {
+    /// Lasting targets take half of its time, and the text shows none.
+    pub fn scout(&mut self, budget: usize, with_targets: bool) -> Result<Digest> {
         self.reading(|page| {
-            let ask = || page.ask_documents(page.documents()?, |_| Scout { budget });
-            let mut answers = ask()?;
+            let ask = || page.ask_documents(page.documents()?, |_| Scout { budget, with_targets });
+            let tools = page.ask_for_tools();
+            let (mut answers, tools) = (ask()?, page.tools(tools)?);
             if answers.iter().any(|(_, survey)| survey.suspects) && page.open_closed_roots(false) {
                 answers = ask()?;
             }
             let (documents, surveys): (_, Vec<_>) =
                 answers.into_iter().filter_map(|(document, survey)| page.placed(document, survey)).unzip();
             let wall = page.wall(surveys.iter().find_map(|(survey, _)| survey.wall));
-            Ok(Digest::render(page.url(), wall, surveys, budget, &Surveyed { page, documents }))
+            let digest = Digest { url: page.url(), wall, tools, ..Digest::default() };
+            Ok(digest.render(surveys, budget, &Surveyed { page, documents }))
         })
     }
 

@@ -41,8 +41,10 @@ const MOST_HOPS = 20;
 const [BY_PAGE, UNCLEAR, BY_INPUT] = [1, 2, 3];
 /** Bounds what is kept for a page that nobody looks at. */
 const MOST_UNTOLD = 5000;
+/** For `keydown`, `keyup` and `keypress`, in both phases. */
+const REACT_KEY_LISTENERS = 6;
 
-const { apply } = Reflect;
+const { apply, ownKeys } = Reflect;
 const [queueMicrotaskNatively, clearTimeoutNatively] = [queueMicrotask, clearTimeout];
 const now = performance.now.bind(performance);
 const [NativeMessageEvent, NativeCustomEvent] = [MessageEvent, CustomEvent];
@@ -61,6 +63,7 @@ const refuse = detach(Event.prototype.preventDefault);
 const append = detach(Node.prototype.appendChild);
 const remove = detach(Node.prototype.removeChild);
 const sourceOf = detach(Function.prototype.toString);
+const startsWith = detach(String.prototype.startsWith);
 const currentEvent = detach(Object.getOwnPropertyDescriptor(window, "event")?.get);
 const remember = detach(WeakMap.prototype.set);
 const recall = detach(WeakMap.prototype.get);
@@ -72,12 +75,14 @@ const table = () => ({ __proto__: null });
 
 const line = new Comment();
 const shadowRoots = new WeakMap();
+/** How many each target has been given. */
 const keyListeners = new WeakMap();
 const pressListeners = new WeakMap();
 /** @type {Record<number, WeakRef<Element>>} A ring of the press listeners that the isolated world has yet to hear of. */
 let untold = table();
 let nextUntold = 0;
 
+let hasLoadListener = false;
 let step = 0;
 /** @type {Timer | null} */
 let running = null;
@@ -279,12 +284,39 @@ function watchCancelling(name, kind) {
   });
 }
 
+/**
+ * The value of one of React's own properties, whose names end at random.
+ * @param {any} node
+ * @param {string} start
+ */
+function fromReact(node, start) {
+  const names = ownKeys(node);
+  for (let i = 0; i < names.length; i++) if (typeof names[i] === "string" && startsWith(names[i], start)) return node[names[i]];
+}
+
+/**
+ * React listens for every key at its root, whether or not a component does. Typing by keys renders once for each.
+ * @param {any} field
+ */
+function isHeardThroughReact(field) {
+  let fiber = fromReact(field, "__reactFiber$");
+  if (!fiber) return true;
+  for (let depth = 0; fiber && depth < 5000; depth++, fiber = fiber.return) {
+    const props = typeof fiber.type === "string" ? fromReact(fiber.stateNode, "__reactProps$") : null;
+    for (const name in props) if (startsWith(name, "onKey") && props[name]) return true;
+  }
+  return !!fiber;
+}
+
 function focusHasKeyListener() {
   /** @type {any} */
   let node = document.activeElement;
   for (let inner; (inner = (node?.shadowRoot ?? recall(shadowRoots, node))?.activeElement);) node = inner;
+  const field = node;
   for (let depth = 0; node && depth < 500; depth++) {
-    if (recall(keyListeners, node) || node.onkeydown || node.onkeyup || node.onkeypress) return true;
+    const count = recall(keyListeners, node);
+    const isOnlyReacts = count === REACT_KEY_LISTENERS && fromReact(node, "_reactListening");
+    if ((isOnlyReacts ? isHeardThroughReact(field) : count) || node.onkeydown || node.onkeyup || node.onkeypress) return true;
     node = node === document ? window : node === window ? null : (node.assignedSlot ?? node.parentNode ?? node.host);
   }
   return false;
@@ -324,6 +356,9 @@ line.addEventListener("status?", () => {
   );
 });
 line.addEventListener("skip", () => nextToSkip()?.fireEarly());
+line.addEventListener("load?", (event) => {
+  if (hasLoadListener || window.onload || window.onpageshow || document.onreadystatechange) refuse(event);
+});
 line.addEventListener("keys?", (event) => focusHasKeyListener() && refuse(event));
 
 watchTimers("setTimeout", "timeout", false);
@@ -386,7 +421,11 @@ intercept(WebSocket.prototype, "send", sendFrame);
 intercept(EventTarget.prototype, "addEventListener", (listen, self, args) => {
   const result = apply(listen, self, args);
   const type = args[0];
-  if (type === "keydown" || type === "keyup" || type === "keypress") remember(keyListeners, self ?? window, true);
+  const target = self ?? window;
+  if (type === "keydown" || type === "keyup" || type === "keypress")
+    remember(keyListeners, target, (recall(keyListeners, target) ?? 0) + 1);
+  if (type === "load" || type === "pageshow" || type === "readystatechange")
+    hasLoadListener ||= target === window || target === document || target instanceof NativeElement;
   if (type === "click" || type === "dblclick" || type === "mousedown" || type === "pointerdown")
     notePressListener(self);
   return result;

@@ -1,5 +1,6 @@
 // The script's entry points. `page/calls/` declares them, and `tsc` holds these to those declarations.
 
+import { carryFile, giveFiles, probedFiles, startProbe } from "./act/carrying.js";
 import { fillClipboard } from "./act/clipboard.js";
 import { endDrag, forbidClick, isNativeDrag, landing, watchDrag } from "./act/drag.js";
 import { copiedFromEditor, drawnInEditor, focusEditor, pasteText, selectPart } from "./act/editing.js";
@@ -14,9 +15,9 @@ import { dropZone, fileField, saveDocument, tookDragEvent } from "./act/transfer
 import { adoptRoot, suspectHosts } from "./dom/closed_roots.js";
 import { forget } from "./dom/memo.js";
 import { checkPage, setLimits, textCounter } from "./dom/size.js";
-import { elementNumbered, numberOf } from "./dom/tree.js";
+import { elementNumbered, numberOf, onceNumbered } from "./dom/tree.js";
 import { contextOf } from "./locate/brief.js";
-import { candidates } from "./locate/likeness.js";
+import { candidates, unchangedMatch } from "./locate/likeness.js";
 import { choose, isNarrowedExactly, isWithin } from "./locate/matches.js";
 import { census, frameFacts, locate, lookalikes, summary } from "./locate/search.js";
 import { facts, factsAbout, linkTo } from "./observe/facts.js";
@@ -74,7 +75,8 @@ function operate(name, element, request) {
 }
 
 /** @type {Call<"act">} */
-function act({ target, toPress, evenIfDoubtful, record, operation, request }) {
+function act({ target, toPress, evenIfDoubtful, unchanged, record, operation, request }) {
+  if (unchanged) target = { node: unchangedMatch(target, unchanged) ?? -1 };
   const choice = choose(target, toPress);
   const found = summary(choice);
   if (found.count !== 1 || (found.doubtful && !evenIfDoubtful)) return { found };
@@ -127,14 +129,17 @@ const entryPoints = {
   ...walks,
   element: ({ node }) => elementNumbered(node),
   encoding: () => document.characterSet,
+  fileInput: ({ node }) => onceNumbered(node),
   hasFocus: () => document.hasFocus(),
   numberOf: (node) => numberOf(/** @type {Element} */ (node)),
+  pixelRatio: () => devicePixelRatio,
   root: () => numberOf(document.documentElement),
   viewSize: () => [innerWidth, innerHeight],
   adoptRoot,
   begin,
   blur,
   busyRegionsDone,
+  carryFile,
   changed,
   checkedState,
   concealTyped,
@@ -146,18 +151,21 @@ const entryPoints = {
   fillClipboard,
   focusEditor,
   forbidClick,
+  giveFiles,
   isNativeDrag,
   makeChange,
   option,
   painted,
   pasteText,
   posedArea,
+  probedFiles,
   saveDocument,
   secretAtFocus,
   selectPart,
   settle,
   shield,
   showProgress,
+  startProbe,
   stopWatching,
   through,
   tookDragEvent,
@@ -193,7 +201,7 @@ function dispatch(name, request) {
 function dispatchText(name, request) {
   const reply = dispatch(name, /** @type {never} */ (typeof request === "string" ? JSON.parse(request) : request));
   if (reply instanceof Promise) return reply.then((value) => JSON.stringify(value));
-  return name === "element" ? reply : JSON.stringify(reply);
+  return reply instanceof Node ? reply : JSON.stringify(reply);
 }
 
 /**

@@ -61,7 +61,8 @@ impl Baseline {
     }
 
     /// The next moment at which something that holds the step up will stop doing so by itself, if anything does.
-    pub fn held_until(&self, state: &State, never: Instant) -> Option<Instant> {
+    /// Without `needs_load`, a new page does so only until it is parsed, and has its scripts and its data.
+    pub fn held_until(&self, state: &State, never: Instant, needs_load: bool) -> Option<Instant> {
         let main = state.frames.main();
         // Until the page is parsed its limit keeps moving, and waiting for that to change would be a busy loop.
         let is_parsing = main.parsed.is_none() && main.committed.is_some_and(|at| at >= self.at);
@@ -72,7 +73,8 @@ impl Baseline {
             let is_new = frame.committed.is_some_and(|at| at >= self.at);
             let fetching = frame.fetching.as_ref().is_some_and(|(_, at)| *at >= self.at);
             let loading = (fetching || (is_new && frame.parsed.is_none())).then_some(end);
-            [frame.requested, loading, (is_new && !frame.loaded).then_some(limit)]
+            let is_awaited = is_new && !frame.loaded && (needs_load || frame.parent.is_some());
+            [frame.requested, loading, is_awaited.then_some(limit)]
         };
         let by_request = state.traffic.since(self.first_request).map(|request| {
             let is_long = !is_safe_method(&request.method) || request.is_stream;
@@ -93,6 +95,12 @@ impl Baseline {
         let holds = state.frames.all().flat_map(by_frame).chain(by_request).chain(others);
         let now = Instant::now();
         holds.flatten().filter(|until| *until > now).min()
+    }
+
+    /// Whether the step has brought a page that has yet to load.
+    pub fn is_loading(&self, state: &State) -> bool {
+        let main = state.frames.main();
+        !main.loaded && main.committed.is_some_and(|at| at >= self.at)
     }
 
     /// Whether the page may be counting on some time to pass: for a picture, a stream or a socket's answer.

@@ -108,7 +108,8 @@ impl Page {
         let mut pace = if self.tabs.settings.page.skip_animations { Pace::Ask } else { Pace::Wait };
         loop {
             let wait = limit.remaining().saturating_sub(Duration::from_millis(50)).as_millis() as u64;
-            let news = document.call(Settle { ms: wait, pace }, self.deadline())?;
+            let is_loading = document.is_main() && self.baseline.is_loading(&self.tab.state());
+            let news = document.call(Settle { ms: wait, pace, is_loading }, self.deadline())?;
             if !news.could_skip || self.held_until().is_some() {
                 return Ok(news);
             }
@@ -117,7 +118,7 @@ impl Page {
     }
 
     fn held_until(&self) -> Option<Instant> {
-        self.baseline.held_until(&self.tab.state(), self.deadline().instant())
+        self.baseline.held_until(&self.tab.state(), self.deadline().instant(), !self.options.leads_to_action)
     }
 
     fn await_loads(&self) -> Result<()> {

@@ -54,7 +54,9 @@ impl Page {
             }
             DownloadState::Done => Err(Error::new(
                 Code::Storage,
-                format!("the browser saved {shown} where it cannot be read. It must run on this machine."),
+                format!(
+                    "the browser saved {shown} on its own machine, where it cannot be read. Use a browser on this one, or read a text file with fetch."
+                ),
             )),
             DownloadState::Running => Err(Error::new(
                 Code::Timeout,

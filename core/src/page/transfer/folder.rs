@@ -57,7 +57,8 @@ impl Folder {
     pub(in crate::page) fn take(&self, name: &str, from: &Path) -> Result<Saved> {
         self.fill(name, |file, path| {
             drop(file);
-            fs::rename(from, path)
+            // A snap's folder may be on another disk.
+            fs::rename(from, path).or_else(|_| fs::copy(from, path).and_then(|_| fs::remove_file(from)))
         })
     }
 

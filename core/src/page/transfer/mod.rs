@@ -1,5 +1,6 @@
 //! Files into a page, and out of it into the download folder.
 
+mod carrying;
 mod download;
 mod folder;
 mod upload;

@@ -11,8 +11,11 @@ use crate::error::{Code, Error, Result};
 use crate::model::script::target::{Ref, Target};
 use crate::model::script::traits::{Action, Field};
 use crate::page::act::input::InputEvent;
-use crate::page::calls::{DropPoint, DropZone, FileField, FileInput, TookDragEvent};
+use crate::page::calls::{
+    DropPoint, DropZone, FileField, FileInput, GiveFiles, NumberOf, NumberedInput, TookDragEvent,
+};
 use crate::page::locate::ready::{ElementCall, Located};
+use crate::page::world::Document;
 use crate::page::{Click, Page, Point};
 
 /// A chooser that has not opened by now may still do so, but the element is first tried as a drop zone.
@@ -27,9 +30,7 @@ impl Page {
             let name = |path| Path::new(path).file_name().unwrap_or_default().to_string_lossy().into_owned();
             page.respell(named, files.iter().map(name).collect());
             let Some(input) = input else { return Ok(Ok(Some(page.ref_to(document, brief.node)))) };
-            let object_id = Some(document.object_of(input, page.deadline())?);
-            let set = SetFileInputFiles { files: files.to_vec(), object_id, backend_node_id: None };
-            page.set_files(&document.channel, set)?;
+            page.set_files(document, input, files)?;
             page.settle(Some(document))?;
             Ok(Ok(None))
         })?;
@@ -60,9 +61,7 @@ impl Page {
             }
             opened = wait(self, self.options.patience)?;
         }
-        let Some((channel, FileChooserOpened { mode, backend_node_id: backend_node_id @ Some(_), .. })) =
-            opened
-        else {
+        let Some((_, FileChooserOpened { mode, backend_node_id: Some(input), frame_id })) = opened else {
             let message = "it is not a file input or a drop zone, and clicking it opened no file chooser. \
                 Nothing was uploaded. Name the input itself, such as {\"css\": \"input[type=file]\"}.";
             return Err(Error::new(Code::NotFound, message));
@@ -72,12 +71,10 @@ impl Page {
                 format!("its chooser takes one file, and {} were given. Nothing was uploaded.", files.len());
             return Err(Error::new(Code::ValueRejected, message));
         }
-        let document = self.resolve(button).ok().map(|(document, _)| document);
-        self.set_files(
-            &channel,
-            SetFileInputFiles { files: files.to_vec(), object_id: None, backend_node_id },
-        )?;
-        self.settle(document.as_ref()).map(drop)
+        let document = self.tab.document(&frame_id, self.deadline())?;
+        let input = document.call_on_node(NumberOf {}, input, self.deadline())?;
+        self.set_files(&document, input, files)?;
+        self.settle(Some(&document)).map(drop)
     }
 
     /// Says whether the element took them.
@@ -86,6 +83,13 @@ impl Page {
         let (document, DropPoint { point }) = self.inspect(&Target::Ref(zone), &call)?;
         let point = point.map(|point| self.through_frames(&document, point, true)).transpose()?;
         let Some(Ok(Point { x, y })) = point else { return Ok(false) };
+        if !self.sees_files(&document, files)? {
+            self.carry_files(&document, files)?;
+            let (_, node) = self.resolve(zone)?;
+            self.note_input();
+            let was_taken = document.call(GiveFiles { node }, self.deadline())?;
+            return self.settle(Some(&document)).map(|_| was_taken);
+        }
         let drag = |kind| {
             let data = DragData { items: [], files: files.to_vec(), drag_operations_mask: 1 };
             [InputEvent::Drag(DispatchDragEvent { kind, x, y, data })]
@@ -102,12 +106,23 @@ impl Page {
         Ok(is_wanted && took(self, "drop").unwrap_or(true))
     }
 
-    fn set_files(&mut self, channel: &Channel, set: SetFileInputFiles) -> Result<()> {
-        self.note_input();
-        match self.tab.answer(&channel.send(set), self.deadline()) {
-            // The page may answer the files with a question.
-            Err(error) if error.code() == Code::DialogOpen => Ok(()),
-            answer => Ok(answer?.map(drop)?),
-        }
+    fn set_files(&mut self, document: &Document, input: u32, files: &[String]) -> Result<()> {
+        let set = if self.sees_files(document, files)? {
+            let object_id = document.object_from(NumberedInput { node: input }, self.deadline())?;
+            self.note_input();
+            let set = SetFileInputFiles { files: files.to_vec(), object_id };
+            self.tab
+                .answer(&document.channel.send(set), self.deadline())
+                .and_then(|answer| Ok(answer.map(drop)?))
+        } else {
+            self.carry_files(document, files)?;
+            self.note_input();
+            let gone = || Error::new(Code::NotFound, "its file input has gone. Nothing was uploaded.");
+            document
+                .call(GiveFiles { node: input }, self.deadline())
+                .and_then(|took| took.then_some(()).ok_or_else(gone))
+        };
+        // The page may answer the files with a question.
+        set.or_else(|error| if error.code() == Code::DialogOpen { Ok(()) } else { Err(error) })
     }
 }

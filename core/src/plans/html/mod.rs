@@ -8,7 +8,9 @@ mod text;
 pub(super) use form::{Control, Form, Kind};
 pub(super) use notices::notices;
 pub(super) use rows::{field_of, headings, rows_of};
-pub(super) use text::{label_of, normal, own_texts, shown_text, squash, text_nodes};
+pub(super) use text::{label_of, normal, own_texts, shown_text, text_nodes};
+
+pub(super) use crate::model::text::squash;
 
 use scraper::{ElementRef, Html, Selector};
 use url::Url;

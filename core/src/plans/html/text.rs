@@ -6,6 +6,7 @@ use scraper::ElementRef;
 
 use super::{lineage, tag};
 use crate::model::text::meaning::listed;
+use crate::model::text::squash;
 
 const UNREAD: &str =
     "script style noscript template head title textarea iframe video audio canvas object select desc";
@@ -13,11 +14,6 @@ const BLOCKS: &str = "address article aside blockquote br caption dd details dia
     figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol p pre section summary table tr ul";
 /// What may stand between two pieces of text, from the narrowest.
 const GAPS: [&str; 4] = ["", " ", "\t", "\n"];
-
-/// With no white space, which styles decide.
-pub(in crate::plans) fn squash(text: &str) -> String {
-    text.split_whitespace().collect()
-}
 
 /// Without what does not count in a name: case, spacing, and a trailing `:` or `*`.
 pub(in crate::plans) fn normal(text: &str) -> String {

@@ -2,47 +2,50 @@
 
 use std::collections::BTreeMap;
 
-use ureq::tls::{Certificate, RootCerts};
 use ureq::{Agent, Proxy};
-use url::{Host, Url};
+use url::Url;
 
 use super::TIME;
-use crate::browser::{tls, trusted_certificate};
+use crate::browser::trusted_certificate;
 use crate::error::Error;
 use crate::model::config::BrowserConfig;
 use crate::model::text::pattern::fits_glob;
+use crate::net::{is_loopback, proxy_for, tls};
 use crate::plans::walk::Walked;
 use crate::tab::Settings;
 
-/// By whether it goes straight to the site. Each keeps its connections open.
+/// By origin. Each keeps its connections open.
 #[derive(Default)]
-pub(super) struct Agents(BTreeMap<bool, Agent>);
+pub(super) struct Agents(BTreeMap<String, Agent>);
 
 impl Agents {
-    pub fn reaching(&mut self, url: &Url, settings: &Settings) -> Walked<Agent> {
-        let is_direct = bypasses_proxy(url, &settings.browser);
-        if let Some(agent) = self.0.get(&is_direct) {
+    pub fn reaching(&mut self, url: &Url, Settings { browser, .. }: &Settings) -> Walked<Agent> {
+        let origin = url.origin().ascii_serialization();
+        if let Some(agent) = self.0.get(&origin) {
             return Ok(agent.clone());
         }
-        let certificate =
-            settings.browser.trusted_certificate.as_deref().map(trusted_certificate).transpose()?;
-        let roots = certificate.map(|it| RootCerts::new_with_certs(&[Certificate::from_der(&it).to_owned()]));
-        let config = Agent::config_builder()
-            .tls_config(roots.into_iter().fold(tls(), |tls, roots| tls.root_certs(roots)).build())
-            .proxy(if is_direct { None } else { proxy(&settings.browser)? })
+        let proxy = if bypasses_proxy(url, browser) { None } else { proxy(url, browser)? };
+        let mut config = Agent::config_builder();
+        // The system's certificates take a while to read.
+        if url.scheme() == "https" || proxy.is_some() {
+            let own = browser.trusted_certificate.as_deref().map(trusted_certificate).transpose()?;
+            config = config.tls_config(tls(own.as_ref()));
+        }
+        let config = config
+            .proxy(proxy)
             .http_status_as_error(false)
             .max_redirects(0)
             .allow_non_standard_methods(true)
             .timeout_connect(Some(TIME))
             .timeout_recv_response(Some(TIME))
             .timeout_recv_body(Some(TIME));
-        Ok(self.0.entry(is_direct).or_insert(config.build().new_agent()).clone())
+        Ok(self.0.entry(origin).or_insert(config.build().new_agent()).clone())
     }
 }
 
 /// The host's, or else the environment's, as for the browser.
-fn proxy(browser: &BrowserConfig) -> Walked<Option<Proxy>> {
-    let Some(address) = &browser.proxy else { return Ok(Proxy::try_from_env()) };
+fn proxy(goal: &Url, browser: &BrowserConfig) -> Walked<Option<Proxy>> {
+    let Some(address) = &browser.proxy else { return Ok(proxy_for(goal)) };
     // Chromium has a SOCKS 5 proxy look names up.
     let mut url = Url::parse(&address.replacen("socks5:", "socks5h:", 1)).ok();
     if let Some((url, credentials)) = url.as_mut().zip(browser.proxy_credentials.as_ref()) {
@@ -53,12 +56,6 @@ fn proxy(browser: &BrowserConfig) -> Walked<Option<Proxy>> {
 }
 
 fn bypasses_proxy(url: &Url, browser: &BrowserConfig) -> bool {
-    let is_loopback = match url.host() {
-        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    };
     let host = url.host_str().unwrap_or_default();
     let with_port = format!("{host}:{}", url.port_or_known_default().unwrap_or_default());
     let is_listed = |rule: &String| {
@@ -66,5 +63,5 @@ fn bypasses_proxy(url: &Url, browser: &BrowserConfig) -> bool {
         fits_glob(&rule, host) || fits_glob(&rule, &with_port)
     };
     let rules = &browser.proxy_bypass;
-    rules.iter().any(is_listed) || (is_loopback && !rules.iter().any(|rule| rule == "<-loopback>"))
+    rules.iter().any(is_listed) || (is_loopback(url) && !rules.iter().any(|rule| rule == "<-loopback>"))
 }

@@ -12,6 +12,8 @@ use crate::deadline::Deadline;
 #[derive(Clone, Default)]
 pub(crate) struct Pace {
     gap: Duration,
+    /// It is for many rows, even if they have no limit.
+    pub(super) is_of_job: bool,
     /// When the next request may leave.
     next: Arc<Mutex<Option<Instant>>>,
 }
@@ -20,12 +22,9 @@ impl Pace {
     pub fn of(requests_a_second: u32) -> Self {
         Self {
             gap: Duration::from_secs(1).checked_div(requests_a_second).unwrap_or_default(),
+            is_of_job: true,
             ..Self::default()
         }
-    }
-
-    pub(super) fn is_limited(&self) -> bool {
-        !self.gap.is_zero()
     }
 
     /// No request leaves for this long.

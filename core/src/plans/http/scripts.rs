@@ -44,7 +44,7 @@ impl Client {
         request.headers.extend(known.and_then(|it| Some(("if-none-match".to_owned(), it.etag.clone()?))));
         let response = self.exchange(&request, how)?;
         let hash = old.filter(|_| response.status == 304).unwrap_or_else(|| script_hash(&response.text()));
-        let least = if self.pace.is_limited() { LEAST_IN_A_JOB } else { Duration::ZERO };
+        let least = if self.pace.is_of_job { LEAST_IN_A_JOB } else { Duration::ZERO };
         let (until, etag) =
             (Instant::now() + response.freshness().clamp(least, LONGEST), response.header("etag"));
         self.scripts.0.insert(url.clone(), Cached { hash, until, etag: etag.map(str::to_owned) });

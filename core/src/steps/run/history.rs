@@ -14,20 +14,13 @@ use crate::model::text::{plain, plural, quote};
 use crate::model::to_json;
 use crate::model::values::is_date;
 use crate::steps::trace::page::page;
-use crate::store::Store;
+use crate::store::{Store, is_alive};
 
 const LISTED: u32 = 100;
 
-/// Whether the run has no end and its process is alive. Where that cannot be told, it may be.
+/// Whether the run has no end and its process is alive.
 pub(crate) fn is_going(run: &StoredRun) -> bool {
-    #[cfg(unix)]
-    let is_alive = i32::try_from(run.head.process)
-        .ok()
-        .and_then(rustix::process::Pid::from_raw)
-        .is_some_and(|process| rustix::process::test_kill_process(process) != Err(rustix::io::Errno::SRCH));
-    #[cfg(not(unix))]
-    let is_alive = true;
-    run.report.is_none() && is_alive
+    run.report.is_none() && is_alive(run.head.process)
 }
 
 /// The report of a run that goes no further than step `at`.

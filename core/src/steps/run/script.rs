@@ -255,7 +255,14 @@ impl ScriptRun {
         if step.target_key().is_some() && !step.optional {
             self.dismiss_banners(cursor, cx);
         }
-        let performed = self.runner.attempt(at, step, cx.mode, cx)?;
+        let action_of = |step: &Step| cx.workspace.catalogue.traits(step).action;
+        // What is optional is looked for only for a moment, and a place in a list counts what has come so far.
+        let is_action = |next: &Step| {
+            let is_named = next.target().is_some_and(|target| !target.is_positional());
+            action_of(next).uses_controls() && is_named && !next.optional && next.when.is_none()
+        };
+        let leads_to_action = !action_of(step).runs_steps() && cursor.rest().get(1).is_some_and(is_action);
+        let performed = self.runner.attempt(at, step, Mode { leads_to_action, ..cx.mode }, cx)?;
         let code = performed.result.as_ref().err().map(Error::code);
         let is_held_up =
             matches!(code, Some(Code::Covered | Code::NotFound)) && !performed.trace.ledger.was_sent();

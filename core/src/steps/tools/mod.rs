@@ -25,6 +25,7 @@ pub(crate) fn register(catalogue: &mut Catalogue) {
     observe::extract::register(catalogue);
     observe::listing::register(catalogue);
     javascript::register(catalogue);
+    act::page_tools::register(catalogue);
     act::drag::register(catalogue);
     act::transfer::register(catalogue);
     observe::snapshot::register(catalogue);

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::io::Read;
 use std::path::Path;
 
 use serde::Deserialize;
@@ -9,7 +10,7 @@ use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::text::{line_at, read_within, tidy};
+use super::text::{line_at, read_from, read_within, tidy};
 use crate::error::{Code, Error, Result};
 use crate::model::limits::{Limit, NESTING, SCRIPT};
 use crate::model::text::quote;
@@ -25,15 +26,23 @@ pub fn with_json_file<T>(path: &Path, work: impl FnOnce(Value) -> Result<T>) -> 
     with_json_within(SCRIPT, path, work)
 }
 
+/// The same for JSON that comes from `input`, such as a pipe, which errors call `name`.
+pub fn with_json_from<T>(input: impl Read, name: &str, work: impl FnOnce(Value) -> Result<T>) -> Result<T> {
+    with_json_text(&read_from(SCRIPT, input).map_err(|error| error.within(name))?, name, work)
+}
+
 pub(crate) fn with_json_within<T>(
     limit: Limit,
     path: &Path,
     work: impl FnOnce(Value) -> Result<T>,
 ) -> Result<T> {
-    let text = read_within(limit, path)?;
-    let json = parse_json(&text).map_err(|error| error.within(path.display()))?;
+    with_json_text(&read_within(limit, path)?, &path.to_string_lossy(), work)
+}
+
+fn with_json_text<T>(text: &str, name: &str, work: impl FnOnce(Value) -> Result<T>) -> Result<T> {
+    let json = parse_json(text).map_err(|error| error.within(name))?;
     work(json).map_err(|error| match error.code() {
-        Code::BadInput => on_its_line(error, &text).within(path.display()),
+        Code::BadInput => on_its_line(error, text).within(name),
         _ => error,
     })
 }

@@ -8,7 +8,7 @@ use std::io;
 use std::path::Path;
 
 pub(crate) use json::{Members, malformed, on_its_line, parse_json, with_json_within};
-pub use json::{read_json, with_json_file};
+pub use json::{read_json, with_json_file, with_json_from};
 pub(crate) use text::line_at;
 pub use text::read_text;
 

@@ -16,13 +16,15 @@ pub fn read_text(path: &Path) -> Result<String> {
 }
 
 pub(super) fn read_within(limit: Limit, path: &Path) -> Result<String> {
+    let file = File::open(path).map_err(|error| Error::bad_input(error.to_string()));
+    file.and_then(|file| read_from(limit, file)).map_err(|error| error.within(path.display()))
+}
+
+pub(super) fn read_from(limit: Limit, input: impl Read) -> Result<String> {
     let mut bytes = Vec::new();
     // A pipe has no size to ask for.
-    let read = File::open(path).and_then(|file| file.take(limit.most + 1).read_to_end(&mut bytes));
-    read.map_err(|error| Error::bad_input(error.to_string()))
-        .and_then(|length| limit.check(length))
-        .and_then(|()| decode(&bytes))
-        .map_err(|error| error.within(path.display()))
+    let read = input.take(limit.most + 1).read_to_end(&mut bytes);
+    limit.check(read.map_err(|error| Error::bad_input(error.to_string()))?).and_then(|()| decode(&bytes))
 }
 
 fn decode(bytes: &[u8]) -> Result<String> {

@@ -72,7 +72,7 @@ impl Tabs {
             return;
         }
         network::watch(channel, 1 << 20);
-        emulate(channel, &self.settings.page, false);
+        emulate(channel, &self.settings, false);
         interceptor.enable(channel);
         interceptor.block_sockets(channel);
         channel.send(RunIfWaitingForDebugger {});

@@ -65,7 +65,7 @@ impl Tabs {
         channel.send(network::Enable { max_total_buffer_size: 0, max_post_data_size: None });
         channel.send(network::SetBypassServiceWorker { bypass: true });
         channel.send(network::SetCacheDisabled { cache_disabled: true });
-        emulate(&channel, &self.settings.page, false);
+        emulate(&channel, &self.settings, false);
         let at = |stage| RequestPattern { request_stage: Some(stage), ..RequestPattern::default() };
         let patterns = Some(vec![at(Stage::Request), at(Stage::Response)]);
         channel.send(fetch::Enable { patterns, handle_auth_requests: true });

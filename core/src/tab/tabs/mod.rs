@@ -147,8 +147,11 @@ impl Tabs {
         }
         let browser = Browser::shared(config, &self.settings.home, deadline)?;
         self.is_shell.store(browser.product.starts_with("Headless"), Ordering::Relaxed);
+        let version = browser.product.split(['/', '.']).nth(1).and_then(|major| major.parse().ok());
+        self.settings.browser_version.store(version.unwrap_or_default(), Ordering::Relaxed);
         let owner: Weak<Self> = Arc::downgrade(self);
         let context = Context::new(browser, owner, deadline.despite_cancel())?;
+        super::emulation::grant_permissions(&context, &self.settings.page, deadline)?;
         self.may_have_workers.store(context.is_shared(), Ordering::SeqCst);
         Ok(held.insert(Arc::new(context)).clone())
     }

@@ -2,7 +2,7 @@
 
 import { forget } from "../dom/memo.js";
 import { takeNews, watchForNews } from "../settle/news.js";
-import { awaitTimers, newsFromHook, watchTimers } from "../settle/timers.js";
+import { awaitTimers, awaitWantedLoad, newsFromHook, watchTimers } from "../settle/timers.js";
 import { effectOfClick } from "./click_effect.js";
 import { borrowClipboard, returnClipboard } from "./clipboard.js";
 import { disarm, dropVerdict, verdict } from "./guard.js";
@@ -18,8 +18,9 @@ export function begin() {
 }
 
 /** @type {AsyncCall<"settle">} */
-export async function settle({ ms, pace }) {
+export async function settle({ ms, pace, isLoading }) {
   if (disarm()?.input === "blocked") return { verdict: verdict() };
+  if (isLoading) ms -= await awaitWantedLoad(ms);
   if (!(await awaitTimers(ms, pace))) return { verdict: verdict(), couldSkip: true };
   forget();
   const seen = verdict();

@@ -284,8 +284,14 @@ export function numberOf(element) {
   return number;
 }
 
+/**
+ * Even if it is in no document.
+ * @param {number} number
+ */
+export const onceNumbered = (number) => numbered[number]?.deref() ?? null;
+
 /** @param {number} number */
 export function elementNumbered(number) {
-  const element = numbered[number]?.deref();
+  const element = onceNumbered(number);
   return element?.isConnected ? element : null;
 }

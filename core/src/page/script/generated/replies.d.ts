@@ -6,6 +6,7 @@ export interface Calls {
   blur: boolean;
   busyRegionsDone: void;
   candidates: Candidates;
+  carryFile: void;
   census: Census;
   changed: void;
   checkedState: boolean | null | undefined;
@@ -21,6 +22,7 @@ export interface Calls {
   extentOfRows: number;
   extract: DrawnRows;
   facts: Facts | (null | undefined);
+  fileInput: unknown;
   fillClipboard: void;
   find: Hits;
   focusEditor:
@@ -30,6 +32,7 @@ export interface Calls {
     | NotReady;
   forbidClick: void;
   frameFacts: FrameFacts;
+  giveFiles: boolean;
   hasFocus: boolean;
   haystack: string[];
   isNativeDrag: boolean;
@@ -54,7 +57,9 @@ export interface Calls {
   pageText: string;
   painted: void;
   pasteText: boolean;
+  pixelRatio: number;
   posedArea: Area | (null | undefined);
+  probedFiles: [number, number][];
   root: number;
   saveDocument: void;
   scout: Survey;
@@ -64,6 +69,7 @@ export interface Calls {
   shield: void;
   showProgress: void;
   signsOfWork: SignsOfWork;
+  startProbe: unknown;
   stopWatching: void;
   structure: Structure;
   suspectHosts: number[];

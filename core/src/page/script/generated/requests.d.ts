@@ -6,6 +6,8 @@ export interface Calls {
     target: Locator;
     toPress: boolean;
     evenIfDoubtful: boolean;
+    /** With it, an element that differs counts as no match. */
+    unchanged: Unchanged | null;
     record: RecordRequest | null;
     operation: string;
     request: unknown;
@@ -22,6 +24,14 @@ export interface Calls {
     target: Locator;
     row?: RowKey;
     all: boolean;
+  };
+  /** Adds `data`, in base64, to the end of a file. */
+  carryFile: {
+    place: number;
+    name: string;
+    kind: string;
+    changed: number;
+    data: string;
   };
   census: {
     target: Locator;
@@ -67,6 +77,10 @@ export interface Calls {
     node: number;
     record: RecordRequest;
   };
+  /** Gives it by reference. A page often makes one only to open its chooser, and puts it in no document. */
+  fileInput: {
+    node: number;
+  };
   fillClipboard: {
     text: string;
   };
@@ -83,6 +97,10 @@ export interface Calls {
   };
   forbidClick: void;
   frameFacts: {
+    node: number;
+  };
+  /** Puts the carried files in a file input, or drops them on any other element. Says whether it took them. */
+  giveFiles: {
     node: number;
   };
   hasFocus: void;
@@ -143,14 +161,19 @@ export interface Calls {
     text: string;
     asMarkup: boolean;
   };
+  /** How many of the screen's pixels there are to a CSS pixel. */
+  pixelRatio: void;
   posedArea: {
     node: number;
   };
+  /** The size and the time of each file in that input. */
+  probedFiles: void;
   root: void;
   saveDocument: void;
   /** `budget` is in tokens. */
   scout: {
     budget: number;
+    withTargets: boolean;
   };
   /** Nothing unless the focus is in this very document. With `willType`, its field's value is never shown again. */
   secretAtFocus: {
@@ -159,10 +182,11 @@ export interface Calls {
   selectPart: {
     atEnd: boolean;
   };
-  /** Waits up to `ms` for the step's timers, and then says what came of its input and what the page shows. */
+  /** Waits up to `ms` for the step's timers, and then says what came of its input and what the page shows. A page that `isLoading` and listens for `load` is first let finish. */
   settle: {
     ms: number;
     pace: Pace;
+    isLoading: boolean;
   };
   /** Has a frame that the target is not in swallow any input. */
   shield: void;
@@ -174,6 +198,8 @@ export interface Calls {
     mode?: Mode;
   };
   signsOfWork: void;
+  /** Gives a file input that is in no document, by reference, and forgets any files that were carried. */
+  startProbe: void;
   stopWatching: void;
   structure: void;
   /** Elements that may hide a closed shadow root. Each is given once. */
@@ -303,6 +329,24 @@ export type Item = {
   value: string;
 };
 
+/** What an element is to a person, and what its author marked it with. */
+export type Likeness = {
+  /** Empty for a step that has no element. */
+  role?: string;
+  /** Absent for an element that was read, whose text is expected to change. */
+  name?: string;
+  /** The heading or legend that it was under. */
+  area?: string;
+  inDialog?: boolean;
+  /** The value that picked its row, or else the row's first texts. */
+  row?: string[];
+  /** Where in the row that value stood: its column's header, or its place among the texts. */
+  column?: string;
+  /** Others had its role and name. What it shared with them is left out of `area` and `marks`. */
+  twins?: boolean;
+  marks?: Marks;
+};
+
 export type Limits = {
   elements: number;
   depth: number;
@@ -336,6 +380,17 @@ export type Mark = {
   height: number;
 };
 
+/** Attributes that tend to outlast a redesign. */
+export type Marks = {
+  /** The name that a form sends it under, with its value if that is fixed. */
+  field?: string;
+  testId?: string;
+  id?: string;
+  autocomplete?: string;
+  /** A link's path and query. */
+  link?: string;
+};
+
 /** What a click is taken for. */
 export type Mode = ("steps" | "text" | "rows") | "busy";
 
@@ -367,6 +422,12 @@ export type Ref = string;
 export type RowKey = {
   texts: string[];
   column?: string;
+};
+
+/** An element as it was recorded. */
+export type Unchanged = {
+  likeness: Likeness;
+  row?: RowKey;
 };
 
 export type WantedRows = {

@@ -293,14 +293,25 @@ function* attempts(element, reading, typed) {
   yield* kinds;
 }
 
+/** @param {Element} element */
+const isNamedByText = (element) => mayBeNamed([element], nameOf(element)).length > 0;
+
 /**
  * Those that take no search of all the page's text, nor the name of each element of its kind.
  * @param {Element} element
  */
 function quickAttempts(element) {
-  const isNamedByText = mayBeNamed([element], nameOf(element)).length > 0;
-  const worded = isNamedByText ? [...byWords(element)].filter((query) => query.text === undefined) : [];
+  const worded = isNamedByText(element) ? [...byWords(element)].filter((query) => query.text === undefined) : [];
   return [...worded, ...byMarks(element)];
+}
+
+/**
+ * Whether its role and its name are enough to find it.
+ * @param {Element} element
+ */
+export function isKnownByName(element) {
+  const [first] = elementCount() > LARGE_PAGE && !isNamedByText(element) ? [] : byWords(element);
+  return first?.name !== undefined && findsOnly(first, element);
 }
 
 /**

@@ -10,7 +10,7 @@ import { statedName } from "./brief.js";
 import { isHandWritten, isRecordRow, isRow, rowAround, rowToKeep, textsIn } from "./durable.js";
 import { TEST_IDS, choose, matchesOf } from "./matches.js";
 
-/** @import {Call, Likeness, RowKey} from "../types.js" */
+/** @import {Call, Likeness, Locator, RowKey, Unchanged} from "../types.js" */
 
 /** @typedef {Record<string, string | undefined>} Marks */
 /** @typedef {Likeness & {role: string, name: string, marks: Marks}} WholeLikeness */
@@ -178,4 +178,17 @@ export function candidates({ target, row, all }) {
     rank,
     hasRow: !!row && keys.some(({ element }) => isInRow(element, row)),
   };
+}
+
+/**
+ * The number of the target's one match, if that is in every way as it was recorded.
+ * @param {Locator} target
+ * @param {Unchanged} unchanged
+ */
+export function unchangedMatch(target, { likeness: was, row }) {
+  const [only, rival] = candidates({ target, row, all: false }).candidates;
+  /** @param {Likeness} likeness */
+  const traits = ({ role, name, area, inDialog, marks }) =>
+    JSON.stringify([role, name, area, !!inDialog, marks?.field, marks?.testId, marks?.id, marks?.autocomplete, marks?.link]);
+  return only && !rival && traits(only.likeness) === traits(was) ? only.node : null;
 }

@@ -10,7 +10,7 @@ import { labelsOf } from "../dom/labels.js";
 import { UNREAD, drawnText, excerpt } from "../dom/text.js";
 import { childElements, closest, encloses, is, numberOf, shadowOf, styleOf } from "../dom/tree.js";
 import { brief, contextOf, headingLevel, isPressedItem } from "../locate/brief.js";
-import { durableTargets, isRecordRow } from "../locate/durable.js";
+import { durableTargets, isKnownByName, isRecordRow } from "../locate/durable.js";
 import { isLoading } from "../settle/loading.js";
 import { notices } from "../settle/notices.js";
 import { wall } from "../settle/walls.js";
@@ -234,8 +234,11 @@ function putTitlesFirst(items) {
   });
 }
 
-/** @param {Item} item */
-function describe({ element, kind, rows, section }) {
+/**
+ * @param {Item} item
+ * @param {boolean} withTarget
+ */
+function describe({ element, kind, rows, section }, withTarget) {
   if (kind === "rows") {
     const name = drawnText(element, 120)
       .split(/[\t\n]+/)
@@ -244,8 +247,8 @@ function describe({ element, kind, rows, section }) {
     return { node: numberOf(element), role: "row", name: name.slice(0, 120), rows };
   }
   const line = brief(element);
-  const [target] = durableTargets(element, { most: 1 });
-  const isPlainlyNamed = line.name && target?.name && !target.within;
+  const [target] = withTarget ? durableTargets(element, { most: 1 }) : [];
+  const isPlainlyNamed = line.name && isKnownByName(element);
   const href = kind === "links" && !line.name ? element.getAttribute("href") : null;
   const context = isPlainlyNamed || line.name.length > 60 ? undefined : (href ?? contextOf(element));
   // The section's heading has said that much.
@@ -266,7 +269,7 @@ function leastCost({ element, kind }) {
  * Names and targets are the costly part, so only the items that could fit get them.
  * @type {Call<"scout">}
  */
-export function scout({ budget }) {
+export function scout({ budget, withTargets }) {
   const { items, skipped, skip } = survey();
   rank(items);
   const chosen = new Set();
@@ -290,9 +293,9 @@ export function scout({ budget }) {
         node: numberOf(element),
         role: roleOf(element),
         name: nameOf(element).slice(0, 200),
-        target: durableTargets(element, { most: 1 })[0],
+        target: withTargets ? durableTargets(element, { most: 1 })[0] : undefined,
       },
-      items: members.map((item) => ({ ...describe(item), kind: item.kind, rank: item.rank ?? 0 })),
+      items: members.map((item) => ({ ...describe(item, withTargets), kind: item.kind, rank: item.rank ?? 0 })),
     })),
     skipped,
     notices: notices(),

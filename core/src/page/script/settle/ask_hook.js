@@ -6,7 +6,7 @@ import { bridge } from "../dom/bridge.js";
 
 /**
  * Puts a yes-or-no question to the hook in the page's world.
- * @param {"busy?" | "keys?"} question
+ * @param {"busy?" | "keys?" | "load?"} question
  */
 export function askHook(question) {
   return bridge.line?.dispatchEvent(new Event(question, { cancelable: true })) === false;

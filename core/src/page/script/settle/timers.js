@@ -17,6 +17,19 @@ export function watchTimers() {
 }
 
 /**
+ * A page may attach its handlers at `load`, and until then its controls look ready and do nothing.
+ * @param {number} ms
+ * @returns {Promise<number>} How long it waited.
+ */
+export async function awaitWantedLoad(ms) {
+  const began = performance.now();
+  if (document.readyState !== "complete" && (!bridge.line || askHook("load?") || document.querySelector("[onload]"))) {
+    await atMost((done) => addEventListener("pageshow", done, { once: true }), ms);
+  }
+  return performance.now() - began;
+}
+
+/**
  * Only the host knows whether the page awaits an answer, so it is asked before each shortcut.
  * @param {number} ms
  * @param {Pace} pace

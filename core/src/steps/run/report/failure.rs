@@ -77,7 +77,7 @@ pub(in crate::steps::run) fn examine(
     let (mut digest, mut screenshot) = Default::default();
     if let Some(mut page) = url.as_ref().and_then(|_| Page::open(tabs, None, options).ok()) {
         (digest, screenshot) = (
-            page.scout(PREVIEW_TOKENS).unwrap_or_default(),
+            page.scout(PREVIEW_TOKENS, false).unwrap_or_default(),
             (!is_private).then(|| page.thumbnail()).flatten(),
         );
         page.finish();

@@ -53,7 +53,9 @@ impl Tool for Upload {
 
 pub(crate) fn readable_path(given: &str, policy: &Policy) -> Result<String> {
     let path = allowed_path(given, policy)?;
-    let usable = path.to_str().filter(|_| path.is_file() && std::fs::File::open(&path).is_ok());
+    // On Windows a real path starts with `\\?\`, which the browser cannot open.
+    let usable =
+        dunce::simplified(&path).to_str().filter(|_| path.is_file() && std::fs::File::open(&path).is_ok());
     usable.map(str::to_owned).ok_or_else(|| {
         Error::bad_input(format!("{} is not a file that can be read. Check the path.", quote(given, 200)))
     })

@@ -33,7 +33,8 @@ impl Tool for Scout {
     type Output = Digest;
 
     fn run(self, cx: &mut Context) -> Result<Digest> {
-        let mut digest = cx.page()?.scout(self.max_tokens.unwrap_or(Budget(800)).0)?;
+        let with_targets = !cx.mode.is_for_model || cx.prepared.is_some_and(|it| it.step.output.is_some());
+        let mut digest = cx.page()?.scout(self.max_tokens.unwrap_or(Budget(800)).0, with_targets)?;
         if !cx.mode.has_no_memory {
             let document = cx.workspace.tabs.document_in(None).map(|(document, _)| document);
             cx.workspace.state::<ShownMenus>().fold(&mut digest, document);

@@ -29,6 +29,9 @@ fn save(cx: &Context, name: &str, extensions: &[&str], bytes: &[u8]) -> Result<S
     Folder::of(&cx.workspace.tabs.settings).write(&format!("{name}{extension}"), bytes)
 }
 
+/// In bytes. A conversation sends all its pictures with each request, and Anthropic takes 32 MB in all.
+const HEAVIEST_FOR_MODEL: usize = 400 << 10;
+
 const JPEG: &[&str] = &[".jpg", ".jpeg"];
 
 /// Take a picture of the viewport, the whole page, an element or a rectangle.
@@ -96,13 +99,24 @@ impl Tool for Screenshot {
         let Self { target, full_page, clip, format, quality, refs, name } = self;
         let implies_jpeg = quality.is_some() || name.as_deref().is_some_and(|name| ends_in(name, JPEG));
         let format = format.unwrap_or(if implies_jpeg { Format::Jpeg } else { Format::Png });
-        let shot =
-            Shot { target: target.as_ref(), full_page, clip, format, quality: quality.unwrap_or(80), refs };
-        let Picture { bytes, width, height, marks, is_cut } = cx.page()?.screenshot(&shot)?;
+        let (target, quality, is_for_model) =
+            (target.as_ref(), quality.unwrap_or(80), cx.mode.is_for_model && name.is_none());
+        let mut shot = Shot { target, full_page, clip, format, quality, refs, is_for_model };
+        let mut picture = cx.page()?.screenshot(&shot)?;
+        for quality in [60, 25] {
+            if is_for_model && picture.bytes.len() > HEAVIEST_FOR_MODEL {
+                shot = Shot { format: Format::Jpeg, quality, ..shot };
+                picture = cx.page()?.screenshot(&shot)?;
+            }
+        }
+        let (Picture { bytes, width, height, marks, is_cut, area }, format) = (picture, shot.format);
 
         let extensions = if format == Format::Jpeg { JPEG } else { &[".png"] };
         let saved = name.map(|name| save(cx, &name, extensions, &bytes)).transpose()?;
         let mut remarks = vec![format!("screenshot {width}x{height}")];
+        if is_for_model && (f64::from(width) - area.width).abs() > 1.0 {
+            remarks[0] += &format!(" of {}x{} pixels of the page", area.width, area.height);
+        }
         remarks.extend(refs.then(|| format!("{} drawn", plural(marks.len(), "ref"))));
         remarks.extend(is_cut.then(|| "cut short: use fullPage with clip for the rest".to_owned()));
         remarks.extend(saved.as_ref().map(Saved::to_string));
