@@ -834,6 +834,8 @@ export interface CallError {
 export interface CallPageToolParams {
   name: string;
   input?: Record<string, unknown> | undefined;
+  /** The keys of `input` whose text is to be sent as a number, as a flow's argument may have to be. */
+  numbers?: string[] | undefined;
   /** The id or label of the tab to work in. Default: the current one. */
   tab?: string | undefined;
   /** How long the call may take. */

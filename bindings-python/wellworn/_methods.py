@@ -878,6 +878,7 @@ class Session(Calls):
         name: str,
         *,
         input: Mapping[str, Any] | None = None,
+        numbers: Sequence[str] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
         as_: str | None = None,
@@ -886,6 +887,8 @@ class Session(Calls):
         says of it.
 
         Args:
+            numbers: The keys of `input` whose text is to be sent as a number, as a
+                flow's argument may have to be.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
             as_: Names the result, for `${OUT:name}` in later calls and for the task's
@@ -895,7 +898,14 @@ class Session(Calls):
             types.CallPageToolResult,
             self.call(
                 "call_page_tool",
-                {"name": name, "input": input, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
+                {
+                    "name": name,
+                    "input": input,
+                    "numbers": numbers,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                    "as": as_,
+                },
             ),
         )
         return _result
@@ -4139,6 +4149,7 @@ class AsyncSession(AsyncCalls):
         name: str,
         *,
         input: Mapping[str, Any] | None = None,
+        numbers: Sequence[str] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
         as_: str | None = None,
@@ -4147,6 +4158,8 @@ class AsyncSession(AsyncCalls):
         says of it.
 
         Args:
+            numbers: The keys of `input` whose text is to be sent as a number, as a
+                flow's argument may have to be.
             tab: The id or label of the tab to work in. Default: the current one.
             timeout_ms: How long the call may take.
             as_: Names the result, for `${OUT:name}` in later calls and for the task's
@@ -4156,7 +4169,14 @@ class AsyncSession(AsyncCalls):
             types.CallPageToolResult,
             await self.call(
                 "call_page_tool",
-                {"name": name, "input": input, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
+                {
+                    "name": name,
+                    "input": input,
+                    "numbers": numbers,
+                    "tab": tab,
+                    "timeoutMs": timeout_ms,
+                    "as": as_,
+                },
             ),
         )
         return _result

@@ -813,6 +813,7 @@ def call_page_tool(
     name: str,
     *,
     input: Mapping[str, Any] | None = None,
+    numbers: Sequence[str] | None = None,
     tab: str | None = None,
     timeout_ms: int | None = None,
     as_: str | None = None,
@@ -828,7 +829,14 @@ def call_page_tool(
     """
     return _step(
         "call_page_tool",
-        {"name": name, "input": input, "tab": tab, "timeoutMs": timeout_ms, "as": as_},
+        {
+            "name": name,
+            "input": input,
+            "numbers": numbers,
+            "tab": tab,
+            "timeoutMs": timeout_ms,
+            "as": as_,
+        },
         {
             "label": label,
             "pre": pre,

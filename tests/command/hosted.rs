@@ -44,6 +44,11 @@ fn an_order_is_placed_by_either_address_and_a_refusal_names_its_cause() {
             );
         }
     }
+    for address in ["127.0.0.1:1/b?token=of-the-path", "wss://127.0.0.1:99999/?token=of-the-path"] {
+        let Ran { out, err, .. } = order(&site, "never", &["--cdp", address], &[]);
+        let said = out + &err;
+        assert!(said.contains("not a valid address") && !said.contains("of-the-path"), "{said}");
+    }
     assert!(site.requests().iter().all(|it| it.header("X-Api-Key").is_none()));
     assert_eq!(shop::orders(&site, "never"), 0);
 }

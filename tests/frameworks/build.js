@@ -4,7 +4,7 @@ import { build } from "esbuild";
 
 await build({
   absWorkingDir: fileURLToPath(new URL(".", import.meta.url)),
-  entryPoints: ["react.html", "react.jsx", "vue.html", "vue.js"],
+  entryPoints: ["keys.jsx", "react.html", "react.jsx", "vue.html", "vue.js"],
   outdir: "../pages/built",
   bundle: true,
   minify: true,

@@ -76,3 +76,16 @@ fn vue_with_the_date_typed() {
     ];
     assert_eq!(book("/built/vue.html", steps)["arrival"], "2028-11-05");
 }
+
+#[test]
+fn react_is_sent_each_key_only_where_something_hears_it() {
+    let site = Site::start();
+    let agent = Agent::at(&site.page("<div id=root></div><script src=/built/keys.js></script>"));
+    let heard = |label: &str| {
+        agent.ok("type", json!({"target": {"label": label}, "text": "abc"}));
+        agent.js("heard.splice(0).length")
+    };
+    assert_eq!(["Plain", "Own", "Portal", "Nested"].map(heard), [1, 3, 3, 3]);
+    agent.js("for (let n = 0; n < 6; n++) document.addEventListener('keydown', () => {})");
+    assert_eq!(heard("Plain"), 3);
+}

@@ -45,6 +45,7 @@ fn a_page_sees_no_global_element_or_attribute_of_ours() {
         "--headless",
         "--no-sandbox",
         "--disable-background-networking",
+        "--enable-features=WebMCP",
         "--dump-dom",
         &format!("--user-data-dir={}", profile.path().display()),
         &dump,

@@ -5,7 +5,7 @@ use wellworn::Code;
 use wellworn_tests::{Agent, Response, Site, step};
 
 const PAGE: &str = "<h1>Tables</h1><p id=booked></p><script>
-    const properties = {guest: {type: 'string'}, seats: {type: 'integer'}};
+    const properties = {guest: {type: 'string'}, seats: {type: 'integer'}, floor: {enum: [1, 2]}};
     document.modelContext.registerTool({
       name: 'book', description: 'Book a table', annotations: {readOnlyHint: true},
       inputSchema: {type: 'object', properties, required: ['guest']},
@@ -34,7 +34,7 @@ fn bookings(site: &Site) -> Vec<serde_json::Value> {
 fn a_scout_lists_them_and_a_call_gives_their_answer_or_their_fault() {
     let site = restaurant();
     let agent = Agent::at(&site.url("/"));
-    let line = r#"call_page_tool "book" input "guest: string, seats?: integer": "Book a table""#;
+    let line = r#"call_page_tool "book" input "guest: string, seats?: integer, floor?: 1|2": "Book a table""#;
     for _ in 0..2 {
         let page = agent.text("scout", json!({}));
         assert_eq!(page.matches(line).count(), 1, "{page}");
@@ -59,19 +59,21 @@ fn a_scout_lists_them_and_a_call_gives_their_answer_or_their_fault() {
 fn a_call_is_a_commit_whatever_the_page_says_and_its_input_becomes_arguments() {
     let (site, agent) = (restaurant(), Agent::start());
     agent.ok("start_task", json!({"intent": "book a table", "url": site.url("/")}));
-    agent
-        .batch([step("call_page_tool", json!({"name": "book", "input": {"guest": "Annabel", "seats": 12}}))]);
+    agent.batch([step(
+        "call_page_tool",
+        json!({"name": "book", "input": {"guest": "Annabel", "seats": 12, "floor": 2}}),
+    )]);
     agent.ok("finish_task", json!({"success": true, "name": "book"}));
 
-    let replay = json!({"name": "book", "args": {"guest": "Bob \"B\"", "seats": 4}, "idempotencyKey": "k"});
+    let replay = json!({"name": "book", "args": {"guest": "Bob \"B\"", "seats": 4, "floor": 1}, "idempotencyKey": "k"});
     agent.fails("run_flow", replay.clone(), Code::NotAllowed);
     agent.approve_flow("book").unwrap();
     let mut dry = replay.clone();
     (dry["dryRun"], dry["idempotencyKey"]) = (json!(true), json!(null));
-    agent.ok("run_flow", dry);
+    assert_eq!(agent.ok("run_flow", dry)["wouldSend"][0]["fields"]["input"]["guest"], "Bob \"B\"");
     for _ in 0..2 {
         let report = agent.ok("run_flow", replay.clone());
         assert_eq!(report["outcome"], "completed", "{report:#}");
     }
-    assert_eq!(bookings(&site)[1..], [json!({"guest": "Bob \"B\"", "seats": 4})]);
+    assert_eq!(bookings(&site)[1..], [json!({"guest": "Bob \"B\"", "seats": 4, "floor": 1})]);
 }

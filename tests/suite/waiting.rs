@@ -126,3 +126,41 @@ fn a_marker_ends_a_wait_for_a_person() {
     assert_eq!(agent.read("h1"), "Welcome");
     assert!(!agent.proceed());
 }
+
+/// The picture is held until the click, or else for a moment.
+fn clicked_before_load(script: &str) -> bool {
+    let (click, clicked) = std::sync::mpsc::channel();
+    let clicked = parking_lot::Mutex::new(clicked);
+    let patience = std::time::Duration::from_millis(if script.is_empty() { 60_000 } else { 600 });
+    let site = Site::with(move |request| {
+        match request.path.as_str() {
+            "/hit" => _ = click.send(()),
+            "/held.png" => _ = clicked.lock().recv_timeout(patience),
+            _ => {}
+        }
+        None
+    });
+    let url = site.page(format!(
+        "<img src=/held.png><button id=buy>Buy</button><script>
+        const bind = () => (buy.onclick = () => fetch('/hit?state=' + document.readyState)); {}</script>",
+        if script.is_empty() { "bind()" } else { script }
+    ));
+    let report = Agent::start()
+        .batch([step("navigate", json!({"url": url})), step("click", json!({"target": {"text": "Buy"}}))]);
+    assert!(report["warnings"].as_array().is_none_or(Vec::is_empty), "{report:#}");
+    let hit = site.requests().into_iter().find(|request| request.path == "/hit").expect(script);
+    hit.param("state").unwrap() != "complete"
+}
+
+#[test]
+fn an_action_waits_for_load_only_on_a_page_that_listens_for_it() {
+    assert!(clicked_before_load(""));
+    for script in [
+        "onload = bind",
+        "addEventListener('load', () => setTimeout(bind, 50))",
+        "document.addEventListener('readystatechange', () => document.readyState === 'complete' && bind())",
+        "setTimeout(() => document.readyState === 'complete' ? bind() : addEventListener('load', bind), 100)",
+    ] {
+        assert!(!clicked_before_load(script), "{script}");
+    }
+}

@@ -13,6 +13,7 @@ mod mcp;
 mod record;
 mod registry;
 mod runs;
+#[cfg_attr(not(unix), expect(dead_code, reason = "only a session reads the names and the flags"))]
 mod shell;
 mod sites;
 mod skill;
@@ -35,7 +36,9 @@ pub use mcp::Mcp;
 pub use record::Record;
 pub use registry::Registry;
 pub use runs::Runs;
-pub use shell::{Shell, Start};
+pub use shell::Shell;
+#[cfg(unix)]
+pub use shell::Start;
 pub use sites::Sites;
 pub use skill::Skill;
 

@@ -95,6 +95,10 @@ fn reach(cli: &Cli, command: &Shell, home: &Path) -> Result<Option<Line>, Failur
         return Ok(None);
     }
     start(cli).map_err(cannot_start)?.map_err(|(code, message)| Failure::new(code, message))?;
+    // The caller may believe that an earlier session, with its page and its limits, is still there.
+    if matches!(command, Shell::Call { .. }) {
+        eprintln!("started session {}, with no page and only this command's flags", command.name());
+    }
     Ok(Line::to(&link))
 }
 

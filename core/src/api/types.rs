@@ -1060,6 +1060,9 @@ pub struct CallPageToolParams {
     pub name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input: Option<Map<String, Value>>,
+    /// The keys of `input` whose text is to be sent as a number, as a flow's argument may have to be.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub numbers: Option<Vec<String>>,
     /// The id or label of the tab to work in. Default: the current one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tab: Option<String>,
@@ -1073,12 +1076,19 @@ pub struct CallPageToolParams {
 
 impl CallPageToolParams {
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), input: None, tab: None, timeout_ms: None, r#as: None }
+        Self { name: name.into(), input: None, numbers: None, tab: None, timeout_ms: None, r#as: None }
     }
 
     #[must_use]
     pub fn input(mut self, input: impl IntoIterator<Item = (impl Into<String>, impl Into<Value>)>) -> Self {
         self.input = Some(input.into_iter().map(|(key, value)| (key.into(), value.into())).collect());
+        self
+    }
+
+    /// The keys of `input` whose text is to be sent as a number, as a flow's argument may have to be.
+    #[must_use]
+    pub fn numbers(mut self, numbers: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.numbers = Some(numbers.into_iter().map(Into::into).collect());
         self
     }
 

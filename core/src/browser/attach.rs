@@ -48,6 +48,14 @@ impl Remote {
                     "cannot attach over {scheme}://. Use ws://, wss://, http:// or https://."
                 )));
             }
+            // It may hold a token, so it is not repeated as a file's path would be.
+            None if self.address.contains("://")
+                || (self.address.contains(['?', '@']) && !Path::new(&self.address).exists()) =>
+            {
+                return Err(Error::bad_input(
+                    "browser.cdp is not a valid address. Start it with wss://, ws://, https:// or http://.",
+                ));
+            }
             None => {
                 from_port_file(Path::new(&self.address)).and_then(|url| open(&url, &self.headers, patience))
             }

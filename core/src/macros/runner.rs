@@ -102,7 +102,7 @@ impl Job {
             return Err(Error::not_allowed(format!("a macro cannot use {}.", quote(&step.tool, 40))));
         }
         let traits @ Traits { action, .. } = cx.workspace.catalogue.traits(step);
-        if self.is_read_only && (action.runs_code() || action.uploads()) {
+        if self.is_read_only && (action.always_writes() || action.uploads()) {
             return Err(Error::not_allowed(format!(
                 "{name} is read-only, and this call counts as a write. Read with locators or page.extract, or \
                  save the macro as mutating."

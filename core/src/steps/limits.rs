@@ -79,9 +79,13 @@ impl Workspace {
         Ok(Some(Limit { permits, own, site, run: replay.map(|_| bindings.run.clone()), is_dry: mode.is_dry }))
     }
 
-    /// A WebSocket's frames cannot be stopped, so a dry run ends ahead of a step that commits by one. Gives what it
-    /// would have sent, as far as its recording tells.
+    /// A WebSocket's frames cannot be stopped, so a dry run ends ahead of a step that commits by one, or by a page's own
+    /// tool, which may write in any way. Gives what it would have sent, as far as that is known.
     pub(super) fn unstoppable(&self, step: &Step, traits: &Traits) -> Result<Vec<WouldSend>> {
+        if traits.action == Action::PageTool {
+            let (url, fields) = (self.tabs.current_url().unwrap_or_default(), step.params.clone());
+            return Ok(vec![WouldSend { method: "TOOL".to_owned(), url, fields }]);
+        }
         let recorded = step.recorded.as_ref().filter(|it| it.effect.is_some());
         let may_commit =
             traits.could_write(step) && !traits.action.runs_steps() && !traits.action.may_sign_in();

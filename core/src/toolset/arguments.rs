@@ -128,5 +128,7 @@ fn meant_by(text: &str, forms: &[Form]) -> Option<Value> {
     let is_target = text.trim_start().starts_with('{') && forms.iter().any(|it| it.name == Some("Query"));
     let may_be_text = forms.is_empty() || forms.iter().any(Form::takes_text);
     let parsed: Value = (is_target || !may_be_text).then(|| serde_json::from_str(text).ok())??;
-    Some(parsed).filter(|it| !it.is_string())
+    // A flow types its argument as it was written, and "1.10" would lose a digit.
+    let is_respelt = parsed.is_number() && parsed.to_string() != text.trim();
+    Some(parsed).filter(|it| !it.is_string() && !is_respelt)
 }

@@ -589,6 +589,8 @@ extension Session {
     }
 
     /// Call a WebMCP tool that scout has listed. It counts as a write, whatever the page says of it.
+    /// - Parameter numbers: The keys of `input` whose text is to be sent as a number, as a flow's argument
+    /// may have to be.
     /// - Parameter tab: The id or label of the tab to work in. Default: the current one.
     /// - Parameter timeoutMs: How long the call may take.
     /// - Parameter as: Names the result, for `${OUT:name}` in later calls and for the task's flow.
@@ -596,6 +598,7 @@ extension Session {
     public func callPageTool(
         name: String,
         input: [String: JSON]? = nil,
+        numbers: [String]? = nil,
         tab: String? = nil,
         timeoutMs: Int? = nil,
         `as`: String? = nil
@@ -603,6 +606,7 @@ extension Session {
         return try await self.run(API.CallPageToolParams(
             name: name,
             input: input,
+            numbers: numbers,
             tab: tab,
             timeoutMs: timeoutMs,
             as: `as`

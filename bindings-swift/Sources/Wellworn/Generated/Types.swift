@@ -767,6 +767,8 @@ extension API {
     public struct CallPageToolParams: Codable, Equatable, Sendable {
         public var name: String
         public var input: [String: JSON]?
+        /// The keys of `input` whose text is to be sent as a number, as a flow's argument may have to be.
+        public var numbers: [String]?
         /// The id or label of the tab to work in. Default: the current one.
         public var tab: String?
         /// How long the call may take.
@@ -777,12 +779,14 @@ extension API {
         public init(
             name: String,
             input: [String: JSON]? = nil,
+            numbers: [String]? = nil,
             tab: String? = nil,
             timeoutMs: Int? = nil,
             `as`: String? = nil
         ) {
             self.name = name
             self.input = input
+            self.numbers = numbers
             self.tab = tab
             self.timeoutMs = timeoutMs
             self.as = `as`

@@ -33,7 +33,13 @@ impl Compiler<'_> {
         let Some(key) = entry.traits.param(Param::Value).filter(|_| is_given) else { return };
         let field = entry.element().cloned().unwrap_or_default();
         if let Some(Value::Object(input)) = entry.step.params.get(key) {
-            step.params.insert(key.to_owned(), self.lift_input(input).into());
+            let lifted = self.lift_input(input);
+            let numbers = input.iter().filter(|(name, it)| it.is_number() && lifted[*name].is_string());
+            let known =
+                entry.step.params.get("numbers").and_then(Value::as_array).into_iter().flatten().cloned();
+            let numbers = Vec::from_iter(known.chain(numbers.map(|(name, _)| name.as_str().into())));
+            step.params.extend((!numbers.is_empty()).then(|| ("numbers".to_owned(), numbers.into())));
+            step.params.insert(key.to_owned(), lifted.into());
             return;
         }
         let mut lifted = |written: &Value| {

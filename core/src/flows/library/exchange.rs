@@ -162,7 +162,7 @@ fn read(json: &Value, catalogue: &Catalogue) -> Result<Flow> {
         .try_for_each(|it| check_sign_in(it, &flow, catalogue))
         .map_err(|error| error.within("signIn"))?;
     let writes = |step: &Step| {
-        catalogue.traits(step).action.runs_code()
+        catalogue.traits(step).action.always_writes()
             || step.recorded.as_ref().is_some_and(|recorded| recorded.effect == Some(Effect::Write))
     };
     if walk(&flow.steps).any(writes) {

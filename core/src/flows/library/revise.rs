@@ -298,7 +298,7 @@ fn tidy(flow: &mut Flow, catalogue: &Catalogue) -> Result<()> {
         Some(effect) => effect == Effect::Write,
         None => {
             let action = catalogue.traits(step).action;
-            action.runs_code()
+            action.always_writes()
                 || matches!(action, Action::Flow | Action::Request | Action::Wait(Awaited::Person))
         }
     };

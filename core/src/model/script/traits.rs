@@ -149,6 +149,11 @@ impl Action {
         matches!(self, Self::Code | Self::Wait(Awaited::Code)) || self.runs_function()
     }
 
+    /// Whether it counts as a write even if it sent nothing.
+    pub fn always_writes(self) -> bool {
+        self.runs_code() || self == Self::PageTool
+    }
+
     /// Whether it sends whatever a sign-in form or a person has to, which no recording foretells.
     pub fn may_sign_in(self) -> bool {
         matches!(self, Self::SignIn | Self::Wait(Awaited::Person))

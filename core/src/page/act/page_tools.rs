@@ -35,10 +35,11 @@ impl PageTool {
     }
 
     /// The browser hands a tool whatever it is given, and a flow's arguments are text.
-    fn fit(&self, mut input: Map<String, Value>) -> Result<Map<String, Value>> {
+    fn fit(&self, mut input: Map<String, Value>, numbers: &[String]) -> Result<Map<String, Value>> {
         for (name, value) in &mut input {
             let kind = self.input_schema["properties"][name]["type"].as_str();
-            if let (Some("number" | "integer"), Some(text)) = (kind, value.as_str()) {
+            let is_number = numbers.contains(name) || matches!(kind, Some("number" | "integer"));
+            if let Some(text) = value.as_str().filter(|_| is_number) {
                 let number = text.trim().parse().map(Value::Number);
                 *value =
                     number.map_err(|_| Error::bad_input(format!("{} must be a number.", quote(name, 40))))?;
@@ -106,8 +107,8 @@ impl Page {
     }
 
     /// Gives what the tool returned. One that takes the tab to another page returns nothing.
-    pub fn call_tool(&mut self, name: &str, input: Map<String, Value>) -> Result<Value> {
-        let input = self.await_tool(name)?.fit(input)?;
+    pub fn call_tool(&mut self, name: &str, input: Map<String, Value>, numbers: &[String]) -> Result<Value> {
+        let input = self.await_tool(name)?.fit(input, numbers)?;
         let document = self.tab.main_document(self.deadline())?;
         self.admit(&document, None)?;
         self.begin();

@@ -294,6 +294,13 @@ function fromReact(node, start) {
   for (let i = 0; i < names.length; i++) if (typeof names[i] === "string" && startsWith(names[i], start)) return node[names[i]];
 }
 
+/** @param {any} element */
+function hasKeyProp(element) {
+  const props = fromReact(element, "__reactProps$");
+  for (const name in props) if (startsWith(name, "onKey") && props[name]) return true;
+  return false;
+}
+
 /**
  * React listens for every key at its root, whether or not a component does. Typing by keys renders once for each.
  * @param {any} field
@@ -302,8 +309,7 @@ function isHeardThroughReact(field) {
   let fiber = fromReact(field, "__reactFiber$");
   if (!fiber) return true;
   for (let depth = 0; fiber && depth < 5000; depth++, fiber = fiber.return) {
-    const props = typeof fiber.type === "string" ? fromReact(fiber.stateNode, "__reactProps$") : null;
-    for (const name in props) if (startsWith(name, "onKey") && props[name]) return true;
+    if (typeof fiber.type === "string" && hasKeyProp(fiber.stateNode)) return true;
   }
   return !!fiber;
 }
@@ -315,7 +321,10 @@ function focusHasKeyListener() {
   const field = node;
   for (let depth = 0; node && depth < 500; depth++) {
     const count = recall(keyListeners, node);
-    const isOnlyReacts = count === REACT_KEY_LISTENERS && fromReact(node, "_reactListening");
+    // React marks the document even when its root is elsewhere.
+    const isOnlyReacts = count === REACT_KEY_LISTENERS && fromReact(node, node === document ? "__reactContainer$" : "_reactListening");
+    // One root may lie inside another's element.
+    if (node instanceof NativeElement && hasKeyProp(node)) return true;
     if ((isOnlyReacts ? isHeardThroughReact(field) : count) || node.onkeydown || node.onkeyup || node.onkeypress) return true;
     node = node === document ? window : node === window ? null : (node.assignedSlot ?? node.parentNode ?? node.host);
   }

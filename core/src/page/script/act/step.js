@@ -20,8 +20,13 @@ export function begin() {
 /** @type {AsyncCall<"settle">} */
 export async function settle({ ms, pace, isLoading }) {
   if (disarm()?.input === "blocked") return { verdict: verdict() };
-  if (isLoading) ms -= await awaitWantedLoad(ms);
-  if (!(await awaitTimers(ms, pace))) return { verdict: verdict(), couldSkip: true };
+  const end = performance.now() + ms;
+  const left = () => end - performance.now();
+  if (isLoading) await awaitWantedLoad(left());
+  let hasEnded = await awaitTimers(left(), pace);
+  // It may have been a timer that began to listen.
+  if (hasEnded && isLoading && (await awaitWantedLoad(left()))) hasEnded = await awaitTimers(left(), pace);
+  if (!hasEnded) return { verdict: verdict(), couldSkip: true };
   forget();
   const seen = verdict();
   return {

@@ -19,14 +19,13 @@ export function watchTimers() {
 /**
  * A page may attach its handlers at `load`, and until then its controls look ready and do nothing.
  * @param {number} ms
- * @returns {Promise<number>} How long it waited.
+ * @returns {Promise<boolean>} Whether it waited.
  */
 export async function awaitWantedLoad(ms) {
-  const began = performance.now();
-  if (document.readyState !== "complete" && (!bridge.line || askHook("load?") || document.querySelector("[onload]"))) {
-    await atMost((done) => addEventListener("pageshow", done, { once: true }), ms);
-  }
-  return performance.now() - began;
+  if (document.readyState === "complete") return false;
+  if (bridge.line && !askHook("load?") && !document.querySelector("[onload]")) return false;
+  await atMost((done) => addEventListener("pageshow", done, { once: true }), ms);
+  return true;
 }
 
 /**

@@ -23,6 +23,9 @@ struct CallPageTool {
     name: String,
     #[serde(default)]
     input: Map<String, Value>,
+    /// The keys of `input` whose text is to be sent as a number, as a flow's argument may have to be.
+    #[serde(default)]
+    numbers: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -41,7 +44,7 @@ impl Tool for CallPageTool {
     type Output = Answered;
 
     fn run(self, cx: &mut Context) -> Result<Answered> {
-        let value = cx.page()?.call_tool(&self.name, self.input);
+        let value = cx.page()?.call_tool(&self.name, self.input, &self.numbers);
         cx.wrote = cx.page()?.trace.ledger.was_sent();
         let value = value?;
         let told =
