@@ -5,7 +5,7 @@ import globals from "globals";
 const inPage = [
   "core/**/*.js",
   "tests/pages/**/*.js",
-  "tests/frameworks/{react.jsx,vue.js}",
+  "tests/frameworks/{*.jsx,vue.js}",
   "tests/widgets/{monaco.js,shared.js,editors/*,grids/*}",
 ];
 

@@ -19,7 +19,8 @@ if (capabilities.elicitation) {
 async function call(order) {
   [answers, questions] = [order.answers ?? [], []];
   const [progress, stop] = [[], new AbortController()];
-  const onprogress = ({ message }) => message !== "still waiting" && progress.push(message) === order.cancelAfter && stop.abort();
+  const onprogress = ({ message }) =>
+    message !== "still waiting" && progress.push(message) === order.cancelAfter && stop.abort();
   const options = { onprogress, signal: stop.signal, timeout: 600_000 };
   const result = await client.callTool({ name: order.tool, arguments: order.arguments }, options).catch((error) => {
     if (!stop.signal.aborted) throw error;

@@ -76,7 +76,11 @@ export const agentBrowser = {
       close: async () => void (await run(["close"])),
       definitions: async () => readFileSync(file("node_modules/agent-browser/skill-data/core/SKILL.md"), "utf8"),
       observe: () => run(LOOK.split(" ")),
-      perform: inShell ? oneByOne((action) => (action.do === "fill" || action.do === "click" ? run(wordsOf(action)) : perform([action]))) : perform,
+      perform: inShell
+        ? oneByOne((action) =>
+            action.do === "fill" || action.do === "click" ? run(wordsOf(action)) : perform([action]),
+          )
+        : perform,
 
       async explore({ url, turns }) {
         /** @param {Action} action */

@@ -129,6 +129,6 @@ fn meant_by(text: &str, forms: &[Form]) -> Option<Value> {
     let may_be_text = forms.is_empty() || forms.iter().any(Form::takes_text);
     let parsed: Value = (is_target || !may_be_text).then(|| serde_json::from_str(text).ok())??;
     // A flow types its argument as it was written, and "1.10" would lose a digit.
-    let is_respelt = parsed.is_number() && parsed.to_string() != text.trim();
+    let is_respelt = parsed.as_number().map(ToString::to_string).is_some_and(|it| it != text.trim());
     Some(parsed).filter(|it| !it.is_string() && !is_respelt)
 }

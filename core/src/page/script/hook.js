@@ -291,7 +291,8 @@ function watchCancelling(name, kind) {
  */
 function fromReact(node, start) {
   const names = ownKeys(node);
-  for (let i = 0; i < names.length; i++) if (typeof names[i] === "string" && startsWith(names[i], start)) return node[names[i]];
+  for (let i = 0; i < names.length; i++)
+    if (typeof names[i] === "string" && startsWith(names[i], start)) return node[names[i]];
 }
 
 /** @param {any} element */
@@ -322,10 +323,12 @@ function focusHasKeyListener() {
   for (let depth = 0; node && depth < 500; depth++) {
     const count = recall(keyListeners, node);
     // React marks the document even when its root is elsewhere.
-    const isOnlyReacts = count === REACT_KEY_LISTENERS && fromReact(node, node === document ? "__reactContainer$" : "_reactListening");
+    const isOnlyReacts =
+      count === REACT_KEY_LISTENERS && fromReact(node, node === document ? "__reactContainer$" : "_reactListening");
     // One root may lie inside another's element.
     if (node instanceof NativeElement && hasKeyProp(node)) return true;
-    if ((isOnlyReacts ? isHeardThroughReact(field) : count) || node.onkeydown || node.onkeyup || node.onkeypress) return true;
+    if ((isOnlyReacts ? isHeardThroughReact(field) : count) || node.onkeydown || node.onkeyup || node.onkeypress)
+      return true;
     node = node === document ? window : node === window ? null : (node.assignedSlot ?? node.parentNode ?? node.host);
   }
   return false;

@@ -3,7 +3,16 @@
 import type * as Replies from "./generated/replies.js";
 import type * as Requests from "./generated/requests.js";
 
-export type { Limits, Locator, Pace, Point, RecordRequest, RowKey, Unchanged, WantedRows } from "./generated/requests.js";
+export type {
+  Limits,
+  Locator,
+  Pace,
+  Point,
+  RecordRequest,
+  RowKey,
+  Unchanged,
+  WantedRows,
+} from "./generated/requests.js";
 export type {
   Aimed,
   Area,

@@ -38,7 +38,8 @@ export function giveFiles({ node }) {
   }
   /** @param {string} type */
   const takes = (type) =>
-    element?.dispatchEvent(new DragEvent(type, { bubbles: true, cancelable: true, composed: true, dataTransfer })) === false;
+    element?.dispatchEvent(new DragEvent(type, { bubbles: true, cancelable: true, composed: true, dataTransfer })) ===
+    false;
   takes("dragenter");
   return takes("dragover") && takes("drop");
 }

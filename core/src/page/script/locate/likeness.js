@@ -189,6 +189,16 @@ export function unchangedMatch(target, { likeness: was, row }) {
   const [only, rival] = candidates({ target, row, all: false }).candidates;
   /** @param {Likeness} likeness */
   const traits = ({ role, name, area, inDialog, marks }) =>
-    JSON.stringify([role, name, area, !!inDialog, marks?.field, marks?.testId, marks?.id, marks?.autocomplete, marks?.link]);
+    JSON.stringify([
+      role,
+      name,
+      area,
+      !!inDialog,
+      marks?.field,
+      marks?.testId,
+      marks?.id,
+      marks?.autocomplete,
+      marks?.link,
+    ]);
   return only && !rival && traits(only.likeness) === traits(was) ? only.node : null;
 }
