@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, FromArgMatches, Parser, Subcommand};
 use serde::de::DeserializeOwned;
 use wellworn::{Config, Device, Geolocation, Traces};
 
@@ -198,6 +198,19 @@ fn position(text: &str) -> Result<Geolocation, &'static str> {
 }
 
 impl Cli {
+    /// Exits with the help or an error if that is what the words call for.
+    pub fn read(words: &[OsString]) -> Self {
+        Self::of_one_step(words).unwrap_or_else(|| Self::parse_from(words))
+    }
+
+    /// A session's command runs for every click, and the whole tree of commands takes a third of its time to build.
+    fn of_one_step(words: &[OsString]) -> Option<Self> {
+        let bare = || clap::Command::new("wellworn");
+        let only = Shell::augment_subcommands(bare()).find_subcommand(words.get(1)?)?.clone();
+        let line = Settings::augment_args(bare()).arg(clap::arg!(--json).global(true)).subcommand(only);
+        Self::from_arg_matches(&line.try_get_matches_from(words).ok()?).ok()
+    }
+
     pub fn config(&self) -> Config {
         let args = &self.settings;
         let mut config = Config::default();

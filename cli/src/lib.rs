@@ -13,7 +13,6 @@ mod shell;
 use std::ffi::OsString;
 use std::io::Write;
 
-use clap::Parser;
 use serde_json::{Value, json};
 use wellworn::{Code, Error};
 
@@ -64,7 +63,7 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
 /// a session in the shell have to do.
 pub fn main_as(program: Vec<OsString>, args: impl IntoIterator<Item = OsString>) -> u8 {
     let words = Vec::from_iter(args);
-    let mut cli = args::Cli::parse_from(&words);
+    let mut cli = args::Cli::read(&words);
     (cli.program, cli.words) = (program, words);
     let filter = tracing_subscriber::EnvFilter::try_from_env("WELLWORN_LOG").unwrap_or_else(|_| "off".into());
     tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).init();

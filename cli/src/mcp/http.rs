@@ -118,6 +118,13 @@ impl Router {
                 answer @ ServerJsonRpcMessage::Error(rmcp::model::JsonRpcError { id: Some(_), .. }),
             )) => json(StatusCode::OK, &answer),
             Some(Read::Refused(answer)) => json(StatusCode::BAD_REQUEST, &answer),
+            // The Python client takes the library's 202 for a failure.
+            None if head.method == Method::DELETE => {
+                let mut answer = service.handle(Request::from_parts(head, Full::new(body))).await;
+                *answer.status_mut() =
+                    Some(answer.status()).filter(|it| !it.is_success()).unwrap_or(StatusCode::OK);
+                answer
+            }
             _ => service.handle(Request::from_parts(head, Full::new(body))).await,
         })
     }

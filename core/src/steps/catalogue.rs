@@ -1,5 +1,6 @@
 //! Each tool is declared once, as a type. Validation and schemas derive from that declaration.
 
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use schemars::{JsonSchema, Schema};
@@ -7,6 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::bindings::common_schema;
 use super::{Context, Mode, Output, Performed, Replay, Workspace};
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
@@ -128,6 +130,21 @@ pub(crate) struct Declaration {
     pub(super) read: fn(&Value) -> Result<Box<dyn Ready>>,
     /// Of the parameters, and of the result.
     pub schemas: fn() -> (Schema, Schema),
+    step_schema: OnceLock<Schema>,
+}
+
+impl Declaration {
+    /// Of its own parameters and of those that every step takes. It is kept, since each call from a model is read by it.
+    pub fn step_schema(&self) -> &Schema {
+        self.step_schema.get_or_init(|| {
+            let (mut schema, mut common) = ((self.schemas)().0, common_schema());
+            let own = schema.ensure_object().entry("properties").or_insert_with(|| Params::new().into());
+            if let (Value::Object(own), Some(Value::Object(common))) = (own, common.remove("properties")) {
+                common.into_iter().for_each(|(name, it)| _ = own.entry(name).or_insert(it));
+            }
+            schema
+        })
+    }
 }
 
 /// The schemas of what is read as `In`, and of what is written from `Out`.
@@ -152,6 +169,7 @@ impl Catalogue {
             time: T::TIME,
             read: |params| Ok(Box::new(parse::<T>(params)?)),
             schemas: schemas::<T, T::Output>,
+            step_schema: OnceLock::new(),
         });
         self
     }

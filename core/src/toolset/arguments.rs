@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
 use crate::model::limits::{NESTING, admit};
-use crate::steps::{Catalogue, common_schema};
+use crate::steps::Catalogue;
 
 /// `given` is an object, or its JSON text.
 pub(super) fn read(given: Value, schema: &Schema, catalogue: &Catalogue) -> Result<Value> {
@@ -115,11 +115,8 @@ impl<'a> Mender<'a> {
     fn mend_params(self, step: &mut Map<String, Value>) {
         let tool = step.get("tool").and_then(Value::as_str).and_then(|name| self.catalogue.get(name).ok());
         let Some((tool, params)) = tool.zip(step.get_mut("params")) else { return };
-        let mut schema = (tool.schemas)().0.to_value();
-        for (name, common) in common_schema().as_value()["properties"].as_object().into_iter().flatten() {
-            schema["properties"][name] = common.clone();
-        }
-        Mender { root: &schema, ..self }.mend(params, &[&schema]);
+        let root = tool.step_schema().as_value();
+        Mender { root, ..self }.mend(params, &[root]);
     }
 }
 

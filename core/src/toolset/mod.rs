@@ -79,9 +79,9 @@ impl Toolset {
 
     pub(crate) fn request(self, catalogue: &Catalogue, name: &str, arguments: Value) -> Result<Request> {
         let read =
-            |schema| arguments::read(arguments, &schema, catalogue).map_err(|error| error.within(name));
+            |schema: &_| arguments::read(arguments, schema, catalogue).map_err(|error| error.within(name));
         if name == HELP && self.has_help() {
-            return read(help::schema()).map(Request::Help);
+            return read(&help::schema()).map(Request::Help);
         }
         let offered = self.tools(catalogue);
         let Some(tool) = offered.iter().find(|tool| tool.name == name) else {
@@ -93,7 +93,7 @@ impl Toolset {
             let names = offered.iter().map(|tool| tool.name).chain(self.has_help().then_some(HELP));
             return Err(Error::bad_input(unknown("tool", name, names)));
         };
-        let params = read((tool.schemas)().0)?;
+        let params = read(tool.step_schema())?;
         let lone = lone_call(catalogue, &params).filter(|_| name == BATCH);
         Ok(lone.unwrap_or(Request::Tool(tool.name, params)))
     }

@@ -37,6 +37,7 @@ pub(crate) fn create_private(folder: &Path, file: &Path) -> Result<()> {
 /// Replaces the file in one move, so that no reader sees half of it and no link in its place is followed.
 pub(crate) fn replace(path: &Path, text: &str) -> Result<()> {
     let write = || {
+        #[cfg_attr(not(unix), expect(unused_mut, reason = "only Unix has a mode to set"))]
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
