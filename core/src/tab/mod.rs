@@ -19,7 +19,7 @@ mod witness;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::{Mutex, MutexGuard};
 use serde::de::DeserializeOwned;
@@ -55,6 +55,7 @@ pub(crate) struct Tab {
     pub id: String,
     /// The browser's id for it, which is also its main frame's.
     pub target_id: String,
+    pub opened: Instant,
     pub channel: Channel,
     pub settings: Arc<Settings>,
     scripts: &'static Scripts,
@@ -79,6 +80,7 @@ impl Tab {
     ) -> Arc<Self> {
         let state = State::new(&id, Frames::new(&target_id, &channel), settings.page.auto_dialog);
         Arc::new(Self {
+            opened: Instant::now(),
             id,
             target_id,
             channel,

@@ -38,6 +38,7 @@ pub(crate) struct Sightings {
 pub(crate) struct Sighting {
     pub seen: Seen,
     pub tab: Arc<Tab>,
+    pub at: Instant,
     /// The least serial of a request that came after it.
     pub serial: u64,
     /// The tab's address, and whether the site had sent it there in place of another.
@@ -192,8 +193,15 @@ impl Tab {
         if matches!(seen, Seen::Move { .. }) {
             traffic.note_leaving();
         }
-        let sighting =
-            Sighting { seen, tab: self.clone(), serial: next_serial(), place, sent_cookie, frames };
+        let sighting = Sighting {
+            at: Instant::now(),
+            seen,
+            tab: self.clone(),
+            serial: next_serial(),
+            place,
+            sent_cookie,
+            frames,
+        };
         witness.sightings.queue.lock().push_back(sighting);
         Some(())
     }

@@ -250,8 +250,8 @@ impl PersonWatch {
     }
 
     /// Ends the last moment as the sighting found things, and begins the next.
-    fn begin(&mut self, mut deed: Deed, Sighting { tab, serial, place, sent_cookie, .. }: &Sighting) {
-        self.follow_popups();
+    fn begin(&mut self, mut deed: Deed, Sighting { tab, at, serial, place, sent_cookie, .. }: &Sighting) {
+        self.follow_popups(*at);
         self.note_downloads();
         let current = self.tabs.current_place();
         let is_elsewhere =
@@ -354,9 +354,11 @@ impl PersonWatch {
         last.note_news(&news, alerts.collect(), is_main);
     }
 
-    /// A replay goes on in a popup that its step opens.
-    fn follow_popups(&mut self) {
-        for popup in self.tabs.all().iter().flat_map(|tab| std::mem::take(&mut tab.state().popups)) {
+    /// A replay goes on in a popup that its step opens. One opened after `until` is from a step that has yet to be noted.
+    fn follow_popups(&mut self, until: Instant) {
+        let opened =
+            |tab: &Arc<Tab>| Vec::from_iter(tab.state().popups.extract_if(.., |it| it.opened <= until));
+        for popup in self.tabs.all().iter().flat_map(opened) {
             self.known_tabs.push(popup.id.clone());
             self.tabs.make_current(&popup);
         }
@@ -383,11 +385,11 @@ impl PersonWatch {
     /// Gives each request to the moment in which it began: once it has its answer, or at the end as it is.
     fn catch_up(&mut self, is_end: bool) {
         // Whatever began before this has had its sighting noted, if there is none waiting.
-        let until = next_serial();
+        let (until, now) = (next_serial(), Instant::now());
         if !self.sightings.is_empty() && !is_end {
             return;
         }
-        self.follow_popups();
+        self.follow_popups(now);
         self.note_downloads();
         let first = self.moments.first().map_or(u64::MAX, |it| it.first_request);
         let is_ripe = |it: &Request| {
