@@ -37,14 +37,19 @@ struct Failure {
 /// What a command prints, and how it exits.
 type CommandResult = Result<(Value, Status), Failure>;
 
+impl From<Code> for Status {
+    fn from(code: Code) -> Self {
+        match code {
+            Code::BadInput | Code::NotFound => Self::BadInput,
+            Code::NoBrowser | Code::NoModel | Code::Storage => Self::Environment,
+            _ => Self::Failed,
+        }
+    }
+}
+
 impl Failure {
     fn new(code: Code, message: impl Into<String>) -> Self {
-        let status = match code {
-            Code::BadInput | Code::NotFound => Status::BadInput,
-            Code::NoBrowser | Code::NoModel | Code::Storage => Status::Environment,
-            _ => Status::Failed,
-        };
-        Self { code, message: message.into(), status }
+        Self { code, message: message.into(), status: code.into() }
     }
 }
 

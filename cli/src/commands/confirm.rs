@@ -4,11 +4,11 @@ use std::io::{self, IsTerminal};
 
 use wellworn::Code;
 
-use crate::{Failure, Status};
+use crate::Failure;
 
 /// An agent with a shell can pipe "y" into a command, so the answer must come from a terminal.
 pub(super) fn confirm(command: &str, question: &str) -> Result<(), Failure> {
-    let refuse = |message: String| Err(Failure { code: Code::NotAllowed, message, status: Status::Failed });
+    let refuse = |message: String| Err(Failure::new(Code::NotAllowed, message));
     if !io::stdin().is_terminal() {
         return refuse(format!("a person must decide this. Run `wellworn {command}` in a terminal."));
     }

@@ -43,14 +43,13 @@ impl Extension {
                 })
             }
         };
-        let failure =
-            |error| Failure { code: Code::Storage, message: format!("{error}"), status: Status::Environment };
+        let failure = |error| Failure::new(Code::Storage, format!("{error}"));
         Ok((done.map_err(failure)?, Status::Done))
     }
 
     #[cfg(not(unix))]
     pub(super) fn run(&self, _: &Path, _: &Cli) -> CommandResult {
         let message = "the extension works on Linux and macOS. Here, use --cdp or --profile.".to_owned();
-        Err(Failure { code: Code::NoBrowser, message, status: Status::Environment })
+        Err(Failure::new(Code::NoBrowser, message))
     }
 }

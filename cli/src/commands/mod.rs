@@ -106,18 +106,15 @@ fn object(args: &[(String, String)]) -> Result<Map<String, Value>, Failure> {
     for (key, value) in args {
         if object.insert(key.clone(), value.as_str().into()).is_some() {
             let message = format!("--arg {key} is given twice. Keep one.");
-            return Err(Failure { code: Code::BadInput, message, status: Status::BadInput });
+            return Err(Failure::new(Code::BadInput, message));
         }
     }
     Ok(object)
 }
 
 fn write(file: &Path, text: &str) -> Result<(), Failure> {
-    std::fs::write(file, text).map_err(|error| Failure {
-        code: Code::Storage,
-        message: format!("cannot write {}: {error}", file.display()),
-        status: Status::Environment,
-    })
+    std::fs::write(file, text)
+        .map_err(|error| Failure::new(Code::Storage, format!("cannot write {}: {error}", file.display())))
 }
 
 /// Other tools' files that are not JSON. The library knows those that are.
@@ -135,5 +132,5 @@ fn refuse_program(file: &Path) -> Result<(), Failure> {
          JSON export.",
         file.display()
     );
-    Err(Failure { code: Code::BadInput, message, status: Status::BadInput })
+    Err(Failure::new(Code::BadInput, message))
 }

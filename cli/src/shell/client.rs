@@ -57,7 +57,7 @@ pub fn send(cli: &Cli, command: &Shell, home: &Path) -> CommandResult {
         _ if !answer.is_error => Status::Done,
         // Here it is about the page, and not about a name that was given.
         None | Some(Code::NotFound) => Status::Failed,
-        Some(code) => Failure::new(code, "").status,
+        Some(code) => code.into(),
     };
     let next = if let Request::Call { tool, .. } = &request { advice.after(tool, &answer) } else { None };
     let pictures = answer.images.iter().map(|file| format!("\npicture: {}", file.display()));

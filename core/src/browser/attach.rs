@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use tungstenite::client::{ClientRequestBuilder, IntoClientRequest};
 use url::{Position, Url};
@@ -75,9 +74,8 @@ impl Remote {
 
     /// The host's own, and the user name and password in `url`.
     fn headers_for(&self, url: &Url) -> BTreeMap<String, String> {
-        let pair =
-            format!("{}:{}", percent_decode(url.username()), percent_decode(url.password().unwrap_or("")));
-        let basic = (pair != ":").then(|| format!("Basic {}", BASE64_STANDARD.encode(pair)));
+        let (user, password) = (percent_decode(url.username()), percent_decode(url.password().unwrap_or("")));
+        let basic = (!user.is_empty() || !password.is_empty()).then(|| net::basic(&user, &password));
         let own = self.headers.iter().map(|(name, value)| (name.to_lowercase(), value.clone()));
         basic.map(|value| ("authorization".to_owned(), value)).into_iter().chain(own).collect()
     }

@@ -58,7 +58,8 @@ impl CodeRecording {
         match value {
             _ if self.reads.is_empty() => true,
             Value::String(text) => {
-                self.reads.iter().flat_map(strings).any(|read| squash(&read) == squash(text))
+                let text = squash(text);
+                self.reads.iter().flat_map(strings).any(|read| squash(&read) == text)
             }
             Value::Array(items) => items.iter().all(|item| self.gives(item)),
             Value::Object(members) => members.values().all(|member| self.gives(member)),

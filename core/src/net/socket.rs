@@ -5,14 +5,13 @@ use std::net::{SocketAddr, TcpStream, ToSocketAddrs};
 use std::sync::Arc;
 use std::time::Duration;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
 use rustls::ClientConnection;
 use rustls_pki_types::ServerName;
 use ureq::{Proxy, ProxyProtocol};
 use url::Url;
 
-use super::{proxy_for, trust};
+use super::{basic, proxy_for, trust};
 
 /// Connects to `url`'s host, with `patience` as the limit on connecting and on each read. Only `wss://` takes the
 /// environment's proxy: a plain address is on the caller's own network.
@@ -54,8 +53,7 @@ fn tunnel(proxy: &Proxy, url: &Url, patience: Duration) -> io::Result<TcpStream>
     let goal =
         format!("{}:{}", url.host_str().unwrap_or_default(), url.port_or_known_default().unwrap_or(443));
     let sign_in = proxy.username().map(|name| {
-        let pair = BASE64_STANDARD.encode(format!("{name}:{}", proxy.password().unwrap_or_default()));
-        format!("Proxy-Authorization: Basic {pair}\r\n")
+        format!("Proxy-Authorization: {}\r\n", basic(name, proxy.password().unwrap_or_default()))
     });
     let request = format!("CONNECT {goal} HTTP/1.1\r\nHost: {goal}\r\n{}\r\n", sign_in.unwrap_or_default());
     stream.write_all(request.as_bytes())?;

@@ -63,7 +63,7 @@ fn post(url: &str, headers: &str, body: &str) -> (u16, String) {
 fn a_request_needs_the_token_and_a_local_origin_and_always_gets_an_answer() {
     let (shell, browser) = (Shell::new(), Launcher::new(&[]));
     let (_server, url) = serve(&shell, &browser);
-    let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
+    let hello = super::hello();
     let hello = json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello}).to_string();
     let right = format!("Authorization: Bearer {TOKEN}\r\n");
     for (headers, status) in [

@@ -43,7 +43,7 @@ fn leaves_nothing_behind(leave: impl FnOnce(&mut Child)) {
         .stdin(Stdio::piped())
         .stdout(Stdio::piped());
     let mut server = command.spawn().unwrap();
-    let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
+    let hello = super::hello();
     let call = json!({"name": "batch", "arguments": stalling(&site), "_meta": {"progressToken": 1}});
     for line in [
         json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello}).to_string(),

@@ -16,7 +16,7 @@ impl Wire {
             shell.command(&["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let lines = BufReader::new(server.stdout.take().unwrap()).lines();
         let mut wire = Self(server, lines);
-        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
+        let hello = super::hello();
         wire.send(json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello}).to_string());
         wire.read();
         wire.send(r#"{"jsonrpc": "2.0", "method": "notifications/initialized"}"#);

@@ -10,7 +10,7 @@ use super::is_file;
 use super::rows::RowArgs;
 use super::{judged, object, refuse_program, write};
 use crate::args::{key_value, one_of};
-use crate::{CommandResult, Failure, Status};
+use crate::{CommandResult, Failure};
 
 #[derive(Args)]
 pub struct Replay {
@@ -59,13 +59,13 @@ impl Replay {
                 let message = format!(
                     "a file runs only with --approved FINGERPRINT. Have a person read it first: wellworn flows show {name}"
                 );
-                return Err(Failure { code: Code::NotAllowed, message, status: Status::Failed });
+                return Err(Failure::new(Code::NotAllowed, message));
             }
         }
         if self.approved.is_some() && self.engine == Some(Engine::Http) {
             let message =
                 "a flow's file holds no request plan. Leave --engine out to use the browser.".to_owned();
-            return Err(Failure { code: Code::NotAllowed, message, status: Status::Failed });
+            return Err(Failure::new(Code::NotAllowed, message));
         }
         let (result, status) = if self.many.rows.is_some() {
             self.many.run(session, self)

@@ -8,7 +8,7 @@ use std::path::Path;
 use serde_json::Value;
 use wellworn::Code;
 
-use crate::{Failure, Status};
+use crate::Failure;
 
 const COLUMNS: [&str; 5] = ["line", "status", "runId", "code", "error"];
 
@@ -20,7 +20,7 @@ impl<'a> Results<'a> {
         let results = Self(path);
         if path.canonicalize().is_ok_and(|path| rows.canonicalize().is_ok_and(|rows| rows == path)) {
             let message = "--results would replace the file of rows. Give another name.".to_owned();
-            return Err(Failure { code: Code::BadInput, message, status: Status::BadInput });
+            return Err(Failure::new(Code::BadInput, message));
         }
         File::options().create(true).append(true).open(path).map_err(|error| results.failure(&error))?;
         Ok(results)
@@ -60,7 +60,7 @@ impl<'a> Results<'a> {
 
     fn failure(&self, error: &io::Error) -> Failure {
         let message = format!("cannot write {}: {error}", self.0.display());
-        Failure { code: Code::Storage, message, status: Status::Environment }
+        Failure::new(Code::Storage, message)
     }
 }
 

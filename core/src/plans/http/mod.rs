@@ -13,7 +13,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, SystemTime};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use ureq::http::{self, HeaderMap};
 use url::Url;
 
@@ -225,8 +224,7 @@ impl Client {
         }
         let credentials =
             how.settings.credentials_for(&origin).filter(|_| self.challengers.contains(&origin));
-        let basic = credentials.map(|it| BASE64_STANDARD.encode(format!("{}:{}", it.username, it.password)));
-        set("authorization", basic.map(|it| format!("Basic {it}")));
+        set("authorization", credentials.map(|it| crate::net::basic(&it.username, &it.password)));
         own.iter()
             .chain(how.settings.headers_for(url.as_str()).flatten())
             .for_each(|(name, it)| set(name, Some(it.clone())));
